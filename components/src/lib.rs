@@ -1,0 +1,1 @@
+//! The ECS data of Ringside's viewport.

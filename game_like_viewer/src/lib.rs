@@ -1,0 +1,1 @@
+//! Ringside's Bevy app: chrome, painter and browser entry.

@@ -1,0 +1,36 @@
+//! What Ringside's server and viewer say to each other, and every limit that both respect.
+//!
+//! A transcript is a chain of objects, and an object decodes to an array of raw rows. A [`Page`]
+//! carries the display [`Row`]s of one range of one object. Nothing here counts, numbers or indexes
+//! a whole transcript.
+//!
+//! This crate knows neither Bevy nor I/O.
+
+mod error;
+mod highlight;
+mod ids;
+pub mod limits;
+mod page;
+mod piece;
+mod row;
+mod search;
+mod sessions;
+mod tool;
+
+pub use error::{ApiError, ErrorBody, ErrorCode};
+pub use highlight::{HighlightRequest, Highlights, TokenClass, TokenSpan};
+pub use ids::{ObjectId, RawRow, SessionId};
+pub use page::{Cursor, Location, Page, PageQuery, Share, SourceRange};
+pub use piece::{Piece, PieceQuery};
+pub use row::{ImageRef, Role, Row};
+pub use search::{SearchHit, SearchQuery, SearchResults};
+pub use sessions::{SessionList, SessionSummary, SessionsQuery};
+pub use tool::{BodyKind, CallStatus, ToolBody, ToolCall};
+
+/// The `version` of every [`Page`].
+pub const PAGE_VERSION: u32 = 1;
+
+/// Keeps defaulted fields off the wire.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

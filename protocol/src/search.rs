@@ -1,0 +1,52 @@
+//! Searching a whole transcript, a bounded stretch at a time.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ObjectId, RawRow, is_default};
+
+/// The parameters of the `search` route.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct SearchQuery {
+    /// What to look for.
+    pub q: String,
+    /// Whether `q` is a regular expression.
+    #[serde(default)]
+    pub regex: bool,
+    /// Whether case matters.
+    #[serde(default)]
+    pub match_case: bool,
+    /// Where the previous answer stopped.
+    pub cursor: Option<String>,
+}
+
+/// The hits in one stretch of a transcript.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SearchResults {
+    /// Newest first, also within a row.
+    pub hits: Vec<SearchHit>,
+    /// Where to go on; absent at the end.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cursor: Option<String>,
+    /// The share of the transcript searched so far, where it is known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub progress: Option<f64>,
+}
+
+/// One match.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SearchHit {
+    /// The object that holds the match.
+    pub object_id: ObjectId,
+    /// The raw row that holds it.
+    pub row: RawRow,
+    /// The match with a few words on either side.
+    pub snippet: String,
+    /// Where the match starts in the raw row's whole text, in bytes.
+    #[serde(default)]
+    pub offset: u64,
+    /// Its length in bytes.
+    #[serde(default)]
+    pub length: u32,
+}

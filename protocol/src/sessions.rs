@@ -1,0 +1,49 @@
+//! The list of transcripts.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{SessionId, is_default};
+
+/// The parameters of the `sessions` route.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SessionsQuery {
+    /// Keeps transcripts whose title, project or file name contains every word, in any case.
+    pub q: Option<String>,
+    /// Where the previous answer stopped.
+    pub cursor: Option<String>,
+}
+
+/// One page of the list, newest first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SessionList {
+    /// The transcripts. A filtered page may be short, or empty, and still have a cursor.
+    pub sessions: Vec<SessionSummary>,
+    /// Where to go on; absent at the end.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cursor: Option<String>,
+}
+
+/// What is known of a transcript without reading it whole.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionSummary {
+    /// The transcript's id.
+    pub id: SessionId,
+    /// Its title, else its first prompt, else its file name.
+    pub title: String,
+    /// When it last changed, in milliseconds since the Unix epoch.
+    pub updated_at: i64,
+    /// The name of the folder that the agent worked in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub project: Option<String>,
+    /// The size of its source.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bytes: Option<u64>,
+    /// The transcript that started it, or that it was forked from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parent: Option<SessionId>,
+    /// Why it cannot be opened, naming the file and the cause.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub problem: Option<String>,
+}

@@ -1,0 +1,75 @@
+//! The calls inside a tool group.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ImageRef, RawRow, SessionId, is_default};
+
+/// A call and its result, or whichever of the two lies in the group.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    /// The tool's name. It is empty for a result whose call is unknown.
+    pub name: String,
+    /// The main argument on one line: a command, a path, a pattern.
+    pub argument: String,
+    /// How the call ended.
+    pub status: CallStatus,
+    /// What the tool was given.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub input: Option<ToolBody>,
+    /// What the tool answered.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub output: Option<ToolBody>,
+    /// Images in the answer.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub images: Vec<ImageRef>,
+    /// The transcript of the subagent that this call started.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subagent: Option<SessionId>,
+}
+
+/// How a call ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CallStatus {
+    /// It has a result.
+    Done,
+    /// Its result is an error.
+    Failed,
+    /// No result is in sight: it lies in another object, or never came.
+    #[default]
+    #[serde(other)]
+    Unanswered,
+}
+
+/// The start of a call's input or output. Each is the text of one raw row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolBody {
+    /// The raw row whose text this is.
+    pub row: RawRow,
+    /// How to show the text.
+    pub kind: BodyKind,
+    /// For code, a language name or file extension.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub language: Option<String>,
+    /// The first bytes of the text.
+    pub preview: String,
+    /// The length of the whole text.
+    pub total_bytes: u64,
+}
+
+/// How to show a [`ToolBody`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BodyKind {
+    /// Source code or structured data.
+    Code,
+    /// Lines that start with `+`, `-`, a space or `@@`.
+    Diff,
+    /// Markdown, which is also how to-do lists travel.
+    Markdown,
+    /// Monospaced text that may hold ANSI escapes.
+    #[default]
+    #[serde(other)]
+    Terminal,
+}

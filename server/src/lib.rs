@@ -1,0 +1,1 @@
+//! Opens AI-agent transcripts of any length in the browser.

@@ -1,0 +1,1 @@
+//! The ECS behaviour of Ringside's viewport.

@@ -1,0 +1,1 @@
+//! Turns transcript rows into measured, paintable text.
