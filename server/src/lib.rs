@@ -1,1 +1,35 @@
-//! Opens AI-agent transcripts of any length in the browser.
+//! Ringside's server, which opens AI-agent transcripts of any length at once.
+//!
+//! A request for a page passes the gate in `http`, and the `library` finds the transcript that it
+//! names. Every transcript is a chain of objects. For a `log` on disk an object is one slice of the
+//! file, read through a `blob`. One of the `formats` decodes the slice's lines to entries, and `page`
+//! turns a range of them into display rows. No step looks at more than that one object.
+//!
+//! Everything below `http` is blocking code that runs within a deadline.
+//!
+//! ```
+//! # tokio::runtime::Runtime::new().unwrap().block_on(async {
+//! use ringside_server::{Config, Server};
+//!
+//! let demo = Server::open(Config::default()).await.unwrap();
+//! let routes: axum::Router = demo.router();
+//! # });
+//! ```
+
+mod blob;
+mod catalog;
+mod demo;
+mod entry;
+mod error;
+mod formats;
+mod http;
+mod image;
+mod json;
+mod library;
+mod log;
+mod page;
+mod server;
+mod text;
+mod transcript;
+
+pub use server::{Config, Server};

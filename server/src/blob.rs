@@ -1,0 +1,132 @@
+//! The one seam through which every source reads its bytes.
+
+use std::{
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::{Duration, Instant, SystemTime},
+};
+
+use bytes::Bytes;
+use ringside_protocol::{ApiError, limits::READ_BUDGET};
+
+use crate::error::{Result, no_object, timeout, unavailable};
+
+/// Bytes of a known size that can be read anywhere. Reading blocks.
+pub trait Blob {
+    fn size(&self) -> u64;
+
+    /// Reads all of `range`, which lies within the size.
+    fn read(&self, range: Range<u64>) -> Result<Bytes>;
+
+    /// Reads up to `length` bytes from `start`.
+    fn read_from(&self, start: u64, length: u64) -> Result<Bytes> {
+        self.read(start.min(self.size())..start.saturating_add(length).min(self.size()))
+    }
+
+    /// Names this very content, if what was learnt from it is worth keeping.
+    fn version(&self) -> Option<String> {
+        None
+    }
+}
+
+impl Blob for Bytes {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        Ok(self.slice(range.start as usize..range.end as usize))
+    }
+}
+
+/// When a request's reads must stop.
+#[derive(Clone, Copy, Debug)]
+pub struct Deadline(Instant);
+
+impl Deadline {
+    /// The read budget, from now.
+    pub fn start() -> Self {
+        Self(Instant::now() + READ_BUDGET)
+    }
+
+    pub fn remaining(self) -> Result<Duration> {
+        self.0.checked_duration_since(Instant::now()).ok_or_else(timeout)
+    }
+}
+
+/// Opens files, only ever to read them, and counts what is read.
+#[derive(Clone, Default)]
+pub struct Disk {
+    bytes_read: Arc<AtomicU64>,
+}
+
+impl Disk {
+    pub fn bytes_read(&self) -> u64 {
+        self.bytes_read.load(Ordering::Relaxed)
+    }
+
+    pub fn open(&self, path: &Path, deadline: Deadline) -> Result<FileBlob> {
+        let failed = |error| file_error(path, &error);
+        // Opening a pipe would wait for its writer.
+        if !path.metadata().map_err(failed)?.is_file() {
+            return Err(unavailable(format!("{} is not a regular file.", path.display())));
+        }
+        let file = File::open(path).map_err(failed)?;
+        let metadata = file.metadata().map_err(failed)?;
+        Ok(FileBlob {
+            file,
+            path: path.to_owned(),
+            size: metadata.len(),
+            modified: metadata.modified().ok(),
+            disk: self.clone(),
+            deadline,
+        })
+    }
+}
+
+/// A file as it was when it was opened. What is appended later is out of sight.
+pub struct FileBlob {
+    file: File,
+    path: PathBuf,
+    size: u64,
+    modified: Option<SystemTime>,
+    disk: Disk,
+    deadline: Deadline,
+}
+
+impl Blob for FileBlob {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        self.deadline.remaining()?;
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        self.disk.bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        let mut file = &self.file;
+        match file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut bytes)) {
+            Ok(()) => Ok(bytes.into()),
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(no_object()),
+            Err(error) => Err(file_error(&self.path, &error)),
+        }
+    }
+
+    fn version(&self) -> Option<String> {
+        Some(format!("{:?} {} {:?}", self.path, self.size, self.modified))
+    }
+}
+
+/// Names the file and the cause.
+pub fn file_error(path: &Path, error: &io::Error) -> ApiError {
+    let path = path.display();
+    unavailable(match error.kind() {
+        io::ErrorKind::NotFound => format!("{path} does not exist."),
+        _ => format!("{path} cannot be read: {error}."),
+    })
+}

@@ -1,0 +1,97 @@
+//! Raw rows, which every format decodes to.
+
+use std::rc::Rc;
+
+use ringside_protocol::{BodyKind, Role};
+
+use crate::text::{Spills, Text};
+
+/// One raw row: a block of text or thinking, a tool call, or a tool result.
+#[derive(Clone)]
+pub struct Entry {
+    pub kind: Kind,
+    /// What previews, pieces and search offsets refer to. Read it through [`Entry::whole_text`].
+    pub text: String,
+    pub at: Option<i64>,
+    pub label: Option<String>,
+    /// Each in base64.
+    pub images: Vec<String>,
+    /// The ends of strings that were left in the file, if the entry's line was too long to hold.
+    pub spills: Option<Rc<Spills>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Message(Role),
+    /// Ringside's own words about the transcript. They are not searched.
+    Notice(Role),
+    Call(Box<Call>),
+    Outcome(Box<Outcome>),
+}
+
+/// A tool call. The entry's text is its input.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Call {
+    /// Empty where the source has no ids. Such calls are answered in order.
+    pub id: String,
+    pub name: String,
+    pub argument: String,
+    pub body: BodyKind,
+    pub language: Option<String>,
+}
+
+/// A tool's result. The entry's text is its output.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub call_id: String,
+    pub failed: bool,
+    pub body: BodyKind,
+    /// What the source calls the transcript of the subagent that answered.
+    pub subagent: Option<String>,
+}
+
+impl Entry {
+    pub fn new(kind: Kind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into(), at: None, label: None, images: Vec::new(), spills: None }
+    }
+
+    pub fn message(role: Role, text: impl Into<String>) -> Self {
+        Self::new(Kind::Message(role), text)
+    }
+
+    pub fn notice(text: impl Into<String>) -> Self {
+        Self::new(Kind::Notice(Role::System), text)
+    }
+
+    pub fn outcome(outcome: Outcome, text: impl Into<String>) -> Self {
+        Self::new(Kind::Outcome(Box::new(outcome)), text)
+    }
+
+    pub fn labelled(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    pub fn with_images(self, images: Vec<String>) -> Self {
+        Self { images, ..self }
+    }
+
+    pub fn role(&self) -> Role {
+        match self.kind {
+            Kind::Message(role) | Kind::Notice(role) => role,
+            Kind::Call(_) | Kind::Outcome(_) => Role::ToolRun,
+        }
+    }
+
+    /// Whether there is nothing to show.
+    pub fn is_blank(&self) -> bool {
+        self.role() != Role::ToolRun && self.text.trim().is_empty() && self.images.is_empty()
+    }
+
+    pub fn whole_text(&self) -> Text<'_> {
+        Text::new(&self.text, self.spills.as_deref())
+    }
+
+    pub fn whole_image(&self, index: usize) -> Option<Text<'_>> {
+        Some(Text::new(self.images.get(index)?, self.spills.as_deref()))
+    }
+}

@@ -1,0 +1,107 @@
+//! The formats of agents' logs. Each is one file, and one line in [`LOG_FORMATS`].
+//!
+//! Search skips a record in which the words of a query do not occur. So a format may drop and
+//! reorder text and add ASCII punctuation and white space, but it never joins two words, and words
+//! of its own go in a label or in an [`Entry::notice`].
+
+mod blocks;
+mod claude_code;
+pub mod markup;
+pub mod records;
+mod tools;
+
+use ringside_protocol::Role;
+
+use crate::{
+    entry::{Entry, Kind},
+    json::Fields,
+    text::one_line,
+};
+
+const TITLE_BYTES: usize = 160;
+
+/// In the order in which they are tried.
+pub const LOG_FORMATS: &[&dyn LogFormat] = &[&claude_code::ClaudeCode];
+
+/// A log whose lines are JSON objects that can each be understood alone.
+pub trait LogFormat: Sync {
+    /// What people call it.
+    fn name(&self) -> &'static str;
+
+    /// Whether this record shows that its log has this format.
+    fn recognises(&self, record: &Fields) -> bool;
+
+    /// The record's raw rows. Blank ones are dropped afterwards.
+    fn decode(&self, record: &Fields) -> Vec<Entry>;
+
+    /// Notes what the record says about the transcript as a whole.
+    fn describe(&self, _record: &Fields, _about: &mut About) {}
+}
+
+/// The format that a record belongs to.
+pub fn recognise(record: &Fields) -> Option<&'static dyn LogFormat> {
+    LOG_FORMATS.iter().copied().find(|format| format.recognises(record))
+}
+
+/// What a transcript says about itself.
+#[derive(Clone, Debug, Default)]
+pub struct About {
+    title: Option<(TitleRank, String)>,
+    pub project: Option<String>,
+    /// What the source calls the transcript that started this one, or that it was forked from.
+    pub parent: Option<String>,
+    pub is_subagent: bool,
+}
+
+/// Where a title comes from, the worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TitleRank {
+    FirstRow,
+    FirstPrompt,
+    Summary,
+    Generated,
+    Chosen,
+}
+
+impl About {
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_ref().map(|(_, title)| title.as_str())
+    }
+
+    /// Of equals the last title wins, and the first prompt.
+    pub fn offer_title(&mut self, rank: TitleRank, title: &str) {
+        let wins = self.title.as_ref().is_none_or(|&(held, _)| {
+            rank > held || (rank == held && rank > TitleRank::FirstPrompt)
+        });
+        if wins && !title.trim().is_empty() {
+            self.title = Some((rank, one_line(title, TITLE_BYTES)));
+        }
+    }
+
+    /// Whether an early row could still improve the title.
+    pub fn wants_rows(&self) -> bool {
+        self.title.as_ref().is_none_or(|&(rank, _)| rank < TitleRank::FirstPrompt)
+    }
+
+    pub fn offer_row(&mut self, entry: &Entry) {
+        match entry.kind {
+            Kind::Message(Role::User) => self.offer_title(TitleRank::FirstPrompt, &entry.text),
+            Kind::Message(Role::System) => self.offer_title(TitleRank::FirstRow, &entry.text),
+            _ => {}
+        }
+    }
+
+    /// Takes the project's name from the first working folder, as any system spells it.
+    pub fn offer_folder(&mut self, path: &str) {
+        let name = || path.rsplit(['/', '\\']).find(|name| !name.is_empty());
+        self.project = self.project.take().or_else(|| Some(one_line(name()?, TITLE_BYTES)));
+    }
+}
+
+/// Gives every entry of a record the record's time.
+fn dated(mut entries: Vec<Entry>, at: Option<i64>) -> Vec<Entry> {
+    for entry in &mut entries {
+        entry.at = entry.at.or(at);
+    }
+    entries
+}

@@ -1,0 +1,112 @@
+//! The page and its files, which are stored compressed inside the binary.
+
+use std::{borrow::Cow, io::Read, sync::Arc};
+
+use axum::{
+    extract::{Query, State},
+    http::{HeaderMap, StatusCode, Uri, header},
+    response::{AppendHeaders, IntoResponse, Response},
+};
+use flate2::read::GzDecoder;
+use rust_embed::{EmbeddedFile, RustEmbed};
+use serde::Deserialize;
+
+use super::App;
+use crate::transcript::hex;
+
+const NOT_BUILT: &str = "This binary was built without its page. Run ./x build.\n";
+
+#[derive(RustEmbed)]
+#[folder = "../web/dist"]
+#[allow_missing = true]
+struct Dist;
+
+#[derive(Deserialize)]
+struct Address {
+    token: String,
+}
+
+/// The page, with a cookie if the address holds a good token.
+pub async fn page(State(app): State<Arc<App>>, uri: Uri, headers: HeaderMap) -> Response {
+    let address = Query::<Address>::try_from_uri(&uri).ok();
+    let cookie = address.and_then(|address| app.gate.cookie(&address.token, &headers));
+    let mut page = serve(Dist::get, "index.html", &headers).unwrap_or(NOT_BUILT.into_response());
+    if uri.query().is_some() {
+        page.headers_mut().remove(header::CACHE_CONTROL);
+    }
+    (AppendHeaders(cookie.map(|cookie| (header::SET_COOKIE, cookie))), page).into_response()
+}
+
+pub async fn file(uri: Uri, headers: HeaderMap) -> Response {
+    let name = uri.path().trim_start_matches('/');
+    let file = if name.contains("..") { None } else { serve(Dist::get, name, &headers) };
+    file.unwrap_or((StatusCode::NOT_FOUND, "There is no such file.\n").into_response())
+}
+
+fn serve(
+    get: impl Fn(&str) -> Option<EmbeddedFile>,
+    name: &str,
+    request: &HeaderMap,
+) -> Option<Response> {
+    let gzip = get(&format!("{name}.gz"));
+    // A gzip file ends with the length of its content. The page's progress bar counts up to it.
+    let length =
+        gzip.as_ref().and_then(|file| file.data.last_chunk().copied().map(u32::from_le_bytes));
+    let brotli = accepts(request, "br").then(|| get(&format!("{name}.br"))).flatten();
+    let (mut file, stored) = match (brotli, gzip) {
+        (Some(file), _) => (file, Some("br")),
+        (None, Some(file)) => (file, Some("gzip")),
+        (None, None) => (get(name)?, None),
+    };
+    let encoding = stored.filter(|encoding| accepts(request, encoding));
+    let tag = format!("\"{}{}\"", hex(&file.metadata.sha256_hash()[..12]), encoding.unwrap_or(""));
+    let is_current = values(request, header::IF_NONE_MATCH).any(|known| known.ends_with(&tag));
+    let headers = AppendHeaders(
+        [
+            Some(("etag", tag)),
+            Some(("cache-control", "no-cache".into())),
+            Some(("vary", "accept-encoding".into())),
+            length.map(|length| ("x-uncompressed-length", length.to_string())),
+            encoding.map(|encoding| ("content-encoding", encoding.into())),
+        ]
+        .into_iter()
+        .flatten(),
+    );
+    if is_current {
+        return Some((StatusCode::NOT_MODIFIED, headers).into_response());
+    }
+    if encoding != stored {
+        let mut plain = Vec::new();
+        GzDecoder::new(&*file.data).read_to_end(&mut plain).ok()?;
+        file.data = Cow::Owned(plain);
+    }
+    Some((headers, [(header::CONTENT_TYPE, media_type(name))], file.data).into_response())
+}
+
+fn values(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item = &str> {
+    let lines = headers.get_all(name).into_iter().filter_map(|line| line.to_str().ok());
+    lines.flat_map(|line| line.split(',')).map(str::trim)
+}
+
+fn accepts(request: &HeaderMap, encoding: &str) -> bool {
+    values(request, header::ACCEPT_ENCODING).any(|offer| {
+        let (name, weight) = offer.split_once(';').unwrap_or((offer, ""));
+        let weight = weight.trim().strip_prefix("q=").and_then(|weight| weight.parse::<f32>().ok());
+        name.trim().eq_ignore_ascii_case(encoding) && weight != Some(0.0)
+    })
+}
+
+fn media_type(name: &str) -> &'static str {
+    match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("js" | "mjs") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("txt") => "text/plain; charset=utf-8",
+        Some("json") => "application/json",
+        Some("wasm") => "application/wasm",
+        Some("svg") => "image/svg+xml",
+        Some("png") => "image/png",
+        Some("woff2") => "font/woff2",
+        _ => "application/octet-stream",
+    }
+}

@@ -1,0 +1,106 @@
+//! Taking requests apart so that every refusal has the protocol's shape.
+
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    extract::{FromRequestParts, Path, Query},
+    http::{StatusCode, request::Parts},
+    response::{IntoResponse, Response},
+};
+use ringside_protocol::{ApiError, ErrorBody, ObjectId, SessionId};
+use serde::de::DeserializeOwned;
+
+use super::{App, within_budget};
+use crate::{
+    error::{Result, bad_request, no_transcript},
+    library::{Library, Source},
+    transcript::{Object, Transcript, object_key},
+};
+
+/// An error on its way to the client.
+pub struct Failure(pub ApiError);
+
+pub type Answer<T> = Result<T, Failure>;
+
+impl From<ApiError> for Failure {
+    fn from(error: ApiError) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(self.0.code.status()).unwrap_or(StatusCode::BAD_REQUEST);
+        (status, Json(ErrorBody { error: self.0 })).into_response()
+    }
+}
+
+/// The query string.
+pub struct Params<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Answer<Self> {
+        match Query::try_from_uri(&parts.uri) {
+            Ok(Query(params)) => Ok(Self(params)),
+            Err(rejection) => Err(bad_request(format!("{rejection}.")).into()),
+        }
+    }
+}
+
+/// The transcript that a route names.
+pub struct Session {
+    app: Arc<App>,
+    id: SessionId,
+}
+
+impl FromRequestParts<Arc<App>> for Session {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
+        let Path(id) = Path::from_request_parts(parts, app).await.map_err(|_| no_transcript())?;
+        Ok(Self { app: app.clone(), id })
+    }
+}
+
+/// A transcript, open for one request.
+pub struct Opened<'a> {
+    pub id: &'a SessionId,
+    pub library: &'a Library,
+    pub source: &'a Source,
+    pub transcript: &'a dyn Transcript,
+}
+
+impl Session {
+    /// Does `work` on the transcript's source, within the read budget.
+    pub async fn with_source<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&Library, &Source) -> Result<T> + Send + 'static,
+    ) -> Answer<T> {
+        let Self { app, id } = self;
+        Ok(within_budget(move |_| work(&app.library, &app.library.find(&id)?)).await?)
+    }
+
+    /// Opens the transcript and does `work` on it, within the read budget.
+    pub async fn read<T: Send + 'static>(
+        self,
+        work: impl FnOnce(Opened) -> Result<T> + Send + 'static,
+    ) -> Answer<T> {
+        let read = move |deadline| {
+            let library = &self.app.library;
+            let source = &library.find(&self.id)?;
+            let transcript = &*library.open(source, deadline)?;
+            work(Opened { id: &self.id, library, source, transcript })
+        };
+        Ok(within_budget(read).await?)
+    }
+}
+
+impl Opened<'_> {
+    /// Reads the object with this id, or the newest.
+    pub fn object(&self, id: Option<&ObjectId>) -> Result<Object> {
+        self.transcript.read(id.map(|id| object_key(self.id, id)).transpose()?)
+    }
+}

@@ -1,0 +1,83 @@
+//! The HTTP interface: the page, and the API behind its gate.
+
+mod assets;
+mod extract;
+mod gate;
+mod reading;
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    http::{HeaderValue, header},
+    middleware::{from_fn_with_state, map_response},
+    response::Response,
+    routing::get,
+};
+use ringside_protocol::limits::READ_BUDGET;
+
+use self::extract::Failure;
+pub use self::gate::Gate;
+use crate::{
+    blob::Deadline,
+    error::{Result, bad_request, not_found, timeout, unavailable},
+    library::Library,
+};
+
+const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
+    style-src 'self'; img-src 'self' blob: data: http: https:; frame-ancestors 'none'";
+
+/// What every request shares.
+pub struct App {
+    pub library: Library,
+    pub gate: Gate,
+}
+
+pub fn router(app: Arc<App>) -> Router {
+    let api = Router::new()
+        .route("/sessions", get(reading::sessions))
+        .route("/sessions/{id}", get(reading::summary))
+        .route("/sessions/{id}/viewport", get(reading::viewport))
+        .route("/sessions/{id}/locate", get(reading::locate))
+        .route("/sessions/{id}/text", get(reading::text))
+        .route("/sessions/{id}/image", get(reading::image))
+        .fallback(async || Failure(not_found("There is no such route.")))
+        .method_not_allowed_fallback(async || Failure(bad_request("The route has no such method.")))
+        .layer(from_fn_with_state(app.clone(), gate::authenticate));
+    Router::new()
+        .route("/", get(assets::page))
+        .nest("/api", api)
+        .fallback(get(assets::file))
+        .layer(from_fn_with_state(app.clone(), gate::check_host))
+        .layer(map_response(protect))
+        .with_state(app)
+}
+
+async fn protect(mut response: Response) -> Response {
+    let value = HeaderValue::from_static;
+    let headers = response.headers_mut();
+    headers.entry(header::CACHE_CONTROL).or_insert(value("private, no-store"));
+    headers.insert(header::CONTENT_SECURITY_POLICY, value(CONTENT_SECURITY_POLICY));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, value("nosniff"));
+    headers.insert(header::REFERRER_POLICY, value("no-referrer"));
+    // Another port of this host is the same site, so its pages would be sent the cookie.
+    headers.insert("cross-origin-resource-policy", value("same-origin"));
+    response
+}
+
+/// Runs work that blocks on a thread where it may.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let finished = tokio::task::spawn_blocking(work).await;
+    finished.unwrap_or_else(|_| Err(unavailable("The server failed while it was reading.")))
+}
+
+/// Answers within the read budget, even if a read hangs. The deadline stops the work soon after.
+async fn within_budget<T: Send + 'static>(
+    work: impl FnOnce(Deadline) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let deadline = Deadline::start();
+    let finished = tokio::time::timeout(READ_BUDGET, blocking(move || work(deadline))).await;
+    finished.unwrap_or_else(|_| Err(timeout()))
+}

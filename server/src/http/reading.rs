@@ -1,0 +1,90 @@
+//! The routes that read transcripts.
+
+use std::sync::Arc;
+
+use axum::{Json, extract::State, http::header, response::IntoResponse};
+use ringside_protocol::{
+    Location, ObjectId, Page, PageQuery, Piece, PieceQuery, RawRow, SessionList, SessionSummary,
+    SessionsQuery,
+};
+use serde::Deserialize;
+
+use super::{
+    App,
+    extract::{Answer, Params, Session},
+    within_budget,
+};
+use crate::{
+    error::{bad_request, not_found},
+    page::page,
+    transcript::object_id,
+};
+
+pub async fn sessions(
+    State(app): State<Arc<App>>,
+    Params(query): Params<SessionsQuery>,
+) -> Answer<Json<SessionList>> {
+    Ok(Json(within_budget(move |_| app.library.list(&query)).await?))
+}
+
+pub async fn summary(session: Session) -> Answer<Json<SessionSummary>> {
+    session.with_source(|library, source| Ok(Json(library.summary(source)?.0))).await
+}
+
+pub async fn viewport(session: Session, Params(query): Params<PageQuery>) -> Answer<Json<Page>> {
+    let cursor = query.cursor().ok_or_else(|| bad_request("Give beforeRow or atRow, not both."))?;
+    let read = session.read(move |opened| {
+        let object = opened.object(query.object_id.as_ref())?;
+        let find_subagent = |name: &str| opened.library.relative(opened.source, name);
+        Ok(page(opened.id, &object, cursor, &find_subagent))
+    });
+    read.await.map(Json)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LocateQuery {
+    fraction: f64,
+}
+
+pub async fn locate(
+    session: Session,
+    Params(query): Params<LocateQuery>,
+) -> Answer<Json<Location>> {
+    if !(0.0..=1.0).contains(&query.fraction) {
+        return Err(bad_request("The fraction must lie between 0 and 1.").into());
+    }
+    let read = session.read(move |opened| {
+        let (key, row) = opened.transcript.locate(query.fraction)?;
+        Ok(Location { object_id: object_id(opened.id, &key), row })
+    });
+    read.await.map(Json)
+}
+
+pub async fn text(session: Session, Params(query): Params<PieceQuery>) -> Answer<Json<Piece>> {
+    let read = session.read(move |opened| {
+        opened.object(Some(&query.object_id))?.entry(query.row)?.whole_text().piece(query.offset)
+    });
+    read.await.map(Json)
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ImageQuery {
+    object_id: ObjectId,
+    row: RawRow,
+    #[serde(default)]
+    index: usize,
+}
+
+pub async fn image(
+    session: Session,
+    Params(query): Params<ImageQuery>,
+) -> Answer<impl IntoResponse> {
+    let read = session.read(move |opened| {
+        let object = opened.object(Some(&query.object_id))?;
+        let encoded = object.entry(query.row)?.whole_image(query.index);
+        crate::image::read(&encoded.ok_or_else(|| not_found("The row has no such image."))?)
+    });
+    read.await.map(|(media_type, bytes)| ([(header::CONTENT_TYPE, media_type)], bytes))
+}

@@ -1,0 +1,48 @@
+//! Images that are embedded in a transcript as base64.
+
+use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64};
+use imagesize::ImageType;
+
+use crate::{
+    error::{Result, bad_request, too_large},
+    text::Text,
+};
+
+/// One image in base64. No model accepts a larger one.
+const ENCODED_BYTES: u64 = 32 << 20;
+/// How much base64 to look through for the size. A photo may start with a thumbnail.
+const HEADER_BYTES: [usize; 2] = [1 << 10, 64 << 10];
+
+/// Width and height, from the header.
+pub fn size(encoded: &str) -> Option<[u32; 2]> {
+    HEADER_BYTES.into_iter().find_map(|length| {
+        let header = decode(&encoded.as_bytes()[..encoded.len().min(length)], true)?;
+        let size = imagesize::blob_size(&header).ok()?;
+        Some([size.width.try_into().ok()?, size.height.try_into().ok()?])
+    })
+}
+
+/// The media type and bytes of an image. The type is told from the bytes, never taken from the
+/// transcript, so that nothing a browser would run is ever served.
+pub fn read(encoded: &Text) -> Result<(&'static str, Vec<u8>)> {
+    if encoded.len() > ENCODED_BYTES {
+        return Err(too_large("The image is larger than 24 MiB."));
+    }
+    let bytes = decode(encoded.window(0..encoded.len())?.1.as_bytes(), false).unwrap_or_default();
+    let media_type = match imagesize::image_type(&bytes) {
+        Ok(ImageType::Png) => "image/png",
+        Ok(ImageType::Jpeg) => "image/jpeg",
+        Ok(ImageType::Gif) => "image/gif",
+        Ok(ImageType::Webp) => "image/webp",
+        _ => return Err(bad_request("The image is not a PNG, JPEG, GIF or WebP file.")),
+    };
+    Ok((media_type, bytes))
+}
+
+fn decode(encoded: &[u8], is_cut: bool) -> Option<Vec<u8>> {
+    let mut digits: Vec<u8> = encoded.iter().copied().filter(u8::is_ascii_graphic).collect();
+    if is_cut {
+        digits.truncate(digits.len() / 4 * 4);
+    }
+    BASE64.decode(digits).ok()
+}

@@ -1,0 +1,112 @@
+//! Merging consecutive calls and results into one row.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    ops::Range,
+};
+
+use ringside_protocol::{
+    BodyKind, CallStatus, Row, ToolBody, ToolCall,
+    limits::{GROUP_CALLS, PREVIEW_BYTES},
+};
+
+use super::{LABEL_BYTES, Rows, raw};
+use crate::{
+    entry::{Entry, Kind},
+    formats::markup::{join, strip_ansi},
+    text::one_line,
+};
+
+/// Of an argument or a result, in the line that stands for its call.
+const SUMMARY_BYTES: usize = 200;
+
+/// Pairs calls and results across a whole object.
+pub fn partners(entries: &[Entry]) -> Vec<Option<usize>> {
+    let mut partners = vec![None; entries.len()];
+    let mut waiting = HashMap::<&str, VecDeque<usize>>::new();
+    for (index, entry) in entries.iter().enumerate() {
+        match &entry.kind {
+            Kind::Call(call) => waiting.entry(&call.id).or_default().push_back(index),
+            Kind::Outcome(outcome) => {
+                partners[index] = waiting.get_mut(&*outcome.call_id).and_then(VecDeque::pop_front);
+                if let Some(call) = partners[index] {
+                    partners[call] = Some(index);
+                }
+            }
+            Kind::Message(_) | Kind::Notice(_) => {}
+        }
+    }
+    partners
+}
+
+impl Rows<'_> {
+    /// The group that `range` starts with.
+    pub(super) fn tool_group(&self, range: Range<usize>) -> Row {
+        let mut calls = Vec::<(usize, ToolCall)>::new();
+        let mut end = range.start;
+        for index in range.clone() {
+            let own_call = calls.iter().rposition(|&(row, _)| Some(row) == self.partners[index]);
+            let position = match (&self.entries[index].kind, own_call) {
+                (Kind::Message(_) | Kind::Notice(_), _) => break,
+                (_, Some(position)) => position,
+                (_, None) if calls.len() == GROUP_CALLS => break,
+                (_, None) => {
+                    calls.push((index, self.heading(index)));
+                    calls.len() - 1
+                }
+            };
+            self.add_body(&mut calls[position].1, index);
+            end = index + 1;
+        }
+        let calls: Vec<_> = calls.into_iter().map(|(_, call)| call).collect();
+        let text = calls.iter().map(summary).collect::<Vec<_>>().join("\n");
+        Row { text, calls, ..self.bare_row(range.start..end) }
+    }
+
+    /// What is known of a call from both of its raw rows, wherever in the object they lie.
+    fn heading(&self, index: usize) -> ToolCall {
+        let mut heading = ToolCall::default();
+        for row in self.partners[index].into_iter().chain([index]) {
+            match &self.entries[row].kind {
+                Kind::Call(call) => {
+                    heading.name = one_line(&call.name, LABEL_BYTES);
+                    heading.argument = one_line(&call.argument, SUMMARY_BYTES);
+                }
+                Kind::Outcome(outcome) => {
+                    heading.status =
+                        if outcome.failed { CallStatus::Failed } else { CallStatus::Done };
+                    heading.subagent = outcome.subagent.as_deref().and_then(self.find_subagent);
+                }
+                Kind::Message(_) | Kind::Notice(_) => {}
+            }
+        }
+        heading
+    }
+
+    fn add_body(&self, shown: &mut ToolCall, index: usize) {
+        let entry = &self.entries[index];
+        let whole = entry.whole_text();
+        let body = |kind: BodyKind, language: Option<&str>| ToolBody {
+            row: raw(index),
+            kind,
+            language: language.map(|language| one_line(language, LABEL_BYTES)),
+            preview: whole.head(PREVIEW_BYTES).to_owned(),
+            total_bytes: whole.len(),
+        };
+        match &entry.kind {
+            Kind::Call(call) => shown.input = Some(body(call.body, call.language.as_deref())),
+            Kind::Outcome(outcome) => shown.output = Some(body(outcome.body, None)),
+            Kind::Message(_) | Kind::Notice(_) => {}
+        }
+        shown.images.extend(self.images(index));
+    }
+}
+
+fn summary(call: &ToolCall) -> String {
+    match &call.output {
+        Some(output) if call.name.is_empty() => {
+            one_line(&strip_ansi(&output.preview), SUMMARY_BYTES)
+        }
+        _ => join([&call.name, &call.argument], " "),
+    }
+}
