@@ -24,7 +24,7 @@ pub use page::{Cursor, Location, Page, PageQuery, Share, SourceRange};
 pub use piece::{Piece, PieceQuery};
 pub use row::{ImageRef, Role, Row};
 pub use search::{SearchHit, SearchQuery, SearchResults};
-pub use sessions::{SessionList, SessionSummary, SessionsQuery};
+pub use sessions::{Rename, SessionList, SessionSummary, SessionsQuery};
 pub use tool::{BodyKind, CallStatus, ToolBody, ToolCall};
 
 /// The `version` of every [`Page`].

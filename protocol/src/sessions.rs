@@ -46,4 +46,15 @@ pub struct SessionSummary {
     /// Why it cannot be opened, naming the file and the cause.
     #[serde(default, skip_serializing_if = "is_default")]
     pub problem: Option<String>,
+    /// Whether it is in Ringside's store, and so can be renamed and deleted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stored: bool,
+}
+
+/// The body of a `PATCH` of a stored transcript.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rename {
+    /// The new title.
+    pub title: String,
 }

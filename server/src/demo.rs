@@ -37,5 +37,6 @@ pub fn summary() -> Result<SessionSummary> {
         bytes: Some(LOG.len() as u64),
         parent: None,
         problem: None,
+        stored: false,
     })
 }

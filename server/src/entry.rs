@@ -87,6 +87,10 @@ impl Entry {
         self.role() != Role::ToolRun && self.text.trim().is_empty() && self.images.is_empty()
     }
 
+    pub fn is_searched(&self) -> bool {
+        !matches!(self.kind, Kind::Notice(_))
+    }
+
     pub fn whole_text(&self) -> Text<'_> {
         Text::new(&self.text, self.spills.as_deref())
     }

@@ -6,12 +6,18 @@ use sha2::{Digest, Sha256};
 use crate::{
     entry::Entry,
     error::{Result, no_object},
+    search::Pattern,
 };
 
 /// A transcript, opened for one request. A key names an object within it, for good.
 pub trait Transcript {
     /// Reads the object with this key, or the newest.
     fn read(&self, key: Option<&str>) -> Result<Object>;
+
+    /// Like `read`, but free to leave out all entries if none of them matches `pattern`.
+    fn skim(&self, key: Option<&str>, _pattern: &Pattern) -> Result<Object> {
+        self.read(key)
+    }
 
     /// The key and raw row near a share of the transcript.
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)>;

@@ -82,6 +82,7 @@ impl Catalog {
             bytes: Some(found.size),
             parent: None,
             problem: None,
+            stored: false,
         };
         let mut is_listed = found.origin > Origin::Companion;
         match self.look_at(found, Deadline::start()).as_ref().map(|(_, content)| &**content) {

@@ -1,8 +1,8 @@
 //! The formats of agents' logs. Each is one file, and one line in [`LOG_FORMATS`].
 //!
 //! Search skips a record in which the words of a query do not occur. So a format may drop and
-//! reorder text and add ASCII punctuation and white space, but it never joins two words, and words
-//! of its own go in a label or in an [`Entry::notice`].
+//! reorder text and add white space and [`PUNCTUATION`], but it never joins two words, and words of
+//! its own go in a label or in an [`Entry::notice`].
 
 mod blocks;
 mod claude_code;
@@ -17,6 +17,9 @@ use crate::{
     json::Fields,
     text::one_line,
 };
+
+/// What a format may add to a record's text: the marks of Markdown, diffs and JSON.
+pub const PUNCTUATION: &str = r#"`*$+-@[]{}:,"\/"#;
 
 const TITLE_BYTES: usize = 160;
 

@@ -110,3 +110,42 @@ fn media_type(name: &str) -> &'static str {
         _ => "application/octet-stream",
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use axum::body::to_bytes;
+    use flate2::{Compression, write::GzEncoder};
+
+    use super::*;
+
+    fn ask(headers: &[(&'static str, &str)]) -> Response {
+        let folder = tempfile::tempdir().unwrap();
+        let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
+        gzip.write_all(b"plain").unwrap();
+        std::fs::write(folder.path().join("a.wasm.gz"), gzip.finish().unwrap()).unwrap();
+        std::fs::write(folder.path().join("a.wasm.br"), "brotli").unwrap();
+        let get = |name: &str| rust_embed::utils::read_file_from_fs(&folder.path().join(name)).ok();
+        let parse = |&(name, value): &(&str, &str)| (name.parse().unwrap(), value.parse().unwrap());
+        serve(get, "a.wasm", &headers.iter().map(parse).collect()).unwrap()
+    }
+
+    #[tokio::test]
+    async fn each_client_gets_an_encoding_that_it_accepts() {
+        for (accepted, encoding, start) in [
+            ("gzip, br", Some("br"), &b"brotli"[..]),
+            ("br;q=0, gzip;q=0.5", Some("gzip"), b"\x1F\x8B"),
+            ("identity", None, b"plain"),
+        ] {
+            let (head, body) = ask(&[("accept-encoding", accepted)]).into_parts();
+            let header = |name| head.headers.get(name).map(|value| value.to_str().unwrap());
+            assert_eq!(header("content-encoding"), encoding);
+            assert_eq!(header("content-type"), Some("application/wasm"));
+            assert_eq!(header("x-uncompressed-length"), Some("5"));
+            assert!(to_bytes(body, 99).await.unwrap().starts_with(start));
+            let again = [("accept-encoding", accepted), ("if-none-match", header("etag").unwrap())];
+            assert_eq!(ask(&again).status(), StatusCode::NOT_MODIFIED);
+        }
+    }
+}

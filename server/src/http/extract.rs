@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use axum::{
     Json,
-    extract::{FromRequestParts, Path, Query},
+    body::to_bytes,
+    extract::{FromRequest, FromRequestParts, Path, Query, Request},
     http::{StatusCode, request::Parts},
     response::{IntoResponse, Response},
 };
@@ -13,10 +14,12 @@ use serde::de::DeserializeOwned;
 
 use super::{App, within_budget};
 use crate::{
-    error::{Result, bad_request, no_transcript},
+    error::{Result, bad_request, no_transcript, too_large},
     library::{Library, Source},
     transcript::{Object, Transcript, object_key},
 };
+
+const PAYLOAD_BYTES: usize = 2 << 20;
 
 /// An error on its way to the client.
 pub struct Failure(pub ApiError);
@@ -47,6 +50,20 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
             Ok(Query(params)) => Ok(Self(params)),
             Err(rejection) => Err(bad_request(format!("{rejection}.")).into()),
         }
+    }
+}
+
+/// A small JSON body.
+pub struct Payload<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Payload<T> {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, _: &S) -> Answer<Self> {
+        let body = to_bytes(request.into_body(), PAYLOAD_BYTES).await;
+        let body = body.map_err(|_| too_large("The request's body is larger than 2 MiB."))?;
+        let invalid = |error| bad_request(format!("The request's body is not valid: {error}."));
+        Ok(Self(serde_json::from_slice(&body).map_err(invalid)?))
     }
 }
 

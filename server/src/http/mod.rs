@@ -12,7 +12,7 @@ use axum::{
     http::{HeaderValue, header},
     middleware::{from_fn_with_state, map_response},
     response::Response,
-    routing::get,
+    routing::{get, post},
 };
 use ringside_protocol::limits::READ_BUDGET;
 
@@ -41,6 +41,8 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/sessions/{id}/locate", get(reading::locate))
         .route("/sessions/{id}/text", get(reading::text))
         .route("/sessions/{id}/image", get(reading::image))
+        .route("/sessions/{id}/search", get(reading::search))
+        .route("/highlight", post(reading::highlight))
         .fallback(async || Failure(not_found("There is no such route.")))
         .method_not_allowed_fallback(async || Failure(bad_request("The route has no such method.")))
         .layer(from_fn_with_state(app.clone(), gate::authenticate));

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use axum::{Json, extract::State, http::header, response::IntoResponse};
 use ringside_protocol::{
-    Location, ObjectId, Page, PageQuery, Piece, PieceQuery, RawRow, SessionList, SessionSummary,
-    SessionsQuery,
+    HighlightRequest, Highlights, Location, ObjectId, Page, PageQuery, Piece, PieceQuery, RawRow,
+    SearchQuery, SearchResults, SessionList, SessionSummary, SessionsQuery,
 };
 use serde::Deserialize;
 
 use super::{
     App,
-    extract::{Answer, Params, Session},
+    extract::{Answer, Params, Payload, Session},
     within_budget,
 };
 use crate::{
@@ -87,4 +87,17 @@ pub async fn image(
         crate::image::read(&encoded.ok_or_else(|| not_found("The row has no such image."))?)
     });
     read.await.map(|(media_type, bytes)| ([(header::CONTENT_TYPE, media_type)], bytes))
+}
+
+pub async fn search(
+    session: Session,
+    Params(query): Params<SearchQuery>,
+) -> Answer<Json<SearchResults>> {
+    let read =
+        session.read(move |opened| crate::search::search(opened.id, opened.transcript, &query));
+    read.await.map(Json)
+}
+
+pub async fn highlight(Payload(request): Payload<HighlightRequest>) -> Answer<Json<Highlights>> {
+    Ok(Json(within_budget(move |_| crate::highlight::highlight(&request)).await?))
 }

@@ -49,7 +49,8 @@ impl LongLines {
         if let Some((_, line)) = last().as_ref().filter(|(held, _)| Some(held) == name.as_ref()) {
             return Ok(line.clone());
         }
-        let line = match Abridged::record(blob, range.clone(), is_cut)? {
+        let record = if is_cut { None } else { Abridged::record(blob, range.clone())? };
+        let line = match record {
             Some(record) => Arc::new(record),
             None => Arc::new(Abridged::verbatim(blob, range)?),
         };
@@ -66,20 +67,12 @@ pub struct Abridged {
 
 impl Abridged {
     /// `None` if the line is no JSON, or is long even without its long strings.
-    fn record(blob: &dyn Blob, range: Range<u64>, is_cut: bool) -> Result<Option<Self>> {
+    fn record(blob: &dyn Blob, range: Range<u64>) -> Result<Option<Self>> {
         let mut reader = Reader { blob, range, window: Bytes::new() };
-        let (mut held, mut strings, mut closers) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut held, mut strings) = (Vec::new(), Vec::new());
         while reader.fill()? && held.len() <= OBJECT_BYTES {
             let quote = memchr(b'"', &reader.window);
             let (_, between) = reader.take(quote.map_or(reader.window.len(), |at| at + 1));
-            for byte in &between {
-                match byte {
-                    b'{' => closers.push(b'}'),
-                    b'[' => closers.push(b']'),
-                    b'}' | b']' => _ = closers.pop(),
-                    _ => {}
-                }
-            }
             held.extend(between.iter().filter(|&&byte| byte != 0));
             if quote.is_some() {
                 let (start, rest) = reader.string(true)?;
@@ -90,9 +83,6 @@ impl Abridged {
                 }
                 held.push(b'"');
             }
-        }
-        if is_cut {
-            held.extend(closers.iter().rev());
         }
         let is_record =
             held.len() <= OBJECT_BYTES && records(&json::mend(&held)).any(|r| r.is_some());

@@ -6,6 +6,8 @@
 mod lines;
 mod long_line;
 pub mod probe;
+#[cfg(test)]
+mod tests;
 
 use std::{ops::Range, rc::Rc};
 
@@ -22,6 +24,7 @@ use crate::{
         LogFormat,
         records::{Ending, decode_line},
     },
+    search::Pattern,
     transcript::{Object, Transcript, digest},
 };
 
@@ -128,6 +131,12 @@ impl Transcript for Log {
     fn read(&self, key: Option<&str>) -> Result<Object> {
         let slice = self.lines.slice(self.index(key)?)?;
         self.object(&slice, self.decode(&slice, u64::MAX)?)
+    }
+
+    fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {
+        let slice = self.lines.slice(self.index(key)?)?;
+        let may_match = slice.long.is_some() || pattern.may_match(self.format, &slice.held);
+        self.object(&slice, if may_match { self.decode(&slice, u64::MAX)? } else { Vec::new() })
     }
 
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {

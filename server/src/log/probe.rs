@@ -32,7 +32,7 @@ pub fn probe(blob: Rc<dyn Blob>, head: &[u8]) -> Result<Option<(&'static dyn Log
     let slice = Lines::new(blob.clone(), Geometry::STANDARD)?.slice(0)?;
     match (describe(&slice.held, &[]), slice.long) {
         (None, Some(line)) if head.trim_ascii_start().starts_with(b"{") => {
-            Ok(describe(LongLines::default().abridge(&*blob, line, true)?.held(), &[]))
+            Ok(describe(LongLines::default().abridge(&*blob, line, false)?.held(), &[]))
         }
         (found, _) => Ok(found),
     }

@@ -1,0 +1,80 @@
+//! A query, checked and compiled.
+
+use regex::{Regex, RegexBuilder};
+use regex_syntax::{
+    ParserBuilder,
+    hir::{Hir, HirKind},
+};
+use ringside_protocol::SearchQuery;
+
+use super::sieve::Sieve;
+use crate::{
+    error::{Result, bad_request},
+    formats::{
+        LogFormat,
+        records::{Ending, decode_line},
+    },
+};
+
+const QUERY_BYTES: usize = 1000;
+/// Characters in a regular expression once its repetitions are written out. At worst, each byte of
+/// the transcript is compared with each of them.
+const WEIGHT: usize = 300;
+
+pub struct Pattern {
+    pub(super) regex: Regex,
+    sieve: Option<Sieve>,
+}
+
+impl Pattern {
+    pub fn new(query: &SearchQuery) -> Result<Self> {
+        if query.q.is_empty() {
+            return Err(bad_request("There is nothing to search for."));
+        } else if query.q.len() > QUERY_BYTES {
+            return Err(bad_request(format!("The query is longer than {QUERY_BYTES} bytes.")));
+        }
+        let source = if query.regex { query.q.clone() } else { regex::escape(&query.q) };
+        let ignore_case = !query.match_case;
+        let mut parser =
+            ParserBuilder::new().case_insensitive(ignore_case).multi_line(true).build();
+        let tree = parser.parse(&source).map_err(|error| {
+            let cause = match error {
+                regex_syntax::Error::Parse(error) => error.kind().to_string(),
+                regex_syntax::Error::Translate(error) => error.kind().to_string(),
+                other => other.to_string(),
+            };
+            bad_request(format!("The pattern is not valid: {cause}."))
+        })?;
+        let too_complex = || bad_request("The pattern is too complex. Use fewer repetitions.");
+        if tree.properties().minimum_len() == Some(0) {
+            return Err(bad_request(
+                "The pattern matches empty text, so it would match everywhere.",
+            ));
+        } else if query.regex && weight(&tree) > WEIGHT {
+            return Err(too_complex());
+        }
+        let regex =
+            RegexBuilder::new(&source).case_insensitive(ignore_case).multi_line(true).build();
+        Ok(Self { regex: regex.map_err(|_| too_complex())?, sieve: Sieve::new(&tree) })
+    }
+
+    /// False only if no raw row in these lines of a log matches.
+    pub fn may_match(&self, format: &dyn LogFormat, lines: &[u8]) -> bool {
+        let matches = |line: &[u8]| {
+            let entries = decode_line(format, line, Ending::Closed);
+            entries.iter().any(|entry| self.regex.is_match(&entry.text))
+        };
+        self.sieve.as_ref().is_none_or(|sieve| sieve.candidates(lines).any(matches))
+    }
+}
+
+fn weight(tree: &Hir) -> usize {
+    let parts = tree.kind().subs().iter().map(weight).fold(0, usize::saturating_add);
+    match tree.kind() {
+        HirKind::Literal(literal) => literal.0.len(),
+        HirKind::Repetition(repetition) => {
+            parts.saturating_mul(repetition.max.unwrap_or(repetition.min).max(1) as usize)
+        }
+        _ => parts.max(1),
+    }
+}
