@@ -10,21 +10,29 @@ mod error;
 mod highlight;
 mod ids;
 pub mod limits;
+mod live;
 mod page;
 mod piece;
+mod replay;
 mod row;
 mod search;
 mod sessions;
+mod steering;
 mod tool;
 
 pub use error::{ApiError, ErrorBody, ErrorCode};
 pub use highlight::{HighlightRequest, Highlights, TokenClass, TokenSpan};
 pub use ids::{ObjectId, RawRow, SessionId};
+pub use live::{Delta, LiveEvent, StreamQuery};
 pub use page::{Cursor, Location, Page, PageQuery, Share, SourceRange};
 pub use piece::{Piece, PieceQuery};
+pub use replay::{EventSummary, ReplayProgress, ReplayQuery};
 pub use row::{ImageRef, Role, Row};
 pub use search::{SearchHit, SearchQuery, SearchResults};
 pub use sessions::{Rename, SessionList, SessionSummary, SessionsQuery};
+pub use steering::{
+    AgentState, AgentStatus, Ask, Choice, Created, NewWorkspace, Prompt, Steer, WorkspaceStatus,
+};
 pub use tool::{BodyKind, CallStatus, ToolBody, ToolCall};
 
 /// The `version` of every [`Page`].

@@ -47,6 +47,12 @@ pub const WINDOW_BYTES: usize = 4 * MIB;
 /// Steps that the viewer takes along a chain of objects that may overlap.
 pub const VISITED_OBJECTS: usize = 256;
 
+/// Prompts that wait for an agent.
+pub const QUEUED_PROMPTS: usize = 16;
+
+/// The longest that a healthy stream is silent. The viewer gives up on it after three times this.
+pub const HEARTBEAT: Duration = Duration::from_secs(4);
+
 const _: () = {
     // JSON spends up to six bytes on one, and every row must fit in a page by itself.
     assert!(6 * ROW_TEXT_BYTES < PAGE_BYTES);
