@@ -1,0 +1,157 @@
+//! Stacking blocks, with the space and frames around them.
+
+use std::mem;
+
+use unicode_segmentation::GraphemeCursor;
+
+use crate::{
+    Spot,
+    block::{Bar, Block, Code, Content, Frame, FrameKind, Margins, Marker, Prose},
+    geometry::Css,
+    limits::{BLOCK_BYTES, BLOCK_LINES},
+    text::Text,
+};
+
+/// A row's blocks and frames, finished or being built.
+#[derive(Debug, Default)]
+pub struct Composition {
+    pub blocks: Vec<Block>,
+    /// In the order they were opened, so the outer ones first.
+    pub frames: Vec<Frame>,
+    pub bytes_parsed: usize,
+    pub(super) pen: Pen,
+    pub(super) checkpoint: Option<Checkpoint>,
+}
+
+/// How the next block will be placed.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pen {
+    pub margins: Margins,
+    pub marker: Option<Marker>,
+    pub separator: &'static str,
+    padding: Css,
+    /// The largest gap asked for since the last block, or `None` at the top of a frame.
+    gap: Option<Css>,
+    /// Each open frame, and the margins outside it.
+    frames: Vec<(usize, Margins)>,
+}
+
+/// A place in the body before which appended text can change nothing.
+#[derive(Clone, Debug)]
+pub(super) struct Checkpoint {
+    pub byte: usize,
+    blocks: usize,
+    frames: usize,
+    pen: Pen,
+}
+
+impl Composition {
+    pub(super) fn checkpoint_at(&self, byte: usize) -> Checkpoint {
+        let (blocks, frames) = (self.blocks.len(), self.frames.len());
+        Checkpoint { byte, blocks, frames, pen: self.pen.clone() }
+    }
+
+    /// Goes back to the checkpoint if text was only appended, or else to the start. Returns the
+    /// blocks that this removes.
+    pub fn rewind(&mut self, only_appended: bool) -> Vec<Block> {
+        let Some(checkpoint) = self.checkpoint.as_ref().filter(|_| only_appended) else {
+            return mem::take(self).blocks;
+        };
+        self.frames.truncate(checkpoint.frames);
+        self.pen = checkpoint.pen.clone();
+        self.bytes_parsed = 0;
+        self.blocks.split_off(checkpoint.blocks)
+    }
+
+    /// Asks for a gap before the next block. Of several, the largest counts.
+    pub(super) fn gap(&mut self, gap: Css) {
+        self.pen.gap = self.pen.gap.map(|asked| asked.max(gap));
+    }
+
+    /// Puts exactly this much before the next block.
+    pub(super) fn pad_next(&mut self, space: Css) {
+        self.pen.gap = None;
+        self.pen.padding += space;
+    }
+
+    pub(super) fn pad_last(&mut self, space: Css) {
+        if let Some(last) = self.blocks.last_mut() {
+            last.space_below += space;
+        }
+    }
+
+    pub(super) fn push(&mut self, start: Spot, content: Content) {
+        let pen = &mut self.pen;
+        let has_text = !content.texts().is_empty();
+        self.blocks.push(Block {
+            start: self.blocks.last().map_or(start, |last| last.start.max(start)),
+            space_above: mem::take(&mut pen.padding) + pen.gap.replace(0.0).unwrap_or(0.0),
+            space_below: 0.0,
+            margins: pen.margins,
+            marker: pen.marker.take(),
+            separator: if has_text { mem::replace(&mut pen.separator, "\n") } else { "" },
+            content,
+        });
+    }
+
+    pub(super) fn bar(&mut self, start: Spot, bar: Bar) {
+        self.push(start, Content::Bar(Box::new(bar)));
+    }
+
+    /// Pushes as many blocks as the text needs.
+    pub(super) fn prose(&mut self, start: Spot, prose: Prose) {
+        let (whole, mut from) = (&prose.text, 0);
+        if first_block_len(&whole.string) == whole.string.len() {
+            return self.push(start, Content::Prose(prose));
+        }
+        while from < whole.string.len() {
+            let to = from + first_block_len(&whole.string[from..]);
+            let mut text = Text::default();
+            text.append_as_is(whole, from..to);
+            let start = if from == 0 { start } else { start.at(whole.source_of(from)) };
+            self.push(start, Content::Prose(Prose { text, ..prose }));
+            (from, self.pen.separator) = (to, "");
+        }
+        self.pen.separator = "\n";
+    }
+
+    /// Starts a frame, with `inside` between its sides and its blocks.
+    pub(super) fn open(&mut self, kind: FrameKind, top: Css, inside: Margins, code: Option<Code>) {
+        let (pen, first) = (&mut self.pen, self.blocks.len());
+        pen.padding += pen.gap.take().unwrap_or(0.0);
+        pen.frames.push((self.frames.len(), pen.margins));
+        let (margins, blocks) = (pen.margins, first..first);
+        self.frames.push(Frame { kind, margins, blocks, top: pen.padding, bottom: 0.0, code });
+        pen.padding += top;
+        pen.margins.left += inside.left;
+        pen.margins.right += inside.right;
+    }
+
+    pub(super) fn close(&mut self, bottom: Css) {
+        let Some((index, margins)) = self.pen.frames.pop() else { return };
+        let frame = &mut self.frames[index];
+        frame.blocks.end = self.blocks.len();
+        if let Some(last) = self.blocks[frame.blocks.clone()].last_mut() {
+            last.space_below += bottom;
+            frame.bottom = last.space_below;
+        }
+        (self.pen.margins, self.pen.gap) = (margins, Some(0.0));
+    }
+}
+
+/// Cuts after a line if it can, else after a word, else between graphemes.
+fn first_block_len(string: &str) -> usize {
+    let head = &string[..string.floor_char_boundary(BLOCK_BYTES)];
+    let last_line = head.match_indices('\n').take(BLOCK_LINES).enumerate().last();
+    match last_line {
+        Some((index, (at, _))) if index + 1 == BLOCK_LINES => at + 1,
+        _ if head.len() == string.len() => head.len(),
+        Some((_, (at, _))) => at + 1,
+        None => head.rfind(' ').map_or_else(|| last_grapheme_start(head), |at| at + 1),
+    }
+}
+
+fn last_grapheme_start(string: &str) -> usize {
+    let start = GraphemeCursor::new(string.len(), string.len(), true).prev_boundary(string, 0);
+    start.ok().flatten().filter(|&start| start > 0).unwrap_or(string.len())
+}

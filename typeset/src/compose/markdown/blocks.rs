@@ -1,0 +1,265 @@
+//! Markup that makes or holds blocks.
+
+use std::{mem, ops::Range};
+
+use pulldown_cmark::{BlockQuoteKind, CodeBlockKind, Event, HeadingLevel, Tag};
+
+use super::{Events, TableBuilder, Walker, read_element};
+use crate::{
+    Icon,
+    block::{Bar, Content, FrameKind, Margins, Marker},
+    compose::{
+        listing::{Coloring, Panel},
+        row::one_line,
+    },
+    geometry::Css,
+    limits::NESTING,
+    text::{Form, Look, Metrics, Text},
+    theme::{Hue, Ink},
+};
+
+/// An element that has started and not yet ended.
+#[derive(Clone, Copy)]
+pub enum Container {
+    Paragraph,
+    Heading,
+    Quote { is_framed: bool },
+    List { number: Option<u64>, indent: Css },
+    Item,
+    Footnote { indent: Css },
+    Table,
+    TableRow,
+    Cell,
+}
+
+impl Container {
+    pub fn is_quote(self) -> bool {
+        matches!(self, Self::Quote { .. })
+    }
+}
+
+impl Walker<'_> {
+    pub(super) fn start_block(&mut self, tag: Tag, range: Range<usize>, events: &mut Events) {
+        if self.table.is_none() {
+            self.flush();
+        }
+        let start = self.spot(range.start);
+        self.block_start.get_or_insert(start);
+        let container = match tag {
+            Tag::CodeBlock(kind) => return self.code(&kind, events),
+            Tag::HtmlBlock => return self.html(events),
+            Tag::Heading { level, .. } => self.heading(level),
+            Tag::BlockQuote(kind) => self.quote(kind),
+            Tag::List(number) => self.list(number, range),
+            Tag::Item => self.item(),
+            Tag::FootnoteDefinition(label) => self.footnote(&label),
+            Tag::Table(alignments) => {
+                self.separate();
+                self.table = TableBuilder::new(&alignments, self.prepared.slice(range.clone()));
+                if self.table.is_none() {
+                    read_element(events, |_, _| {});
+                    let text = self.verbatim(range);
+                    return self.panel("Too large for a table", text, Coloring::AsIs);
+                }
+                Container::Table
+            }
+            Tag::TableHead | Tag::TableRow => {
+                let start = self.take_block_start(start.offset);
+                self.table.iter_mut().for_each(|table| table.row(start));
+                self.look.bold = tag == Tag::TableHead;
+                Container::TableRow
+            }
+            Tag::TableCell => {
+                self.block_start = None;
+                Container::Cell
+            }
+            _ => {
+                self.separate();
+                Container::Paragraph
+            }
+        };
+        self.containers.push(container);
+    }
+
+    pub(super) fn end_block(&mut self, end: usize) {
+        let Some(container) = self.containers.pop() else { return };
+        if let Container::Cell = container {
+            let text = self.take_text();
+            return self.table.iter_mut().for_each(|table| table.cell(text.clone()));
+        }
+        self.flush();
+        match container {
+            Container::Heading => {
+                (self.metrics, self.look) = (self.voice.metrics, Look::inked(self.voice.ink));
+                self.out.pad_next(6.0);
+                self.out.pen.separator = "\n\n";
+                return;
+            }
+            Container::Item => return self.place_marker(end),
+            Container::TableRow | Container::Cell => return self.look.bold = false,
+            Container::Quote { is_framed: true } => self.out.close(2.0),
+            Container::List { indent, .. } | Container::Footnote { indent } => {
+                self.place_marker(end);
+                self.out.pen.margins.left -= indent;
+                if matches!(self.containers.last(), Some(Container::Item)) {
+                    return;
+                }
+            }
+            Container::Table => {
+                self.table.take().into_iter().for_each(|table| table.finish(self.out))
+            }
+            Container::Paragraph | Container::Quote { .. } => {}
+        }
+        self.separate();
+    }
+
+    /// Sets the next block apart from the last.
+    fn separate(&mut self) {
+        let in_item = matches!(self.containers.last(), Some(Container::Item));
+        self.out.gap(if in_item { 8.0 } else { self.voice.paragraph_gap() });
+        self.out.pen.separator = if in_item { "\n" } else { "\n\n" };
+    }
+
+    fn may_indent(&self) -> bool {
+        let indents = |container: &&Container| !matches!(container, Container::Item);
+        self.containers.iter().filter(indents).nth(NESTING - 1).is_none()
+    }
+
+    fn indent(&mut self, wanted: Css) -> Css {
+        let indent = if self.may_indent() { wanted } else { 0.0 };
+        self.out.pen.margins.left += indent;
+        indent
+    }
+
+    /// Gives a marker that no block has taken a line of its own.
+    fn place_marker(&mut self, end: usize) {
+        if self.out.pen.marker.is_some() {
+            let start = self.take_block_start(self.spot(end).offset);
+            self.out.bar(start, Bar::caption(Text::default(), self.metrics.leading));
+        }
+    }
+
+    fn heading(&mut self, level: HeadingLevel) -> Container {
+        let (larger, taller) = match level {
+            HeadingLevel::H1 => (7.0, 6.0),
+            HeadingLevel::H2 => (4.0, 4.0),
+            HeadingLevel::H3 => (1.5, 2.0),
+            HeadingLevel::H4 | HeadingLevel::H5 | HeadingLevel::H6 => (0.0, 0.0),
+        };
+        let Metrics { size, leading } = self.voice.metrics;
+        self.metrics = Metrics { size: size + larger, leading: leading + taller };
+        let ink = if self.voice.ink == Ink::Text { Ink::Strong } else { self.voice.ink };
+        self.look = Look::inked(ink).bold();
+        self.separate();
+        self.out.gap(18.0 + taller);
+        Container::Heading
+    }
+
+    fn quote(&mut self, alert: Option<BlockQuoteKind>) -> Container {
+        let alert = alert.map(|kind| match kind {
+            BlockQuoteKind::Note => ("Note", Icon::Info, Ink::Hue(Hue::Blue)),
+            BlockQuoteKind::Tip => ("Tip", Icon::Check, Ink::Accent),
+            BlockQuoteKind::Important => ("Important", Icon::Info, Ink::Hue(Hue::Magenta)),
+            BlockQuoteKind::Warning => ("Warning", Icon::Warning, Ink::Hue(Hue::Yellow)),
+            BlockQuoteKind::Caution => ("Caution", Icon::Warning, Ink::Warm),
+        });
+        self.place_marker(0);
+        self.separate();
+        let is_framed = self.may_indent();
+        if is_framed {
+            let rail = FrameKind::Rail(alert.map_or(Ink::Border, |(.., ink)| ink), 3.0);
+            self.out.open(rail, 2.0, Margins { left: 16.0, right: 0.0 }, None);
+        }
+        if let Some((title, icon, ink)) = alert {
+            let bar = Bar::caption(Text::plain(title, Look::inked(ink).bold()), 24.0);
+            let start = self.take_block_start(0);
+            self.out.bar(start, Bar { icons: vec![(icon, ink)], metrics: Metrics::SMALL, ..bar });
+            self.out.pad_next(2.0);
+        }
+        Container::Quote { is_framed }
+    }
+
+    fn list(&mut self, number: Option<u64>, range: Range<usize>) -> Container {
+        if self.containers.len() < 2 * NESTING {
+            self.place_marker(range.start);
+        }
+        if !matches!(self.containers.last(), Some(Container::Item)) {
+            self.separate();
+        }
+        // Room for one more digit than the first number has, so a growing list stays in place.
+        let digits = number.map(|first| first.max(1).ilog10() + 2);
+        let indent = self.indent(digits.map_or(24.0, |digits| 11.0 + 9.5 * digits as Css));
+        Container::List { number, indent }
+    }
+
+    fn item(&mut self) -> Container {
+        self.out.gap(4.0);
+        if let Some(Container::List { number: Some(number), .. }) = self.containers.last_mut() {
+            self.out.pen.marker = Some(Marker::Number(format!("{number}.").into()));
+            *number += 1;
+        } else {
+            self.mark(
+                if self.containers.len() > 2 { Icon::Ring } else { Icon::Bullet },
+                Ink::Muted,
+            );
+        }
+        Container::Item
+    }
+
+    fn footnote(&mut self, label: &str) -> Container {
+        let label = format!("[{}]", one_line(&self.prepared.original(label).0));
+        let ems = Text::plain(&label, Look::default()).nominal_widths().1;
+        self.separate();
+        self.out.pen.marker = Some(Marker::Number(label.into()));
+        Container::Footnote {
+            indent: self.indent((ems * self.metrics.size).min(96.0).ceil() + 8.0),
+        }
+    }
+
+    pub(super) fn rule(&mut self, byte: usize) {
+        self.flush();
+        let start = self.take_block_start(self.spot(byte).offset);
+        self.out.gap(18.0);
+        self.out.push(start, Content::Rule);
+        self.out.gap(18.0);
+    }
+
+    /// Reads the text of an element that holds nothing else.
+    fn literal(&mut self, look: Look, events: &mut Events) {
+        read_element(events, |event, range| {
+            if let Event::Text(text) | Event::Html(text) = event {
+                let (shown, _) = self.prepared.original(&text);
+                self.text.push(&shown, self.source(range), look, None);
+            }
+        });
+    }
+
+    fn html(&mut self, events: &mut Events) {
+        self.separate();
+        self.literal(self.look, events);
+        self.flush();
+        self.separate();
+    }
+
+    fn code(&mut self, kind: &CodeBlockKind, events: &mut Events) {
+        let info = if let CodeBlockKind::Fenced(info) = kind { &**info } else { "" };
+        let language = info.split([' ', ',', '{', ':']).next().unwrap_or(info);
+        self.literal(Look::default().formed(Form::Mono), events);
+        let text = mem::take(&mut self.text);
+        if language == "math" && !text.is_empty() {
+            let look = Look::inked(self.look.ink).formed(Form::DisplayMath);
+            let source = text.source_range(0..text.string.len());
+            self.text.push(&text.string.replace('\n', " "), source, look, None);
+            return self.flush_formula();
+        }
+        self.separate();
+        self.panel(language, text, Coloring::of(language));
+    }
+
+    fn panel(&mut self, caption: &str, text: Text, coloring: Coloring) {
+        self.place_marker(0);
+        let start = self.take_block_start(text.source_of(0));
+        self.out.panel(Panel { start, caption, text, coloring, copy: None });
+        self.separate();
+    }
+}

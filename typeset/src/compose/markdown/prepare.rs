@@ -1,0 +1,120 @@
+//! Corrections to Markdown before it is parsed, none of which moves a byte.
+
+use std::{borrow::Cow, ops::Range};
+
+/// Stands in for a dollar sign that is not TeX's.
+const DOLLAR: &str = "\u{1}";
+/// Each stand-in, and what it stands for.
+const STAND_INS: [(&str, &str); 3] = [(DOLLAR, "$"), ("$\u{2}", "\\("), ("\u{3}$", "\\)")];
+
+/// What the parser reads in place of the source.
+pub struct Prepared<'a> {
+    source: &'a str,
+    pub text: String,
+}
+
+impl<'a> Prepared<'a> {
+    /// `may_be_cut` says that the text could end in the middle of its markup.
+    pub fn new(source: &'a str, may_be_cut: bool) -> Self {
+        let mut text = source.to_owned();
+        mask_dollars(source, &mut text);
+        translate_brackets(source, &mut text);
+        if may_be_cut {
+            close_backticks(&mut text);
+        }
+        Self { source, text }
+    }
+
+    /// The source's own spelling of some parsed text, and where it lies if it is one slice.
+    pub fn original<'b>(&self, parsed: &'b str) -> (Cow<'b, str>, Option<usize>)
+    where
+        'a: 'b,
+    {
+        let start = parsed.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
+        if start < self.text.len() {
+            return (self.slice(start..start + parsed.len()).into(), Some(start));
+        }
+        let restore = |text: String, (stand_in, real): &(&str, &str)| text.replace(stand_in, real);
+        (STAND_INS.iter().fold(parsed.to_owned(), restore).into(), None)
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> &'a str {
+        let edge = |at| self.source.floor_char_boundary(at);
+        &self.source[edge(range.start)..edge(range.end)]
+    }
+}
+
+/// Hides every single dollar sign that is not one of a pair around TeX, such as those of prices.
+fn mask_dollars(source: &str, text: &mut String) {
+    let bytes = source.as_bytes();
+    let before = |at: usize| at.checked_sub(1).map_or(b' ', |at| bytes[at]);
+    let after = |at: usize| bytes.get(at + 1).copied().unwrap_or(b' ');
+    let singles = source.match_indices('$').map(|(at, _)| at);
+    let mut singles =
+        singles.filter(|&at| !b"$\\".contains(&before(at)) && after(at) != b'$').peekable();
+    while let Some(open) = singles.next() {
+        let closes = |&close: &usize| {
+            let tex = &source[open + 1..close];
+            !(before(open).is_ascii_alphanumeric() || after(close).is_ascii_alphanumeric())
+                && !b"{(_".contains(&after(close))
+                && !tex.starts_with(char::is_whitespace)
+                && !tex.ends_with(|c: char| c.is_whitespace() || "\"(=/:,".contains(c))
+                && !tex.contains(['\n', '`'])
+                && !tex.contains("**")
+        };
+        if singles.next_if(closes).is_none() {
+            text.replace_range(open..=open, DOLLAR);
+        }
+    }
+}
+
+/// Makes dollars of `\( \)` on one line, and of `\[ \]` that have their lines to themselves.
+fn translate_brackets(source: &str, text: &mut String) {
+    let (mut line_start, mut display) = (0, None);
+    for line in source.split_inclusive('\n') {
+        let mut from = 0;
+        while let Some(open) = line[from..].find("\\(").map(|at| from + at)
+            && let Some(close) = line[open..].find("\\)").map(|at| open + at)
+        {
+            if !line[open..close].contains(['`', '$']) && !line[..open].ends_with('\\') {
+                for (at, (stand_in, _)) in [open, close].into_iter().zip(&STAND_INS[1..]) {
+                    text.replace_range(line_start + at..line_start + at + 2, stand_in);
+                }
+            }
+            from = close + 2;
+        }
+        let words = line.trim();
+        let start = line_start + line.len() - line.trim_start().len();
+        if words.starts_with("\\[") || words.is_empty() {
+            display = (!words.is_empty()).then_some(start);
+        }
+        if let Some(open) = display.take_if(|_| words.ends_with("\\]")) {
+            for at in [open, start + words.len() - 2] {
+                text.replace_range(at..at + 2, "$$");
+            }
+        }
+        line_start += line.len();
+    }
+}
+
+/// Ends the code span that the last line leaves open, and drops a half-written fence or closer.
+fn close_backticks(text: &mut String) {
+    let line_start = text.rfind('\n').map_or(0, |at| at + 1);
+    let kept = text.trim_end_matches('`').len();
+    let (mut open, mut at) = (0, line_start);
+    for run in text.as_bytes()[line_start..kept].chunk_by(|&a, &b| (a == b'`') == (b == b'`')) {
+        if run[0] == b'`' && open == 0 && !text[..at].ends_with('\\') {
+            open = run.len();
+        } else if run[0] == b'`' && open == run.len() {
+            open = 0;
+        }
+        at += run.len();
+    }
+    let is_fence =
+        open >= 3 && text[line_start..kept].trim_start_matches([' ', '>']).starts_with("```");
+    let is_escaped = open == 0 && text[..kept].ends_with('\\');
+    if !is_fence && !is_escaped {
+        text.truncate(kept);
+        text.push_str(&"`".repeat(open));
+    }
+}

@@ -1,0 +1,210 @@
+//! What each role looks like.
+
+use ringside_protocol::{ImageRef, Role, Row};
+
+use super::{
+    Composition,
+    markdown::{self, Voice},
+    sections::{Extract, Section, Source},
+    tools,
+};
+use crate::{
+    Fold, Icon, ImageSource, Spot, Target,
+    block::{Bar, Button, Content, FrameKind, Margins, Picture, Time},
+    geometry::Css,
+    text::{Look, Text},
+    theme::Ink,
+};
+
+/// A longer notice starts folded.
+const OPEN_NOTICE_BYTES: usize = 280;
+const OPEN_NOTICE_LINES: usize = 3;
+/// More than fits on any one line.
+const ONE_LINE_BYTES: usize = 400;
+const CARD_PADDING: Css = 16.0;
+
+/// How a row is dressed.
+#[derive(Clone, Copy, PartialEq)]
+enum Dress {
+    Card(FrameKind),
+    Reply,
+    Notice,
+    Folded,
+}
+
+/// Builds `out` on from wherever it was rewound to.
+pub fn compose(source: Source, out: &mut Composition) {
+    let row = source.row;
+    let Some(body) = source.extract(Section::Body) else { return tools::compose(source, out) };
+    let dress = dress(row);
+    if out.checkpoint.is_none() {
+        head(source, dress, out);
+    }
+    if dress == Dress::Folded && !source.is_open(Fold::Row) {
+        return;
+    }
+    let voice = match row.role {
+        Role::Assistant => Voice::REPLY,
+        Role::User | Role::Error => Voice::TYPED,
+        Role::Thinking => Voice::THOUGHT,
+        Role::System | Role::SkillAttached | Role::ToolRun => Voice::ASIDE,
+    };
+    let from = out.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.byte);
+    // Only these two headers stay the same as the text grows.
+    let resumable = dress == Dress::Reply || (row.role == Role::Thinking && !row.text.is_empty());
+    out.checkpoint = markdown::compose(body, from, voice, out).filter(|_| resumable);
+    out.pager(body);
+    out.images(source, &row.images, Section::Images.start());
+    match dress {
+        Dress::Card(_) => out.close(12.0),
+        Dress::Folded => out.close(0.0),
+        Dress::Reply | Dress::Notice => {}
+    }
+    out.pad_last(if dress == Dress::Notice { 3.0 } else { 10.0 });
+}
+
+fn dress(row: &Row) -> Dress {
+    let is_short =
+        || row.text.len() <= OPEN_NOTICE_BYTES && row.text.lines().count() <= OPEN_NOTICE_LINES;
+    match row.role {
+        Role::User => Dress::Card(FrameKind::Prompt),
+        Role::Error => Dress::Card(FrameKind::Error),
+        Role::Assistant => Dress::Reply,
+        Role::System if is_short() => Dress::Notice,
+        Role::System | Role::Thinking | Role::SkillAttached | Role::ToolRun => Dress::Folded,
+    }
+}
+
+fn head(source: Source, dress: Dress, out: &mut Composition) {
+    let row = source.row;
+    let header = |title| {
+        let bar = Bar::caption(title, 26.0);
+        Bar { time: row.at.map(Time::Full), buttons: vec![Button::CopyRow], ..bar }
+    };
+    match dress {
+        Dress::Card(kind) => {
+            out.pad_next(if kind == FrameKind::Prompt { 18.0 } else { 8.0 });
+            out.open(kind, 7.0, Margins { left: CARD_PADDING, right: 8.0 }, None);
+            out.bar(Spot::START, header(title(row)));
+            out.pen.margins.right = CARD_PADDING;
+            out.pad_next(0.0);
+        }
+        Dress::Reply => {
+            out.pad_next(6.0);
+            out.bar(Spot::START, header(title(row)));
+            out.pad_next(0.0);
+        }
+        Dress::Notice => {
+            let icons = vec![(Icon::Info, Ink::Accent)];
+            let bar =
+                Bar { icons, time: row.at.map(Time::Clock), ..Bar::caption(title(row), 26.0) };
+            out.pad_next(2.0);
+            out.bar(Spot::START, bar);
+            out.pen.margins.left += 20.0;
+            out.pad_next(0.0);
+        }
+        Dress::Folded => {
+            let (is_open, muted) = (source.is_open(Fold::Row), Look::inked(Ink::Muted));
+            let mut text = title(row);
+            if !is_open {
+                text = text.then("  ", muted).then(&preview(&row.text), muted);
+            }
+            let bar = Bar::control(chevron(is_open), text, Target::Fold(Fold::Row));
+            let buttons = if is_open { vec![Button::CopyRow] } else { Vec::new() };
+            out.bar(Spot::START, Bar { time: row.at.map(Time::Clock), buttons, ..bar });
+            if is_open {
+                out.open_rail();
+            }
+        }
+    }
+}
+
+fn title(row: &Row) -> Text {
+    let (name, ink) = match row.role {
+        Role::User => ("You", Ink::Accent),
+        Role::Assistant => ("Assistant", Ink::Muted),
+        Role::Thinking => ("Thinking", Ink::Muted),
+        Role::ToolRun => ("Tools", Ink::Muted),
+        Role::Error => ("Error", Ink::Error),
+        Role::SkillAttached => ("Skill", Ink::Muted),
+        Role::System => ("System", Ink::Accent),
+    };
+    let (look, muted) = (Look::inked(ink).bold(), Look::inked(Ink::Muted));
+    let title = match row.label.as_deref().map(one_line) {
+        Some(label) if row.role == Role::System => Text::plain(&label, look),
+        Some(label) => Text::plain(name, look).then(" · ", muted).then(&label, muted),
+        None => Text::plain(name, look),
+    };
+    if row.excerpt {
+        title.then(" · ", muted).then("Excerpt", Look::inked(Ink::Warm))
+    } else {
+        title
+    }
+}
+
+pub fn chevron(is_open: bool) -> (Icon, Ink) {
+    (if is_open { Icon::ChevronDown } else { Icon::ChevronRight }, Ink::Muted)
+}
+
+/// The start of a text, with single spaces for all white space.
+pub fn one_line(text: &str) -> String {
+    let start = &text[..text.floor_char_boundary(ONE_LINE_BYTES)];
+    start.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn preview(markdown: &str) -> String {
+    one_line(markdown).replace("**", "").replace('`', "").trim_start_matches(['#', ' ']).to_owned()
+}
+
+impl Composition {
+    /// Starts the inside of a fold, under its chevron.
+    pub(super) fn open_rail(&mut self) {
+        self.pad_next(2.0);
+        self.pen.margins.left += 7.0;
+        self.open(FrameKind::Rail(Ink::Border, 1.0), 0.0, Margins { left: 13.0, right: 0.0 }, None);
+    }
+
+    pub(super) fn images(&mut self, source: Source, images: &[ImageRef], start: Spot) {
+        for (index, &image) in (0..).zip(images) {
+            let source = ImageSource::Embedded(source.object.clone(), image);
+            let picture = Picture { source, description: String::new() };
+            self.gap(8.0);
+            self.push(start.at(index), Content::Picture(Box::new(picture)));
+        }
+    }
+
+    /// Says how much of a text is shown, and leads to the rest.
+    pub(super) fn pager(&mut self, extract: Extract) {
+        if extract.is_whole() {
+            return;
+        }
+        let Extract { raw_row: row, start, total_bytes, .. } = extract;
+        let piece = |words, offset| Button::Worded(words, Target::Piece { row, offset });
+        let buttons = [
+            start.checked_sub(1).map(|offset| piece("Back", offset)),
+            (extract.end() < total_bytes).then(|| piece("More", extract.end())),
+            Some(Button::Worded("Copy all", Target::CopyWhole(row))),
+        ];
+        let (end, total) = (size(extract.end()), size(total_bytes));
+        let words = match start {
+            0 => format!("First {end} of {total}"),
+            _ => format!("{} to {end} of {total}", size(start)),
+        };
+        let bar = Bar::caption(Text::plain(&words, Look::inked(Ink::Muted)), 32.0);
+        let end = extract.spot(extract.text.len());
+        self.pad_next(2.0);
+        let buttons = buttons.into_iter().flatten().collect();
+        self.bar(end.at(end.offset + 1), Bar { buttons, ..bar });
+    }
+}
+
+fn size(bytes: u64) -> String {
+    match bytes {
+        ..1024 => format!("{bytes} bytes"),
+        1024..0x10_0000 => format!("{} KB", (bytes + 512) / 1024),
+        _ => {
+            let hundredths = bytes.saturating_mul(100) >> 20;
+            format!("{}.{:02} MB", hundredths / 100, hundredths % 100)
+        }
+    }
+}

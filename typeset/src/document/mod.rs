@@ -1,0 +1,157 @@
+//! One row, from its source to the screen.
+
+mod dump;
+mod measure;
+mod paint;
+mod pointer;
+mod reading;
+
+use std::sync::{Arc, OnceLock};
+
+pub use paint::Marks;
+pub use reading::Reveal;
+use ringside_protocol::{ObjectId, Piece, RawRow, Row};
+
+use self::measure::Slot;
+use crate::{
+    Fold, Spot, Target,
+    compose::{Composition, Section, Source},
+    geometry::Scale,
+};
+
+/// Pieces that one row holds. Beyond them, the oldest goes back to being a preview.
+const PIECES: usize = 8;
+
+/// One whole row: its spacing, header, body, folds and buttons. Rows stack with no gap.
+///
+/// Changes take effect at the next [`measure`](Self::measure); until then the old geometry holds.
+#[derive(Debug)]
+pub struct Document {
+    object: ObjectId,
+    row: Arc<Row>,
+    open: Vec<Fold>,
+    pieces: Vec<(RawRow, Piece)>,
+    /// How far each wide table or formula is scrolled.
+    scrolls: Vec<(Spot, i32)>,
+    copy_row: OnceLock<Target>,
+
+    composition: Composition,
+    change: Change,
+    /// One for each block.
+    slots: Vec<Slot>,
+    height: i32,
+    scale: Scale,
+    arrivals: u64,
+    is_small: bool,
+    counts_as_shaped: bool,
+}
+
+/// How the blocks are out of date, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    None,
+    Appended,
+    Any,
+}
+
+impl Document {
+    /// Parses nothing yet.
+    pub fn new(object: ObjectId, row: Arc<Row>) -> Self {
+        Self {
+            object,
+            row,
+            open: Vec::new(),
+            pieces: Vec::new(),
+            scrolls: Vec::new(),
+            copy_row: OnceLock::new(),
+            composition: Composition::default(),
+            change: Change::Any,
+            slots: Vec::new(),
+            height: 0,
+            scale: Scale { width: 1, ratio: 1.0 },
+            arrivals: 0,
+            is_small: true,
+            counts_as_shaped: false,
+        }
+    }
+
+    /// The row that it shows.
+    pub fn row(&self) -> &Arc<Row> {
+        &self.row
+    }
+
+    /// Takes new content for the same row. Folds stay, and only changed blocks are shaped again.
+    pub fn update(&mut self, row: Arc<Row>) {
+        let (old, new) = (&*self.row, &*row);
+        let same_header = (old.role, old.at, old.excerpt, &old.label, old.calls.len())
+            == (new.role, new.at, new.excerpt, &new.label, new.calls.len());
+        // A definition can turn earlier brackets into links.
+        let appended = new.text.strip_prefix(old.text.as_str()).filter(|more| {
+            !(more.contains("]:") || (old.text.ends_with(']') && more.starts_with(':')))
+        });
+        let change = if same_header && appended.is_some() { Change::Appended } else { Change::Any };
+        self.change = self.change.max(change);
+        self.row = row;
+        self.copy_row.take();
+        self.counts_as_shaped = false;
+    }
+
+    /// Frees the parsed and shaped text. Folds and the last height stay.
+    pub fn release(&mut self) {
+        (self.composition, self.slots) = Default::default();
+        self.copy_row.take();
+        self.change = Change::Any;
+        self.counts_as_shaped = false;
+    }
+
+    /// Opens or closes a fold.
+    pub fn toggle(&mut self, fold: Fold) {
+        let open = !self.is_open(fold);
+        self.set_open(fold, open);
+        // A lone call opens with its group, and should stay open when a second call arrives.
+        if fold == Fold::Row && self.row.calls.len() == 1 {
+            self.set_open(Fold::Call(0), open);
+        }
+    }
+
+    /// Whether a fold is open.
+    pub fn is_open(&self, fold: Fold) -> bool {
+        self.source().is_open(fold)
+    }
+
+    /// Opens the folds that hide a spot.
+    pub fn unfold_to(&mut self, spot: Spot) {
+        if spot != Spot::END {
+            Section::of(spot).folds().for_each(|fold| self.set_open(fold, true));
+        }
+    }
+
+    fn set_open(&mut self, fold: Fold, open: bool) {
+        if self.is_open(fold) != open {
+            self.open.retain(|&other| other != fold);
+            self.open.extend(open.then_some(fold));
+            self.change = Change::Any;
+        }
+    }
+
+    /// Shows a piece of a raw row's text in place of whatever part of it was shown.
+    pub fn show_piece(&mut self, row: RawRow, piece: Piece) {
+        self.pieces.retain(|(other, _)| *other != row);
+        if self.pieces.len() == PIECES {
+            self.pieces.remove(0);
+        }
+        self.pieces.push((row, piece));
+        self.change = Change::Any;
+    }
+
+    fn source(&self) -> Source<'_> {
+        Source { object: &self.object, row: &self.row, open: &self.open, pieces: &self.pieces }
+    }
+
+    fn copy_row(&self) -> &Target {
+        self.copy_row.get_or_init(|| match self.row.excerpt {
+            true => Target::CopyWhole(self.row.raw_start),
+            false => Target::Copy(self.row.text.as_str().into()),
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! Headers, folds and pagers.
+
+use std::ops::Range;
+
+use super::{ControlKind, Drawing, ICON_SIZE, Shape, TOUCH_SIZE};
+use crate::{
+    Point, Rect, Typesetter,
+    block::{Bar, Button, Time},
+    geometry::{Scale, rect},
+    text::{self, Align, Flow, Look, Metrics, Text},
+    theme::Ink,
+};
+
+pub fn height(bar: &Bar, scale: Scale) -> i32 {
+    let is_touched = bar.target.is_some() && scale.is_narrow();
+    scale.px(if is_touched { TOUCH_SIZE } else { bar.height })
+}
+
+pub fn draw(t: &mut Typesetter, bar: &Bar, xs: Range<i32>, drawing: &mut Drawing) -> i32 {
+    let scale = t.scale();
+    let whole = rect(xs.start, 0, xs.end - xs.start, height(bar, scale));
+    let mut free = whole;
+    if let Some(target) = &bar.target {
+        drawing.control(ControlKind::Button, whole, Some(target.clone()), &bar.text.string);
+    }
+    for &(icon, ink) in &bar.icons {
+        let side = scale.px(ICON_SIZE);
+        let area = rect(free.min.x, (whole.height() - side) / 2, side, side);
+        drawing.add(area, ink, Shape::Icon(icon));
+        free.min.x += scale.px(ICON_SIZE + 4.0);
+    }
+    for button in bar.buttons.iter().rev() {
+        free.max.x = draw_button(t, button, free, drawing);
+    }
+
+    let muted = Look::inked(Ink::Muted);
+    let mut text = bar.text.clone();
+    match bar.time {
+        Some(Time::Full(at)) => text = text.then("   ", muted).then(&t.format_time(at), muted),
+        Some(Time::Clock(at)) if !scale.is_narrow() => {
+            let clock = Text::plain(&t.format_clock(at), muted);
+            let room = Rect::new(free.min, Point::new(free.max.x - scale.px(6.0), free.max.y));
+            let flow = centred(room, Metrics::CAPTION, scale);
+            text::set(t, &clock, Flow { align: Align::Right, ..flow }, drawing);
+            free.max.x -= scale.px(52.0);
+        }
+        Some(Time::Clock(_)) | None => {}
+    }
+    let flow = Flow { selectable: bar.selectable, ..centred(free, bar.metrics, scale) };
+    text::set(t, &text, flow, drawing);
+    whole.height()
+}
+
+/// One line, halfway down `room`.
+pub fn centred(room: Rect, metrics: Metrics, scale: Scale) -> Flow {
+    let top = room.min.y + (room.height() - scale.px(metrics.leading)) / 2;
+    Flow::caption(Point::new(room.min.x, top), room.width(), metrics)
+}
+
+/// Draws at the right end of `free`, and returns where the button starts.
+fn draw_button(t: &mut Typesetter, button: &Button, free: Rect, drawing: &mut Drawing) -> i32 {
+    let scale = t.scale();
+    let height = scale.px(26.0);
+    let top = (free.height() - height) / 2;
+    let square = rect(free.max.x - height, top, height, height);
+    match button {
+        Button::CopyRow => drawing.control(ControlKind::Copy, square, None, "Copy as Markdown"),
+        Button::Copy(target) => {
+            drawing.control(ControlKind::Copy, square, Some(target.clone()), "Copy");
+        }
+        Button::Worded(words, target) => {
+            let text = Text::plain(words, Look::inked(Ink::Accent).bold());
+            let width = text.nominal_widths().1 * Metrics::CAPTION.size + 16.0;
+            let width = scale.px(width.max(TOUCH_SIZE));
+            let area = rect(free.max.x - width, top, width, height);
+            let flow = centred(area, Metrics::CAPTION, scale);
+            text::set(t, &text, Flow { align: Align::Center, ..flow }, drawing);
+            drawing.control(ControlKind::Button, area, Some(target.clone()), words);
+            return area.min.x;
+        }
+    }
+    square.min.x
+}

@@ -1,0 +1,66 @@
+//! Places in a row, and what a click on one asks for.
+
+use std::sync::Arc;
+
+use ringside_protocol::{RawRow, SessionId};
+
+use crate::{ImageId, ImageSource};
+
+/// A place in a row's text, ordered as it reads.
+///
+/// It names source bytes, so it holds across rewrapping, folding, late fonts and appended text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Spot {
+    /// Which of the row's texts: its body, or one call's input or output.
+    pub section: u32,
+    /// A byte offset in that text's source.
+    pub offset: u32,
+}
+
+impl Spot {
+    /// The row's very top.
+    pub const START: Self = Self { section: 0, offset: 0 };
+    /// The row's very bottom.
+    pub const END: Self = Self { section: u32::MAX, offset: u32::MAX };
+
+    pub(crate) fn at(self, offset: u32) -> Self {
+        Self { offset, ..self }
+    }
+}
+
+/// Something that opens and closes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fold {
+    /// A row that starts as one line.
+    Row,
+    /// One call of an open tool group.
+    Call(u32),
+}
+
+/// What activating a part of a row asks for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    /// Toggle a fold.
+    Fold(Fold),
+    /// Open an `http`, `https` or `mailto` address.
+    Link(Arc<str>),
+    /// Copy a listing, or the row's Markdown.
+    Copy(Arc<str>),
+    /// Copy a text that is only partly here.
+    CopyWhole(RawRow),
+    /// Fetch and show a piece of a long text.
+    Piece {
+        /// The raw row whose text it is.
+        row: RawRow,
+        /// A byte inside the piece.
+        offset: u64,
+    },
+    /// Show an image at full size.
+    Image(ImageId, ImageSource),
+    /// Allow a remote image.
+    LoadImage(Arc<str>),
+    /// Open a subagent's transcript.
+    Subagent(SessionId),
+    /// Scroll to a footnote.
+    Jump(Spot),
+}

@@ -1,0 +1,225 @@
+//! From one hard line of text to clusters of glyphs, in reading order.
+
+use std::ops::Range;
+
+use unicode_bidi::{Level, ParagraphBidiInfo};
+use unicode_linebreak::linebreaks;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use super::{
+    Form, Look, Text,
+    math::{self, Formula},
+};
+use crate::{
+    fonts::{Choice, Cut, FaceId, Fonts, WordGlyph},
+    limits::WORD_BYTES,
+};
+
+/// The width of a monospaced character, in ems.
+const CELL: f32 = 0.6;
+
+/// Marks drawn on one letter. More would only pile up over other lines.
+const CLUSTER_GLYPHS: usize = 12;
+
+/// The smallest part of a line that can be selected or wrapped.
+pub struct Cluster {
+    pub shown: Range<usize>,
+    pub run: usize,
+    pub advance: f32,
+    pub level: Level,
+    /// Whether a line may start here.
+    pub may_break: bool,
+    pub body: Body,
+}
+
+pub enum Body {
+    Space,
+    Tab,
+    Glyphs(FaceId, Range<usize>),
+    Formula(Box<Formula>),
+    /// A control character, or text whose font is on its way.
+    Blank,
+}
+
+/// A glyph's id, and its offset in pixels from the cluster's left end on the baseline.
+pub type Placed = (u16, [f32; 2]);
+
+#[derive(Default)]
+pub struct Shaped {
+    pub clusters: Vec<Cluster>,
+    pub glyphs: Vec<Placed>,
+    pub is_rtl: bool,
+    pub awaits_font: bool,
+}
+
+struct Shaper<'a> {
+    fonts: &'a mut Fonts,
+    text: &'a Text,
+    size: f32,
+    japanese: bool,
+    shaped: Shaped,
+}
+
+/// A stretch with one look and one direction, and no place to break inside it.
+#[derive(Clone, Copy)]
+struct Item {
+    run: usize,
+    look: Look,
+    level: Level,
+}
+
+/// Shapes `line`, a range of `text` without a newline, at `size` pixels.
+pub fn shape(fonts: &mut Fonts, text: &Text, line: Range<usize>, size: f32) -> Shaped {
+    let string = &text.string[line.clone()];
+    // Code reads from the left, whatever its first letter is.
+    let is_code = text.runs.first().is_some_and(|run| run.look.form == Form::Mono);
+    let bidi = (!string.is_ascii())
+        .then(|| ParagraphBidiInfo::new(string, is_code.then(Level::ltr)))
+        .filter(ParagraphBidiInfo::has_rtl);
+    let level_at = |at: usize| bidi.as_ref().map_or(Level::ltr(), |b| b.levels[at - line.start]);
+    let japanese = string.chars().any(|c| ('\u{3041}'..='\u{30fa}').contains(&c));
+    let mut shaper = Shaper { fonts, text, size, japanese, shaped: Shaped::default() };
+    shaper.shaped.is_rtl = bidi.as_ref().is_some_and(|bidi| bidi.paragraph_level.is_rtl());
+
+    let mut breaks = linebreaks(string).map(|(at, _)| line.start + at).peekable();
+    let mut at = line.start;
+    while at < line.end {
+        let mut may_break = false;
+        while let Some(passed) = breaks.next_if(|&next| next <= at) {
+            may_break = passed == at;
+        }
+        let index = text.run_at(at);
+        let run = &text.runs[index];
+        let item = Item { run: index, look: run.look, level: level_at(at) };
+        let first = shaper.shaped.clusters.len();
+        if run.shown.start == at && run.shown.end <= line.end && shaper.formula(item) {
+            at = run.shown.end;
+        } else {
+            let limit = breaks.peek().map_or(line.end, |&next| next).min(run.shown.end);
+            let limit = limit.min(text.string.floor_char_boundary(at + WORD_BYTES));
+            let end = (at..limit).find(|&next| level_at(next) != item.level).unwrap_or(limit);
+            let end = text.string.ceil_char_boundary(end);
+            shaper.item(item, at..end);
+            at = end;
+        }
+        if let Some(cluster) = shaper.shaped.clusters.get_mut(first) {
+            cluster.may_break = may_break;
+        }
+    }
+    shaper.pad_runs();
+    shaper.shaped
+}
+
+impl Shaper<'_> {
+    fn em(&self, item: Item) -> f32 {
+        self.size * item.look.relative_size()
+    }
+
+    fn push(&mut self, item: Item, shown: Range<usize>, advance: f32, body: Body) {
+        let (run, level) = (item.run, item.level);
+        self.shaped.clusters.push(Cluster { shown, run, advance, level, may_break: false, body });
+    }
+
+    /// False unless the run is TeX that can be set.
+    fn formula(&mut self, item: Item) -> bool {
+        let shown = self.text.runs[item.run].shown.clone();
+        let source = &self.text.string[shown.clone()];
+        let Some(formula) = math::set(self.fonts, source, item.look, self.size) else {
+            return false;
+        };
+        self.shaped.awaits_font |= formula.awaits_font;
+        self.push(item, shown, formula.width, Body::Formula(Box::new(formula)));
+        true
+    }
+
+    /// Splits an item where its face changes.
+    fn item(&mut self, item: Item, range: Range<usize>) {
+        let (string, cut) = (&self.text.string[range.clone()], item.look.cut());
+        let word = string.trim_end_matches(' ');
+        let is_plain = word.bytes().all(|byte| byte.is_ascii_graphic());
+        let rest = if is_plain { range.start + word.len() } else { range.start };
+        let mut open = is_plain.then_some((cut.built_in(), range.start));
+        for (at, grapheme) in self.text.string[rest..range.end].grapheme_indices(true) {
+            let shown = rest + at..rest + at + grapheme.len();
+            let is_drawn = !grapheme.starts_with(|c: char| c == ' ' || is_invisible(c));
+            let choice = is_drawn.then(|| self.fonts.choose(grapheme, cut, self.japanese));
+            if let Some((face, start)) = open.take_if(|open| choice != Some(Choice::Face(open.0))) {
+                self.word(item, face, start..shown.start);
+            }
+            let (ems, body) = match choice {
+                Some(Choice::Face(face)) => {
+                    open.get_or_insert((face, shown.start));
+                    continue;
+                }
+                Some(Choice::Pending) => {
+                    self.shaped.awaits_font = true;
+                    let cell = if cut == Cut::Mono { CELL } else { 0.5 };
+                    (cell * grapheme.width() as f32, Body::Blank)
+                }
+                None if grapheme == "\t" => (4.0 * cut.nominal_width(' '), Body::Tab),
+                None if grapheme.starts_with(char::is_whitespace) && grapheme != "\r" => {
+                    (cut.nominal_width(' '), Body::Space)
+                }
+                None => (0.0, Body::Blank),
+            };
+            self.push(item, shown, ems * self.em(item), body);
+        }
+        if let Some((face, start)) = open {
+            self.word(item, face, start..range.end);
+        }
+    }
+
+    fn word(&mut self, item: Item, face: FaceId, range: Range<usize>) {
+        let word = &self.text.string[range.clone()];
+        let glyphs = self.fonts.shape(face, word, item.level.is_rtl());
+        let mut groups: Vec<&[WordGlyph]> = glyphs.chunk_by(|a, b| a.start == b.start).collect();
+        groups.sort_by_key(|group| group[0].start);
+        let em = self.em(item);
+        for (index, group) in groups.iter().enumerate() {
+            let start = usize::from(group[0].start);
+            let end = groups.get(index + 1).map_or(word.len(), |next| next[0].start.into());
+            let group = &group[..group.len().min(CLUSTER_GLYPHS)];
+            let natural: f32 = group.iter().map(|glyph| glyph.advance).sum();
+            let advance = if item.look.cut() == Cut::Mono && face.cut() != Cut::Mono {
+                fit_to_cells(&word[start..end], natural)
+            } else {
+                natural
+            };
+            let (first, mut pen) = (self.shaped.glyphs.len(), (advance - natural) / 2.0);
+            for glyph in group {
+                let [x, y] = glyph.offset;
+                self.shaped.glyphs.push((glyph.id, [(pen + x) * em, -y * em]));
+                pen += glyph.advance;
+            }
+            let body = Body::Glyphs(face, first..self.shaped.glyphs.len());
+            self.push(item, range.start + start..range.start + end, advance * em, body);
+        }
+    }
+
+    /// Widens the outer clusters of inline code, to make room for its background.
+    fn pad_runs(&mut self) {
+        for clusters in self.shaped.clusters.chunk_by_mut(|a, b| a.run == b.run) {
+            let padding = self.text.runs[clusters[0].run].look.padding() * self.size;
+            let [left, right] = [0, clusters.len() - 1];
+            clusters[left].advance += padding;
+            clusters[right].advance += padding;
+            if let Body::Glyphs(_, glyphs) = &clusters[left].body {
+                self.shaped.glyphs[glyphs.clone()].iter_mut().for_each(|(_, [x, _])| *x += padding);
+            }
+        }
+    }
+}
+
+fn is_invisible(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{206f}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')
+}
+
+/// Keeps a terminal's columns straight, except in scripts whose letters join or stack.
+fn fit_to_cells(cluster: &str, natural: f32) -> f32 {
+    let joins =
+        cluster.starts_with(|c| matches!(c, '\u{590}'..='\u{1fff}' | '\u{fb1d}'..='\u{fefc}'));
+    if joins { natural } else { CELL * cluster.width() as f32 }
+}

@@ -1,0 +1,202 @@
+//! What all documents share.
+
+use std::{mem, sync::Arc};
+
+use jiff::{Timestamp, civil::DateTime, tz::Offset};
+use ringside_protocol::{HighlightRequest, Highlights};
+
+use crate::{
+    AtlasPatch, FontData, ImageId, ImageSource, Label, LoadedImage, Style, cache::TextCache,
+    fonts::Fonts, geometry::Scale, highlights::HighlightCache, images::Images,
+    limits::CACHED_LABELS, raster::Atlas,
+};
+
+/// Something to fetch and hand to the [`Typesetter`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Need {
+    /// A file in `assets/fonts/lazy`, for [`Typesetter::add_font`].
+    Font(&'static str),
+    /// Syntax colours, for [`Typesetter::add_highlights`].
+    Highlight(HighlightRequest),
+    /// An image, for [`Typesetter::set_image`].
+    Image(ImageId, ImageSource),
+}
+
+/// Work done and memory held.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    /// Times a document first shaped something after being made, updated, released or rewrapped.
+    pub rows_shaped: u64,
+    /// Blocks laid out.
+    pub blocks_shaped: u64,
+    /// Bytes of text in those blocks.
+    pub bytes_shaped: u64,
+    /// Bytes of source parsed for measuring.
+    pub bytes_parsed: u64,
+    /// Sprites in the atlas.
+    pub glyphs_cached: u64,
+    /// The size of the fonts held.
+    pub font_bytes: u64,
+    /// The size of the image textures held.
+    pub image_bytes: u64,
+}
+
+/// Fonts, the atlas and every other cache that documents share.
+pub struct Typesetter {
+    style: Style,
+    utc_offset: fn(i64) -> i32,
+    pub(crate) frame: u64,
+    /// Counts fonts and images, so that a drawing made without one can tell when to try again.
+    pub(crate) arrivals: u64,
+    pub(crate) fonts: Fonts,
+    pub(crate) atlas: Atlas,
+    pub(crate) highlights: HighlightCache,
+    pub(crate) images: Images,
+    pub(crate) labels: TextCache<Label>,
+    pub(crate) label_key: String,
+    pub(crate) needs: Vec<Need>,
+    pub(crate) work: Stats,
+}
+
+impl Default for Typesetter {
+    fn default() -> Self {
+        Self {
+            style: Style::default(),
+            utc_offset: |_| 0,
+            frame: 0,
+            arrivals: 0,
+            fonts: Fonts::default(),
+            atlas: Atlas::default(),
+            highlights: HighlightCache::default(),
+            images: Images::default(),
+            labels: TextCache::new(CACHED_LABELS),
+            label_key: String::new(),
+            needs: Vec::new(),
+            work: Stats::default(),
+        }
+    }
+}
+
+impl Typesetter {
+    /// Sets what rows are set for. Documents notice by themselves; a new theme reshapes nothing.
+    pub fn set_style(&mut self, style: Style) {
+        if style.scale().ratio != self.scale().ratio {
+            self.labels.clear();
+            self.atlas.clear();
+        }
+        self.style = style;
+    }
+
+    /// What rows are set for.
+    pub fn style(&self) -> Style {
+        self.style
+    }
+
+    pub(crate) fn scale(&self) -> Scale {
+        self.style.scale()
+    }
+
+    /// Says how many minutes local time is ahead of UTC at a moment. Set it before measuring.
+    pub fn set_utc_offset(&mut self, offset_minutes_at: fn(i64) -> i32) {
+        self.utc_offset = offset_minutes_at;
+    }
+
+    /// Local time, such as "Dec 25, 2026, 14:05". Empty for a moment outside the calendar.
+    pub fn format_time(&self, at_ms: i64) -> String {
+        const MONTHS: [&str; 12] =
+            ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+        let Some(time) = self.local(at_ms) else { return String::new() };
+        let month = MONTHS[time.month() as usize - 1];
+        format!("{month} {}, {}, {}", time.day(), time.year(), self.format_clock(at_ms))
+    }
+
+    pub(crate) fn format_clock(&self, at_ms: i64) -> String {
+        let clock = |time: DateTime| format!("{:02}:{:02}", time.hour(), time.minute());
+        self.local(at_ms).map(clock).unwrap_or_default()
+    }
+
+    fn local(&self, at_ms: i64) -> Option<DateTime> {
+        let moment = Timestamp::from_millisecond(at_ms).ok()?;
+        let offset = Offset::from_seconds((self.utc_offset)(at_ms).checked_mul(60)?).ok()?;
+        Some(offset.to_datetime(moment))
+    }
+
+    /// Starts a frame that paints. What the last one did not paint may now be evicted.
+    pub fn begin_frame(&mut self) {
+        self.images.trim(self.frame);
+        self.fonts.begin_frame();
+        self.atlas.begin_frame();
+        self.frame += 1;
+    }
+
+    /// Whether this frame lacks sprites that the next one would have.
+    pub fn wants_repaint(&self) -> bool {
+        self.atlas.wants_repaint()
+    }
+
+    /// Pixels to copy into the atlas texture, in order, before drawing the scene.
+    pub fn take_atlas_patches(&mut self) -> Vec<AtlasPatch> {
+        self.atlas.take_patches()
+    }
+
+    /// Starts over with blank textures, as after a lost context. Nothing moves.
+    pub fn forget_textures(&mut self) {
+        self.atlas.clear();
+        self.images.forget_textures();
+    }
+
+    /// What to fetch. Each need is raised once, and should be answered even if it fails.
+    pub fn take_needs(&mut self) -> Vec<Need> {
+        self.needs.extend(self.fonts.take_wanted().map(Need::Font));
+        mem::take(&mut self.needs)
+    }
+
+    /// Answers a [`Need::Font`], with `None` if it failed.
+    pub fn add_font(&mut self, file: &str, font: Option<FontData>) {
+        self.fonts.add(file, font);
+        self.labels.clear();
+        self.arrivals += 1;
+    }
+
+    /// Answers a [`Need::Highlight`], with no spans if it failed.
+    pub fn add_highlights(&mut self, request: &HighlightRequest, highlights: Highlights) {
+        self.highlights.answer(request, highlights.spans.into());
+    }
+
+    /// Answers a [`Need::Image`], with `None` if it failed.
+    pub fn set_image(&mut self, id: ImageId, loaded: Option<LoadedImage>) {
+        self.images.set(id, loaded);
+        self.arrivals += 1;
+    }
+
+    /// Keeps an image loaded while it is shown outside any row. True if it has a texture.
+    pub fn show_image(&mut self, id: ImageId, source: &ImageSource) -> bool {
+        self.images.show(id, source, self.frame, &mut self.needs)
+    }
+
+    /// An image's own width and height if it has a texture, which then stays for this frame.
+    pub fn image_size(&mut self, id: ImageId) -> Option<[u32; 2]> {
+        self.images.keep(id, self.frame)
+    }
+
+    /// Lets one remote image load, after a click on its [`Target::LoadImage`](crate::Target).
+    pub fn allow_remote_image(&mut self, url: &Arc<str>) {
+        self.images.allow(url, self.frame);
+        self.arrivals += 1;
+    }
+
+    /// Images whose textures should be freed.
+    pub fn take_evicted_images(&mut self) -> Vec<ImageId> {
+        self.images.take_evicted()
+    }
+
+    /// Work done so far, and memory held now.
+    pub fn stats(&self) -> Stats {
+        Stats {
+            glyphs_cached: self.atlas.len() as u64,
+            font_bytes: self.fonts.bytes() as u64,
+            image_bytes: self.images.bytes() as u64,
+            ..self.work
+        }
+    }
+}
