@@ -47,16 +47,20 @@ impl Blob for Bytes {
 
 /// When a request's reads must stop.
 #[derive(Clone, Copy, Debug)]
-pub struct Deadline(Instant);
+pub struct Deadline(Option<Instant>);
 
 impl Deadline {
+    /// For work that nobody's screen waits for.
+    pub const NEVER: Self = Self(None);
+
     /// The read budget, from now.
     pub fn start() -> Self {
-        Self(Instant::now() + READ_BUDGET)
+        Self(Some(Instant::now() + READ_BUDGET))
     }
 
     pub fn remaining(self) -> Result<Duration> {
-        self.0.checked_duration_since(Instant::now()).ok_or_else(timeout)
+        let Some(end) = self.0 else { return Ok(Duration::MAX) };
+        end.checked_duration_since(Instant::now()).ok_or_else(timeout)
     }
 }
 
@@ -127,6 +131,6 @@ pub fn file_error(path: &Path, error: &io::Error) -> ApiError {
     let path = path.display();
     unavailable(match error.kind() {
         io::ErrorKind::NotFound => format!("{path} does not exist."),
-        _ => format!("{path} cannot be read: {error}."),
+        _ => format!("{path} cannot be used: {error}."),
     })
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use ringside_protocol::{BodyKind, Role};
+use serde::{Deserialize, Serialize};
 
 use crate::text::{Spills, Text};
 
@@ -30,24 +31,35 @@ pub enum Kind {
 }
 
 /// A tool call. The entry's text is its input.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Call {
     /// Empty where the source has no ids. Such calls are answered in order.
     pub id: String,
     pub name: String,
     pub argument: String,
     pub body: BodyKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub language: Option<String>,
 }
 
 /// A tool's result. The entry's text is its output.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Outcome {
     pub call_id: String,
     pub failed: bool,
     pub body: BodyKind,
     /// What the source calls the transcript of the subagent that answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub subagent: Option<String>,
+}
+
+impl Outcome {
+    /// The plain success of a call.
+    pub fn of(call_id: &str) -> Self {
+        Self { call_id: call_id.into(), ..Self::default() }
+    }
 }
 
 impl Entry {

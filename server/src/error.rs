@@ -1,5 +1,7 @@
 //! Short ways to make the protocol's typed errors, which are the only errors here.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use ringside_protocol::{ApiError, ErrorCode, limits::READ_BUDGET};
 
 pub type Result<T, E = ApiError> = std::result::Result<T, E>;
@@ -34,4 +36,9 @@ pub fn no_object() -> ApiError {
 pub fn timeout() -> ApiError {
     let seconds = READ_BUDGET.as_secs();
     ApiError::new(ErrorCode::Timeout, format!("The transcript was not read within {seconds} s."))
+}
+
+/// Locks guard only caches, which a failed request leaves usable, so poisoning is no error.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

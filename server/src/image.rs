@@ -39,6 +39,12 @@ pub fn read(encoded: &Text) -> Result<(&'static str, Vec<u8>)> {
     Ok((media_type, bytes))
 }
 
+/// The image as an address that holds it.
+pub fn data_url(encoded: &Text) -> Result<String> {
+    let (media_type, bytes) = read(encoded)?;
+    Ok(format!("data:{media_type};base64,{}", BASE64.encode(bytes)))
+}
+
 fn decode(encoded: &[u8], is_cut: bool) -> Option<Vec<u8>> {
     let mut digits: Vec<u8> = encoded.iter().copied().filter(u8::is_ascii_graphic).collect();
     if is_cut {

@@ -84,9 +84,9 @@ impl<'a> Json<'a> {
 }
 
 fn epoch_millis(count: f64) -> i64 {
-    // As milliseconds this is 1973, and as seconds it is the year 5138.
-    const FEWEST_MILLISECONDS: f64 = 1e11;
-    (if count < FEWEST_MILLISECONDS { count * 1000.0 } else { count }) as i64
+    // As seconds these run from 1973 to the year 5138, and as milliseconds they end in 1973.
+    let is_seconds = (1e8..1e11).contains(&count);
+    (if is_seconds { count * 1000.0 } else { count }) as i64
 }
 
 impl<'a> Fields<'a> {
@@ -94,6 +94,11 @@ impl<'a> Fields<'a> {
     pub fn get(&self, key: &str) -> Json<'a> {
         let member = self.0.iter().rfind(|(name, _)| name == key);
         member.map_or(Json(RawValue::NULL), |(_, value)| *value)
+    }
+
+    /// The first of these members that is not null, or null.
+    pub fn first(&self, keys: &[&str]) -> Json<'a> {
+        self.get(keys.iter().find(|key| self.has(key)).unwrap_or(&keys[0]))
     }
 
     pub fn has(&self, key: &str) -> bool {

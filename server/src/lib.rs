@@ -5,6 +5,9 @@
 //! file, read through a `blob`. One of the `formats` decodes the slice's lines to entries, and `page`
 //! turns a range of them into display rows. No step looks at more than that one object.
 //!
+//! A `chain` of snapshots and a transcript in the `store` are read the same way. What can only be read
+//! from its start goes through `import` into the store, once.
+//!
 //! Everything below `http` is blocking code that runs within a deadline.
 //!
 //! ```
@@ -18,20 +21,27 @@
 
 mod blob;
 mod catalog;
+mod chain;
+mod cli;
 mod demo;
 mod entry;
 mod error;
+mod export;
 mod formats;
 mod highlight;
 mod http;
 mod image;
+mod import;
 mod json;
 mod library;
 mod log;
 mod page;
 mod search;
 mod server;
+mod startup;
+mod store;
 mod text;
 mod transcript;
 
+pub use cli::run;
 pub use server::{Config, Server};

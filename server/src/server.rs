@@ -3,13 +3,14 @@
 use std::{path::PathBuf, sync::Arc};
 
 use axum::Router;
-use ringside_protocol::{ApiError, SessionsQuery};
+use ringside_protocol::ApiError;
 
 use crate::{
-    catalog::{Catalog, Origin},
-    error::{Result, unavailable},
-    http::{self, App, Gate},
-    library::Library,
+    error::Result,
+    http::{self, App},
+    library::{Focus, Library},
+    startup,
+    store::Store,
 };
 
 /// What a [`Server`] serves, and to whom. The default is the demo, on loopback.
@@ -19,6 +20,11 @@ pub struct Config {
     pub paths: Vec<PathBuf>,
     /// Folders to list if there are no `paths`. They need not exist.
     pub usual_folders: Vec<PathBuf>,
+    /// Whether to open the demo, if there are no `paths`, even though there are other transcripts.
+    pub demo: bool,
+    /// The store: a folder, which is made when it is first needed, or `s3://BUCKET/PREFIX`. Without
+    /// one, imports are kept in memory.
+    pub data: Option<PathBuf>,
     /// Names that the server may be reached by, besides `localhost` and IP addresses.
     pub allowed_hosts: Vec<String>,
 }
@@ -30,32 +36,26 @@ pub struct Server {
 }
 
 impl Server {
-    /// Finds the transcripts and makes a token.
+    /// Finds the transcripts, imports the files that cannot be read in place, and makes a token.
     ///
     /// # Errors
     ///
-    /// If paths were given and none can be opened. The message has a line for each.
+    /// If paths were given and none can be opened. The message has a line for each. Also if the
+    /// store cannot be used.
     pub async fn open(config: Config) -> Result<Self, ApiError> {
         http::blocking(move || Self::open_blocking(config)).await
     }
 
     fn open_blocking(config: Config) -> Result<Self> {
-        let gate = Gate::new(config.allowed_hosts)?;
-        let roots = if config.paths.is_empty() {
-            config.usual_folders.into_iter().filter(|folder| folder.is_dir()).collect()
+        let store = Store::open(config.data.as_deref())?;
+        let (library, problems) = if !config.paths.is_empty() {
+            startup::open(store, &config.paths)?
+        } else if config.demo {
+            (Library { focus: Focus::Demo, ..startup::browse(store, Vec::new()) }, Vec::new())
         } else {
-            config.paths.clone()
+            (startup::browse(store, config.usual_folders), Vec::new())
         };
-        let mut library = Library { catalog: Catalog::new(roots), shows_demo: false };
-        let (any_opens, mut problems) = survey(&library, &config.paths)?;
-        if config.paths.is_empty() {
-            // Agents leave empty logs behind, and nobody asked about those.
-            problems.clear();
-            library.shows_demo = !any_opens;
-        } else if !any_opens {
-            return Err(unavailable(problems.join("\n")));
-        }
-        Ok(Self { app: Arc::new(App { library, gate }), problems })
+        Ok(Self { app: App::new(library, config.allowed_hosts)?, problems })
     }
 
     /// The page and the API.
@@ -77,32 +77,4 @@ impl Server {
     pub fn bytes_read(&self) -> u64 {
         self.app.library.catalog.disk.bytes_read()
     }
-}
-
-/// Whether any transcript opens, and what is wrong with the named and the newest files.
-fn survey(library: &Library, paths: &[PathBuf]) -> Result<(bool, Vec<String>)> {
-    let mut summaries = Vec::new();
-    let mut query = SessionsQuery::default();
-    let any_opens = loop {
-        let list = library.list(&query)?;
-        let any_opens = list.sessions.iter().any(|summary| summary.problem.is_none());
-        summaries.extend(list.sessions);
-        query.cursor = list.cursor;
-        if any_opens || query.cursor.is_none() {
-            break any_opens;
-        }
-    };
-    let scan = library.catalog.scan();
-    let named = scan.files.values().filter(|found| found.origin == Origin::Named);
-    summaries.extend(named.map(|found| library.catalog.summary(found).0));
-    let mut problems: Vec<_> =
-        summaries.into_iter().filter_map(|summary| summary.problem).collect();
-    for folder in paths.iter().filter_map(|path| path.canonicalize().ok()) {
-        if !scan.files.values().any(|found| found.path.starts_with(&folder)) {
-            problems.push(format!("{} holds no transcripts.", folder.display()));
-        }
-    }
-    problems.sort();
-    problems.dedup();
-    Ok((any_opens, problems))
 }

@@ -134,6 +134,12 @@ impl<'a> Text<'a> {
         Ok((start, window))
     }
 
+    /// All of the text, a bounded stretch at a time.
+    pub fn windows(&self) -> impl Iterator<Item = Result<Cow<'a, str>>> {
+        const STEP: u64 = 1 << 20;
+        (0..self.len()).step_by(STEP as usize).map(|start| Ok(self.window(start..start + STEP)?.1))
+    }
+
     /// The piece that holds the byte at `offset`.
     pub fn piece(&self, offset: u64) -> Result<Piece> {
         // The last character of a piece may reach three bytes past its stride.

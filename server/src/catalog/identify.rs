@@ -2,43 +2,56 @@
 
 use std::{path::Path, rc::Rc};
 
+use ringside_protocol::{ApiError, ErrorCode, limits::OBJECT_BYTES};
+
 use crate::{
     blob::Blob,
-    error::Result,
-    formats::{About, LOG_FORMATS, LogFormat},
+    chain::{Link, Snapshot},
+    error::{Result, unavailable},
+    formats::{
+        About, LogFormat,
+        sniff::{Layout, compression, diagnose, layout},
+    },
     log::probe::{HEAD_BYTES, probe},
 };
 
 pub enum Content {
     Log(&'static dyn LogFormat, About),
-    /// A sentence that names the file and says why it cannot be opened.
-    Problem(String),
+    Snapshot(Link, About),
+    /// It can only be read from its start, so it has to be imported.
+    Packed,
+    /// It is no transcript. The error names the file and says why.
+    Foreign(ApiError),
+    /// It is a transcript that cannot be opened.
+    Broken(ApiError),
 }
 
 pub fn identify(path: &Path, blob: Rc<dyn Blob>) -> Result<Content> {
     let head = blob.read_from(0, HEAD_BYTES)?;
+    if compression(&head).is_some() {
+        return Ok(Content::Packed);
+    } else if let Layout::Document(keys) = layout(&head) {
+        return document(path, &*blob, &keys);
+    }
     Ok(match probe(blob, &head)? {
+        Some((format, _)) if format.record_is_transcript() => Content::Packed,
         Some((format, about)) => Content::Log(format, about),
-        None => Content::Problem(format!("{} {}.", path.display(), diagnose(&head))),
+        None => Content::Foreign(unavailable(format!("{} {}.", path.display(), diagnose(&head)))),
     })
 }
 
-/// Why a file that starts with `head` is no transcript.
-fn diagnose(head: &[u8]) -> String {
-    let text = String::from_utf8_lossy(head);
-    let text = text.trim_start_matches('\u{FEFF}').trim();
-    match head {
-        _ if text.is_empty() => "is empty".into(),
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [b'{' | b'[', 0, ..] | [0, b'{' | b'[', ..] => {
-            "is encoded as UTF-16; save it as UTF-8".into()
-        }
-        _ if text.contains('\0') => "is a binary file, not a transcript".into(),
-        _ if text.starts_with('[') || text.lines().next() == Some("{") => {
-            "is a JSON document, not a log with one record on each line".into()
-        }
-        _ => {
-            let known: Vec<_> = LOG_FORMATS.iter().map(|format| format.name()).collect();
-            format!("is in no format that Ringside knows. It reads {}", known.join(", "))
-        }
+/// A snapshot has an id and messages. A request to a model, or an export, has other things too.
+fn document(path: &Path, blob: &dyn Blob, keys: &[String]) -> Result<Content> {
+    let has = |wanted: &str| keys.iter().any(|key| key == wanted);
+    let is_certain = has("id") && (has("prev") || keys.len() == 2);
+    let is_possible = has("messages") && !has("info") && blob.size() <= OBJECT_BYTES as u64;
+    if !(is_possible || is_certain && has("messages")) {
+        return Ok(Content::Packed);
     }
+    Ok(match Snapshot::read(path, blob) {
+        Ok(Snapshot { link, about, .. }) if link.has_id() => Content::Snapshot(link, about),
+        Err(error) if error.code == ErrorCode::Timeout => return Err(error),
+        Err(error) if is_certain => Content::Broken(error),
+        _ => Content::Packed,
+    })
 }

@@ -1,10 +1,10 @@
 //! Finding the files under the paths that were named.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fs::Metadata,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
     time::UNIX_EPOCH,
 };
 
@@ -15,7 +15,8 @@ use crate::transcript::digest;
 
 /// Agents' folders are shallow, and a mistaken path such as `/` must not take for ever.
 const DEPTH: usize = 8;
-const LOG_EXTENSIONS: &[&str] = &["jsonl", "ndjson"];
+const LOG_ENDINGS: &[&str] = &[".jsonl", ".ndjson"];
+const OTHER_ENDINGS: &[&str] = &[".json", ".json.gz", ".json.zst", ".jsonl.gz", ".jsonl.zst"];
 
 /// How a file came to be known, the least direct way first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,6 +50,10 @@ impl Found {
         }
     }
 
+    pub fn is_named_like_log(&self) -> bool {
+        ends_with(&self.path, LOG_ENDINGS)
+    }
+
     pub fn name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
@@ -59,6 +64,8 @@ impl Found {
 pub struct Scan {
     pub files: HashMap<SessionId, Arc<Found>>,
     by_name: HashMap<String, Vec<Arc<Found>>>,
+    /// Worked out when the first snapshot is met.
+    pub(super) earlier_snapshots: OnceLock<HashSet<PathBuf>>,
 }
 
 impl Scan {
@@ -70,10 +77,10 @@ impl Scan {
             }
         }
         let mut by_name = HashMap::<_, Vec<_>>::new();
-        for found in files.values() {
+        for found in files.values().filter(|found| found.is_named_like_log()) {
             by_name.entry(source_name(&found.path)).or_default().push(found.clone());
         }
-        Self { files, by_name }
+        Self { files, by_name, earlier_snapshots: OnceLock::new() }
     }
 
     /// The file that `from` calls `name`. Of several copies it is the nearest.
@@ -121,16 +128,19 @@ fn logs(folder: &Path, depth: usize) -> impl Iterator<Item = DirEntry> + use<> {
         entry.depth() == 0
             || !(name == b".git" || name == b"node_modules" || name.starts_with(b"._"))
     };
-    let is_log = |entry: &DirEntry| {
-        let extension = entry.path().extension().unwrap_or_default();
-        LOG_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
-    };
+    let is_log =
+        |it: &DirEntry| ends_with(it.path(), LOG_ENDINGS) || ends_with(it.path(), OTHER_ENDINGS);
     WalkDir::new(folder)
         .max_depth(depth)
         .into_iter()
         .filter_entry(is_wanted)
         .flatten()
         .filter(is_log)
+}
+
+fn ends_with(path: &Path, endings: &[&str]) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    endings.iter().any(|ending| name.ends_with(ending))
 }
 
 fn found(origin: Origin, entry: DirEntry) -> Option<Found> {

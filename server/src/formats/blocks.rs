@@ -1,14 +1,26 @@
 //! Message content as the model APIs spell it: a string, or an array of typed blocks.
 
+use ringside_protocol::Role;
+
 use super::{
-    markup::{join, leading_element},
+    markup::{fence, join, leading_element},
     tools,
 };
 use crate::{
     entry::{Entry, Outcome},
     json::{Fields, Json},
 };
-use ringside_protocol::Role;
+
+/// The raw rows of a message whose text is all the speaker's own.
+pub fn plain(role: Role, content: Json) -> Vec<Entry> {
+    if content.is_null() || content.is_array() || content.source().starts_with('"') {
+        decode(role, content, |text| vec![Entry::message(role, text)])
+    } else if let Some(text) = content.fields().first_text(&["text"]) {
+        vec![Entry::message(role, text)]
+    } else {
+        vec![Entry::message(role, fence(&content.pretty(), ""))]
+    }
+}
 
 /// The raw rows of a message. `read_text` says what a block of text is.
 ///

@@ -28,7 +28,7 @@ impl LogFormat for ClaudeCode {
             | "last-prompt"
             | "ai-title"
             | "custom-title" => true,
-            _ => record.has("uuid") && record.has("sessionId"),
+            _ => record.has("uuid") && record.has("sessionId") && !record.has("role"),
         }
     }
 

@@ -17,6 +17,16 @@ pub fn fence_output(output: &str) -> String {
     if output.trim().is_empty() { String::new() } else { fence(output.trim_end(), "") }
 }
 
+/// Text on one line that Markdown shows as it is.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        escaped.extend(r"\`*_[]<>&#$~|".contains(c).then_some('\\'));
+        escaped.push(if c.is_control() { ' ' } else { c });
+    }
+    escaped
+}
+
 /// Removes a terminal's control sequences.
 pub fn strip_ansi(text: &str) -> Cow<'_, str> {
     static SEQUENCE: LazyLock<Regex> = LazyLock::new(|| {

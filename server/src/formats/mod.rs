@@ -4,14 +4,21 @@
 //! reorder text and add white space and [`PUNCTUATION`], but it never joins two words, and words of
 //! its own go in a label or in an [`Entry::notice`].
 
-mod blocks;
+pub mod blocks;
+mod chatgpt;
 mod claude_code;
+mod codex;
 pub mod markup;
+mod messages;
+mod opencode;
 pub mod records;
+pub mod ringside;
+pub mod sniff;
 mod tools;
 
 use ringside_protocol::Role;
 
+pub use self::messages::Messages;
 use crate::{
     entry::{Entry, Kind},
     json::Fields,
@@ -21,18 +28,31 @@ use crate::{
 /// What a format may add to a record's text: the marks of Markdown, diffs and JSON.
 pub const PUNCTUATION: &str = r#"`*$+-@[]{}:,"\/"#;
 
-const TITLE_BYTES: usize = 160;
+pub const TITLE_BYTES: usize = 160;
 
 /// In the order in which they are tried.
-pub const LOG_FORMATS: &[&dyn LogFormat] = &[&claude_code::ClaudeCode];
+pub const LOG_FORMATS: &[&dyn LogFormat] = &[
+    &claude_code::ClaudeCode,
+    &codex::Codex,
+    &opencode::OpenCode,
+    &chatgpt::ChatGpt,
+    &ringside::Ringside,
+    &Messages,
+];
 
-/// A log whose lines are JSON objects that can each be understood alone.
+/// A format whose records are JSON objects that can each be understood alone. They may be the lines
+/// of a log or the elements of an array.
 pub trait LogFormat: Sync {
     /// What people call it.
     fn name(&self) -> &'static str;
 
     /// Whether this record shows that its log has this format.
     fn recognises(&self, record: &Fields) -> bool;
+
+    /// Whether each record is a transcript of its own, so that the file has to be imported.
+    fn record_is_transcript(&self) -> bool {
+        false
+    }
 
     /// The record's raw rows. Blank ones are dropped afterwards.
     fn decode(&self, record: &Fields) -> Vec<Entry>;

@@ -19,12 +19,25 @@ pub enum Ending {
 
 /// The raw rows of a line. Each damaged stretch becomes one notice.
 pub fn decode_line(format: &dyn LogFormat, line: &[u8], ending: Ending) -> Vec<Entry> {
+    visit_line(format, line, ending, |_| {})
+}
+
+/// Like [`decode_line`], and shows each record to `visit`.
+pub fn visit_line(
+    format: &dyn LogFormat,
+    line: &[u8],
+    ending: Ending,
+    mut visit: impl FnMut(&Fields),
+) -> Vec<Entry> {
     let line = json::mend(line);
     let mut records = records(&line).peekable();
     let mut entries = Vec::new();
     while let Some(record) = records.next() {
         match record {
-            Some(record) => entries.extend(decode_record(format, &record)),
+            Some(record) => {
+                visit(&record);
+                entries.extend(decode_record(format, &record));
+            }
             None if ending == Ending::Open && records.peek().is_none() => {}
             None => entries.push(Entry::notice("A line of the log is damaged and cannot be read.")),
         }

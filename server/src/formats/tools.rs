@@ -1,6 +1,6 @@
 //! How a tool's input reads best. Agents name their tools alike, so every format shares this.
 
-use std::fmt::Write;
+use std::{borrow::Cow, fmt::Write};
 
 use ringside_protocol::BodyKind;
 use similar::{ChangeTag, TextDiff};
@@ -8,7 +8,7 @@ use similar::{ChangeTag, TextDiff};
 use super::markup::join;
 use crate::{
     entry::{Call, Entry, Kind},
-    json::{Fields, Json},
+    json::{Fields, Json, mend},
     text::one_line,
 };
 
@@ -22,18 +22,37 @@ const COMMAND: &[&str] = &["command", "cmd"];
 const PATH: &[&str] = &["file_path", "filePath", "notebook_path", "path"];
 const SUBJECT: &[&str] = &["pattern", "query", "url", "skill", "subject", "summary"];
 
-/// The raw row of a call.
+/// The raw row of a call. Some sources put its input, as JSON, in a string.
 pub fn call(id: &str, name: &str, input: Json) -> Entry {
+    if let Some(text) = input.as_str() {
+        return call_with_text(id, name, &text);
+    }
     let fields = input.fields();
-    let (body, language, text) = body(name, &fields).unwrap_or_else(|| match input.as_str() {
-        Some(text) => (BodyKind::Code, None, text.into_owned()),
-        None if input.is_null() || input.source() == "{}" => (BodyKind::Code, None, String::new()),
-        None => (BodyKind::Code, Some("json".into()), input.pretty()),
+    let (body, language, text) = body(name, &fields).unwrap_or_else(|| match input.source() {
+        "null" | "{}" => (BodyKind::Code, None, String::new()),
+        _ => (BodyKind::Code, Some("json".into()), input.pretty()),
     });
-    let argument = argument(&fields).or_else(|| input.as_str().map(Into::into)).unwrap_or_default();
-    let argument = one_line(&argument, ARGUMENT_BYTES);
+    let argument = one_line(&argument(&fields).unwrap_or_default(), ARGUMENT_BYTES);
     let call = Call { id: id.into(), name: name.into(), argument, body, language };
     Entry::new(Kind::Call(Box::new(call)), text)
+}
+
+/// The raw row of a call whose input is JSON, a patch, or any other text.
+pub fn call_with_text(id: &str, name: &str, input: &str) -> Entry {
+    let mended = mend(input.as_bytes());
+    if let Some(object) = Json::parse(&mended).filter(|json| json.is_object()) {
+        return call(id, name, object);
+    }
+    let is_patch = input.starts_with("*** Begin Patch");
+    let files =
+        input.lines().filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1));
+    let argument = one_line(
+        &if is_patch { join(files, ", ").into() } else { Cow::from(input) },
+        ARGUMENT_BYTES,
+    );
+    let body = if is_patch { BodyKind::Diff } else { BodyKind::Code };
+    let call = Call { id: id.into(), name: name.into(), argument, body, language: None };
+    Entry::new(Kind::Call(Box::new(call)), input)
 }
 
 fn body(name: &str, input: &Fields) -> Option<(BodyKind, Option<String>, String)> {

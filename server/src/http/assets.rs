@@ -11,7 +11,7 @@ use flate2::read::GzDecoder;
 use rust_embed::{EmbeddedFile, RustEmbed};
 use serde::Deserialize;
 
-use super::App;
+use super::{App, gate};
 use crate::transcript::hex;
 
 const NOT_BUILT: &str = "This binary was built without its page. Run ./x build.\n";
@@ -28,8 +28,10 @@ struct Address {
 
 /// The page, with a cookie if the address holds a good token.
 pub async fn page(State(app): State<Arc<App>>, uri: Uri, headers: HeaderMap) -> Response {
-    let address = Query::<Address>::try_from_uri(&uri).ok();
-    let cookie = address.and_then(|address| app.gate.cookie(&address.token, &headers));
+    let cookie = match Query::<Address>::try_from_uri(&uri) {
+        Ok(address) => gate::cookie(&app, &address.token, &headers).await,
+        Err(_) => None,
+    };
     let mut page = serve(Dist::get, "index.html", &headers).unwrap_or(NOT_BUILT.into_response());
     if uri.query().is_some() {
         page.headers_mut().remove(header::CACHE_CONTROL);

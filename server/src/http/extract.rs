@@ -14,8 +14,10 @@ use serde::de::DeserializeOwned;
 
 use super::{App, within_budget};
 use crate::{
+    blob::Deadline,
     error::{Result, bad_request, no_transcript, too_large},
     library::{Library, Source},
+    store::Owner,
     transcript::{Object, Transcript, object_key},
 };
 
@@ -67,9 +69,10 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Payload<T> {
     }
 }
 
-/// The transcript that a route names.
+/// The transcript that a route names, and who is asking. No route reaches one any other way.
 pub struct Session {
     app: Arc<App>,
+    owner: Owner,
     id: SessionId,
 }
 
@@ -78,7 +81,8 @@ impl FromRequestParts<Arc<App>> for Session {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
         let Path(id) = Path::from_request_parts(parts, app).await.map_err(|_| no_transcript())?;
-        Ok(Self { app: app.clone(), id })
+        let owner = parts.extensions.get().cloned().ok_or_else(no_transcript)?;
+        Ok(Self { app: app.clone(), owner, id })
     }
 }
 
@@ -94,10 +98,12 @@ impl Session {
     /// Does `work` on the transcript's source, within the read budget.
     pub async fn with_source<T: Send + 'static>(
         self,
-        work: impl FnOnce(&Library, &Source) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Library, Source, Deadline) -> Result<T> + Send + 'static,
     ) -> Answer<T> {
-        let Self { app, id } = self;
-        Ok(within_budget(move |_| work(&app.library, &app.library.find(&id)?)).await?)
+        let Self { app, owner, id } = self;
+        let find =
+            move |deadline| work(&app.library, app.library.find(&owner, &id, deadline)?, deadline);
+        Ok(within_budget(find).await?)
     }
 
     /// Opens the transcript and does `work` on it, within the read budget.
@@ -105,13 +111,12 @@ impl Session {
         self,
         work: impl FnOnce(Opened) -> Result<T> + Send + 'static,
     ) -> Answer<T> {
-        let read = move |deadline| {
-            let library = &self.app.library;
-            let source = &library.find(&self.id)?;
-            let transcript = &*library.open(source, deadline)?;
-            work(Opened { id: &self.id, library, source, transcript })
-        };
-        Ok(within_budget(read).await?)
+        let id = self.id.clone();
+        let read = self.with_source(move |library, source, deadline| {
+            let transcript = &*library.open(&source, deadline)?;
+            work(Opened { id: &id, library, source: &source, transcript })
+        });
+        read.await
     }
 }
 

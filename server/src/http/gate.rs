@@ -11,10 +11,10 @@ use axum::{
 use ringside_protocol::{ApiError, ErrorCode};
 use subtle::ConstantTimeEq;
 
-use super::{App, extract::Answer};
+use super::{App, extract::Answer, within_budget};
 use crate::{
-    error::{Result, unavailable},
-    transcript::hex,
+    error::Result,
+    store::{Owner, new_secret},
 };
 
 pub struct Gate {
@@ -24,27 +24,11 @@ pub struct Gate {
 
 impl Gate {
     pub fn new(allowed_hosts: Vec<String>) -> Result<Self> {
-        let mut secret = [0; 16];
-        getrandom::fill(&mut secret)
-            .map_err(|error| unavailable(format!("No token can be made: {error}.")))?;
-        Ok(Self { token: hex(&secret), allowed_hosts })
+        Ok(Self { token: new_secret()?, allowed_hosts })
     }
 
     pub fn token(&self) -> &str {
         &self.token
-    }
-
-    fn accepts(&self, token: &str) -> bool {
-        token.as_bytes().ct_eq(self.token.as_bytes()).into()
-    }
-
-    /// The cookie that stands for `token`, if the token is good.
-    pub(super) fn cookie(&self, token: &str, headers: &HeaderMap) -> Option<HeaderValue> {
-        let is_https = text(headers, HeaderName::from_static("x-forwarded-proto")) == Some("https");
-        let secure = if is_https { "; Secure" } else { "" };
-        let name = cookie_name(headers);
-        let cookie = format!("{name}={token}; Path=/; HttpOnly; SameSite=Strict{secure}");
-        cookie.try_into().ok().filter(|_| self.accepts(token))
     }
 
     fn was_named(&self, host: &str) -> bool {
@@ -65,6 +49,24 @@ impl Gate {
         let authority = origin.scheme().and(origin.authority());
         authority.is_some_and(|origin| Some(origin) == host || self.was_named(origin.host()))
     }
+}
+
+/// Whose token this is.
+async fn owner(app: &Arc<App>, token: &str) -> Result<Option<Owner>> {
+    if token.as_bytes().ct_eq(app.gate.token.as_bytes()).into() {
+        return Ok(Some(Owner::Local));
+    }
+    let (store, token) = (app.library.store.clone(), token.to_owned());
+    within_budget(move |deadline| store.authenticate(&token, deadline)).await
+}
+
+/// The cookie that stands for `token`, if the token is good.
+pub async fn cookie(app: &Arc<App>, token: &str, headers: &HeaderMap) -> Option<HeaderValue> {
+    owner(app, token).await.ok()??;
+    let is_https = text(headers, HeaderName::from_static("x-forwarded-proto")) == Some("https");
+    let secure = if is_https { "; Secure" } else { "" };
+    let name = cookie_name(headers);
+    format!("{name}={token}; Path=/; HttpOnly; SameSite=Strict{secure}").try_into().ok()
 }
 
 fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
@@ -117,13 +119,16 @@ pub async fn check_host(
     Ok(next.run(request).await)
 }
 
+/// Lets a request through with its [`Owner`] attached.
 pub async fn authenticate(
     State(app): State<Arc<App>>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Answer<Response> {
-    if !presented_token(request.headers()).is_some_and(|token| app.gate.accepts(token)) {
+    let token = presented_token(request.headers()).unwrap_or_default();
+    let Some(owner) = owner(&app, token).await? else {
         return refuse("The token is missing or wrong. Open the address that Ringside printed.");
-    }
+    };
+    request.extensions_mut().insert(owner);
     Ok(next.run(request).await)
 }

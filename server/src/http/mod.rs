@@ -3,6 +3,7 @@
 mod assets;
 mod extract;
 mod gate;
+mod keeping;
 mod reading;
 
 use std::sync::Arc;
@@ -15,9 +16,9 @@ use axum::{
     routing::{get, post},
 };
 use ringside_protocol::limits::READ_BUDGET;
+use tokio::sync::Semaphore;
 
-use self::extract::Failure;
-pub use self::gate::Gate;
+use self::{extract::Failure, gate::Gate};
 use crate::{
     blob::Deadline,
     error::{Result, bad_request, not_found, timeout, unavailable},
@@ -27,21 +28,36 @@ use crate::{
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
     style-src 'self'; img-src 'self' blob: data: http: https:; frame-ancestors 'none'";
 
+/// Each may hold a large record. Further uploads wait.
+const CONCURRENT_IMPORTS: usize = 2;
+
 /// What every request shares.
 pub struct App {
     pub library: Library,
     pub gate: Gate,
+    imports: Arc<Semaphore>,
+}
+
+impl App {
+    pub fn new(library: Library, allowed_hosts: Vec<String>) -> Result<Arc<Self>> {
+        let imports = Arc::new(Semaphore::new(CONCURRENT_IMPORTS));
+        Ok(Arc::new(Self { library, gate: Gate::new(allowed_hosts)?, imports }))
+    }
 }
 
 pub fn router(app: Arc<App>) -> Router {
     let api = Router::new()
         .route("/sessions", get(reading::sessions))
-        .route("/sessions/{id}", get(reading::summary))
+        .route(
+            "/sessions/{id}",
+            get(reading::summary).patch(keeping::rename).delete(keeping::delete),
+        )
         .route("/sessions/{id}/viewport", get(reading::viewport))
         .route("/sessions/{id}/locate", get(reading::locate))
         .route("/sessions/{id}/text", get(reading::text))
         .route("/sessions/{id}/image", get(reading::image))
         .route("/sessions/{id}/search", get(reading::search))
+        .route("/imports", post(keeping::import))
         .route("/highlight", post(reading::highlight))
         .fallback(async || Failure(not_found("There is no such route.")))
         .method_not_allowed_fallback(async || Failure(bad_request("The route has no such method.")))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::{Json, extract::State, http::header, response::IntoResponse};
+use axum::{Extension, Json, extract::State, http::header, response::IntoResponse};
 use ringside_protocol::{
     HighlightRequest, Highlights, Location, ObjectId, Page, PageQuery, Piece, PieceQuery, RawRow,
     SearchQuery, SearchResults, SessionList, SessionSummary, SessionsQuery,
@@ -17,18 +17,22 @@ use super::{
 use crate::{
     error::{bad_request, not_found},
     page::page,
+    store::Owner,
     transcript::object_id,
 };
 
 pub async fn sessions(
     State(app): State<Arc<App>>,
+    Extension(owner): Extension<Owner>,
     Params(query): Params<SessionsQuery>,
 ) -> Answer<Json<SessionList>> {
-    Ok(Json(within_budget(move |_| app.library.list(&query)).await?))
+    Ok(Json(within_budget(move |deadline| app.library.list(&owner, &query, deadline)).await?))
 }
 
 pub async fn summary(session: Session) -> Answer<Json<SessionSummary>> {
-    session.with_source(|library, source| Ok(Json(library.summary(source)?.0))).await
+    session
+        .with_source(|library, source, deadline| library.summary(&source, deadline).map(Json))
+        .await
 }
 
 pub async fn viewport(session: Session, Params(query): Params<PageQuery>) -> Answer<Json<Page>> {

@@ -7,7 +7,7 @@
 use std::{
     ops::Range,
     rc::Rc,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use bytes::Bytes;
@@ -17,7 +17,7 @@ use ringside_protocol::{Role, limits::OBJECT_BYTES};
 use crate::{
     blob::Blob,
     entry::Entry,
-    error::Result,
+    error::{Result, lock},
     formats::{
         LogFormat,
         records::{Ending, decode_line, records},
@@ -34,7 +34,10 @@ const WINDOW_BYTES: u64 = 1 << 20;
 
 /// Remembers the last line that was abridged, so that its pieces do not each cost a pass over it.
 #[derive(Clone, Default)]
-pub struct LongLines(Arc<Mutex<Option<(String, Arc<Abridged>)>>>);
+pub struct LongLines(Arc<Mutex<Option<Remembered>>>);
+
+/// A line, under the version of its blob and its place there.
+type Remembered = (String, Arc<Abridged>);
 
 impl LongLines {
     /// `is_cut` says that the line goes on after `range`.
@@ -44,7 +47,7 @@ impl LongLines {
         range: Range<u64>,
         is_cut: bool,
     ) -> Result<Arc<Abridged>> {
-        let last = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let last = || lock(&self.0);
         let name = blob.version().map(|version| format!("{version} {range:?}"));
         if let Some((_, line)) = last().as_ref().filter(|(held, _)| Some(held) == name.as_ref()) {
             return Ok(line.clone());

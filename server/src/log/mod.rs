@@ -15,7 +15,7 @@ use bytes::Bytes;
 use ringside_protocol::{RawRow, Share, limits::OBJECT_BYTES};
 
 use self::lines::Lines;
-pub use self::long_line::LongLines;
+pub use self::{lines::split as split_lines, long_line::LongLines};
 use crate::{
     blob::Blob,
     entry::Entry,
@@ -93,7 +93,7 @@ impl Log {
     fn decode(&self, slice: &Slice, limit: u64) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         let mut start = slice.start;
-        for line in lines::split(&slice.held) {
+        for line in split_lines(&slice.held) {
             if start >= limit {
                 break;
             }

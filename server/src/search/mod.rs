@@ -83,15 +83,23 @@ pub fn search(
     let mut search =
         Search { session, pattern: &pattern, hits: Vec::new(), started: Instant::now() };
     let mut progress = None;
-    for _ in 0..OBJECTS_PER_REQUEST {
-        let object = transcript.skim(place.key.as_deref(), &pattern)?;
+    let mut visited = Vec::new();
+    while visited.len() < OBJECTS_PER_REQUEST {
+        let object = match transcript.skim(place.key.as_deref(), &pattern) {
+            Ok(object) => object,
+            Err(error) if visited.is_empty() => return Err(error),
+            // The hits so far are delivered, and the next request meets the error.
+            Err(_) => break,
+        };
         if let Some((row, offset)) = search.object(&object, &place)? {
             progress = object.share.map(|share| 1.0 - share.end);
             place = Place { key: Some(object.key), row, offset, ..place };
             break;
         }
         progress = object.share.map(|share| 1.0 - share.start);
-        place = Place::end_of(object.prev, place.steps + usize::from(object.may_repeat));
+        visited.push(object.key);
+        let prev = object.prev.filter(|prev| !visited.contains(prev));
+        place = Place::end_of(prev, place.steps + usize::from(object.may_repeat));
         if place.key.is_none() || place.steps > VISITED_OBJECTS {
             return Ok(SearchResults { hits: search.hits, cursor: None, progress: Some(1.0) });
         } else if search.is_spent() {

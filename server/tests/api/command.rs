@@ -1,7 +1,7 @@
 //! The binary, on loopback.
 
 use std::{
-    io::{BufRead, BufReader, Read, Write},
+    io::{BufRead, BufReader, Write},
     net::{TcpListener, TcpStream},
     process::{Child, Command, Stdio},
 };
@@ -15,41 +15,58 @@ pub fn ringside(home: &Folder) -> Command {
     command
 }
 
-struct Running {
-    child: Child,
+/// What the command printed: its output if it succeeded, and else its errors.
+pub fn output(command: &mut Command) -> Result<String, String> {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+}
+
+pub fn exchange(address: &str, request: &str) -> std::io::Result<String> {
+    let mut stream = TcpStream::connect(address)?;
+    stream.write_all(request.as_bytes())?;
+    std::io::read_to_string(stream)
+}
+
+/// A child that ends with its test.
+pub struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+pub struct Running {
+    process: Process,
     address: String,
     token: String,
 }
 
 impl Running {
-    fn start(command: &mut Command) -> Self {
+    pub fn start(command: &mut Command) -> Self {
         let command = command.args(["--no-open", "--port", "0"]);
-        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut process = Process(command.stdout(Stdio::piped()).spawn().unwrap());
         let mut line = String::new();
-        BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        BufReader::new(process.0.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let (address, token) =
             line.trim().trim_start_matches("http://").split_once("/?token=").unwrap();
-        Self { child, address: address.into(), token: token.into() }
+        Self { process, address: address.into(), token: token.into() }
     }
 
-    fn list(&self) -> String {
-        let mut stream = TcpStream::connect(&self.address).unwrap();
-        write!(
-            stream,
-            "GET /api/sessions HTTP/1.0\r\nAuthorization: Bearer {}\r\n\r\n",
-            self.token
+    pub fn ask(&self, method: &str, path: &str, body: &str) -> String {
+        let headers =
+            format!("Authorization: Bearer {}\r\nContent-Length: {}", self.token, body.len());
+        exchange(
+            &self.address,
+            &format!("{method} /api/{path} HTTP/1.0\r\n{headers}\r\n\r\n{body}"),
         )
-        .unwrap();
-        let mut answer = String::new();
-        stream.read_to_string(&mut answer).unwrap();
-        answer
+        .unwrap()
     }
-}
 
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
+    pub fn list(&self) -> String {
+        self.ask("GET", "sessions", "")
     }
 }
 
@@ -63,7 +80,12 @@ fn with_no_path_it_serves_the_usual_logs_or_the_demo_and_writes_nothing() {
 
     home.write(".claude/projects/p/a.jsonl", lines(&[user("at home")]));
     home.write("elsewhere/projects/p/b.jsonl", lines(&[user("configured")]));
+    home.write(
+        ".codex/sessions/2026/01/01/rollout-c.jsonl",
+        r#"{"type":"session_meta","payload":{}}"#,
+    );
     let list = Running::start(ringside(&home).env("CLAUDE_CONFIG_DIR", "elsewhere")).list();
+    assert!(list.contains("rollout-c"));
     assert!(list.contains("at home") && list.contains("configured") && !list.contains("demo"));
 }
 
@@ -89,7 +111,7 @@ fn an_interrupt_ends_it_cleanly() {
     let home = Folder::new();
     let mut running = Running::start(&mut ringside(&home));
     running.list();
-    let interrupt = format!("kill -INT {}", running.child.id());
+    let interrupt = format!("kill -INT {}", running.process.0.id());
     assert!(Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
-    assert!(running.child.wait().unwrap().success());
+    assert!(running.process.0.wait().unwrap().success());
 }

@@ -3,11 +3,17 @@
 #![allow(clippy::unwrap_used, reason = "a failed expectation should fail its test")]
 
 mod bad_input;
+mod chains;
 mod claude_code;
 mod command;
+mod export;
+mod formats;
 mod gate;
+mod imports;
 mod list;
+mod owners;
 mod pages;
 mod rich;
+mod s3;
 mod search;
 mod support;

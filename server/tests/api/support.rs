@@ -65,6 +65,15 @@ impl Folder {
         self.0.path()
     }
 
+    /// The names of the files anywhere in it.
+    pub fn files(&self) -> Vec<String> {
+        let entries = walkdir::WalkDir::new(self.path()).into_iter().flatten();
+        entries
+            .filter(|it| it.file_type().is_file())
+            .map(|it| it.file_name().to_string_lossy().into())
+            .collect()
+    }
+
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -141,6 +150,12 @@ impl Client {
 
     pub async fn route(&self, route: &str) -> Reply {
         self.get(&format!("sessions/{}/{route}", self.id)).await
+    }
+
+    /// Uploads a file, and turns to the transcript in it.
+    pub async fn import(&mut self, content: impl Into<Body>) {
+        let list: SessionList = self.ask("POST", "imports?name=upload", content).await.json();
+        self.id = list.sessions[0].id.to_string();
     }
 
     pub async fn sessions(&self) -> Vec<SessionSummary> {

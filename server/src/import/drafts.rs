@@ -1,0 +1,110 @@
+//! Gathering records into transcripts.
+
+use std::collections::HashSet;
+
+use ringside_protocol::{Role, SessionId};
+
+use crate::{
+    entry::Entry,
+    error::Result,
+    formats::{
+        About, LogFormat, TitleRank, blocks, recognise,
+        records::{Ending, decode_record, visit_line},
+    },
+    json::Fields,
+    store::{Shelf, Writer},
+};
+
+/// A transcript that is being written.
+struct Draft {
+    format: &'static dyn LogFormat,
+    about: About,
+    writer: Writer,
+}
+
+impl Draft {
+    fn extend(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
+        entries.into_iter().try_for_each(|entry| {
+            self.about.offer_row(&entry);
+            self.writer.push(&entry)
+        })
+    }
+}
+
+pub struct Drafts<'a> {
+    shelf: &'a Shelf,
+    fallback_title: &'a str,
+    open: Option<Draft>,
+    finished: Vec<SessionId>,
+    has_met_format: bool,
+}
+
+impl<'a> Drafts<'a> {
+    pub fn new(shelf: &'a Shelf, fallback_title: &'a str) -> Self {
+        Self { shelf, fallback_title, open: None, finished: Vec::new(), has_met_format: false }
+    }
+
+    /// Whether any record has been recognised.
+    pub fn has_met_format(&self) -> bool {
+        self.has_met_format
+    }
+
+    fn draft(&mut self, format: &'static dyn LogFormat) -> Result<&mut Draft> {
+        self.has_met_format = true;
+        let draft = match self.open.take() {
+            Some(draft) => draft,
+            None => Draft { format, about: About::default(), writer: Writer::new(self.shelf)? },
+        };
+        Ok(self.open.insert(draft))
+    }
+
+    /// Adds a line of a log.
+    pub fn line(
+        &mut self,
+        format: &'static dyn LogFormat,
+        line: Vec<u8>,
+        ending: Ending,
+    ) -> Result<()> {
+        let draft = self.draft(format)?;
+        let entries = visit_line(format, &line, ending, |it| format.describe(it, &mut draft.about));
+        drop(line);
+        draft.extend(entries)
+    }
+
+    /// Adds a record of a document. Those before the first that is recognised are passed over.
+    pub fn record(&mut self, record: &Fields) -> Result<()> {
+        let known = self.open.as_ref().map(|draft| draft.format);
+        let Some(format) = known.or_else(|| recognise(record)) else { return Ok(()) };
+        let draft = self.draft(format)?;
+        format.describe(record, &mut draft.about);
+        draft.extend(decode_record(format, record))?;
+        if format.record_is_transcript() { self.finish() } else { Ok(()) }
+    }
+
+    /// Ends a transcript whose records were the `messages` of `envelope`.
+    pub fn finish_envelope(&mut self, envelope: &Fields) -> Result<()> {
+        if let Some(draft) = &mut self.open {
+            draft.format.describe(envelope, &mut draft.about);
+            draft.about.offer_title(TitleRank::Chosen, &envelope.text("title"));
+            let instructions = blocks::plain(Role::System, envelope.get("system"));
+            for entry in instructions.iter().rev().filter(|entry| !entry.is_blank()) {
+                draft.writer.push_front(entry)?;
+            }
+        }
+        self.finish()
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        if let Some(Draft { about, writer, .. }) = self.open.take() {
+            self.finished.extend(writer.finish(&about, self.fallback_title)?);
+        }
+        Ok(())
+    }
+
+    /// The finished transcripts, each once. An unfinished one is taken back.
+    pub fn into_finished(mut self) -> Vec<SessionId> {
+        let mut seen = HashSet::new();
+        self.finished.retain(|id| seen.insert(id.clone()));
+        self.finished
+    }
+}

@@ -1,0 +1,102 @@
+//! Decompressing, with a guard against files that were made to unpack without end.
+
+use std::{
+    cell::Cell,
+    io::{self, BufReader, Cursor, Read},
+    rc::Rc,
+};
+
+use ringside_protocol::{ApiError, ErrorCode};
+
+use super::Stop;
+use crate::{
+    error::{bad_request, too_large},
+    formats::sniff::{Compression, compression},
+};
+
+/// Any file may unpack to this much. It is read ahead, so most bombs are refused before any write.
+const GRACE_BYTES: u64 = 16 << 20;
+/// Beyond that, how many times its size. Real logs shrink by 5 to 20 times.
+const GZIP_RATIO: u64 = 200;
+const ZSTD_RATIO: u64 = 1000;
+
+pub struct Unpacked<'a> {
+    input: Box<dyn Read + 'a>,
+    packed: Rc<Cell<u64>>,
+    unpacked: u64,
+    ratio: u64,
+    /// Repeated to every later read, which a decoder might answer as if the file had ended well.
+    failure: Option<ApiError>,
+}
+
+impl<'a> Unpacked<'a> {
+    pub fn new(mut input: impl Read + 'a) -> io::Result<Self> {
+        let mut magic = Vec::new();
+        input.by_ref().take(4).read_to_end(&mut magic)?;
+        let (kind, packed) = (compression(&magic), Rc::default());
+        let input = Counted { input: Cursor::new(magic).chain(input), count: Rc::clone(&packed) };
+        let (input, ratio): (Box<dyn Read>, _) = match kind {
+            Some(Compression::Gzip) => {
+                (Box::new(flate2::read::MultiGzDecoder::new(input)), GZIP_RATIO)
+            }
+            Some(Compression::Zstd) => {
+                (Box::new(zstd::Decoder::with_buffer(BufReader::new(input))?), ZSTD_RATIO)
+            }
+            None => (Box::new(input), 1),
+        };
+        Ok(Self { input, packed, unpacked: 0, ratio, failure: None })
+    }
+
+    /// The start of the content, and the rest. Damage is reported when reading gets there.
+    pub fn read_ahead(mut self) -> io::Result<(Vec<u8>, Self)> {
+        let mut start = Vec::new();
+        match self.by_ref().take(GRACE_BYTES + 1).read_to_end(&mut start) {
+            Err(error)
+                if self.failure.as_ref().is_some_and(|it| it.code == ErrorCode::TooLarge) =>
+            {
+                Err(error)
+            }
+            _ => Ok((start, self)),
+        }
+    }
+
+    pub fn failure(self) -> Option<Stop> {
+        Some(Stop::At { place: format!("byte {}", self.packed.get()), cause: self.failure? })
+    }
+}
+
+impl Read for Unpacked<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if let Some(failure) = &self.failure {
+            return Err(io::Error::other(failure.clone()));
+        }
+        let failure = match self.input.read(buffer) {
+            Ok(length) => {
+                self.unpacked += length as u64;
+                if self.unpacked <= GRACE_BYTES.max(self.ratio * self.packed.get()) {
+                    return Ok(length);
+                }
+                too_large(format!("it unpacks to more than {} times its size", self.ratio))
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Err(error),
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                bad_request("it is cut short")
+            }
+            Err(error) => bad_request(error.to_string()),
+        };
+        Err(io::Error::other(self.failure.insert(failure).clone()))
+    }
+}
+
+struct Counted<R> {
+    input: R,
+    count: Rc<Cell<u64>>,
+}
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.input.read(buffer)?;
+        self.count.set(self.count.get() + length as u64);
+        Ok(length)
+    }
+}

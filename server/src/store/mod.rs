@@ -1,0 +1,182 @@
+//! Ringside's own store, in a folder or an S3 bucket. `docs/store.md` describes its format.
+//!
+//! It asks nothing of its backend but whole, atomic, create-only writes. All of it blocks.
+
+mod location;
+mod segments;
+mod shelf;
+#[cfg(test)]
+mod tests;
+mod users;
+mod writer;
+
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    sync::{Arc, Mutex, OnceLock},
+};
+
+use bytes::Bytes;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use object_store::{Error, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, path::Path};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tokio::runtime::Handle;
+
+pub use self::{
+    shelf::{Shelf, Stored},
+    users::{Owner, new_secret},
+    writer::Writer,
+};
+use crate::{
+    blob::{Deadline, file_error},
+    error::{Result, lock, timeout, unavailable},
+    formats::ringside::VERSION,
+    log::LongLines,
+};
+
+/// Small objects fetched at once, which hides a bucket's latency.
+const CONCURRENT_READS: usize = 32;
+
+#[derive(Clone)]
+pub struct Store(Arc<Backend>);
+
+struct Backend {
+    objects: Arc<dyn ObjectStore>,
+    /// The folder to make before the first write, for a store on disk.
+    folder: Option<PathBuf>,
+    is_prepared: OnceLock<()>,
+    runtime: Handle,
+    long_lines: LongLines,
+    /// The small objects that lists are made from, each with the listing that it was read under.
+    listed: Mutex<HashMap<Path, (ObjectMeta, Bytes)>>,
+}
+
+/// A small JSON object, which starts with its format's version.
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    ringside: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+fn encode(content: impl Serialize) -> Bytes {
+    serde_json::to_vec(&Versioned { ringside: VERSION, content }).unwrap_or_default().into()
+}
+
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    match serde_json::from_slice(bytes) {
+        Ok(Versioned { ringside: VERSION, content }) => Ok(content),
+        _ => Err(unavailable("This was stored by a newer Ringside, or is damaged.")),
+    }
+}
+
+impl Store {
+    fn new(objects: Arc<dyn ObjectStore>, folder: Option<PathBuf>) -> Self {
+        Self(Arc::new(Backend {
+            objects,
+            folder,
+            is_prepared: OnceLock::new(),
+            runtime: Handle::current(),
+            long_lines: LongLines::default(),
+            listed: Mutex::default(),
+        }))
+    }
+
+    fn wait<T>(
+        &self,
+        deadline: Deadline,
+        work: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T> {
+        let time = deadline.remaining()?;
+        let finished = self.0.runtime.block_on(async { tokio::time::timeout(time, work).await });
+        finished
+            .map_err(|_| timeout())?
+            .map_err(|it| unavailable(format!("The store failed: {it}")))
+    }
+
+    async fn fetch(&self, path: &Path) -> Result<Option<Bytes>, Error> {
+        unless_missing(async { self.0.objects.get(path).await?.bytes().await }.await)
+    }
+
+    fn get<T: DeserializeOwned>(&self, path: &Path, deadline: Deadline) -> Result<Option<T>> {
+        self.wait(deadline, self.fetch(path))?.map(|bytes| decode(&bytes)).transpose()
+    }
+
+    /// The objects directly in `folder`, and the folders in it.
+    fn list(&self, folder: &Path, deadline: Deadline) -> Result<(Vec<ObjectMeta>, Vec<Path>)> {
+        let listing = self.wait(deadline, self.0.objects.list_with_delimiter(Some(folder)))?;
+        Ok((listing.objects, listing.common_prefixes))
+    }
+
+    /// The content of every object in `folder`. Only those that have changed are read.
+    fn read_all(&self, folder: &Path, deadline: Deadline) -> Result<HashMap<Path, Bytes>> {
+        let read = async |meta: ObjectMeta| {
+            let path = meta.location.clone();
+            let known = lock(&self.0.listed).get(&path).filter(|it| it.0 == meta).cloned();
+            if let Some((_, bytes)) = known {
+                return Ok(Some((path, bytes)));
+            }
+            let Some(bytes) = self.fetch(&path).await? else { return Ok(None) };
+            // A copy, since what a client returns may keep a whole network buffer alive.
+            lock(&self.0.listed).insert(path.clone(), (meta, Bytes::copy_from_slice(&bytes)));
+            Ok(Some((path, bytes)))
+        };
+        let reads = stream::iter(self.list(folder, deadline)?.0).map(read);
+        let all: Vec<_> =
+            self.wait(deadline, reads.buffer_unordered(CONCURRENT_READS).try_collect())?;
+        let all: HashMap<_, _> = all.into_iter().flatten().collect();
+        lock(&self.0.listed)
+            .retain(|path, _| !path.prefix_matches(folder) || all.contains_key(path));
+        Ok(all)
+    }
+
+    /// Writes an object, durably. False if the mode is to create it and it exists.
+    fn put(&self, path: &Path, bytes: Bytes, mode: PutMode) -> Result<bool> {
+        self.prepare()?;
+        self.put_unprepared(path, bytes, mode)
+    }
+
+    fn put_unprepared(&self, path: &Path, bytes: Bytes, mode: PutMode) -> Result<bool> {
+        self.wait(Deadline::NEVER, async {
+            match self.0.objects.put_opts(path, bytes.into(), mode.into()).await {
+                Err(Error::AlreadyExists { .. }) => Ok(false),
+                written => written.map(|_| true),
+            }
+        })
+    }
+
+    /// Nothing is made on disk until there is something to keep, and then only its user may look in.
+    fn prepare(&self) -> Result<()> {
+        let Some(folder) = self.0.folder.as_ref().filter(|_| self.0.is_prepared.get().is_none())
+        else {
+            return Ok(());
+        };
+        let mut builder = std::fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder.join("v1")).map_err(|it| file_error(folder, &it))?;
+        // Deleting clears away empty folders, and this file is where that stops.
+        let marker = encode(serde_json::Map::new());
+        self.put_unprepared(&"v1/store".into(), marker, PutMode::Create)?;
+        _ = self.0.is_prepared.set(());
+        Ok(())
+    }
+
+    /// Deletes objects, whether or not they are still there.
+    fn delete(&self, paths: Vec<Path>) -> Result<()> {
+        let deleted = self.0.objects.delete_stream(stream::iter(paths).map(Ok).boxed());
+        self.wait(Deadline::NEVER, deleted.map(unless_missing).try_for_each(async |_| Ok(())))
+    }
+
+    fn delete_folder(&self, folder: &Path) -> Result<()> {
+        let (objects, _) = self.list(folder, Deadline::NEVER)?;
+        self.delete(objects.into_iter().map(|meta| meta.location).collect())
+    }
+}
+
+fn unless_missing<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
+    match result {
+        Err(Error::NotFound { .. }) => Ok(None),
+        result => result.map(Some),
+    }
+}

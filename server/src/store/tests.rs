@@ -1,0 +1,234 @@
+//! The store over a backend that counts, stalls and dies.
+
+use std::{
+    fmt, future,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
+    },
+};
+
+use axum::{body::Body, http::Request};
+use futures_util::{StreamExt, stream::BoxStream};
+use object_store::{
+    CopyOptions, Error, GetOptions, GetResult, ListResult, MultipartUpload, ObjectMeta,
+    ObjectStore, PutMode, PutMultipartOptions, PutOptions, PutPayload, PutResult, Result,
+    memory::InMemory, path::Path,
+};
+use ringside_protocol::{ErrorBody, ErrorCode, SessionId};
+use tokio::runtime::Runtime;
+use tower::ServiceExt;
+
+use super::{Owner, Shelf, Store};
+use crate::{blob::Deadline, http, import::import, startup};
+
+#[derive(Debug, Default)]
+struct Rigged {
+    objects: InMemory,
+    /// Each call, as its verb and the extension of its path.
+    calls: Mutex<Vec<String>>,
+    stalls: AtomicBool,
+    /// If not zero, the number of the write with which the writer dies. That write still happens.
+    dies_at: AtomicUsize,
+    writes: AtomicUsize,
+}
+
+impl Rigged {
+    fn note(&self, verb: &str, path: Option<&Path>) {
+        let extension = path.and_then(Path::extension).unwrap_or_default();
+        self.calls.lock().unwrap().push(format!("{verb} {extension}"));
+    }
+
+    fn take_calls(&self) -> Vec<String> {
+        std::mem::take(&mut self.calls.lock().unwrap())
+    }
+
+    fn is_dead(&self) -> bool {
+        (1..=self.writes.load(SeqCst)).contains(&self.dies_at.load(SeqCst))
+    }
+}
+
+fn death() -> Error {
+    Error::Generic { store: "rigged", source: "killed".into() }
+}
+
+impl fmt::Display for Rigged {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("rigged")
+    }
+}
+
+#[async_trait::async_trait]
+impl ObjectStore for Rigged {
+    async fn put_opts(
+        &self,
+        path: &Path,
+        bytes: PutPayload,
+        options: PutOptions,
+    ) -> Result<PutResult> {
+        self.note(if options.mode == PutMode::Create { "create" } else { "overwrite" }, Some(path));
+        if self.is_dead() {
+            return Err(death());
+        }
+        self.writes.fetch_add(1, SeqCst);
+        let written = self.objects.put_opts(path, bytes, options).await;
+        if self.is_dead() { Err(death()) } else { written }
+    }
+
+    async fn get_opts(&self, path: &Path, options: GetOptions) -> Result<GetResult> {
+        self.note("get", Some(path));
+        if self.stalls.load(SeqCst) && path.extension() == Some("rows") {
+            future::pending::<()>().await;
+        }
+        self.objects.get_opts(path, options).await
+    }
+
+    fn delete_stream(
+        &self,
+        paths: BoxStream<'static, Result<Path>>,
+    ) -> BoxStream<'static, Result<Path>> {
+        if self.is_dead() {
+            paths.map(|_| Err(death())).boxed()
+        } else {
+            self.objects.delete_stream(paths)
+        }
+    }
+
+    async fn list_with_delimiter(&self, prefix: Option<&Path>) -> Result<ListResult> {
+        self.note("list", None);
+        self.objects.list_with_delimiter(prefix).await
+    }
+
+    fn list(&self, prefix: Option<&Path>) -> BoxStream<'static, Result<ObjectMeta>> {
+        self.objects.list(prefix)
+    }
+
+    async fn put_multipart_opts(
+        &self,
+        _: &Path,
+        _: PutMultipartOptions,
+    ) -> Result<Box<dyn MultipartUpload>> {
+        Err(death())
+    }
+
+    async fn copy_opts(&self, _: &Path, _: &Path, _: CopyOptions) -> Result<()> {
+        Err(death())
+    }
+}
+
+struct Bench {
+    runtime: Runtime,
+    backend: Arc<Rigged>,
+    shelf: Shelf,
+}
+
+impl Bench {
+    fn new() -> Self {
+        let (runtime, backend) = (Runtime::new().unwrap(), Arc::<Rigged>::default());
+        let store = runtime.block_on(async { Store::new(backend.clone(), None) });
+        Self { runtime, backend, shelf: store.shelf(&Owner::Local) }
+    }
+
+    fn import(&self, rows: usize) -> Option<SessionId> {
+        let log: String =
+            (0..rows).map(|n| format!("{{\"role\":\"user\",\"text\":\"{n}\"}}\n")).collect();
+        import(&self.shelf, "log", log.as_bytes()).ids.pop()
+    }
+
+    /// The number of rows in each listed transcript, every segment of which must be readable.
+    fn listed(&self) -> Vec<usize> {
+        let count = |(stored, _): (super::Stored, _)| {
+            let transcript = stored.open(Deadline::NEVER).unwrap();
+            let read = |key: Option<&str>| transcript.read(key).unwrap();
+            let objects =
+                std::iter::successors(Some(read(None)), |it| Some(read(Some(it.prev.as_ref()?))));
+            objects.map(|object| object.entries.len()).sum()
+        };
+        let mut counts: Vec<_> =
+            self.shelf.list(Deadline::NEVER).unwrap().into_iter().map(count).collect();
+        counts.sort_unstable();
+        counts
+    }
+
+    fn objects(&self) -> usize {
+        self.runtime.block_on(self.backend.objects.list(None).count())
+    }
+
+    fn page(&self, id: &SessionId) -> Result<(), ErrorCode> {
+        let library = startup::browse(self.shelf.store.clone(), Vec::new());
+        let app = http::App::new(library, Vec::new()).unwrap();
+        let request = Request::get(format!("/api/sessions/{id}/viewport"))
+            .header("authorization", format!("Bearer {}", app.gate.token()));
+        self.runtime.block_on(async {
+            let response = http::router(app).oneshot(request.body(Body::empty()).unwrap()).await;
+            let body =
+                axum::body::to_bytes(response.unwrap().into_body(), usize::MAX).await.unwrap();
+            serde_json::from_slice(&body).map_or(Ok(()), |ErrorBody { error }| Err(error.code))
+        })
+    }
+}
+
+#[test]
+fn a_page_reads_one_segment_and_an_append_writes_one() {
+    for (rows, segments) in [(10, 1), (20_000, 40)] {
+        let bench = Bench::new();
+        let id = bench.import(rows).unwrap();
+        let mut calls = bench.backend.take_calls();
+        assert_eq!(calls.pop().unwrap(), "create manifest");
+        calls.sort();
+        assert_eq!(calls, [vec!["create rows"; segments], vec!["get manifest"]].concat());
+        assert_eq!(bench.page(&id), Ok(()));
+        assert_eq!(bench.backend.take_calls(), ["get manifest", "get rows"]);
+    }
+}
+
+#[test]
+fn a_stalled_read_ends_with_the_budget_and_is_not_retried() {
+    let bench = Bench::new();
+    let id = bench.import(10).unwrap();
+    bench.backend.take_calls();
+    bench.backend.stalls.store(true, SeqCst);
+    assert_eq!(bench.page(&id), Err(ErrorCode::Timeout));
+    assert_eq!(bench.backend.take_calls(), ["get manifest", "get rows"]);
+}
+
+#[test]
+fn death_at_any_write_loses_nothing_and_lists_no_part() {
+    for write in 1..=5 {
+        let bench = Bench::new();
+        bench.import(10).unwrap();
+        bench.backend.dies_at.store(bench.backend.writes.load(SeqCst) + write, SeqCst);
+        assert_eq!(bench.import(2000), None);
+        bench.backend.dies_at.store(0, SeqCst);
+        assert_eq!(bench.listed(), if write == 5 { vec![10, 2000] } else { vec![10] });
+
+        bench.import(2000).unwrap();
+        let (before, now) = (bench.objects(), jiff::Timestamp::now().as_second());
+        bench.shelf.sweep(now).unwrap();
+        assert_eq!(bench.objects(), before, "a writer may still be at work");
+        bench.shelf.sweep(now + 30 * 24 * 3600).unwrap();
+        assert_eq!((bench.listed(), bench.objects()), (vec![10, 2000], 7));
+    }
+}
+
+#[test]
+fn racing_writers_leave_one_whole_copy() {
+    let bench = Bench::new();
+    let ids: Vec<_> = std::thread::scope(|scope| {
+        let writers = [(); 4].map(|()| scope.spawn(|| bench.import(2000).unwrap()));
+        writers.map(|writer| writer.join().unwrap()).into()
+    });
+    assert!(ids.iter().all(|id| *id == ids[0]));
+    assert_eq!((bench.listed(), bench.objects()), (vec![2000], 5));
+}
+
+#[test]
+fn what_a_newer_version_wrote_is_named_and_left_alone() {
+    let bench = Bench::new();
+    let path = bench.shelf.manifest_path(&bench.import(10).unwrap());
+    bench.shelf.store.put(&path, r#"{"ringside":2}"#.into(), PutMode::Overwrite).unwrap();
+    let (_, summary) = bench.shelf.list(Deadline::NEVER).unwrap().remove(0);
+    assert!(summary.problem.unwrap().contains("newer Ringside"));
+    bench.shelf.sweep(i64::MAX).unwrap();
+    assert_eq!(bench.objects(), 2);
+}
