@@ -1,1 +1,27 @@
-//! The ECS data of Ringside's viewport.
+//! The data of Ringside's viewport: components and resources, with the rules that keep each valid.
+//!
+//! Behaviour that spans several of them lives in `ringside-systems`, in a file of the same name.
+//!
+//! This crate knows no browser, GPU or I/O.
+
+pub mod action;
+pub mod anchor;
+pub mod control;
+pub mod direction;
+pub mod fetch;
+pub mod find;
+pub mod gesture;
+pub mod host;
+pub mod input;
+pub mod keymap;
+pub mod layout;
+pub mod library;
+pub mod motion;
+pub mod navigation;
+pub mod page;
+pub mod ring;
+pub mod row;
+pub mod screen;
+pub mod selection;
+pub mod view;
+pub mod window;

@@ -1,1 +1,90 @@
-fn main() {}
+//! Assembles `web/dist`, the folder that the server embeds, from the compiled Wasm and the page.
+//!
+//! Usage: `ringside-bundle WASM [--quick]`, in the repository's root. `--quick` skips `wasm-opt`
+//! and compresses lightly, for the edit-and-see loop.
+
+use std::{
+    env, fs,
+    io::{ErrorKind, Write},
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result, ensure};
+use flate2::{Compression, write::GzEncoder};
+use wasm_bindgen_cli_support::Bindgen;
+
+const PAGE: &str = "web/src";
+const FONTS: &str = "assets/fonts/lazy";
+/// The glue, and its type declarations for the type checker.
+const GLUE: &str = "web/build";
+const DIST: &str = "web/dist";
+
+fn main() -> Result<()> {
+    let wasm = env::args_os().nth(1).context("usage: ringside-bundle WASM [--quick]")?;
+    let quick = env::args().any(|argument| argument == "--quick");
+
+    Bindgen::new()
+        .input_path(wasm)
+        .out_name("ringside")
+        .web(true)?
+        .typescript(true)
+        .remove_name_section(!quick)
+        .remove_producers_section(true)
+        .generate(GLUE)?;
+    let glue = ["ringside.js", "ringside_bg.wasm"].map(|name| Path::new(GLUE).join(name));
+    if !quick {
+        optimise(&glue[1])?;
+    }
+
+    if Path::new(DIST).exists() {
+        fs::remove_dir_all(DIST)?;
+    }
+    let fonts = Path::new(DIST).join("fonts");
+    fs::create_dir_all(&fonts)?;
+    for file in files_in(PAGE)?.iter().chain(&glue) {
+        compress(file, quick).with_context(|| format!("compressing {}", file.display()))?;
+    }
+    // WOFF2 is compressed already.
+    for font in files_in(FONTS)? {
+        fs::copy(&font, fonts.join(font.file_name().unwrap_or_default()))?;
+    }
+    Ok(())
+}
+
+fn files_in(folder: &str) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).with_context(|| format!("reading {folder}"))?;
+    entries.map(|entry| Ok(entry?.path())).collect()
+}
+
+fn optimise(wasm: &Path) -> Result<()> {
+    // The features are those that Rust's Wasm target has by default.
+    let features =
+        ["bulk-memory", "multivalue", "nontrapping-float-to-int", "reference-types", "sign-ext"];
+    let mut command = Command::new("wasm-opt");
+    command.args(features.map(|feature| format!("--enable-{feature}")));
+    match command.arg("-Os").arg(wasm).arg("-o").arg(wasm).status() {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            eprintln!("wasm-opt (binaryen) is not installed, so the viewer is a little larger.");
+        }
+        status => ensure!(status?.success(), "wasm-opt failed"),
+    }
+    Ok(())
+}
+
+/// Browsers accept brotli only from secure origins, so a phone on plain HTTP needs gzip.
+fn compress(file: &Path, quick: bool) -> Result<()> {
+    let bytes = fs::read(file)?;
+    let name = file.file_name().unwrap_or_default().display();
+    let create = |extension| fs::File::create(format!("{DIST}/{name}.{extension}"));
+
+    let level = if quick { Compression::fast() } else { Compression::best() };
+    let mut gzip = GzEncoder::new(create("gz")?, level);
+    gzip.write_all(&bytes)?;
+    gzip.finish()?;
+
+    let quality = if quick { 1 } else { 11 };
+    let parameters = brotli::enc::BrotliEncoderParams { quality, lgwin: 24, ..Default::default() };
+    brotli::BrotliCompress(&mut bytes.as_slice(), &mut create("br")?, &parameters)?;
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! All that a key, a control or the address can ask for.
+
+use bevy::prelude::{Deref, DerefMut, Resource};
+use ringside_protocol::{ObjectId, SessionId};
+use ringside_typeset::Target;
+
+use crate::{direction::Direction, host::Address, input::Field, row::SourceKey, view::Overlay};
+
+/// A request by the reader. Each feature's system picks out its own.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// Scroll by a few lines.
+    ScrollLines(Direction),
+    /// Scroll by nearly a screen.
+    ScrollScreen(Direction),
+    /// Go to the neighbouring object or page: the Earlier and Newer controls.
+    Turn(Direction),
+    /// Go to the neighbouring prompt.
+    Prompt(Direction),
+    /// Go to the start of the transcript.
+    Start,
+    /// Go to its end and follow it.
+    Latest,
+    /// Request the failed page again.
+    Retry,
+    /// Go to a share of one object.
+    SeekObject {
+        /// The object.
+        object: ObjectId,
+        /// Its raw rows when the drag began, so that growth cannot turn a drag around.
+        total_rows: u32,
+        /// From 0 to 1.
+        share: f32,
+    },
+    /// Go to a share of the whole transcript.
+    SeekTranscript(f32),
+    /// Make the current place one that Back returns to.
+    MarkPlace,
+    /// Go to the place that the address names.
+    Restore(Address),
+    /// Switch to a transcript.
+    Open(SessionId),
+    /// Give the open transcript the title in the rename dialog.
+    Rename,
+    /// Delete the open transcript from the store.
+    Delete,
+    /// Read the list of transcripts again.
+    RefreshList,
+    /// Show the list and put the caret in its filter.
+    FocusFilter,
+    /// A text field changed.
+    Edit(Field, String),
+    /// Something about finding.
+    Find(FindAction),
+    /// Use a fold, link or button inside a row.
+    Use(SourceKey, Target),
+    /// Put the selected text on the clipboard.
+    CopySelection,
+    /// Select nothing.
+    Deselect,
+    /// Show or hide tool groups.
+    ToggleTools,
+    /// Show or hide thinking.
+    ToggleThinking,
+    /// Step through the system's theme, light and dark.
+    CycleTheme,
+    /// Open something over the transcript.
+    Show(Overlay),
+    /// Close whatever is uppermost: an overlay, else the find bar, else the selection.
+    Dismiss,
+    /// Tell the reader something for a moment.
+    Notify(String),
+}
+
+/// What the find bar can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FindAction {
+    /// Show the bar and put the caret in it.
+    Open,
+    /// Hide it and its highlights.
+    Close,
+    /// Go to the neighbouring hit.
+    Step(Direction),
+    /// Stop searching and keep the hits so far.
+    Cancel,
+    /// Switch between text and regular expressions.
+    ToggleRegex,
+    /// Switch whether case matters.
+    ToggleCase,
+}
+
+/// This frame's actions, oldest first.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct Actions(pub Vec<Action>);

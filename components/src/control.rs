@@ -1,0 +1,151 @@
+//! The chrome's interactive parts, as it last drew them.
+//!
+//! Pointers, the screen reader's mirror and `state()` all work from this one list.
+
+use std::borrow::Cow;
+
+use bevy::prelude::{Deref, DerefMut, Resource};
+use ringside_protocol::ObjectId;
+
+use crate::{
+    action::Action,
+    input::Field,
+    motion::Surface,
+    screen::{CssPoint, CssRect},
+};
+
+/// One interactive rectangle.
+#[derive(Clone, Debug)]
+pub struct Control {
+    /// Its key in `state().controls`.
+    pub name: Cow<'static, str>,
+    /// What a screen reader calls it.
+    pub label: Cow<'static, str>,
+    /// Where it takes input.
+    pub rect: CssRect,
+    /// What it does.
+    pub kind: ControlKind,
+}
+
+/// What a [`Control`] does.
+#[derive(Clone, Debug)]
+pub enum ControlKind {
+    /// Acts on a click, unless it is disabled.
+    Button(Option<Action>),
+    /// A button that is on or off.
+    Toggle(Action, bool),
+    /// Seeks while it is dragged.
+    Slider(Slider),
+    /// Holds a text field with this value.
+    Field(Field, String),
+    /// Words that a screen reader announces when they change.
+    Status,
+    /// Takes wheels and drags for a surface, whatever buttons lie on it.
+    Scroller(Surface),
+    /// Hides from pointers what lies beneath it.
+    Panel,
+    /// Hides everything beneath it from everyone, and dismisses its overlay on a click.
+    Backdrop,
+}
+
+impl Control {
+    /// Whether a reader would call it a control, unlike a panel or a status.
+    pub fn is_operable(&self) -> bool {
+        use ControlKind::{Button, Field, Slider, Toggle};
+        matches!(self.kind, Button(_) | Toggle(..) | Slider(_) | Field(..))
+    }
+
+    /// What a click does.
+    pub fn action(&self) -> Option<Action> {
+        match &self.kind {
+            ControlKind::Button(action) => action.clone(),
+            ControlKind::Toggle(action, _) => Some(action.clone()),
+            ControlKind::Backdrop => Some(Action::Dismiss),
+            _ => None,
+        }
+    }
+}
+
+/// A thumb on a track.
+#[derive(Clone, Debug)]
+pub struct Slider {
+    /// What its length stands for.
+    pub scope: SliderScope,
+    /// Whether it runs left to right, and not top to bottom.
+    pub horizontal: bool,
+    /// Where the thumb is, from 0 to 1.
+    pub value: f32,
+    /// Where the thumb's middle is at 0 and at 1, along the slider's axis.
+    pub travel: [f32; 2],
+    /// The thumb's length.
+    pub thumb: f32,
+}
+
+/// What the length of a [`Slider`] stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SliderScope {
+    /// The raw rows of one object.
+    Object(ObjectId, u32),
+    /// The whole transcript, approximately.
+    Transcript,
+}
+
+impl Slider {
+    /// A point's coordinate on the slider's axis.
+    pub fn along(&self, point: CssPoint) -> f32 {
+        if self.horizontal { point.x } else { point.y }
+    }
+
+    /// The middle of the thumb on that axis.
+    pub fn thumb_middle(&self) -> f32 {
+        self.travel[0] + self.value * (self.travel[1] - self.travel[0])
+    }
+
+    /// The value that puts the thumb's middle at a coordinate.
+    pub fn value_at(&self, along: f32) -> f32 {
+        ((along - self.travel[0]) / (self.travel[1] - self.travel[0]).max(1.0)).clamp(0.0, 1.0)
+    }
+
+    /// The action that goes to a value.
+    pub fn seek(&self, share: f32) -> Action {
+        match self.scope.clone() {
+            SliderScope::Object(object, total_rows) => {
+                Action::SeekObject { object, total_rows, share }
+            }
+            SliderScope::Transcript => Action::SeekTranscript(share),
+        }
+    }
+}
+
+/// The controls, back to front.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct Controls(pub Vec<Control>);
+
+impl Controls {
+    fn under(&self, point: CssPoint) -> impl Iterator<Item = &Control> {
+        let takes_input = |control: &&Control| !matches!(control.kind, ControlKind::Status);
+        self.iter().rev().filter(takes_input).filter(move |control| control.rect.contains(point))
+    }
+
+    /// The uppermost control at a point. Where there is none, the point is on the rows.
+    pub fn at(&self, point: CssPoint) -> Option<&Control> {
+        self.under(point).next()
+    }
+
+    /// What a wheel or a drag at a point scrolls.
+    pub fn surface_at(&self, point: CssPoint) -> Option<Surface> {
+        let decides = |control: &Control| match control.kind {
+            ControlKind::Scroller(surface) => Some(Some(surface)),
+            ControlKind::Backdrop => Some(None),
+            _ => None,
+        };
+        self.under(point).find_map(decides).unwrap_or(Some(Surface::Transcript))
+    }
+
+    /// The controls that no backdrop hides.
+    pub fn reachable(&self) -> &[Control] {
+        let backdrop =
+            self.iter().rposition(|control| matches!(control.kind, ControlKind::Backdrop));
+        &self[backdrop.map_or(0, |index| index + 1)..]
+    }
+}

@@ -1,0 +1,119 @@
+//! The mailbox between systems and the transport. Frames only post and collect; they do no I/O.
+
+use bevy::prelude::Resource;
+use ringside_protocol::{
+    ApiError, HighlightRequest, Highlights, Location, PageQuery, Piece, PieceQuery, SearchQuery,
+    SearchResults, SessionId, SessionList, SessionSummary, SessionsQuery,
+};
+use ringside_typeset::{FontData, ImageId, ImageSource, LoadedImage};
+
+use crate::page::HeldPage;
+
+/// Claims the answer to one request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ticket(u64);
+
+/// Something to fetch.
+#[derive(Clone, Debug)]
+pub enum Request {
+    /// A page of the list of transcripts.
+    Sessions(SessionsQuery),
+    /// The title and particulars of one transcript.
+    Session(SessionId),
+    /// Gives a stored transcript a new title, and answers as [`Request::Session`] does.
+    Rename(SessionId, String),
+    /// Removes a stored transcript.
+    Delete(SessionId),
+    /// A page of rows.
+    Page(SessionId, PageQuery),
+    /// The place at a share of a transcript.
+    Locate(SessionId, f64),
+    /// The hits in one stretch of a transcript.
+    Search(SessionId, SearchQuery),
+    /// A piece of a long text.
+    Piece(SessionId, PieceQuery),
+    /// The colours of some code.
+    Highlight(HighlightRequest),
+    /// A fallback font, by file name.
+    Font(&'static str),
+    /// An image, which the transport turns into the texture of that id.
+    Image(SessionId, ImageId, ImageSource),
+}
+
+/// The decoded answer to the [`Request`] of the same name, or `Done` where there is no content.
+#[expect(missing_docs, reason = "each variant is described by its request")]
+pub enum Answer {
+    Sessions(SessionList),
+    Session(SessionSummary),
+    Done,
+    Page(HeldPage),
+    Locate(Location),
+    Search(SearchResults),
+    Piece(Piece),
+    Highlight(Highlights),
+    Font(FontData),
+    Image(LoadedImage),
+}
+
+/// How a request ended.
+pub type Outcome = Result<Answer, ApiError>;
+
+/// An order for the transport.
+#[derive(Clone, Debug)]
+pub enum Dispatch {
+    /// Send the request and [`deliver`](Fetch::deliver) its outcome, exactly once.
+    Send(Ticket, Request),
+    /// The answer is no longer wanted, so its outcome may be an early error.
+    Abort(Ticket),
+}
+
+/// Requests on their way out and answers on their way in.
+#[derive(Resource, Default)]
+pub struct Fetch {
+    issued: u64,
+    outbox: Vec<Dispatch>,
+    inbox: Vec<(Ticket, Outcome)>,
+}
+
+impl Fetch {
+    /// Posts a request.
+    pub fn send(&mut self, request: Request) -> Ticket {
+        self.issued += 1;
+        let ticket = Ticket(self.issued);
+        self.outbox.push(Dispatch::Send(ticket, request));
+        ticket
+    }
+
+    /// Tells the transport that the answer, if one is awaited, is no longer wanted.
+    pub fn abort(&mut self, ticket: Option<Ticket>) {
+        self.outbox.extend(ticket.map(Dispatch::Abort));
+    }
+
+    /// Collects an answer, if it has come.
+    pub fn collect(&mut self, ticket: Ticket) -> Option<Outcome> {
+        let index = self.inbox.iter().position(|(delivered, _)| *delivered == ticket)?;
+        Some(self.inbox.swap_remove(index).1)
+    }
+
+    /// Collects the answer to an awaited request, which is then awaited no more.
+    pub fn settle(&mut self, awaited: &mut Option<Ticket>) -> Option<Outcome> {
+        let outcome = self.collect((*awaited)?)?;
+        *awaited = None;
+        Some(outcome)
+    }
+
+    /// Drops the answers that nobody waits for any more.
+    pub fn discard_unclaimed(&mut self) {
+        self.inbox.clear();
+    }
+
+    /// For the transport, between frames: the orders posted so far.
+    pub fn take_outbox(&mut self) -> Vec<Dispatch> {
+        std::mem::take(&mut self.outbox)
+    }
+
+    /// For the transport, between frames: hands over an outcome.
+    pub fn deliver(&mut self, ticket: Ticket, outcome: Outcome) {
+        self.inbox.push((ticket, outcome));
+    }
+}

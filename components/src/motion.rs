@@ -1,0 +1,147 @@
+//! Scrolling over time: direct movement, key glides and touch momentum.
+
+use std::time::Duration;
+
+use bevy::prelude::Resource;
+
+/// Seconds in which a glide covers all but 1/e of its remaining way.
+const GLIDE_TIME: f32 = 0.045;
+/// Seconds in which a fling slows to 1/e of its speed, as on phones.
+const FLING_TIME: f32 = 0.4;
+/// CSS pixels a second under which a fling is over.
+const RESTING_SPEED: f32 = 20.0;
+/// The step taken when motion begins, since the time since the last frame was spent asleep.
+const FIRST_STEP: Duration = Duration::from_millis(16);
+/// The longest step, so that a stalled tab does not leap.
+const LONGEST_STEP: Duration = Duration::from_millis(100);
+
+/// Something that scrolls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Surface {
+    /// The rows.
+    Transcript,
+    /// The list of transcripts.
+    List,
+}
+
+/// The motion of each [`Surface`].
+#[derive(Resource, Default)]
+pub struct Motions {
+    /// That of the rows.
+    pub transcript: Motion,
+    /// That of the list.
+    pub list: Motion,
+    /// Device pixels that the rows move in this frame; positive is toward the end.
+    pub step: i32,
+}
+
+impl Motions {
+    /// The motion of one surface.
+    pub fn of(&mut self, surface: Surface) -> &mut Motion {
+        match surface {
+            Surface::Transcript => &mut self.transcript,
+            Surface::List => &mut self.list,
+        }
+    }
+}
+
+/// Movement that is still to happen, in CSS pixels; positive is toward the end.
+#[derive(Clone, Debug, Default)]
+pub struct Motion {
+    owed: f32,
+    glide: f32,
+    velocity: f32,
+    coasted_last_frame: bool,
+}
+
+impl Motion {
+    /// Moves in the next frame, as a wheel or a finger does.
+    pub fn shift(&mut self, distance: f32) {
+        self.velocity = 0.0;
+        self.owed += distance;
+    }
+
+    /// Moves over the next few frames, so that the eye can follow.
+    pub fn glide(&mut self, distance: f32) {
+        self.velocity = 0.0;
+        self.glide += distance;
+    }
+
+    /// Goes on at a speed, in CSS pixels a second, that dies away.
+    pub fn fling(&mut self, velocity: f32) {
+        self.velocity = if velocity.abs() < RESTING_SPEED { 0.0 } else { velocity };
+    }
+
+    /// Ends all movement.
+    pub fn stop(&mut self) {
+        *self = Self::default();
+    }
+
+    /// Whether momentum is moving the surface.
+    pub fn is_flinging(&self) -> bool {
+        self.velocity != 0.0
+    }
+
+    /// Whether another frame is needed.
+    pub fn is_moving(&self) -> bool {
+        self.is_flinging() || self.glide != 0.0 || self.owed.abs() >= 1.0
+    }
+
+    /// Takes this frame's movement in device pixels, at most `limit` of them. The rest stays owed.
+    pub fn advance(&mut self, elapsed: Duration, pixel_ratio: f32, limit: i32) -> i32 {
+        let step = if self.coasted_last_frame { elapsed.min(LONGEST_STEP) } else { FIRST_STEP };
+        let remaining_after = |time: f32| (-step.as_secs_f32() / time).exp();
+
+        let glide_left = self.glide * remaining_after(GLIDE_TIME);
+        let glide_left = if glide_left.abs() < 0.5 { 0.0 } else { glide_left };
+        let velocity = self.velocity * remaining_after(FLING_TIME);
+        self.owed += self.glide - glide_left + (self.velocity - velocity) * FLING_TIME;
+        self.glide = glide_left;
+        self.fling(velocity);
+        self.coasted_last_frame = self.is_flinging() || self.glide != 0.0;
+
+        let pixels = ((self.owed * pixel_ratio).round() as i32).clamp(-limit, limit);
+        self.owed -= pixels as f32 / pixel_ratio;
+        // Zoomed far out, rounding leaves more than a CSS pixel, which must not keep frames coming.
+        if pixels == 0 {
+            self.owed = self.owed.clamp(-0.99, 0.99);
+        }
+        pixels
+    }
+
+    /// Gives up the distance that ran into an edge, but keeps momentum for when the edge moves.
+    pub fn stall(&mut self) {
+        self.owed = 0.0;
+        self.glide = 0.0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn travel(mut motion: Motion, frame_ms: u64, pixel_ratio: f32) -> f32 {
+        let mut pixels = 0;
+        while motion.is_moving() {
+            pixels += motion.advance(Duration::from_millis(frame_ms), pixel_ratio, 500);
+        }
+        pixels as f32 / pixel_ratio
+    }
+
+    #[test]
+    fn every_kind_of_motion_covers_its_distance_at_any_frame_rate_and_ratio() {
+        let started = |start: fn(&mut Motion)| {
+            let mut motion = Motion::default();
+            start(&mut motion);
+            motion
+        };
+        for frame_ms in [4, 16, 80] {
+            for ratio in [0.25, 1.0, 1.25, 3.0] {
+                let travelled = |start| travel(started(start), frame_ms, ratio);
+                assert!((travelled(|m| m.shift(-5001.0)) + 5001.0).abs() <= 2.0);
+                assert!((travelled(|m| m.glide(700.0)) - 700.0).abs() <= 2.0);
+                assert!((travelled(|m| m.fling(2000.0)) - 2000.0 * FLING_TIME).abs() < 16.0);
+            }
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! All that the viewer holds of a transcript: two windows and a trail of object ids.
+
+use std::collections::VecDeque;
+
+use bevy::prelude::Resource;
+use ringside_protocol::{
+    ApiError, Cursor, ErrorCode, ObjectId, PageQuery, RawRow,
+    limits::{VISITED_OBJECTS, WINDOW_BYTES},
+};
+
+use crate::{
+    direction::Direction,
+    page::{HeldPage, HeldRow},
+    row::SourceKey,
+    window::{Extension, Room, RowWindow},
+};
+
+/// The latest window's part of the byte budget. The rest still holds the largest page.
+const LATEST_BYTES: usize = WINDOW_BYTES / 4;
+const VIEWED_BYTES: usize = WINDOW_BYTES - LATEST_BYTES;
+
+/// The viewed window, which is on screen, and the latest one, which makes Latest a swap.
+#[derive(Resource, Default)]
+pub struct Ring {
+    viewed: Option<RowWindow>,
+    latest: Option<RowWindow>,
+    /// The object that the last tail request gave.
+    newest: Option<ObjectId>,
+    /// The way back through objects that know only their `prev`, newest first.
+    trail: Vec<ObjectId>,
+    /// Whether the viewed window has grown at its earlier end.
+    grew_earlier: bool,
+}
+
+impl Ring {
+    /// The window on screen, once a page has arrived.
+    pub fn viewed(&self) -> Option<&RowWindow> {
+        self.viewed.as_ref()
+    }
+
+    /// The rows of the window on screen.
+    pub fn rows(&self) -> &VecDeque<HeldRow> {
+        static NONE: VecDeque<HeldRow> = VecDeque::new();
+        self.viewed().map_or(&NONE, RowWindow::rows)
+    }
+
+    /// Where a row of the viewed window is held.
+    pub fn index_of(&self, key: &SourceKey) -> Option<usize> {
+        self.viewed()?.index_of(key)
+    }
+
+    /// Both windows, as far as they exist.
+    pub fn windows(&self) -> impl Iterator<Item = &RowWindow> {
+        self.viewed.iter().chain(&self.latest)
+    }
+
+    /// Whether the source's objects have an order that can be sought by share.
+    pub fn is_ordered(&self) -> bool {
+        self.viewed().is_some_and(|window| window.frontier(Direction::Newer).object.share.is_some())
+    }
+
+    /// Whether the viewed window reaches the transcript's start or end.
+    pub fn reaches(&self, end: Direction) -> bool {
+        let Some(window) = self.viewed() else { return false };
+        let object = &window.frontier(end).object;
+        // An object of a chain has no `next` either when the reader jumped straight to it.
+        let unlinked = object.may_repeat && self.newest.as_ref() != Some(&object.id);
+        self.beyond(end).is_none() && !(end == Direction::Newer && unlinked)
+    }
+
+    /// Whether the first page was the whole transcript, so that nothing can arrive above it.
+    pub fn opened_whole(&self) -> bool {
+        !self.grew_earlier && self.reaches(Direction::Earlier)
+    }
+
+    /// The request for the page beyond one end of the viewed window.
+    pub fn beyond(&self, direction: Direction) -> Option<PageQuery> {
+        let frontier = self.viewed()?.frontier(direction);
+        let object = &frontier.object;
+        let (id, cursor) = match (direction, frontier.leaves_object(direction)) {
+            (Direction::Earlier, false) => (&object.id, Cursor::Before(frontier.row)),
+            (Direction::Earlier, true) => (object.prev.as_ref()?, Cursor::End),
+            (Direction::Newer, false) => (&object.id, Cursor::At(frontier.row)),
+            (Direction::Newer, true) => {
+                let next = object.next.as_ref().or_else(|| self.visited_before(&object.id));
+                (next?, Cursor::At(RawRow(0)))
+            }
+        };
+        Some(PageQuery::new(id.clone(), cursor))
+    }
+
+    fn visited_before(&self, object: &ObjectId) -> Option<&ObjectId> {
+        self.trail.windows(2).find(|pair| pair[1] == *object).map(|pair| &pair[0])
+    }
+
+    /// Refuses the next step back along a chain that loops or is too long.
+    pub fn check_step_back(&self) -> Result<(), ApiError> {
+        let Some(frontier) = self.viewed().map(|window| window.frontier(Direction::Earlier)) else {
+            return Ok(());
+        };
+        let object = &frontier.object;
+        let is_new_step = frontier.leaves_object(Direction::Earlier)
+            && object.may_repeat
+            && self.trail.last() == Some(&object.id);
+        let refusal = match &object.prev {
+            Some(prev) if is_new_step && self.trail.contains(prev) => {
+                "The chain of snapshots loops back on itself here.".to_owned()
+            }
+            // The trail's first entry is where the reader started, which took no step.
+            Some(_) if is_new_step && self.trail.len() > VISITED_OBJECTS => {
+                format!(
+                    "Ringside follows a chain of snapshots for {VISITED_OBJECTS} steps at most."
+                )
+            }
+            _ => return Ok(()),
+        };
+        Err(ApiError::new(ErrorCode::Unavailable, refusal))
+    }
+
+    /// Shows the transcript's last page and remembers it.
+    pub fn show_tail(&mut self, page: &HeldPage) {
+        self.newest = Some(page.object.id.clone());
+        self.latest = Some(RowWindow::new(page, Direction::Newer, LATEST_BYTES))
+            .filter(|latest| !latest.rows().is_empty());
+        self.trail.clear();
+        self.show(page, Direction::Newer);
+    }
+
+    /// Replaces the viewed window with one page, of which at least the `kept` end fits.
+    pub fn show(&mut self, page: &HeldPage, kept: Direction) {
+        if !self.trail.contains(&page.object.id) {
+            self.trail = vec![page.object.id.clone()];
+        }
+        self.viewed = Some(RowWindow::new(page, kept, VIEWED_BYTES));
+        self.grew_earlier = false;
+    }
+
+    /// Shows the latest window, if there is one.
+    pub fn swap_to_latest(&mut self) -> bool {
+        if self.latest.is_some() {
+            self.viewed.clone_from(&self.latest);
+            self.trail = self.newest.iter().cloned().collect();
+            self.grew_earlier = false;
+        }
+        self.latest.is_some()
+    }
+
+    /// Forgets the latest window, so that the next Latest asks the source.
+    pub fn forget_latest(&mut self) {
+        self.latest = None;
+    }
+
+    /// Adds a page beyond one end of the viewed window, for which `spare_rows` may give way.
+    pub fn extend(
+        &mut self,
+        page: &HeldPage,
+        direction: Direction,
+        spare_rows: usize,
+    ) -> Extension {
+        let Some(viewed) = &mut self.viewed else { return Extension::Disjoint };
+        if direction == Direction::Earlier {
+            self.grew_earlier = true;
+            if page.object.may_repeat && !self.trail.contains(&page.object.id) {
+                self.trail.push(page.object.id.clone());
+            }
+        }
+        viewed.extend(page, direction, Room { bytes: VIEWED_BYTES, spare_rows })
+    }
+}

@@ -1,0 +1,38 @@
+//! Rows as entities.
+
+use bevy::prelude::{Component, Deref, DerefMut, Entity, Resource};
+use ringside_protocol::{ObjectId, RawRow};
+use ringside_typeset::{Document, Scene, Typesetter};
+use serde::Serialize;
+
+/// A row's identity. It stays valid as the transcript grows and across server restarts.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SourceKey {
+    /// The first raw row. It comes first so that unequal keys mostly differ at once.
+    pub raw_start: RawRow,
+    /// One past the last raw row.
+    pub raw_end: RawRow,
+    /// The object that those raw rows belong to.
+    pub object_id: ObjectId,
+}
+
+/// A row's text with its folds and its measured geometry.
+#[derive(Component, Deref, DerefMut)]
+pub struct Body(pub Document);
+
+/// Marks a row whose [`Body`] holds shaped text, which is released once the reader is far away.
+#[derive(Component)]
+pub struct Shaped;
+
+/// The entity of each row of the viewed window, in the window's order.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct RowEntities(pub Vec<Entity>);
+
+/// The fonts and the glyph atlas that rows and chrome share.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct Press(pub Typesetter);
+
+/// The quads of the visible rows, in the screen's device pixels.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct RowScene(pub Scene);

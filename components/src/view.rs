@@ -1,0 +1,103 @@
+//! The reader's choices of what to see, and what lies over the transcript.
+
+use std::time::Duration;
+
+use bevy::prelude::Resource;
+use ringside_protocol::Role;
+use ringside_typeset::{ImageId, ImageSource, Target, Theme};
+use serde::{Deserialize, Serialize};
+
+use crate::{row::SourceKey, screen::Screen};
+
+/// Choices that the host keeps between visits. Missing fields take their defaults.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Preferences {
+    /// Whether tool groups are left out.
+    pub hide_tools: bool,
+    /// Whether thinking is left out.
+    pub hide_thinking: bool,
+    /// Which colours to use.
+    pub theme: ThemeChoice,
+}
+
+/// Which colours to use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ThemeChoice {
+    /// Those that the system asks for.
+    #[default]
+    System,
+    /// Dark on light.
+    Light,
+    /// Light on dark.
+    Dark,
+}
+
+impl Preferences {
+    /// Whether rows of a role are shown.
+    pub fn shows(&self, role: Role) -> bool {
+        match role {
+            Role::ToolRun => !self.hide_tools,
+            Role::Thinking => !self.hide_thinking,
+            _ => true,
+        }
+    }
+
+    /// Makes sure that rows of a role are shown.
+    pub fn reveal(&mut self, role: Role) {
+        self.hide_tools &= role != Role::ToolRun;
+        self.hide_thinking &= role != Role::Thinking;
+    }
+
+    /// The theme in force.
+    pub fn theme(&self, screen: &Screen) -> Theme {
+        match (self.theme, screen.prefers_light) {
+            (ThemeChoice::Light, _) | (ThemeChoice::System, true) => Theme::Light,
+            (ThemeChoice::Dark, _) | (ThemeChoice::System, false) => Theme::Dark,
+        }
+    }
+}
+
+/// What lies over the transcript and takes all input.
+#[derive(Resource, Clone, Debug, Default, PartialEq)]
+pub enum Overlay {
+    /// Nothing.
+    #[default]
+    None,
+    /// The list of transcripts, on a screen too narrow to keep it at the side.
+    Drawer,
+    /// The view options.
+    Menu,
+    /// The keys.
+    Help,
+    /// An image at full size.
+    Image(ImageId, ImageSource),
+    /// The dialog that renames the open transcript, with the title as typed so far.
+    Rename(String),
+    /// The question whether to delete it.
+    Delete,
+}
+
+/// A short message that goes away by itself.
+#[derive(Resource, Default)]
+pub struct Toast(pub Option<Notice>);
+
+/// The content of a [`Toast`].
+pub struct Notice {
+    /// What it says.
+    pub text: String,
+    /// When it goes.
+    pub until: Duration,
+    /// The copy button that caused it, which shows a tick meanwhile.
+    pub button: Option<(SourceKey, Target)>,
+}
+
+impl Toast {
+    /// Shows a message from `now`, for about as long as it takes to read.
+    pub fn show(&mut self, text: impl Into<String>, now: Duration) -> &mut Notice {
+        let text = text.into();
+        let until = now + Duration::from_millis(1200 + 50 * text.len() as u64);
+        self.0.insert(Notice { text, until, button: None })
+    }
+}

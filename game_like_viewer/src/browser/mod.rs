@@ -1,0 +1,242 @@
+//! The Wasm entry: the viewer as a JavaScript class, for `web/src` to drive.
+
+mod painter;
+mod transport;
+
+use std::{cell::RefCell, rc::Rc, time::Duration};
+
+use ringside_components::{action::Action, fetch::Request, host::Effect};
+use serde::{Serialize, de::DeserializeOwned};
+use wasm_bindgen::prelude::*;
+use web_sys::{ImageBitmap, WebGl2RenderingContext};
+
+use self::{painter::Painter, transport::Transport};
+use crate::{Surface, Viewer, wire};
+
+#[wasm_bindgen]
+extern "C" {
+    /// What the page does for the viewer. `web/src/host.js` describes each method.
+    #[derive(Clone)]
+    pub type Host;
+    #[wasm_bindgen(method)]
+    fn wake(this: &Host);
+    #[wasm_bindgen(method)]
+    fn crash(this: &Host, message: &str);
+    #[wasm_bindgen(method)]
+    fn copy(this: &Host, text: &str);
+    #[wasm_bindgen(method, js_name = copyWhole)]
+    fn copy_whole(this: &Host, first_piece_url: &str);
+    #[wasm_bindgen(method, js_name = openLink)]
+    fn open_link(this: &Host, url: &str);
+    #[wasm_bindgen(method)]
+    fn focus(this: &Host, field: JsValue);
+    #[wasm_bindgen(method, js_name = showSurface)]
+    fn show_surface(this: &Host, surface: JsValue, address_before: Option<String>);
+    #[wasm_bindgen(method, catch, js_name = loadImage)]
+    async fn load_image(this: &Host, url: &str) -> Result<JsValue, JsValue>;
+
+    /// An image that the page has decoded, and scaled down if it is huge.
+    type DecodedImage;
+    #[wasm_bindgen(method, getter)]
+    fn bitmap(this: &DecodedImage) -> ImageBitmap;
+    #[wasm_bindgen(method, getter)]
+    fn width(this: &DecodedImage) -> u32;
+    #[wasm_bindgen(method, getter)]
+    fn height(this: &DecodedImage) -> u32;
+}
+
+/// Changes whenever this file and the page's scripts stop fitting each other.
+#[wasm_bindgen(js_name = bridgeVersion)]
+pub fn bridge_version() -> u32 {
+    1
+}
+
+/// What frames and the transport's callbacks share. They never run at the same time.
+struct Shared {
+    viewer: Viewer,
+    /// Absent while the WebGL context is lost.
+    painter: Option<Painter>,
+}
+
+/// A running viewer.
+#[wasm_bindgen]
+pub struct Bridge {
+    shared: Rc<RefCell<Shared>>,
+    transport: Transport,
+    host: Host,
+    surface: Surface,
+}
+
+#[wasm_bindgen]
+impl Bridge {
+    /// Starts a viewer. Saved preferences that cannot be read give way to the defaults.
+    #[wasm_bindgen(constructor)]
+    pub fn new(host: Host, screen: &JsValue, preferences: &str) -> Result<Self, JsError> {
+        report_panics_to(host.clone());
+        let preferences = serde_json::from_str(preferences).unwrap_or_default();
+        let mut viewer = Viewer::new(from_js(screen)?, preferences);
+        viewer.set_utc_offset(|at| {
+            -js_sys::Date::new(&(at as f64).into()).get_timezone_offset() as i32
+        });
+        let shared = Rc::new(RefCell::new(Shared { viewer, painter: None }));
+        let transport = Transport::new(Rc::clone(&shared), host.clone());
+        Ok(Self { shared, transport, host, surface: Surface::default() })
+    }
+
+    /// Draws into a context that is new or has been restored.
+    pub fn attach(&self, context: WebGl2RenderingContext) -> Result<(), JsError> {
+        let mut shared = self.shared.borrow_mut();
+        shared.painter = Some(Painter::new(context)?);
+        shared.viewer.forget_textures();
+        Ok(())
+    }
+
+    /// Stops drawing, because the context is lost.
+    pub fn detach(&self) {
+        self.shared.borrow_mut().painter = None;
+    }
+
+    /// Runs and draws a frame. Gives the milliseconds until it needs another, if it does.
+    pub fn frame(&mut self, now: f64) -> Option<f64> {
+        let (wake, address_before, surface, effects, dispatches) = {
+            let Shared { viewer, painter } = &mut *self.shared.borrow_mut();
+            let address_before = viewer.has_input().then(|| viewer.address()).flatten();
+            let wake = viewer.frame(Duration::from_secs_f64(now.max(0.0) / 1000.0));
+            match painter {
+                Some(painter) => painter.paint(&mut viewer.picture()),
+                // A restored context gets all textures afresh.
+                None => *viewer.picture() = crate::Picture::default(),
+            }
+            (
+                wake,
+                address_before,
+                viewer.surface(),
+                viewer.take_effects(),
+                viewer.take_dispatches(),
+            )
+        };
+        if surface != self.surface {
+            self.host.show_surface(to_js(&surface), address_before);
+            self.surface = surface;
+        }
+        effects.into_iter().for_each(|effect| self.carry_out(effect));
+        dispatches.into_iter().for_each(|dispatch| self.transport.dispatch(dispatch));
+        wake.map(|delay| delay.as_secs_f64() * 1000.0)
+    }
+
+    fn carry_out(&self, effect: Effect) {
+        match effect {
+            Effect::Copy(text) => self.host.copy(&text),
+            Effect::CopyWhole(session, query) => {
+                self.host.copy_whole(&wire::call(&Request::Piece(session, query)).url);
+            }
+            Effect::OpenLink(url) => self.host.open_link(&url),
+            Effect::Focus(field) => self.host.focus(to_js(&field)),
+            Effect::DropImage(image) => {
+                if let Some(painter) = &mut self.shared.borrow_mut().painter {
+                    painter.drop_image(image);
+                }
+            }
+        }
+    }
+
+    fn with<T>(&self, use_viewer: impl FnOnce(&mut Viewer) -> T) -> T {
+        use_viewer(&mut self.shared.borrow_mut().viewer)
+    }
+
+    /// See [`Viewer::set_screen`].
+    pub fn resize(&self, screen: &JsValue) -> Result<(), JsError> {
+        from_js(screen).map(|screen| self.with(|viewer| viewer.set_screen(screen)))
+    }
+
+    /// See [`Viewer::input`].
+    pub fn input(&self, input: &JsValue) -> Result<(), JsError> {
+        from_js(input).map(|input| self.with(|viewer| viewer.input(input)))
+    }
+
+    /// See [`Viewer::key`].
+    pub fn key(&self, press: &JsValue) -> Result<bool, JsError> {
+        from_js(press).map(|press| self.with(|viewer| viewer.key(&press)))
+    }
+
+    /// Reports the new text of a field.
+    pub fn edit(&self, field: &JsValue, text: String) -> Result<(), JsError> {
+        from_js(field).map(|field| self.with(|viewer| viewer.act(Action::Edit(field, text))))
+    }
+
+    /// Shows a message for a moment.
+    pub fn notify(&self, text: String) {
+        self.with(|viewer| viewer.act(Action::Notify(text)));
+    }
+
+    /// Reads the list of transcripts again.
+    #[wasm_bindgen(js_name = refreshList)]
+    pub fn refresh_list(&self) {
+        self.with(|viewer| viewer.act(Action::RefreshList));
+    }
+
+    /// Switches to a transcript.
+    pub fn open(&self, id: &str) {
+        self.with(|viewer| viewer.act(Action::Open(id.into())));
+    }
+
+    /// See [`Viewer::activate`].
+    pub fn activate(&self, name: &str) {
+        self.with(|viewer| viewer.activate(name));
+    }
+
+    /// See [`Viewer::slide`].
+    pub fn slide(&self, name: &str, value: f32) {
+        self.with(|viewer| viewer.slide(name, value));
+    }
+
+    /// See [`Viewer::go_to_address`].
+    #[wasm_bindgen(js_name = goToAddress)]
+    pub fn go_to_address(&self, fragment: &str) {
+        self.with(|viewer| viewer.go_to_address(fragment));
+    }
+
+    /// See [`Viewer::address`].
+    pub fn address(&self) -> Option<String> {
+        self.with(Viewer::address)
+    }
+
+    /// See [`Viewer::selected_text`].
+    #[wasm_bindgen(js_name = selectedText)]
+    pub fn selected_text(&self) -> String {
+        self.with(Viewer::selected_text)
+    }
+
+    /// See [`Viewer::mirror`].
+    pub fn mirror(&self) -> JsValue {
+        to_js(&self.with(Viewer::mirror))
+    }
+
+    /// See [`Viewer::state`].
+    pub fn state(&self) -> JsValue {
+        const WASM_PAGE_BYTES: usize = 64 << 10;
+        let mut state = self.with(Viewer::state);
+        state.stats.wasm_bytes = core::arch::wasm32::memory_size(0) * WASM_PAGE_BYTES;
+        to_js(&state)
+    }
+}
+
+fn report_panics_to(host: Host) {
+    thread_local!(static HOST: RefCell<Option<Host>> = const { RefCell::new(None) });
+    HOST.set(Some(host));
+    std::panic::set_hook(Box::new(|panic| {
+        // The message may quote a transcript, so only the place is reported.
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        HOST.with_borrow(|host| host.iter().for_each(|host| host.crash(&place)));
+    }));
+}
+
+// JSON is the smallest way across: both sides have it already.
+fn from_js<T: DeserializeOwned>(value: &JsValue) -> Result<T, JsError> {
+    let json = js_sys::JSON::stringify(value).map(String::from).unwrap_or_default();
+    Ok(serde_json::from_slice(json.as_bytes())?)
+}
+
+fn to_js(value: &impl Serialize) -> JsValue {
+    js_sys::JSON::parse(&serde_json::to_string(value).unwrap_or_default()).unwrap_or_default()
+}

@@ -1,0 +1,90 @@
+//! Carries requests out with `fetch`. Answers are decoded here and wait for the next frame.
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc};
+
+use js_sys::{Array, Uint8Array};
+use ringside_components::fetch::{Answer, Dispatch, Outcome, Request, Ticket};
+use ringside_protocol::limits::REQUEST_TIMEOUT;
+use ringside_typeset::{ImageId, LoadedImage};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{AbortController, AbortSignal, Headers, RequestInit, Response};
+
+use super::{DecodedImage, Host, Shared};
+use crate::wire::{self, Call};
+
+#[derive(Clone)]
+pub(super) struct Transport {
+    shared: Rc<RefCell<Shared>>,
+    host: Host,
+    under_way: Rc<RefCell<HashMap<Ticket, AbortController>>>,
+}
+
+impl Transport {
+    pub fn new(shared: Rc<RefCell<Shared>>, host: Host) -> Self {
+        Self { shared, host, under_way: Rc::default() }
+    }
+
+    pub fn dispatch(&self, dispatch: Dispatch) {
+        match dispatch {
+            Dispatch::Send(ticket, request) => {
+                let controller = AbortController::new().unwrap_throw();
+                let aborted = controller.signal();
+                self.under_way.borrow_mut().insert(ticket, controller);
+                spawn_local(self.clone().carry_out(ticket, request, aborted));
+            }
+            Dispatch::Abort(ticket) => {
+                if let Some(controller) = self.under_way.borrow().get(&ticket) {
+                    controller.abort();
+                }
+            }
+        }
+    }
+
+    async fn carry_out(self, ticket: Ticket, request: Request, aborted: AbortSignal) {
+        let call = wire::call(&request);
+        let outcome = if let Request::Image(_, image, _) = request {
+            self.load_image(image, &call.url).await
+        } else {
+            let timed_out = AbortSignal::timeout_with_f64(REQUEST_TIMEOUT.as_secs_f64() * 1000.0);
+            match fetch(&call, &AbortSignal::any(&Array::of2(&aborted, &timed_out))).await {
+                Ok((status, body)) => wire::decode(&request, status, &body),
+                Err(_) if timed_out.aborted() => Err(wire::failure("The server took too long.")),
+                Err(_) => Err(wire::failure("The server cannot be reached. Is Ringside running?")),
+            }
+        };
+        self.under_way.borrow_mut().remove(&ticket);
+        self.shared.borrow_mut().viewer.deliver(ticket, outcome);
+        self.host.wake();
+    }
+
+    async fn load_image(&self, id: ImageId, url: &str) -> Outcome {
+        let decoded = self.host.load_image(url).await;
+        let image: DecodedImage =
+            decoded.map_err(|_| wire::failure("The image could not be loaded."))?.unchecked_into();
+        let bitmap = image.bitmap();
+        let texture_bytes = 4 * bitmap.width() as usize * bitmap.height() as usize;
+        if let Some(painter) = &mut self.shared.borrow_mut().painter {
+            painter.add_image(id, &bitmap);
+        }
+        bitmap.close();
+        Ok(Answer::Image(LoadedImage { natural: [image.width(), image.height()], texture_bytes }))
+    }
+}
+
+async fn fetch(call: &Call, signal: &AbortSignal) -> Result<(u16, Vec<u8>), JsValue> {
+    let init = RequestInit::new();
+    init.set_method(call.method);
+    init.set_signal(Some(signal));
+    if let Some(json) = &call.json {
+        let headers = Headers::new()?;
+        headers.set("content-type", "application/json")?;
+        init.set_headers(&headers);
+        init.set_body(&json.into());
+    }
+    let window = web_sys::window().ok_or(JsValue::NULL)?;
+    let response: Response =
+        JsFuture::from(window.fetch_with_str_and_init(&call.url, &init)).await?.unchecked_into();
+    let body = JsFuture::from(response.array_buffer()?).await?;
+    Ok((response.status(), Uint8Array::new(&body).to_vec()))
+}

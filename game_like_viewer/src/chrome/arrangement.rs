@@ -1,0 +1,72 @@
+//! Divides the canvas between the chrome and the rows.
+//!
+//! Only the screen's size matters here. Whatever comes and goes floats over the rows, so that
+//! loading, failing and finding never move the text.
+
+use bevy::prelude::*;
+use ringside_components::{
+    library::Library,
+    screen::{CssRect, Screen, Viewport},
+    view::Overlay,
+};
+
+use super::{list, pen::Cut};
+
+/// The smallest side of anything that a finger must hit.
+pub(super) const TARGET: f32 = 44.0;
+const BAR_HEIGHT: f32 = 52.0;
+const LIST_WIDTH: f32 = 288.0;
+/// From this width on, the list stays at the side.
+const SIDEBAR_FROM: f32 = 980.0;
+/// Under this width, buttons lose their words and the rail moves into the bottom bar.
+const COMPACT_UNDER: f32 = 640.0;
+/// About 100 characters of body text.
+const WIDEST_COLUMN: f32 = 760.0;
+
+/// The regions of the chrome.
+#[derive(Resource, Default)]
+pub(super) struct Arrangement {
+    /// The list, at the side or as a drawer.
+    pub list: CssRect,
+    pub has_sidebar: bool,
+    pub compact: bool,
+    pub top_bar: CssRect,
+    pub bottom_bar: CssRect,
+    /// Between the bars: the rows, and the tracks at their right.
+    pub stage: CssRect,
+    pub column: CssRect,
+}
+
+pub(super) fn arrange(
+    mut arrangement: ResMut<Arrangement>,
+    mut library: ResMut<Library>,
+    mut overlay: ResMut<Overlay>,
+    mut viewport: ResMut<Viewport>,
+    screen: Res<Screen>,
+) {
+    let mut rest = screen.bounds();
+    let (has_sidebar, compact) = (rest.width() >= SIDEBAR_FROM, rest.width() < COMPACT_UNDER);
+    let list = if has_sidebar {
+        rest.cut_left(LIST_WIDTH)
+    } else {
+        screen.bounds().cut_left((rest.width() - TARGET).min(LIST_WIDTH + TARGET))
+    };
+    let (top_bar, bottom_bar) = (rest.cut_top(BAR_HEIGHT), rest.cut_bottom(BAR_HEIGHT));
+    let stage = rest;
+
+    let (left, right) = if compact { (16.0, 28.0) } else { (28.0, 2.0 * TARGET) };
+    let centred = (stage.width() - WIDEST_COLUMN) / 2.0;
+    rest.cut_left(centred.min(stage.width() - WIDEST_COLUMN - right).max(left));
+    let column = rest.cut_left((rest.width() - right).clamp(TARGET, WIDEST_COLUMN));
+
+    *arrangement = Arrangement { list, has_sidebar, compact, top_bar, bottom_bar, stage, column };
+    viewport.set_if_neq(Viewport {
+        column: screen.device_rect(column),
+        head_room: screen.device(TARGET),
+        foot_room: screen.device(TARGET / 2.0),
+    });
+    library.height = list.height() - list::HEAD_HEIGHT;
+    if has_sidebar && *overlay == Overlay::Drawer {
+        *overlay = Overlay::None;
+    }
+}

@@ -1,0 +1,65 @@
+//! Line icons, about 14 pixels square.
+
+use bevy_egui::egui::{Pos2, Shape, Stroke, vec2};
+
+#[derive(Clone, Copy)]
+pub(super) enum Icon {
+    Back,
+    Check,
+    Close,
+    Down,
+    Filter,
+    Latest,
+    List,
+    Options,
+    Pencil,
+    Search,
+    Up,
+}
+
+type Polyline = &'static [[f32; 2]];
+/// A centre's x and y, and a radius.
+type Circle = [f32; 3];
+
+impl Icon {
+    fn strokes(self) -> (&'static [Polyline], &'static [Circle]) {
+        match self {
+            Self::Back => (&[&[[-1., -5.], [-6., 0.], [-1., 5.]], &[[-6., 0.], [6., 0.]]], &[]),
+            Self::Check => (&[&[[-5., 0.], [-1.5, 3.5], [5., -4.]]], &[]),
+            Self::Close => (&[&[[-5., -5.], [5., 5.]], &[[-5., 5.], [5., -5.]]], &[]),
+            Self::Down => (&[&[[-5., -2.5], [0., 2.5], [5., -2.5]]], &[]),
+            Self::Up => (&[&[[-5., 2.5], [0., -2.5], [5., 2.5]]], &[]),
+            Self::Filter => {
+                (&[&[[-6., -4.], [6., -4.]], &[[-4., 0.], [4., 0.]], &[[-2., 4.], [2., 4.]]], &[])
+            }
+            Self::List => {
+                (&[&[[-7., -5.], [7., -5.]], &[[-7., 0.], [7., 0.]], &[[-7., 5.], [7., 5.]]], &[])
+            }
+            Self::Latest => (
+                &[
+                    &[[0., -6.], [0., 2.]],
+                    &[[-4., -2.], [0., 2.], [4., -2.]],
+                    &[[-5., 6.], [5., 6.]],
+                ],
+                &[],
+            ),
+            Self::Options => (
+                &[&[[-7., -4.], [1., -4.]], &[[-1., 4.], [7., 4.]]],
+                &[[4., -4., 2.2], [-4., 4., 2.2]],
+            ),
+            Self::Pencil => {
+                (&[&[[-5., 5.], [-4., 1.5], [3., -5.5], [5.5, -3.], [-1.5, 4.], [-5., 5.]]], &[])
+            }
+            Self::Search => (&[&[[2.8, 2.8], [6.5, 6.5]]], &[[-1., -1., 4.4]]),
+        }
+    }
+
+    pub fn shapes(self, centre: Pos2, stroke: Stroke) -> Shape {
+        let (polylines, circles) = self.strokes();
+        let at = |x, y| centre + vec2(x, y);
+        let polylines = (polylines.iter())
+            .map(|points| Shape::line(points.iter().map(|&[x, y]| at(x, y)).collect(), stroke));
+        let circles = circles.iter().map(|&[x, y, r]| Shape::circle_stroke(at(x, y), r, stroke));
+        Shape::Vec(polylines.chain(circles).collect())
+    }
+}

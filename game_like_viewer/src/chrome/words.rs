@@ -1,0 +1,49 @@
+//! Numbers and particulars as a reader would say them.
+
+use ringside_components::layout::Reading;
+use ringside_protocol::SessionSummary;
+use ringside_typeset::Typesetter;
+
+/// A transcript's project, time and size, as far as they are known.
+pub(super) fn particulars(summary: &SessionSummary, press: &Typesetter) -> String {
+    let time = (summary.updated_at > 0).then(|| press.format_time(summary.updated_at));
+    let parts = [summary.project.clone(), time, summary.bytes.map(size)];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+/// Which raw rows of the current object are on screen.
+pub(super) fn rows_in_part(reading: &Reading) -> String {
+    let total = reading.object.total_rows;
+    let first = (reading.shown.start as u32 + 1).min(total);
+    match (reading.shown.end.ceil() as u32).min(total) {
+        last if last > first => format!("Rows {first}–{last} of {total} in this part"),
+        _ => format!("Row {first} of {total} in this part"),
+    }
+}
+
+/// How far through the whole transcript the screen is.
+pub(super) fn share_of_all(share: f32) -> String {
+    format!("About {}% through", (share * 100.0).round() as u32)
+}
+
+fn size(bytes: u64) -> String {
+    let (unit, scale) = match bytes {
+        999_500_000.. => ("GB", 100_000_000),
+        999_500.. => ("MB", 100_000),
+        _ => return format!("{} KB", ((bytes + 500) / 1000).max(1)),
+    };
+    match (bytes + scale / 2) / scale {
+        tenths @ ..100 => format!("{}.{} {unit}", tenths / 10, tenths % 10),
+        tenths => format!("{} {unit}", (tenths + 5) / 10),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn sizes_round_to_a_few_digits() {
+        let sizes = [1, 48_958, 999_499, 999_500, 1_046_783, 250_400_000, 10_000_000_000];
+        let words = ["1 KB", "49 KB", "999 KB", "1.0 MB", "1.0 MB", "250 MB", "10 GB"];
+        assert_eq!(sizes.map(super::size), words);
+    }
+}

@@ -1,0 +1,158 @@
+//! The screen in words, for screen readers and for the Tab key.
+
+use bevy::prelude::*;
+use ringside_components::{
+    action::Action,
+    control::{Control, ControlKind, Controls},
+    row::Press,
+    screen::{Screen, Viewport},
+    view::Overlay,
+};
+use ringside_protocol::Role;
+use ringside_systems::Rows;
+use ringside_typeset::{Document, Spot, Target};
+use serde::Serialize;
+
+use crate::Bounds;
+
+/// Rows longer than this are mirrored only as far as they are on screen.
+const WHOLE_ROW_BYTES: usize = 8 << 10;
+
+/// What a screen reader finds.
+#[derive(Clone, Debug, Serialize)]
+pub struct Mirror {
+    /// The visible rows, unless an overlay hides them.
+    pub rows: Vec<MirrorRow>,
+    /// The chrome's controls and statuses.
+    pub controls: Vec<MirrorControl>,
+    /// Whether an overlay is open, so that the controls are its own.
+    pub modal: bool,
+}
+
+/// A visible row.
+#[derive(Clone, Debug, Serialize)]
+pub struct MirrorRow {
+    /// Identifies it from one mirror to the next.
+    pub name: String,
+    /// Who speaks, and when.
+    pub label: String,
+    /// The text as it is shown.
+    pub text: String,
+    /// Its visible folds, links and buttons.
+    pub controls: Vec<MirrorControl>,
+}
+
+/// A control or a status.
+#[derive(Clone, Debug, Serialize)]
+pub struct MirrorControl {
+    /// Identifies it to [`Viewer::activate`](crate::Viewer::activate).
+    pub name: String,
+    /// What it is called, or what it says.
+    pub label: String,
+    /// Its ARIA role: `button`, `link`, `slider` or `status`.
+    pub role: &'static str,
+    /// Where its focus ring goes.
+    pub bounds: Bounds,
+    /// Whether it does nothing for now.
+    pub disabled: bool,
+    /// Whether a toggle is on.
+    pub pressed: Option<bool>,
+    /// Whether a fold is open.
+    pub expanded: Option<bool>,
+    /// A slider's value, from 0 to 1.
+    pub value: Option<f32>,
+    /// What a click does.
+    #[serde(skip)]
+    pub action: Option<Action>,
+}
+
+impl Mirror {
+    /// The controls of the chrome, then those of the rows.
+    pub fn into_controls(self) -> impl Iterator<Item = MirrorControl> {
+        self.controls.into_iter().chain(self.rows.into_iter().flat_map(|row| row.controls))
+    }
+}
+
+impl MirrorControl {
+    fn button(name: String, label: &str, bounds: Bounds, action: Option<Action>) -> Self {
+        let (label, disabled) = (label.to_owned(), action.is_none());
+        let (role, pressed, expanded, value) = ("button", None, None, None);
+        Self { name, label, role, bounds, disabled, pressed, expanded, value, action }
+    }
+
+    fn of_chrome(control: &Control) -> Option<Self> {
+        let name = control.name.to_string();
+        let button = Self::button(name, &control.label, control.rect.into(), control.action());
+        match &control.kind {
+            ControlKind::Button(_) => Some(button),
+            ControlKind::Toggle(_, on) => Some(Self { pressed: Some(*on), ..button }),
+            ControlKind::Slider(slider) => {
+                Some(Self { role: "slider", value: Some(slider.value), disabled: false, ..button })
+            }
+            ControlKind::Status => Some(Self { role: "status", disabled: false, ..button }),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn read(
+    controls: Res<Controls>,
+    overlay: Res<Overlay>,
+    press: Res<Press>,
+    rows: Rows,
+    screen: Res<Screen>,
+    viewport: Res<Viewport>,
+) -> Mirror {
+    let modal = *overlay != Overlay::None;
+    let mirrored = rows.visible().filter(|_| !modal).map(|(slot, key, body)| {
+        let name = format!("{}:{}-{}", key.object_id, key.raw_start, key.raw_end);
+        let mut controls = Vec::new();
+        rows.targets(slot, |rect, target, label| {
+            let on_screen = screen.css_rect(rect.translate(slot.origin(&viewport).to_vector()));
+            let button = MirrorControl::button(
+                format!("{name}@{},{}", rect.min.x, rect.min.y),
+                label,
+                on_screen.into(),
+                Some(Action::Use(key.clone(), target.clone())),
+            );
+            controls.push(match target {
+                Target::Fold(fold) => {
+                    MirrorControl { expanded: Some(body.is_open(*fold)), ..button }
+                }
+                Target::Link(_) => MirrorControl { role: "link", ..button },
+                _ => button,
+            });
+        });
+        let speaker = speaker(body.row().role);
+        let label = match body.row().at {
+            Some(at) => format!("{speaker}, {}", press.format_time(at)),
+            None => speaker.to_owned(),
+        };
+        let text = shown_text(body, -slot.top, viewport.height() - slot.top);
+        MirrorRow { name, label, text, controls }
+    });
+    Mirror {
+        rows: mirrored.collect(),
+        controls: controls.reachable().iter().filter_map(MirrorControl::of_chrome).collect(),
+        modal,
+    }
+}
+
+fn shown_text(body: &Document, top: i32, bottom: i32) -> String {
+    let is_small = body.row().text.len() <= WHOLE_ROW_BYTES && body.row().calls.is_empty();
+    let start = if is_small || top <= 0 { Spot::START } else { body.spot_at_y(top) };
+    let end = if is_small || bottom >= body.height() { Spot::END } else { body.spot_at_y(bottom) };
+    body.text_between(start..end)
+}
+
+fn speaker(role: Role) -> &'static str {
+    match role {
+        Role::User => "Prompt",
+        Role::Assistant => "Reply",
+        Role::Thinking => "Thinking",
+        Role::ToolRun => "Tool calls",
+        Role::System => "Notice",
+        Role::Error => "Error",
+        Role::SkillAttached => "Skill",
+    }
+}

@@ -1,0 +1,112 @@
+//! How the page around the canvas should be: its title, cursor, text fields and address.
+
+use bevy::prelude::*;
+use ringside_components::{
+    anchor::Position,
+    control::{ControlKind, Controls},
+    gesture::{Gesture, Hand},
+    host::Address,
+    input::Field,
+    library::Transcript,
+    navigation::{Intent, Navigation},
+    screen::{CssPoint, Screen},
+    view::Preferences,
+};
+use ringside_systems::Rows;
+use ringside_typeset::Theme;
+use serde::Serialize;
+
+use crate::Bounds;
+
+/// The state of the host page that the viewer decides.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Surface {
+    /// The open transcript's title.
+    pub title: Option<String>,
+    /// Whether the light theme is in force.
+    pub light: bool,
+    /// The CSS cursor.
+    pub cursor: &'static str,
+    /// The text fields that are shown.
+    pub fields: Vec<FieldPlacement>,
+    /// What to keep for the next visit.
+    pub preferences: Preferences,
+    /// Goes up whenever the place just left should become a step of the browser's history.
+    pub jumps: u32,
+}
+
+/// Where a text field goes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FieldPlacement {
+    /// Which field.
+    pub field: Field,
+    /// Its name and placeholder.
+    pub label: String,
+    /// The text that it starts with.
+    pub value: String,
+    /// Its place.
+    pub bounds: Bounds,
+}
+
+pub(crate) fn read(
+    controls: Res<Controls>,
+    hand: Res<Hand>,
+    navigation: Res<Navigation>,
+    preferences: Res<Preferences>,
+    rows: Rows,
+    screen: Res<Screen>,
+    transcript: Res<Transcript>,
+) -> Surface {
+    let fields = controls.reachable().iter().filter_map(|control| {
+        let ControlKind::Field(field, value) = &control.kind else { return None };
+        let (label, bounds) = (control.label.to_string(), control.rect.into());
+        Some(FieldPlacement { field: *field, label, value: value.clone(), bounds })
+    });
+    Surface {
+        title: transcript.summary.as_ref().map(|summary| summary.title.clone()),
+        light: preferences.theme(&screen) == Theme::Light,
+        cursor: match (&hand.gesture, hand.hover()) {
+            (Gesture::Selecting, _) => "text",
+            (_, Some(point)) => cursor_at(point, &controls, &rows),
+            _ => "default",
+        },
+        fields: fields.collect(),
+        preferences: *preferences,
+        jumps: navigation.jumps,
+    }
+}
+
+fn cursor_at(point: CssPoint, controls: &Controls, rows: &Rows) -> &'static str {
+    match controls.at(point).map(|control| &control.kind) {
+        Some(ControlKind::Button(Some(_)) | ControlKind::Toggle(..)) => "pointer",
+        None if rows.action_at(point).is_some() => "pointer",
+        None if rows.is_text_at(point) => "text",
+        _ => "default",
+    }
+}
+
+pub(crate) fn address(
+    navigation: Res<Navigation>,
+    position: Res<Position>,
+    screen: Res<Screen>,
+    transcript: Res<Transcript>,
+) -> Option<Address> {
+    // Until a jump has landed, the address that caused it is more right than the position.
+    let failed = navigation.failure.as_ref().map(|failure| &failure.intent);
+    if let Some(Intent::Visit { .. }) = navigation.awaited().or(failed) {
+        return None;
+    }
+    let session = Some(transcript.id.clone()?);
+    match &*position {
+        Position::Arriving(_) => None,
+        Position::Following => Some(Address { session, ..Address::default() }),
+        Position::At(anchor) => Some(Address {
+            session,
+            object: Some(anchor.key.object_id.clone()),
+            row: Some(anchor.key.raw_start),
+            section: Some(anchor.spot.section),
+            offset: Some(anchor.spot.offset),
+            y: Some((screen.css(anchor.y) * 10.0).round() / 10.0),
+        }),
+    }
+}

@@ -1,0 +1,164 @@
+//! The app and its host's handle on it.
+
+use std::time::Duration;
+
+use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+use ringside_components::{
+    action::Action,
+    control::{ControlKind, Controls},
+    fetch::{Dispatch, Fetch, Outcome, Ticket},
+    host::{Effect, Effects, Wake},
+    input::{Input, Inputs},
+    keymap::KeyPress,
+    row::Press,
+    screen::Screen,
+    view::Preferences,
+};
+
+use crate::{Mirror, Picture, State, Surface, chrome, mirror, picture, state, surface};
+
+/// The viewer, without a window, a GPU or a network.
+pub struct Viewer {
+    app: App,
+    frames: u64,
+}
+
+impl Viewer {
+    /// A viewer that opens the most recent transcript, unless it is told to go elsewhere first.
+    pub fn new(screen: Screen, preferences: Preferences) -> Self {
+        // One schedule is all that a frame needs, so Bevy's others are not even created.
+        let mut app = App::empty();
+        app.main_mut().update_schedule = Some(Update.intern());
+        app.insert_resource(screen).insert_resource(preferences).add_plugins((
+            ringside_systems::plugin,
+            chrome::plugin,
+            picture::plugin,
+        ));
+        Self { app, frames: 0 }
+    }
+
+    /// The ECS world, for hosts that add to it or inspect it.
+    pub fn world(&mut self) -> &mut World {
+        self.app.world_mut()
+    }
+
+    /// Reports a change of the canvas or of the system's settings.
+    pub fn set_screen(&mut self, screen: Screen) {
+        self.world().resource_mut::<Screen>().set_if_neq(screen);
+    }
+
+    /// Says how many minutes local time is ahead of UTC at a given millisecond.
+    pub fn set_utc_offset(&mut self, offset_at: fn(i64) -> i32) {
+        self.world().resource_mut::<Press>().set_utc_offset(offset_at);
+    }
+
+    /// Queues an event for the next frame.
+    pub fn input(&mut self, input: Input) {
+        self.world().resource_mut::<Inputs>().push(input);
+    }
+
+    /// Whether any event waits for the next frame.
+    pub fn has_input(&self) -> bool {
+        !self.app.world().resource::<Inputs>().is_empty()
+    }
+
+    /// Queues an action for the next frame.
+    pub fn act(&mut self, action: Action) {
+        self.input(Input::Act(action));
+    }
+
+    /// Queues a key press. Tells whether it is the viewer's; if not, the host should let it be.
+    pub fn key(&mut self, press: &KeyPress) -> bool {
+        press.action().map(|action| self.act(action)).is_some()
+    }
+
+    /// Queues a click on the [`Mirror`]'s control of that name.
+    pub fn activate(&mut self, name: &str) {
+        let control = self.mirror().into_controls().find(|control| control.name == name);
+        if let Some(action) = control.and_then(|control| control.action) {
+            self.act(action);
+        }
+    }
+
+    /// Queues a move of the slider of that name to a value from 0 to 1.
+    pub fn slide(&mut self, name: &str, value: f32) {
+        let controls = self.app.world().resource::<Controls>();
+        let control = controls.iter().find(|control| control.name == name);
+        if let Some(ControlKind::Slider(slider)) = control.map(|control| &control.kind) {
+            self.act(slider.seek(value.clamp(0.0, 1.0)));
+        }
+    }
+
+    /// Queues the move to what a URL fragment names. One that makes no sense names nothing.
+    pub fn go_to_address(&mut self, fragment: &str) {
+        let address = serde_urlencoded::from_str(fragment.trim_start_matches('#'));
+        self.act(Action::Restore(address.unwrap_or_default()));
+    }
+
+    /// Runs one frame at `now`, on any steady clock. Gives the time until it needs another.
+    pub fn frame(&mut self, now: Duration) -> Option<Duration> {
+        let mut time = self.world().resource_mut::<Time>();
+        let now = now.max(time.elapsed());
+        time.advance_to(now);
+        self.app.update();
+        self.frames += 1;
+        self.world().resource_mut::<Wake>().0.take().map(|wake| wake.saturating_sub(now))
+    }
+
+    /// What the last frame drew.
+    pub fn picture(&mut self) -> Mut<'_, Picture> {
+        self.world().resource_mut()
+    }
+
+    /// Starts over with empty textures, as after the loss of a graphics context. Nothing moves.
+    pub fn forget_textures(&mut self) {
+        self.world().resource_mut::<Press>().forget_textures();
+        self.query(chrome::forget_textures);
+    }
+
+    /// The requests that the host should now send or abort.
+    pub fn take_dispatches(&mut self) -> Vec<Dispatch> {
+        self.world().resource_mut::<Fetch>().take_outbox()
+    }
+
+    /// Queues the outcome of a request for the next frame.
+    pub fn deliver(&mut self, ticket: Ticket, outcome: Outcome) {
+        self.world().resource_mut::<Fetch>().deliver(ticket, outcome);
+    }
+
+    /// What the host should now do.
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.world().resource_mut::<Effects>())
+    }
+
+    /// How the page around the canvas should be.
+    pub fn surface(&mut self) -> Surface {
+        self.query(surface::read)
+    }
+
+    /// The URL fragment that returns to this place, unless the viewer is between places.
+    pub fn address(&mut self) -> Option<String> {
+        serde_urlencoded::to_string(self.query(surface::address)?).ok()
+    }
+
+    /// What a screen reader should find.
+    pub fn mirror(&mut self) -> Mirror {
+        self.query(mirror::read)
+    }
+
+    /// What is on screen.
+    pub fn state(&mut self) -> State {
+        let mut state = self.query(state::read);
+        state.stats.frames = self.frames;
+        state
+    }
+
+    /// The selected text.
+    pub fn selected_text(&mut self) -> String {
+        self.query(ringside_systems::selected_text)
+    }
+
+    fn query<T: 'static, M>(&mut self, system: impl IntoSystem<(), T, M> + 'static) -> T {
+        self.world().run_system_cached(system).expect("the plugins add every resource")
+    }
+}

@@ -1,0 +1,181 @@
+//! Moves the anchor: to a destination, or by the reader's input. Nothing else moves it.
+
+use bevy::prelude::*;
+use ringside_components::{
+    anchor::{Anchor, Landing, Position},
+    direction::Direction::{self, Earlier, Newer},
+    host::Wake,
+    layout::Layout,
+    motion::Motions,
+    navigation::{Appetite, Navigation},
+    ring::Ring,
+    row::{Body, Press, RowEntities, SourceKey},
+    screen::{Screen, Viewport},
+    view::Preferences,
+};
+use ringside_typeset::{Reveal, Spot};
+
+use crate::{piece::Pieces, row::top_line};
+
+/// The most screens that one frame scrolls, which bounds the rows that it measures.
+const SCREENS_PER_FRAME: i32 = 3;
+/// Where on the screen a hit lands, and the part of the screen in which it is left alone.
+const HIT_LINE: f32 = 0.4;
+const COMFORTABLE: std::ops::Range<f32> = 0.15..0.85;
+
+/// Turns a destination into an anchor, once there is a row for it.
+pub(crate) fn land(
+    mut position: ResMut<Position>,
+    mut layout: ResMut<Layout>,
+    mut motions: ResMut<Motions>,
+    mut preferences: ResMut<Preferences>,
+    mut press: ResMut<Press>,
+    mut pieces: Pieces,
+    mut bodies: Query<(&SourceKey, &mut Body)>,
+    entities: Res<RowEntities>,
+    ring: Res<Ring>,
+    screen: Res<Screen>,
+    viewport: Res<Viewport>,
+) {
+    let Position::Arriving(destination) = &*position else { return };
+    let nearest = ring.viewed().and_then(|rows| rows.nearest(&destination.object, destination.row));
+    let Some(&entity) = entities.get(nearest.unwrap_or(0)) else { return };
+    let Ok((key, mut body)) = bodies.get_mut(entity) else { return };
+
+    let (spot, y) = match &destination.landing {
+        _ if nearest.is_none() => (Spot::START, 0),
+        Landing::Line { spot, y } => {
+            body.unfold_to(*spot);
+            // An address can say anything, so its line is kept within reach of the screen.
+            (*spot, screen.device(*y).clamp(-viewport.height(), viewport.height()))
+        }
+        Landing::Share { of_row, of_screen } => {
+            body.measure(&mut press, Spot::START, 0, 0);
+            let raw_rows = key.raw_end.0.saturating_sub(key.raw_start.0).max(1) as f32;
+            let share = (destination.row.0 as f32 - key.raw_start.0 as f32 + of_row) / raw_rows;
+            let depth = (share.clamp(0.0, 1.0) * body.height() as f32) as i32;
+            let spot = body.spot_at_y(depth);
+            (spot, viewport.y_at(*of_screen) - (depth - body.y_of(spot)))
+        }
+        Landing::Hit(bytes) => {
+            preferences.reveal(body.row().role);
+            let height_before = body.height();
+            let spot = match body.reveal(destination.row, bytes.clone()) {
+                Reveal::At(spots) => spots.start,
+                Reveal::NeedsPiece => {
+                    pieces.request(key, destination.row, bytes.start, Some(bytes.clone()));
+                    Spot::START
+                }
+                Reveal::Missing => Spot::START,
+            };
+            body.measure(&mut press, spot, 0, 0);
+            let slot = layout.visible().iter().find(|slot| slot.entity == entity);
+            let comfortable = viewport.y_at(COMFORTABLE.start)..viewport.y_at(COMFORTABLE.end);
+            let y = slot.filter(|slot| slot.top >= 0 || body.height() == height_before);
+            let y = y.map(|slot| slot.top + body.y_of(spot)).filter(|y| comfortable.contains(y));
+            (spot, y.unwrap_or(viewport.y_at(HIT_LINE)))
+        }
+    };
+    *position = Position::At(Anchor { key: key.clone(), spot, y });
+    motions.transcript.stop();
+    layout.unsettled = true;
+}
+
+pub(crate) fn advance_motion(
+    mut motions: ResMut<Motions>,
+    screen: Res<Screen>,
+    time: Res<Time>,
+    viewport: Res<Viewport>,
+) {
+    let limit = SCREENS_PER_FRAME * viewport.height().max(1);
+    motions.step = motions.transcript.advance(time.delta(), screen.pixel_ratio, limit);
+}
+
+/// Moves the measured rows by this frame's input, and anchors the line that ends up on top.
+pub(crate) fn restore(
+    mut layout: ResMut<Layout>,
+    mut motions: ResMut<Motions>,
+    mut navigation: ResMut<Navigation>,
+    mut position: ResMut<Position>,
+    mut wake: ResMut<Wake>,
+    bodies: Query<(&SourceKey, &Body)>,
+    ring: Res<Ring>,
+    viewport: Res<Viewport>,
+) {
+    let step = motions.step;
+    let direction = if step < 0 { Earlier } else { Newer };
+    let settling = !layout.slots.is_empty() && std::mem::take(&mut layout.unsettled);
+    let following = *position == Position::Following;
+
+    if settling && ring.reaches(Newer) {
+        retreat_from(Newer, &mut layout, &viewport);
+    }
+    // Text at the end stays at the bottom while pages may still arrive above it.
+    let hangs_from_top =
+        if following { ring.opened_whole() } else { settling && ring.reaches(Earlier) };
+    if hangs_from_top {
+        retreat_from(Earlier, &mut layout, &viewport);
+    }
+
+    let room = slack(direction, &layout, &viewport).max(0);
+    let moved = step.clamp(-room, room);
+    scroll(&mut layout, moved);
+
+    let at_edge = step != 0 && step.abs() >= room;
+    if step != 0 {
+        let pushing = at_edge && !motions.transcript.is_flinging();
+        navigation.appetite[direction] = if pushing { Appetite::Push } else { Appetite::Ahead };
+    }
+    if at_edge {
+        stop_at_edge(direction, &mut motions, &mut navigation, &ring);
+    }
+    if motions.transcript.is_moving() {
+        wake.now();
+    }
+
+    if at_edge && direction == Newer && ring.reaches(Newer) {
+        // Following closes any gap that a fold left under the last row, which takes another frame.
+        if position.set_if_neq(Position::Following) {
+            wake.now();
+        }
+    } else if moved != 0 || (settling && !following) || (following && !ring.reaches(Newer)) {
+        let top = layout.slots.iter().find(|slot| slot.bottom() > 0).or(layout.slots.last());
+        if let Some(slot) = top
+            && let Ok((key, body)) = bodies.get(slot.entity)
+        {
+            *position = Position::At(top_line(slot, key, body));
+        }
+    }
+}
+
+/// How far the rows can scroll one way before the window's edge. It is negative past the edge.
+fn slack(direction: Direction, layout: &Layout, viewport: &Viewport) -> i32 {
+    match (direction, layout.slots.first(), layout.slots.last()) {
+        _ if !layout.exhausts[direction] => i32::MAX,
+        (Earlier, Some(first), _) => viewport.head_room - first.top,
+        (Newer, _, Some(last)) => last.bottom() + viewport.foot_room - viewport.height(),
+        _ => 0,
+    }
+}
+
+/// Closes the empty space beyond one end of the window.
+fn retreat_from(end: Direction, layout: &mut Layout, viewport: &Viewport) {
+    let overshoot = slack(end, layout, viewport).min(0);
+    scroll(layout, overshoot * end.sign() as i32);
+}
+
+fn scroll(layout: &mut Layout, distance: i32) {
+    for slot in &mut layout.slots {
+        slot.top -= distance;
+    }
+}
+
+/// A fling waits for the next page and then goes on. It ends where none will come unasked.
+fn stop_at_edge(end: Direction, motions: &mut Motions, navigation: &mut Navigation, ring: &Ring) {
+    if ring.is_ordered() && ring.beyond(end).is_some() {
+        motions.transcript.stall();
+    } else {
+        motions.transcript.stop();
+        navigation.appetite[end] = Appetite::Push;
+    }
+}

@@ -1,0 +1,89 @@
+//! Measures rows outward from the anchor, until the screen and a margin are full.
+
+use bevy::prelude::*;
+use ringside_components::{
+    anchor::{Anchor, Position},
+    direction::Ends,
+    layout::{Layout, Slot},
+    motion::Motions,
+    ring::Ring,
+    row::{Body, Press, RowEntities},
+    screen::Viewport,
+    view::Preferences,
+};
+use ringside_typeset::Spot;
+
+pub(crate) fn measure_rows(
+    mut layout: ResMut<Layout>,
+    mut position: ResMut<Position>,
+    mut press: ResMut<Press>,
+    mut bodies: Query<&mut Body>,
+    entities: Res<RowEntities>,
+    motions: Res<Motions>,
+    preferences: Res<Preferences>,
+    ring: Res<Ring>,
+    viewport: Res<Viewport>,
+) {
+    layout.slots.clear();
+    layout.on_screen = 0..0;
+    layout.exhausts = Ends::both(true);
+
+    let shown = |index: &usize| preferences.shows(ring.rows()[*index].row.role);
+    let (origin, spot, y) = match &mut *position {
+        Position::Arriving(_) => return,
+        Position::Following => {
+            let Some(last) = (0..entities.len()).rfind(shown) else { return };
+            (last, Spot::END, viewport.height() - viewport.foot_room)
+        }
+        Position::At(anchor) => {
+            let Some(index) = adopt(anchor, &ring, shown) else { return };
+            (index, anchor.spot, anchor.y)
+        }
+    };
+
+    // A screen to spare on either side covers wherever restoring the anchor can move the rows.
+    let ceiling = motions.step.min(0) - viewport.height();
+    let floor = motions.step.max(0) + 2 * viewport.height();
+    let mut measure = |index: usize, spot: Spot, y: i32| {
+        let entity = entities[index];
+        let mut body = bodies.get_mut(entity).ok()?;
+        body.measure(&mut press, spot, (y - ceiling).max(0), (floor - y).max(0));
+        Some(Slot { entity, index, top: y - body.y_of(spot), height: body.height() })
+    };
+
+    let Some(anchored) = measure(origin, spot, y) else { return };
+    let (mut top, mut bottom) = (anchored.top, anchored.bottom());
+    for index in (0..origin).rev().filter(shown) {
+        let Some(slot) = (top > ceiling).then(|| measure(index, Spot::END, top)).flatten() else {
+            layout.exhausts.earlier = false;
+            break;
+        };
+        top = slot.top;
+        layout.slots.push(slot);
+    }
+    layout.slots.reverse();
+    layout.slots.push(anchored);
+    for index in (origin + 1..entities.len()).filter(shown) {
+        let Some(slot) = (bottom < floor).then(|| measure(index, Spot::START, bottom)).flatten()
+        else {
+            layout.exhausts.newer = false;
+            break;
+        };
+        bottom = slot.bottom();
+        layout.slots.push(slot);
+    }
+}
+
+/// The index of the anchor's row. If that row is gone or hidden, the nearest one takes over.
+fn adopt(anchor: &mut Anchor, ring: &Ring, shown: impl Fn(&usize) -> bool) -> Option<usize> {
+    let window = ring.viewed()?;
+    let held = window.index_of(&anchor.key);
+    if let Some(index) = held.filter(&shown) {
+        return Some(index);
+    }
+    let near = held.or_else(|| window.nearest(&anchor.key.object_id, anchor.key.raw_start));
+    let near = near.unwrap_or(0);
+    let index = (near..window.rows().len()).chain((0..near).rev()).find(shown)?;
+    *anchor = Anchor { key: window.rows()[index].key.clone(), spot: Spot::START, y: 0 };
+    Some(index)
+}

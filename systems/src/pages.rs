@@ -1,0 +1,151 @@
+//! Applies the answer to the request in flight.
+
+use bevy::prelude::*;
+use ringside_components::{
+    anchor::{Destination, Landing, Position},
+    direction::{
+        Direction::{self, Earlier, Newer},
+        Ends,
+    },
+    fetch::{Answer, Fetch},
+    layout::Layout,
+    library::Transcript,
+    navigation::{Appetite, Failure, InFlight, Intent},
+    page::HeldPage,
+    ring::Ring,
+    view::Toast,
+    window::Extension,
+};
+use ringside_protocol::ErrorCode;
+
+use crate::{
+    navigation::{Navigator, turned},
+    request,
+};
+
+pub(crate) fn apply(
+    mut navigator: Navigator,
+    mut fetch: ResMut<Fetch>,
+    mut toast: ResMut<Toast>,
+    layout: Res<Layout>,
+    time: Res<Time>,
+    transcript: Res<Transcript>,
+) {
+    let ticket = navigator.navigation.in_flight.as_ref().map(|request| request.ticket);
+    let Some(outcome) = ticket.and_then(|ticket| fetch.collect(ticket)) else { return };
+    let Some(InFlight { epoch, intent, .. }) = navigator.navigation.in_flight.take() else {
+        return;
+    };
+    let Some(session) = transcript.id.as_ref().filter(|_| epoch == navigator.navigation.epoch)
+    else {
+        return;
+    };
+
+    let sequel = match (outcome, intent) {
+        (Ok(Answer::Page(page)), intent) => navigator.apply(&page, intent, &layout),
+        (Ok(Answer::Locate(place)), _) => {
+            let destination =
+                Destination { object: place.object_id, row: place.row, landing: Landing::TOP };
+            Some(Intent::Visit { destination, lead_in: 0 })
+        }
+        (Ok(_), _) => None,
+        (Err(error), intent) => {
+            navigator.ring.bypass_change_detection().forget_latest();
+            // A link of a chain may come back. A slice of a log that was rewritten will not.
+            let is_chain = navigator.ring.viewed().is_some() && !navigator.ring.is_ordered();
+            if error.code == ErrorCode::ObjectNotFound && intent != Intent::Tail && !is_chain {
+                toast.show("That place is no longer in the transcript.", time.elapsed());
+                Some(Intent::Tail)
+            } else {
+                navigator.navigation.hunt = None;
+                navigator.navigation.failure = Some(Failure { intent, error });
+                None
+            }
+        }
+    };
+    if let Some(intent) = sequel {
+        request::send(intent, session, &navigator.ring, &mut navigator.navigation, &mut fetch);
+    }
+}
+
+impl Navigator<'_> {
+    /// Puts a page in the ring. Gives the request that must follow, if it was not the right one.
+    fn apply(&mut self, page: &HeldPage, intent: Intent, layout: &Layout) -> Option<Intent> {
+        match intent {
+            Intent::Extend(end) => self.extend(page, end, layout),
+            Intent::Turn(end) => self.turn_onto(page, end),
+            Intent::Tail | Intent::Share(_) => {
+                self.ring.show_tail(page);
+                self.jump(Position::Following);
+            }
+            Intent::Visit { destination, lead_in } => {
+                // The lead-in used up the page's bytes before the place was reached.
+                if lead_in > 0 && page.range.end <= destination.row {
+                    return Some(Intent::Visit { destination, lead_in: 0 });
+                }
+                self.ring.show(page, Earlier);
+                self.jump(Position::Arriving(destination));
+            }
+        }
+        None
+    }
+
+    fn jump(&mut self, position: Position) {
+        *self.position = position;
+        self.motions.transcript.stop();
+        self.navigation.appetite = Ends::both(Appetite::Fill);
+        // It was meant for the window that has just been replaced.
+        self.navigation.wanted.take_if(|intent| matches!(intent, Intent::Extend(_)));
+    }
+
+    fn extend(&mut self, page: &HeldPage, end: Direction, layout: &Layout) {
+        let held = self.ring.rows().len();
+        let spare_rows = match (layout.outermost(end.reversed()), end) {
+            (None, _) => held,
+            (Some(slot), Earlier) => held.saturating_sub(slot.index + 1),
+            (Some(slot), Newer) => slot.index,
+        };
+        // Pushing while the page was on its way asked for this page, not for one more.
+        let appetite = &mut self.navigation.appetite[end];
+        let pushed = *appetite == Appetite::Push;
+        if pushed {
+            *appetite = Appetite::Sated;
+        }
+        match self.ring.extend(page, end, spare_rows) {
+            Extension::Advanced => {}
+            // Rows on screen never give way, so the page waits until the reader is at the edge.
+            Extension::NoRoom if !layout.exhausts[end] => {
+                self.navigation.appetite[end] = Appetite::Sated;
+            }
+            Extension::NoRoom | Extension::Disjoint => self.restart_at(page, end),
+        }
+    }
+
+    fn turn_onto(&mut self, page: &HeldPage, end: Direction) {
+        let outermost = |ring: &Ring| ring.viewed()?.outermost(end).map(|held| held.key.clone());
+        let old_edge = outermost(&self.ring);
+        let spare_rows = self.ring.rows().len();
+        if self.ring.extend(page, end, spare_rows) != Extension::Advanced {
+            return self.restart_at(page, end);
+        }
+        if outermost(&self.ring) != old_edge {
+            let edge = old_edge.and_then(|key| self.ring.index_of(&key));
+            match edge.and_then(|index| self.ring.rows().get(index + usize::from(end == Newer))) {
+                Some(held) => self.jump(Position::in_row(&held.key, turned(end))),
+                None => self.restart_at(page, end),
+            }
+        }
+    }
+
+    /// Replaces the window with a page that cannot be joined to it, entering it from the old side.
+    fn restart_at(&mut self, page: &HeldPage, end: Direction) {
+        self.ring.forget_latest();
+        self.ring.show(page, end.reversed());
+        let (row, side) = match end {
+            Earlier => (page.range.end, 1.0),
+            Newer => (page.range.start, 0.0),
+        };
+        let landing = Landing::Share { of_row: side, of_screen: side };
+        self.jump(Position::Arriving(Destination { object: page.object.id.clone(), row, landing }));
+    }
+}

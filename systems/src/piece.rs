@@ -1,0 +1,81 @@
+//! Fetches pieces of text that is too long to travel with its page.
+
+use std::ops::Range;
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use ringside_components::{
+    anchor::{Destination, Landing, Position},
+    fetch::{Answer, Fetch, Request, Ticket},
+    library::Transcript,
+    row::SourceKey,
+    view::Toast,
+};
+use ringside_protocol::{PieceQuery, RawRow};
+use ringside_typeset::Reveal;
+
+use crate::Rows;
+
+/// The piece that the reader last asked for. Asking for another gives it up.
+#[derive(Resource, Default)]
+pub(crate) struct AwaitedPiece(Option<Awaited>);
+
+struct Awaited {
+    ticket: Ticket,
+    key: SourceKey,
+    row: RawRow,
+    /// The search hit that the piece was fetched to show.
+    hit: Option<Range<u64>>,
+}
+
+/// The means to request a piece.
+#[derive(SystemParam)]
+pub(crate) struct Pieces<'w> {
+    awaited: ResMut<'w, AwaitedPiece>,
+    fetch: ResMut<'w, Fetch>,
+    pub(crate) transcript: Res<'w, Transcript>,
+}
+
+impl Pieces<'_> {
+    pub(crate) fn request(
+        &mut self,
+        key: &SourceKey,
+        row: RawRow,
+        offset: u64,
+        hit: Option<Range<u64>>,
+    ) {
+        let Some(session) = self.transcript.id.clone() else { return };
+        let query = PieceQuery { object_id: key.object_id.clone(), row, offset };
+        let ticket = self.fetch.send(Request::Piece(session, query));
+        let replaced = self.awaited.0.replace(Awaited { ticket, key: key.clone(), row, hit });
+        self.fetch.abort(replaced.map(|awaited| awaited.ticket));
+    }
+}
+
+pub(crate) fn receive(
+    mut pieces: Pieces,
+    mut position: ResMut<Position>,
+    mut rows: Rows,
+    mut toast: ResMut<Toast>,
+    time: Res<Time>,
+) {
+    let ticket = pieces.awaited.0.as_ref().map(|awaited| awaited.ticket);
+    let Some(outcome) = ticket.and_then(|ticket| pieces.fetch.collect(ticket)) else { return };
+    let Some(Awaited { key, row, hit, .. }) = pieces.awaited.0.take() else { return };
+    let is_on_screen = rows.visible().any(|(_, visible, _)| *visible == key);
+    match (outcome, rows.by_key(&key)) {
+        (Ok(Answer::Piece(piece)), Some(body)) => {
+            body.show_piece(row, piece);
+            // A reader who has moved on is not pulled back.
+            if let Some(bytes) = hit.filter(|_| is_on_screen)
+                && let Reveal::At(_) = body.reveal(row, bytes.clone())
+            {
+                let (object, landing) = (key.object_id, Landing::Hit(bytes));
+                *position = Position::Arriving(Destination { object, row, landing });
+            }
+        }
+        (Err(error), _) => {
+            toast.show(error.message, time.elapsed());
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,204 @@
+//! Reads wheels, mice and fingers, and works out what each gesture is for.
+
+use std::time::Duration;
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use ringside_components::{
+    action::{Action, Actions},
+    control::{ControlKind, Controls},
+    gesture::{Flick, Gesture, Hand, SLOP, Touchdown},
+    host::Wake,
+    input::{Input, Inputs, Pointer, PointerPhase},
+    motion::{Motions, Surface},
+    ring::Ring,
+    screen::{CssPoint, CssVector},
+    selection::{Grain, Selected},
+};
+
+use crate::{Rows, selection};
+
+/// How long a finger rests before it selects a word.
+const LONG_PRESS: Duration = Duration::from_millis(500);
+
+#[derive(SystemParam)]
+pub(crate) struct Gestures<'w, 's> {
+    actions: ResMut<'w, Actions>,
+    hand: ResMut<'w, Hand>,
+    motions: ResMut<'w, Motions>,
+    selected: ResMut<'w, Selected>,
+    rows: Rows<'w, 's>,
+    controls: Res<'w, Controls>,
+    ring: Res<'w, Ring>,
+    time: Res<'w, Time>,
+}
+
+pub(crate) fn read_input(mut inputs: ResMut<Inputs>, mut gestures: Gestures) {
+    for input in inputs.drain(..) {
+        match input {
+            Input::Act(action) => gestures.actions.push(action),
+            Input::Wheel { at, delta } => gestures.wheel(at, delta),
+            Input::Pointer(pointer) => gestures.pointer(pointer),
+        }
+    }
+}
+
+/// Turns a resting finger into a selection.
+pub(crate) fn hold(mut gestures: Gestures, mut wake: ResMut<Wake>) {
+    let (press, since) = match gestures.hand.gesture {
+        Gesture::Pressed(Touchdown { press, since, selects: true, .. }) if press.touch => {
+            (press, since)
+        }
+        _ => return,
+    };
+    if gestures.time.elapsed() < since + LONG_PRESS {
+        wake.at(since + LONG_PRESS);
+    } else if gestures.rows.is_text_at(press.at) {
+        gestures.hand.gesture = gestures.select_from(press.at, Grain::Word);
+    }
+}
+
+impl Gestures<'_, '_> {
+    fn wheel(&mut self, at: CssPoint, delta: CssVector) {
+        let Some(surface) = self.controls.surface_at(at) else { return };
+        let sideways = surface == Surface::Transcript && delta.x.abs() > delta.y.abs();
+        if !(sideways && self.pan(at, delta.x)) {
+            self.motions.of(surface).shift(delta.y);
+        }
+    }
+
+    /// Scrolls something wide inside a row, if there is such a thing at the point.
+    fn pan(&mut self, at: CssPoint, distance: f32) -> bool {
+        let distance = self.rows.screen.device(distance);
+        self.rows.nearest(at).is_some_and(|(entity, point)| {
+            self.rows
+                .get_mut(entity)
+                .is_some_and(|(_, body)| body.scroll_sideways(point.y, distance))
+        })
+    }
+
+    fn pointer(&mut self, pointer: Pointer) {
+        let gesture = std::mem::take(&mut self.hand.gesture);
+        self.hand.gesture = match pointer.phase {
+            PointerPhase::Down => self.press(pointer),
+            PointerPhase::Move => self.drag(gesture, pointer),
+            PointerPhase::Up => self.release(gesture, pointer),
+            PointerPhase::Cancel => Gesture::Idle,
+        };
+        self.hand.at = (pointer.phase != PointerPhase::Cancel).then_some(pointer.at);
+        self.hand.touch = pointer.touch;
+    }
+
+    fn press(&mut self, press: Pointer) -> Gesture {
+        let clicks = self.hand.count_clicks(press);
+        let since = self.time.elapsed();
+        let pressed = |click, selects| Gesture::Pressed(Touchdown { press, since, click, selects });
+
+        // A touch that catches a fling only stops it.
+        if let Some(surface) = self.controls.surface_at(press.at)
+            && self.motions.of(surface).is_flinging()
+        {
+            self.motions.of(surface).stop();
+            return pressed(None, false);
+        }
+
+        let Some(control) = self.controls.at(press.at) else {
+            return match (self.rows.action_at(press.at), press.touch, clicks) {
+                (Some(action), _, _) => pressed(Some(action), true),
+                (None, true, _) => pressed(Some(Action::Deselect), true),
+                (None, _, 1) if press.shift && self.selected.is_some() => {
+                    self.drag(Gesture::Selecting, press)
+                }
+                (None, _, 1) => self.select_from(press.at, Grain::Character),
+                (None, _, 2) => self.select_from(press.at, Grain::Word),
+                (None, _, _) => self.select_from(press.at, Grain::Paragraph),
+            };
+        };
+        let ControlKind::Slider(slider) = &control.kind else {
+            return pressed(control.action(), false);
+        };
+        let offset = slider.along(press.at) - slider.thumb_middle();
+        let on_thumb = offset.abs() <= slider.thumb / 2.0;
+        let seek = slider.seek(slider.value_at(slider.along(press.at)));
+        // Thumbs swipe along the screen's edge, so off the scrollbar's thumb only a tap seeks.
+        if press.touch && !on_thumb && !slider.horizontal {
+            let beside_rows =
+                self.rows.screen.device(press.at.x) >= self.rows.viewport.column.max.x;
+            return pressed(
+                if beside_rows { Some(seek) } else { self.rows.action_at(press.at) },
+                false,
+            );
+        }
+        self.actions.push(Action::MarkPlace);
+        self.actions.extend((!on_thumb).then_some(seek));
+        Gesture::Sliding(slider.clone(), if on_thumb { offset } else { 0.0 })
+    }
+
+    fn select_from(&mut self, at: CssPoint, grain: Grain) -> Gesture {
+        selection::begin(&mut self.selected, at, grain, &mut self.rows);
+        Gesture::Selecting
+    }
+
+    fn drag(&mut self, mut gesture: Gesture, pointer: Pointer) -> Gesture {
+        if let Gesture::Pressed(Touchdown { press, selects, .. }) = gesture
+            && (pointer.at - press.at).length() > SLOP
+        {
+            gesture =
+                self.purpose_of_drag(press, pointer.at - press.at, selects).unwrap_or(gesture);
+            self.hand.at = Some(press.at);
+        }
+        match &mut gesture {
+            Gesture::Idle | Gesture::Pressed(_) => {}
+            Gesture::Scrolling(surface, flick) => {
+                self.motions.of(*surface).shift(flick.follow(pointer));
+            }
+            Gesture::Panning(at) => {
+                self.pan(*at, self.hand.at.map_or(0.0, |last| last.x - pointer.at.x));
+            }
+            Gesture::Sliding(slider, offset) => {
+                let value = slider.value_at(slider.along(pointer.at) - *offset);
+                if std::mem::replace(&mut slider.value, value) != value {
+                    self.actions.push(slider.seek(value));
+                }
+            }
+            Gesture::Selecting => {
+                selection::extend(&mut self.selected, pointer.at, &mut self.rows, &self.ring);
+            }
+        }
+        gesture
+    }
+
+    /// What a press has become, now that it has moved. A mouse on a button is still a click.
+    fn purpose_of_drag(
+        &mut self,
+        press: Pointer,
+        moved: CssVector,
+        selects: bool,
+    ) -> Option<Gesture> {
+        if !press.touch {
+            return selects.then(|| self.select_from(press.at, Grain::Character));
+        }
+        Some(match self.controls.surface_at(press.at) {
+            Some(Surface::Transcript)
+                if moved.x.abs() > moved.y.abs() && self.pan(press.at, 0.0) =>
+            {
+                Gesture::Panning(press.at)
+            }
+            Some(surface) => Gesture::Scrolling(surface, Flick::new(press)),
+            None => Gesture::Idle,
+        })
+    }
+
+    fn release(&mut self, gesture: Gesture, pointer: Pointer) -> Gesture {
+        match gesture {
+            Gesture::Pressed(Touchdown { press, click, .. }) => {
+                let name_at = |point| self.controls.at(point).map(|control| &control.name);
+                self.actions.extend(click.filter(|_| name_at(press.at) == name_at(pointer.at)));
+            }
+            Gesture::Scrolling(surface, flick) => {
+                self.motions.of(surface).fling(flick.velocity(pointer.time));
+            }
+            _ => {}
+        }
+        Gesture::Idle
+    }
+}

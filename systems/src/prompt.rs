@@ -1,0 +1,61 @@
+//! Jumps from prompt to prompt.
+
+use bevy::prelude::*;
+use ringside_components::{
+    anchor::Landing,
+    direction::{
+        Direction::{Earlier, Newer},
+        Ends,
+    },
+    layout::Layout,
+    navigation::{Intent, PromptHunt},
+    row::SourceKey,
+    view::Toast,
+};
+use ringside_protocol::Role;
+
+use crate::navigation::Navigator;
+
+/// Goes to the neighbouring prompt, reading a bounded number of pages until one turns up.
+pub(crate) fn hunt(
+    mut navigator: Navigator,
+    mut toast: ResMut<Toast>,
+    layout: Res<Layout>,
+    time: Res<Time>,
+    keys: Query<&SourceKey>,
+) {
+    let Some(PromptHunt { direction, pages_left }) = navigator.navigation.hunt else { return };
+    let ring = &navigator.ring;
+    let rows = ring.rows();
+    // If the top row is no longer held, the window has moved past it and all of it is new.
+    let top = layout
+        .outermost(Earlier)
+        .and_then(|slot| Some((ring.index_of(keys.get(slot.entity).ok()?)?, slot.top)));
+    let is_prompt = |&index: &usize| rows[index].row.role == Role::User;
+    let found = match direction {
+        Earlier => (0..top.map_or(rows.len(), |(at, y)| at + usize::from(y < 0))).rfind(is_prompt),
+        Newer => (top.map_or(0, |(at, y)| at + usize::from(y <= 0))..rows.len()).find(is_prompt),
+    };
+
+    if let Some(index) = found {
+        navigator.go_to_row(index, Landing::TOP);
+    } else if ring.beyond(direction).is_none() {
+        navigator.navigation.hunt = None;
+        match direction {
+            Earlier => navigator.go_to_row(0, Landing::TOP),
+            Newer => navigator.go_to_latest(),
+        }
+    } else if navigator.navigation.awaited().is_some() {
+        // The answer brings the next frame.
+    } else if pages_left == 0 {
+        let outermost = Ends { earlier: 0, newer: rows.len().saturating_sub(1) };
+        navigator.go_to_row(outermost[direction], Landing::TOP);
+        navigator.navigation.hunt = None;
+        toast.show("No prompt this far. Press again to go on.", time.elapsed());
+    } else {
+        // A chain is never walked unasked, so each press there reads one page.
+        let pages_left = if ring.is_ordered() { pages_left - 1 } else { 0 };
+        navigator.navigation.want(Intent::Extend(direction));
+        navigator.navigation.hunt = Some(PromptHunt { direction, pages_left });
+    }
+}

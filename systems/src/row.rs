@@ -1,0 +1,119 @@
+//! Keeps one entity for each row of the viewed window, and finds what is at a point of the screen.
+
+use std::{collections::HashMap, sync::Arc};
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use ringside_components::{
+    action::Action,
+    anchor::Anchor,
+    layout::{Layout, Slot},
+    ring::Ring,
+    row::{Body, RowEntities, SourceKey},
+    screen::{CssPoint, Screen, Viewport},
+};
+use ringside_typeset::{Document, Point, Rect, Target};
+
+pub(crate) fn sync_entities(
+    mut commands: Commands,
+    ring: Res<Ring>,
+    mut entities: ResMut<RowEntities>,
+    mut rows: Query<(Entity, &SourceKey, &mut Body)>,
+) {
+    if !ring.is_changed() {
+        return;
+    }
+    let mut existing: HashMap<_, _> =
+        rows.iter_mut().map(|(entity, key, body)| (key, (entity, body))).collect();
+    entities.clear();
+    for held in ring.rows() {
+        let row = Arc::clone(&held.row);
+        entities.push(match existing.remove(&held.key) {
+            Some((entity, mut body)) => {
+                if !Arc::ptr_eq(body.row(), &row) && *body.row() != row {
+                    body.update(row);
+                }
+                entity
+            }
+            None => {
+                let body = Body(Document::new(held.key.object_id.clone(), row));
+                commands.spawn((held.key.clone(), body)).id()
+            }
+        });
+    }
+    for (entity, _) in existing.into_values() {
+        commands.entity(entity).despawn();
+    }
+}
+
+/// The row entities together with where they were last placed.
+#[derive(SystemParam)]
+pub struct Rows<'w, 's> {
+    bodies: Query<'w, 's, (&'static SourceKey, &'static mut Body)>,
+    pub(crate) layout: Res<'w, Layout>,
+    pub(crate) viewport: Res<'w, Viewport>,
+    pub(crate) screen: Res<'w, Screen>,
+}
+
+impl Rows<'_, '_> {
+    /// The rows on screen, top first.
+    pub fn visible(&self) -> impl Iterator<Item = (&Slot, &SourceKey, &Document)> {
+        self.layout.visible().iter().filter_map(|slot| {
+            let (key, body) = self.get(slot.entity)?;
+            Some((slot, key, body))
+        })
+    }
+
+    pub(crate) fn get(&self, entity: Entity) -> Option<(&SourceKey, &Document)> {
+        self.bodies.get(entity).ok().map(|(key, body)| (key, &body.0))
+    }
+
+    pub(crate) fn get_mut(&mut self, entity: Entity) -> Option<(&SourceKey, &mut Document)> {
+        self.bodies.get_mut(entity).ok().map(|(key, body)| (key, &mut body.into_inner().0))
+    }
+
+    pub(crate) fn by_key(&mut self, wanted: &SourceKey) -> Option<&mut Document> {
+        let (_, body) = self.bodies.iter_mut().find(|(key, _)| *key == wanted)?;
+        Some(&mut body.into_inner().0)
+    }
+
+    /// The row nearest to a point of the screen, and the point in that row's coordinates.
+    pub(crate) fn nearest(&self, point: CssPoint) -> Option<(Entity, Point)> {
+        let column = self.viewport.column;
+        let mut point = self.screen.device_point(point);
+        point.y = point.y.min(column.max.y).max(column.min.y);
+        let slot = self.layout.nearest(point.y - column.min.y)?;
+        Some((slot.entity, slot.local(&self.viewport, point)))
+    }
+
+    /// What a click at a point does, if it is on a fold, link or button of a row.
+    pub fn action_at(&self, point: CssPoint) -> Option<Action> {
+        let (entity, point) = self.nearest(point)?;
+        let (key, body) = self.get(entity)?;
+        body.target_at(point).map(|target| Action::Use(key.clone(), target.clone()))
+    }
+
+    /// Whether there is selectable text at a point.
+    pub fn is_text_at(&self, point: CssPoint) -> bool {
+        self.nearest(point).is_some_and(|(entity, point)| {
+            self.get(entity).is_some_and(|(_, body)| body.is_text_at(point))
+        })
+    }
+
+    /// Visits the folds, links and buttons of one visible row: their row-local rectangles and names.
+    pub fn targets(&self, slot: &Slot, mut visit: impl FnMut(Rect, &Target, &str)) {
+        if let Some((_, body)) = self.get(slot.entity) {
+            body.targets(-slot.top..self.viewport.height() - slot.top, &mut visit);
+        }
+    }
+
+    /// The anchor that keeps the screen as it is.
+    pub fn top_line(&self) -> Option<Anchor> {
+        self.visible().next().map(|(slot, key, body)| top_line(slot, key, body))
+    }
+}
+
+/// The line of a row that lies at the viewport's top.
+pub(crate) fn top_line(slot: &Slot, key: &SourceKey, body: &Document) -> Anchor {
+    let spot = body.spot_at_y((-slot.top).max(0));
+    Anchor { key: key.clone(), spot, y: slot.top + body.y_of(spot) }
+}

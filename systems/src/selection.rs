@@ -1,0 +1,192 @@
+//! Starts, extends and copies the selection.
+
+use std::mem::take;
+
+use bevy::prelude::*;
+use ringside_components::{
+    action::{Action, Actions},
+    gesture::{Gesture, Hand},
+    host::{Effect, Effects, Wake},
+    motion::Motions,
+    ring::Ring,
+    row::{RowEntities, SourceKey},
+    screen::CssPoint,
+    selection::{DEPARTED_BYTES, Grain, Grip, Selected, Selection},
+    view::{Preferences, Toast},
+};
+use ringside_typeset::Spot;
+
+use crate::Rows;
+
+/// CSS pixels from the viewport's edges within which a drag scrolls.
+const EDGE: f32 = 16.0;
+/// CSS pixels a second that a drag scrolls for each pixel past that.
+const EDGE_SPEED: f32 = 24.0;
+const ROW_SEPARATOR: &str = "\n\n";
+
+fn grip_at(point: CssPoint, grain: Grain, rows: &mut Rows) -> Option<Grip> {
+    let (entity, point) = rows.nearest(point)?;
+    let (key, body) = rows.get_mut(entity)?;
+    let spot = body.spot_at(point);
+    let spots = match grain {
+        Grain::Character => spot..spot,
+        Grain::Word => body.word_at(spot),
+        Grain::Paragraph => body.paragraph_at(spot),
+    };
+    Some(Grip { key: key.clone(), spots })
+}
+
+pub(crate) fn begin(selected: &mut Selected, point: CssPoint, grain: Grain, rows: &mut Rows) {
+    selected.0 = grip_at(point, grain, rows).map(|grip| Selection::new(grip, grain));
+}
+
+pub(crate) fn extend(selected: &mut Selected, point: CssPoint, rows: &mut Rows, ring: &Ring) {
+    let Some(selection) = &mut selected.0 else { return };
+    let Some(reach) = grip_at(point, selection.grain, rows) else { return };
+    selection.reach = reach;
+    // Whatever lay beyond the pointer is no longer selected.
+    if let Some(extent) = selection.extent(|key| ring.index_of(key)) {
+        selection.departed[extent.toward].clear();
+    }
+}
+
+/// Keeps the selection under a pointer that rests while the rows move, and scrolls at the edges.
+pub(crate) fn follow_hand(
+    mut motions: ResMut<Motions>,
+    mut rows: Rows,
+    mut selected: ResMut<Selected>,
+    mut wake: ResMut<Wake>,
+    hand: Res<Hand>,
+    ring: Res<Ring>,
+    time: Res<Time>,
+) {
+    let (Gesture::Selecting, Some(point)) = (&hand.gesture, hand.at) else { return };
+    extend(&mut selected, point, &mut rows, &ring);
+
+    let calm = rows.screen.css_rect(rows.viewport.column).inflate(0.0, -EDGE);
+    let overshoot = point.y - point.y.min(calm.max.y).max(calm.min.y);
+    if overshoot != 0.0 && selected.0.as_ref().is_some_and(|selection| !selection.is_empty()) {
+        motions.transcript.shift(overshoot * EDGE_SPEED * time.delta_secs().min(0.1));
+        wake.now();
+    }
+}
+
+pub(crate) fn act(
+    mut effects: ResMut<Effects>,
+    mut selected: ResMut<Selected>,
+    mut toast: ResMut<Toast>,
+    actions: Res<Actions>,
+    entities: Res<RowEntities>,
+    preferences: Res<Preferences>,
+    rows: Rows,
+    time: Res<Time>,
+) {
+    for action in actions.iter() {
+        if *action == Action::CopySelection {
+            let text = text_of(&selected, &entities, &preferences, &rows);
+            effects.push(Effect::Copy(text.into()));
+            toast.show("Copied", time.elapsed());
+        }
+        if matches!(
+            action,
+            Action::CopySelection | Action::Deselect | Action::Dismiss | Action::Open(_)
+        ) {
+            selected.0 = None;
+        }
+    }
+}
+
+/// The selected text, as it is shown.
+pub fn selected_text(
+    selected: Res<Selected>,
+    entities: Res<RowEntities>,
+    preferences: Res<Preferences>,
+    rows: Rows,
+) -> String {
+    text_of(&selected, &entities, &preferences, &rows)
+}
+
+fn text_of(
+    selected: &Selected,
+    entities: &RowEntities,
+    preferences: &Preferences,
+    rows: &Rows,
+) -> String {
+    let Some(selection) = &selected.0 else { return String::new() };
+    let held = selected_rows(selection, entities, preferences, rows).map(|(_, text)| text());
+    let (earlier, newer) = (&selection.departed.earlier, &selection.departed.newer);
+    join([earlier.clone()].into_iter().chain(held).chain([newer.clone()]))
+}
+
+/// Each selected row that has an entity, with a way to get its selected text.
+fn selected_rows<'a>(
+    selection: &Selection,
+    entities: &'a RowEntities,
+    preferences: &'a Preferences,
+    rows: &'a Rows,
+) -> impl Iterator<Item = (&'a SourceKey, impl Fn() -> String + 'a)> + 'a {
+    let has_key =
+        |entity, wanted: &SourceKey| rows.get(entity).is_some_and(|(key, _)| key == wanted);
+    let extent = selection.extent(|key| entities.iter().position(|&entity| has_key(entity, key)));
+    entities.iter().enumerate().filter_map(move |(index, &entity)| {
+        let extent =
+            extent.as_ref().filter(|extent| (extent.start.0..=extent.end.0).contains(&index))?;
+        let (key, body) = rows.get(entity)?;
+        let spots = extent.within(index).filter(|_| preferences.shows(body.row().role));
+        Some((key, move || spots.clone().map(|spots| body.text_between(spots)).unwrap_or_default()))
+    })
+}
+
+fn join(texts: impl Iterator<Item = String>) -> String {
+    texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join(ROW_SEPARATOR)
+}
+
+/// Saves the selected text of rows that are about to lose their entities.
+pub(crate) fn keep_departing(
+    mut selected: ResMut<Selected>,
+    mut toast: ResMut<Toast>,
+    entities: Res<RowEntities>,
+    preferences: Res<Preferences>,
+    ring: Res<Ring>,
+    rows: Rows,
+    time: Res<Time>,
+) {
+    let Some(selection) = selected.0.as_mut().filter(|_| ring.is_changed()) else { return };
+    let is_held = |key: &SourceKey| ring.index_of(key).is_some();
+    if is_held(&selection.pivot.key) && is_held(&selection.reach.key) {
+        return;
+    }
+
+    // Rows leave from the window's ends, so those that stay are one run.
+    let all: Vec<_> = selected_rows(selection, &entities, &preferences, &rows).collect();
+    let first = all.iter().position(|(key, _)| is_held(key)).unwrap_or(all.len());
+    let last = all.iter().rposition(|(key, _)| is_held(key)).map_or(all.len(), |index| index + 1);
+    let departed = &mut selection.departed;
+    let (before, after) = (all[..first].iter(), all[last..].iter());
+    departed.earlier =
+        join([take(&mut departed.earlier)].into_iter().chain(before.map(|row| row.1())));
+    departed.newer = join(after.map(|row| row.1()).chain([take(&mut departed.newer)]));
+
+    if departed.earlier.len() + departed.newer.len() > DEPARTED_BYTES {
+        toast.show("The selection grew past 8 MB and was dropped.", time.elapsed());
+        return selected.0 = None;
+    }
+    let starts_at_pivot = all.first().is_some_and(|(key, _)| **key == selection.pivot.key);
+    let (start, end) = match starts_at_pivot {
+        true => (&mut selection.pivot, &mut selection.reach),
+        false => (&mut selection.reach, &mut selection.pivot),
+    };
+    let staying = &all[first..last];
+    for (grip, row, spot) in
+        [(start, staying.first(), Spot::START), (end, staying.last(), Spot::END)]
+    {
+        if let Some((key, _)) = row.filter(|_| !is_held(&grip.key)) {
+            *grip = Grip { key: (*key).clone(), spots: spot..spot };
+        }
+    }
+    if staying.is_empty() {
+        // All of it is text now. An empty range cannot select a row twice if it comes back.
+        selection.pivot.spots = Spot::START..Spot::START;
+        selection.reach = selection.pivot.clone();
+    }
+}

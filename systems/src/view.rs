@@ -1,0 +1,77 @@
+//! Overlays, preferences and toasts.
+
+use bevy::prelude::*;
+use ringside_components::{
+    action::{Action, Actions, FindAction},
+    find::Find,
+    host::{Effect, Effects, Wake},
+    input::Field,
+    layout::Layout,
+    row::Press,
+    screen::{Screen, Viewport},
+    view::{Overlay, Preferences, ThemeChoice, Toast},
+};
+use ringside_typeset::Style;
+
+pub(crate) fn act(
+    mut actions: ResMut<Actions>,
+    mut effects: ResMut<Effects>,
+    mut overlay: ResMut<Overlay>,
+    mut preferences: ResMut<Preferences>,
+    mut toast: ResMut<Toast>,
+    find: Res<Find>,
+    time: Res<Time>,
+) {
+    for action in actions.iter_mut() {
+        match action {
+            Action::ToggleTools => preferences.hide_tools ^= true,
+            Action::ToggleThinking => preferences.hide_thinking ^= true,
+            Action::CycleTheme => {
+                preferences.theme = match preferences.theme {
+                    ThemeChoice::System => ThemeChoice::Light,
+                    ThemeChoice::Light => ThemeChoice::Dark,
+                    ThemeChoice::Dark => ThemeChoice::System,
+                };
+            }
+            Action::Show(shown) => *overlay = shown.clone(),
+            Action::FocusFilter => {
+                *overlay = Overlay::Drawer;
+                effects.push(Effect::Focus(Field::Filter));
+            }
+            Action::Open(_) | Action::Restore(_) | Action::Find(FindAction::Open) => {
+                *overlay = Overlay::None;
+            }
+            // Dismiss closes one thing, so the systems after this one see only what is left for them.
+            Action::Dismiss if *overlay != Overlay::None => *action = Action::Show(Overlay::None),
+            Action::Dismiss if find.open => *action = Action::Find(FindAction::Close),
+            Action::Notify(text) => {
+                toast.show(text.as_str(), time.elapsed());
+            }
+            _ => {}
+        }
+        if *action == Action::Show(Overlay::None) {
+            *overlay = Overlay::None;
+        }
+    }
+}
+
+/// Tells the typesetter what rows look like in this frame.
+pub(crate) fn set_style(
+    mut layout: ResMut<Layout>,
+    mut press: ResMut<Press>,
+    preferences: Res<Preferences>,
+    screen: Res<Screen>,
+    viewport: Res<Viewport>,
+) {
+    let (width, pixel_ratio) = (viewport.column.width(), screen.pixel_ratio);
+    press.set_style(Style { width, pixel_ratio, theme: preferences.theme(&screen) });
+    press.begin_frame();
+    layout.unsettled |= viewport.is_changed() || preferences.is_changed();
+}
+
+pub(crate) fn expire_toast(mut toast: ResMut<Toast>, mut wake: ResMut<Wake>, time: Res<Time>) {
+    toast.0.take_if(|notice| notice.until <= time.elapsed());
+    if let Some(notice) = &toast.0 {
+        wake.at(notice.until);
+    }
+}

@@ -1,0 +1,61 @@
+/** Everything that goes to the clipboard, always as plain text. */
+
+/** The most that is copied at once, since the clipboard has to hold all of it. */
+const LARGEST_COPY = 256e6;
+
+/** Makes the browser's own Copy command copy the viewer's selection. */
+export function listenForCopy(/** @type {import("./host.js").Host} */ host) {
+  addEventListener("copy", (event) => {
+    const inField = event.target instanceof HTMLInputElement && event.target.type === "text";
+    const text = inField || event.defaultPrevented ? "" : host.bridge.selectedText();
+    if (text) fill(event, text);
+  });
+}
+
+/**
+ * @param {ClipboardEvent} event
+ * @param {string} text
+ */
+function fill(event, text) {
+  event.clipboardData?.setData("text/plain", text);
+  event.preventDefault();
+}
+
+/** @param {string} text */
+export async function copyText(text) {
+  if (isSecureContext) return navigator.clipboard.writeText(text);
+
+  // A phone that reaches Ringside over plain HTTP has only the older way.
+  const listener = (/** @type {ClipboardEvent} */ event) => {
+    fill(event, text);
+    event.stopImmediatePropagation();
+  };
+  addEventListener("copy", listener, true);
+  const copied = document.execCommand("copy");
+  removeEventListener("copy", listener, true);
+  if (!copied) throw new Error("the browser did not allow it.");
+}
+
+/** Copies a long text whose pieces the browser gathers outside the viewer's memory. */
+export async function copyWhole(/** @type {string} */ firstPieceUrl) {
+  const whole = gather(new URL(firstPieceUrl, location.href));
+  if (!isSecureContext) return copyText(await (await whole).text());
+  // Handing over a promise keeps the click's permission while the pieces come.
+  await Promise.all([whole, navigator.clipboard.write([new ClipboardItem({ "text/plain": whole })])]);
+}
+
+/** @param {URL} url */
+async function gather(url) {
+  const pieces = [];
+  for (let offset = 0, total = 1; offset < total; ) {
+    url.searchParams.set("offset", String(offset));
+    const response = await fetch(url);
+    const piece = await response.json();
+    if (!response.ok) throw new Error(piece.error.message);
+    if (piece.totalBytes > LARGEST_COPY) throw new Error(`it is over ${LARGEST_COPY / 1e6} MB.`);
+    pieces.push(new Blob([piece.text]));
+    total = piece.end > offset ? piece.totalBytes : 0;
+    offset = piece.end;
+  }
+  return new Blob(pieces, { type: "text/plain" });
+}

@@ -1,0 +1,169 @@
+/** Runs the viewer in a page. Events queue input and ask for a frame; at rest nothing runs. */
+
+import { AddressBar } from "./address.js";
+import { copyText, copyWhole, listenForCopy } from "./clipboard.js";
+import { listenForDrops } from "./drop.js";
+import { Fields } from "./fields.js";
+import { decodeImage } from "./image.js";
+import { listenForInput } from "./input.js";
+import { Mirror } from "./mirror.js";
+import { Bridge } from "./ringside.js";
+import { fitCanvas, watchScreen } from "./screen.js";
+
+/**
+ * @typedef {object} Surface How the viewer wants the page around it.
+ * @property {string | null} title
+ * @property {boolean} light
+ * @property {string} cursor
+ * @property {import("./fields.js").Placement[]} fields
+ * @property {object} preferences
+ * @property {number} jumps
+ */
+
+const PREFERENCES_KEY = "ringside.preferences.v1";
+
+/** Browsers that block site data throw at the mere mention of it. */
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}
+
+export class Host {
+  #canvas;
+  #fail;
+  #address;
+  #fields;
+  #mirror;
+  #animationFrame = 0;
+  #timer = 0;
+  #crashed = false;
+  #savedPreferences = "";
+
+  /**
+   * @param {HTMLElement} root
+   * @param {HTMLCanvasElement} canvas
+   * @param {WebGL2RenderingContext} context
+   * @param {(message: string) => void} fail Shows a message in place of the viewer.
+   */
+  constructor(root, canvas, context, fail) {
+    this.#canvas = canvas;
+    this.#fail = fail;
+    const largestSide = context.getParameter(context.MAX_TEXTURE_SIZE);
+    const screen = () => fitCanvas(root, canvas, largestSide);
+    this.bridge = new Bridge(this, screen(), storage()?.getItem(PREFERENCES_KEY) ?? "");
+    this.bridge.attach(context);
+
+    this.#address = new AddressBar(this);
+    this.#fields = new Fields(this, root, canvas);
+    this.#mirror = new Mirror(this, root, canvas);
+    listenForInput(this, root, canvas);
+    listenForCopy(this);
+    listenForDrops(this);
+    watchScreen(root, () => {
+      this.bridge.resize(screen());
+      // Resizing blanks the canvas, so it is drawn again before the browser shows it.
+      this.frameNow();
+    });
+
+    canvas.addEventListener("webglcontextlost", (event) => {
+      event.preventDefault();
+      this.bridge.detach();
+    });
+    canvas.addEventListener("webglcontextrestored", () => {
+      this.bridge.attach(context);
+      this.wake();
+    });
+    addEventListener("focus", () => {
+      this.bridge.refreshList();
+      this.wake();
+    });
+    canvas.focus();
+  }
+
+  /** Asks for a frame. */
+  wake() {
+    this.#animationFrame ||= requestAnimationFrame((time) => this.#frame(time));
+  }
+
+  /** Runs a frame inside the current event, which may then focus, copy or open a tab. */
+  frameNow() {
+    this.#frame(performance.now());
+  }
+
+  /** @param {number} time */
+  #frame(time) {
+    cancelAnimationFrame(this.#animationFrame);
+    clearTimeout(this.#timer);
+    this.#animationFrame = 0;
+    if (this.#crashed) return;
+
+    const delay = this.bridge.frame(time);
+    if (delay === 0) this.wake();
+    else if (delay !== undefined) this.#timer = setTimeout(() => this.wake(), delay);
+    this.#address.update();
+    this.#mirror.update();
+  }
+
+  // The viewer calls the methods below from inside a frame, so they must not call back into it.
+
+  /**
+   * @param {Surface} surface
+   * @param {string} [addressBefore] The place before this frame's input.
+   */
+  showSurface(surface, addressBefore) {
+    this.#address.noteJumps(surface.jumps, addressBefore);
+    document.title = surface.title ? `${surface.title} · Ringside` : "Ringside";
+    document.documentElement.style.colorScheme = surface.light ? "light" : "dark";
+    this.#canvas.style.cursor = surface.cursor;
+    this.#fields.show(surface.fields);
+
+    const preferences = JSON.stringify(surface.preferences);
+    if (this.#savedPreferences && preferences !== this.#savedPreferences) {
+      queueMicrotask(() => storage()?.setItem(PREFERENCES_KEY, preferences));
+    }
+    this.#savedPreferences = preferences;
+  }
+
+  /** @param {string} field */
+  focus(field) {
+    this.#fields.focus(field);
+  }
+
+  /** @param {string} url */
+  openLink(url) {
+    open(url, "_blank", "noopener,noreferrer");
+  }
+
+  /** @param {string} text */
+  copy(text) {
+    copyText(text).catch(() => this.notify("The browser did not allow copying."));
+  }
+
+  /** @param {string} firstPieceUrl */
+  copyWhole(firstPieceUrl) {
+    copyWhole(firstPieceUrl).then(
+      () => this.notify("Copied"),
+      (error) => this.notify(`Not copied: ${error.message}`),
+    );
+  }
+
+  /** @param {string} url */
+  loadImage(url) {
+    return decodeImage(url);
+  }
+
+  /** @param {string} place Where in the source the viewer panicked. */
+  crash(place) {
+    this.#crashed = true;
+    this.#fail(`Ringside stopped because of a bug at ${place}. Reload to return to your place.`);
+  }
+
+  /** Shows a message for a moment. @param {string} message */
+  notify(message) {
+    this.bridge.notify(message);
+    this.wake();
+  }
+}

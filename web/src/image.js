@@ -1,0 +1,33 @@
+/** Decodes images with the browser's decoders, away from the frame. */
+
+/** Larger images are scaled down to these, which bounds each texture. */
+const MOST_PIXELS = 4e6;
+const LONGEST_SIDE = 4096;
+/** Larger images are refused, since decoding one takes four bytes a pixel. */
+const MOST_SOURCE_PIXELS = 64e6;
+
+/** @param {string} url */
+export async function decodeImage(url) {
+  const image = new Image();
+  // WebGL may only read a remote image that its host shares. No cookie goes with the request.
+  image.crossOrigin = "anonymous";
+  await new Promise((resolve, reject) => {
+    Object.assign(image, { onload: resolve, onerror: reject, src: url });
+  });
+
+  const { naturalWidth: width, naturalHeight: height } = image;
+  if (width * height > MOST_SOURCE_PIXELS) throw new Error("the image is too large");
+  await image.decode();
+  const scale = Math.min(
+    1,
+    Math.sqrt(MOST_PIXELS / (width * height)),
+    LONGEST_SIDE / Math.max(width, height),
+  );
+  const bitmap = await createImageBitmap(image, {
+    premultiplyAlpha: "premultiply",
+    resizeWidth: Math.max(1, Math.round(width * scale)),
+    resizeHeight: Math.max(1, Math.round(height * scale)),
+    resizeQuality: "high",
+  });
+  return { bitmap, width, height };
+}

@@ -1,0 +1,123 @@
+#!/usr/bin/env bash
+# Ringside's launcher. It finds or installs what is needed, then builds, runs, tests or measures.
+set -euo pipefail
+
+usage() {
+    cat <<'USAGE'
+./x run [ARGS]   Build and start Ringside. ARGS go to `ringside`; try --help.
+./x build        Leave the optimised, self-contained binary at dist/ringside.
+./x test         Run every formatter, linter and test.
+./x bench        Run the benchmarks.
+./x dev [ARGS]   Like run, but quick to rebuild and not optimised.
+USAGE
+}
+
+readonly WASM=wasm32-unknown-unknown
+readonly OLDEST_RUST=1.95
+readonly CONDA_RUST=1.96.0
+
+caller=$PWD
+cd "$(dirname "${BASH_SOURCE[0]}")"
+root=$PWD
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/ringside
+target=${CARGO_TARGET_DIR:-$root/target}
+
+say() { printf '%s\n' "$*" >&2; }
+die() { say "$*"; exit 1; }
+has() { command -v "$1" >/dev/null; }
+
+rust_is_recent() {
+    local version
+    version=$(rustc --version 2>/dev/null | cut -d' ' -f2) || return 1
+    printf '%s\n' "$OLDEST_RUST" "$version" | sort -CV
+}
+
+rust_has_wasm() {
+    rust_is_recent && [[ -d $(rustc --print target-libdir --target $WASM) ]]
+}
+
+find_toolchain() {
+    rust_has_wasm && return
+    if [[ ! -x $cache/toolchain/bin/rustc ]]; then
+        rust_is_recent && has rustup && rustup target add $WASM >&2 && rust_has_wasm && return
+        has micromamba || die "Ringside needs Rust $OLDEST_RUST or later with the Wasm target.
+Install rustup (https://rustup.rs), then run: rustup update && rustup target add $WASM"
+        say "Installing a Rust toolchain with the Wasm target in $cache/toolchain"
+        micromamba create --yes --quiet --prefix "$cache/toolchain" --channel conda-forge \
+            "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST" binaryen >&2
+    fi
+    export PATH=$cache/toolchain/bin:$PATH
+    rust_has_wasm || die "The toolchain in $cache/toolchain is damaged. Delete it and try again."
+}
+
+install_node_packages() {
+    has npm || die "The tests and benchmarks need Node.js 20 or later."
+    has "${CHROMIUM:-chromium}" || die "The tests and benchmarks need chromium on PATH, or CHROMIUM=path."
+    [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci >&2
+}
+
+# Fills web/dist. The slow part is skipped when nothing that goes into it has changed.
+build_web() {
+    local wasm=$target/$WASM/wasm/ringside_viewer.wasm stamp=web/build/stamp inputs
+    cargo build --locked --package ringside-viewer --target $WASM --profile wasm
+    inputs="$* $(cat "$wasm" web/src/* web/bundle/src/* assets/fonts/lazy/* | cksum)"
+    [[ -d web/dist && -f $stamp && $(<$stamp) == "$inputs" ]] && return
+    rm -f $stamp
+    cargo run --locked --quiet --release --package ringside-bundle -- "$wasm" "$@"
+    printf '%s' "$inputs" >$stamp
+}
+
+build() {
+    build_web
+    cargo build --locked --release --package ringside-cli
+    mkdir -p dist
+    # Replaced, not overwritten, so that a running Ringside is left alone.
+    cp "$target/release/ringside" dist/ringside.new
+    mv dist/ringside.new dist/ringside
+}
+
+check() {
+    cargo fmt --all --check
+    cargo clippy --locked --workspace --all-targets -- --deny warnings
+    cargo clippy --locked --package ringside-viewer --target $WASM -- --deny warnings
+    cargo test --locked --workspace
+    build
+    npm run --silent lint
+    npm test --silent
+}
+
+command=${1:-}
+shift || true
+case $command in
+    run)
+        find_toolchain
+        build >&2
+        cd "$caller"
+        exec "$root/dist/ringside" "$@"
+        ;;
+    dev)
+        find_toolchain
+        build_web --quick >&2
+        cargo build --locked --package ringside-cli
+        target=$(cd "$target" && pwd)
+        cd "$caller"
+        exec "$target/debug/ringside" "$@"
+        ;;
+    build)
+        find_toolchain
+        build
+        ;;
+    test)
+        find_toolchain
+        install_node_packages
+        check
+        ;;
+    bench)
+        find_toolchain
+        install_node_packages
+        build
+        node tests/bench/main.js "$@"
+        ;;
+    help | --help | -h) usage ;;
+    *) usage >&2; exit 2 ;;
+esac
