@@ -1,0 +1,56 @@
+//! What an adapter tells its workspace.
+
+use ringside_protocol::{AgentStatus, Ask, Prompt};
+use serde::{Deserialize, Serialize};
+
+use crate::Envelope;
+
+/// One piece of news from an adapter.
+///
+/// Every prompt is answered by exactly one [`Undelivered`](Self::Undelivered) or
+/// [`TurnEnded`](Self::TurnEnded). All rows arrive as events, prompts and failures included.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Report {
+    /// Something to capture.
+    Event(Envelope),
+    /// The agent's state has changed.
+    Status(AgentStatus),
+    /// Where to resume after a restart. Save it together with the events that came before it.
+    Bookmark(Bookmark),
+    /// The agent waits for an answer.
+    Asked(Ask),
+    /// The ask with this id needs no answer any more.
+    AskClosed(String),
+    /// The agent did not get this prompt. Give it again when the agent is next reported idle.
+    Undelivered(Prompt),
+    /// The turn that a prompt began is over.
+    TurnEnded(TurnEnd),
+}
+
+/// How a turn ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TurnEnd {
+    /// The agent finished.
+    Done,
+    /// It was stopped.
+    Cancelled,
+    /// It failed, for this reason.
+    Failed(String),
+}
+
+/// A session of an agent, and how much of it has been captured.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bookmark {
+    /// The agent's own id for the session.
+    pub session: String,
+    /// Messages created before this time are captured in their final form.
+    #[serde(default)]
+    pub(crate) settled: Option<i64>,
+}
+
+impl Bookmark {
+    /// The start of a session, none of which has been captured.
+    pub fn of(session: &str) -> Self {
+        Self { session: session.into(), settled: None }
+    }
+}
