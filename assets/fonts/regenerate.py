@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from unicodedata import east_asian_width
 
 from fontTools import subset  # type: ignore[import-untyped]
 from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
@@ -131,10 +132,16 @@ def alphabets(builder: Builder) -> None:
 def scripts(builder: Builder) -> None:
     """Emoji, scripts with their own shaping rules, and symbols."""
     shutil.copy(builder.scratch / EMOJI, HERE / "lazy/emoji.woff2")
-    builder.claim("emoji", builder.characters(EMOJI))
+    emoji = builder.characters(EMOJI)
+    # A narrow symbol is text unless it is marked as emoji, so the text fonts get it first.
+    narrow = {c for c in emoji if c < 0x1F000 and east_asian_width(chr(c)) != "W"}
+    builder.claim("emoji", emoji - narrow)
+    emoji_file = len(builder.files)
     for script in ["Arabic", "Hebrew", "Devanagari", "Thai", "Symbols", "Symbols2", "Math"]:
         source = NOTO.format(script)
         builder.lazy(script.lower(), source, builder.characters(source) | JOINERS)
+    for character in builder.unclaimed(narrow):
+        builder.coverage[character] = emoji_file
 
 
 def east_asian(builder: Builder) -> None:

@@ -159,6 +159,8 @@ pub struct Picture {
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub kind: FrameKind,
+    /// The index of the frame around it.
+    pub outer: Option<usize>,
     pub margins: Margins,
     pub blocks: Range<usize>,
     /// From the top of the first block's space.

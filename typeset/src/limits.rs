@@ -46,7 +46,7 @@ pub const CACHED_WORDS: usize = 8192;
 pub const CACHED_LABELS: usize = 256;
 
 /// Decoded fonts. Those on screen stay even beyond it.
-pub const FONT_BYTES: usize = 12 * MIB;
+pub const FONT_BYTES: usize = 6 * MIB;
 
 /// Image textures. Those on screen stay even beyond it.
 pub const IMAGE_BYTES: usize = 48 * MIB;

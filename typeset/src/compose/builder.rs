@@ -4,6 +4,7 @@ use std::mem;
 
 use unicode_segmentation::GraphemeCursor;
 
+use super::markdown;
 use crate::{
     Spot,
     block::{Bar, Block, Code, Content, Frame, FrameKind, Margins, Marker, Prose},
@@ -42,25 +43,35 @@ pub(super) struct Checkpoint {
     pub byte: usize,
     blocks: usize,
     frames: usize,
+    /// Under the last block, which gains more if it ends the row.
+    space_below: Css,
     pen: Pen,
 }
 
 impl Composition {
     pub(super) fn checkpoint_at(&self, byte: usize) -> Checkpoint {
         let (blocks, frames) = (self.blocks.len(), self.frames.len());
-        Checkpoint { byte, blocks, frames, pen: self.pen.clone() }
+        let space_below = self.blocks.last().map_or(0.0, |last| last.space_below);
+        Checkpoint { byte, blocks, frames, space_below, pen: self.pen.clone() }
     }
 
-    /// Goes back to the checkpoint if text was only appended, or else to the start. Returns the
-    /// blocks that this removes.
-    pub fn rewind(&mut self, only_appended: bool) -> Vec<Block> {
-        let Some(checkpoint) = self.checkpoint.as_ref().filter(|_| only_appended) else {
+    /// Goes back to the checkpoint if `grown` is the old body with text appended, or else to the
+    /// start. Returns the blocks that this removes.
+    pub fn rewind(&mut self, grown: Option<&str>) -> Vec<Block> {
+        let holds = |checkpoint: &&Checkpoint| {
+            let tail = grown.and_then(|body| body.get(checkpoint.byte..));
+            tail.is_some_and(|tail| !markdown::has_definitions(tail))
+        };
+        let Some(checkpoint) = self.checkpoint.as_ref().filter(holds) else {
             return mem::take(self).blocks;
         };
+        let removed = self.blocks.split_off(checkpoint.blocks);
+        if let Some(last) = self.blocks.last_mut() {
+            last.space_below = checkpoint.space_below;
+        }
         self.frames.truncate(checkpoint.frames);
         self.pen = checkpoint.pen.clone();
-        self.bytes_parsed = 0;
-        self.blocks.split_off(checkpoint.blocks)
+        removed
     }
 
     /// Asks for a gap before the next block. Of several, the largest counts.
@@ -119,9 +130,18 @@ impl Composition {
     pub(super) fn open(&mut self, kind: FrameKind, top: Css, inside: Margins, code: Option<Code>) {
         let (pen, first) = (&mut self.pen, self.blocks.len());
         pen.padding += pen.gap.take().unwrap_or(0.0);
+        let outer = pen.frames.last().map(|&(index, _)| index);
         pen.frames.push((self.frames.len(), pen.margins));
         let (margins, blocks) = (pen.margins, first..first);
-        self.frames.push(Frame { kind, margins, blocks, top: pen.padding, bottom: 0.0, code });
+        self.frames.push(Frame {
+            kind,
+            outer,
+            margins,
+            blocks,
+            top: pen.padding,
+            bottom: 0.0,
+            code,
+        });
         pen.padding += top;
         pen.margins.left += inside.left;
         pen.margins.right += inside.right;

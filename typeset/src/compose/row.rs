@@ -50,9 +50,7 @@ pub fn compose(source: Source, out: &mut Composition) {
         Role::System | Role::SkillAttached | Role::ToolRun => Voice::ASIDE,
     };
     let from = out.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.byte);
-    // Only these two headers stay the same as the text grows.
-    let resumable = dress == Dress::Reply || (row.role == Role::Thinking && !row.text.is_empty());
-    out.checkpoint = markdown::compose(body, from, voice, out).filter(|_| resumable);
+    out.checkpoint = markdown::compose(body, from, voice, out).filter(|_| voice.streams);
     out.pager(body);
     out.images(source, &row.images, Section::Images.start());
     match dress {

@@ -6,7 +6,7 @@ use super::{Change, Document};
 use crate::{
     Spot, Typesetter,
     block::Block,
-    compose::compose,
+    compose::{Section, compose},
     geometry::Scale,
     layout::{self, Drawing},
     limits::{SPARE_BLOCKS, WHOLE_ROW_BYTES},
@@ -65,10 +65,16 @@ impl Document {
         if t.work.blocks_shaped > shaped_before {
             t.work.rows_shaped += u64::from(!mem::replace(&mut self.counts_as_shaped, true));
             self.restack(exact.start);
-            let kept = exact.start.saturating_sub(SPARE_BLOCKS)..exact.end + SPARE_BLOCKS;
-            let far = self.slots.iter_mut().enumerate().filter(|(index, _)| !kept.contains(index));
-            far.for_each(|(_, slot)| slot.drawing = None);
+            self.keep_drawings(exact.start.saturating_sub(SPARE_BLOCKS)..exact.end + SPARE_BLOCKS);
         }
+    }
+
+    fn keep_drawings(&mut self, kept: Range<usize>) {
+        let drawn = self.drawn.start..self.drawn.end.min(self.slots.len());
+        for index in drawn.filter(|index| !kept.contains(index)) {
+            self.slots[index].drawing = None;
+        }
+        self.drawn = kept;
     }
 
     /// Brings the blocks up to date. Those that come out the same keep their drawings.
@@ -77,7 +83,8 @@ impl Document {
             return;
         }
         let mut composition = mem::take(&mut self.composition);
-        let old_blocks = composition.rewind(self.change == Change::Appended);
+        let body = self.source().extract(Section::Body).filter(|_| self.change == Change::Appended);
+        let old_blocks = composition.rewind(body.map(|body| body.text));
         let kept = composition.blocks.len();
         let mut old = old_blocks.into_iter().zip(self.slots.split_off(kept)).peekable();
         compose(self.source(), &mut composition);
@@ -91,6 +98,8 @@ impl Document {
                 .push(same.map_or_else(|| Slot::estimated(block, self.scale), |(_, slot)| slot));
         }
         (self.composition, self.change) = (composition, Change::None);
+        // Drawings have moved with their blocks.
+        self.drawn = self.drawn.start.min(kept)..self.slots.len();
         self.restack(kept);
     }
 

@@ -6,7 +6,10 @@ mod paint;
 mod pointer;
 mod reading;
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 pub use paint::Marks;
 pub use reading::Reveal;
@@ -39,6 +42,8 @@ pub struct Document {
     change: Change,
     /// One for each block.
     slots: Vec<Slot>,
+    /// No slot outside it has a drawing.
+    drawn: Range<usize>,
     height: i32,
     scale: Scale,
     arrivals: u64,
@@ -67,6 +72,7 @@ impl Document {
             composition: Composition::default(),
             change: Change::Any,
             slots: Vec::new(),
+            drawn: 0..0,
             height: 0,
             scale: Scale { width: 1, ratio: 1.0 },
             arrivals: 0,
@@ -85,11 +91,8 @@ impl Document {
         let (old, new) = (&*self.row, &*row);
         let same_header = (old.role, old.at, old.excerpt, &old.label, old.calls.len())
             == (new.role, new.at, new.excerpt, &new.label, new.calls.len());
-        // A definition can turn earlier brackets into links.
-        let appended = new.text.strip_prefix(old.text.as_str()).filter(|more| {
-            !(more.contains("]:") || (old.text.ends_with(']') && more.starts_with(':')))
-        });
-        let change = if same_header && appended.is_some() { Change::Appended } else { Change::Any };
+        let is_appended = same_header && starts_with(&new.text, &old.text);
+        let change = if is_appended { Change::Appended } else { Change::Any };
         self.change = self.change.max(change);
         self.row = row;
         self.copy_row.take();
@@ -154,4 +157,14 @@ impl Document {
             false => Target::Copy(self.row.text.as_str().into()),
         })
     }
+}
+
+/// Compares in wide steps, since WebAssembly's `memcmp` takes a byte at a time.
+fn starts_with(text: &str, prefix: &str) -> bool {
+    let Some(start) = text.as_bytes().get(..prefix.len()) else { return false };
+    let ((words, rest), (other_words, other_rest)) =
+        (start.as_chunks(), prefix.as_bytes().as_chunks());
+    let difference = |(a, b): (&[u8; 8], &[u8; 8])| u64::from_ne_bytes(*a) ^ u64::from_ne_bytes(*b);
+    words.iter().zip(other_words).map(difference).fold(0, |all, bits| all | bits) == 0
+        && rest == other_rest
 }

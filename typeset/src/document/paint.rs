@@ -55,9 +55,12 @@ impl Document {
         let ys = brush.visible().y_range();
         let mut painter = Painter { document: self, marks, palette, brush, hovered };
         let blocks = self.block_at(ys.start)..self.block_at(ys.end) + 2;
-        let frames =
-            self.composition.frames.iter().take_while(|frame| frame.blocks.start < blocks.end);
-        for frame in frames.filter(|frame| frame.blocks.end > blocks.start) {
+        let frames = &self.composition.frames;
+        let opened_above = frames.partition_point(|frame| frame.blocks.start < blocks.start);
+        painter.frame_and_outer(opened_above.checked_sub(1));
+        for frame in
+            frames[opened_above..].iter().take_while(|frame| frame.blocks.start < blocks.end)
+        {
             painter.frame(frame);
         }
         for placed in self.placed_in(ys) {
@@ -78,6 +81,14 @@ impl Document {
 }
 
 impl<'a> Painter<'a> {
+    /// It recurses no deeper than quotes may indent.
+    fn frame_and_outer(&mut self, index: Option<usize>) {
+        if let Some(frame) = index.map(|index| &self.document.composition.frames[index]) {
+            self.frame_and_outer(frame.outer);
+            self.frame(frame);
+        }
+    }
+
     fn frame(&mut self, frame: &Frame) {
         let (Document { slots, composition, scale, .. }, p) = (self.document, self.palette);
         let slots = &slots[frame.blocks.clone()];
@@ -140,7 +151,7 @@ impl<'a> Painter<'a> {
             Shape::Fill => brush.fill(area, color),
             Shape::Rounded(radius) => brush.rounded(area, *radius, color),
             Shape::Border(radius) => {
-                brush.border(area, *radius, self.document.scale.hairline(), color)
+                brush.border(area, *radius, self.document.scale.hairline(), color);
             }
             Shape::Icon(icon) => brush.icon(*icon, area, color),
             Shape::Outline(outline, origin) => brush.outline(outline, area.min + *origin, color),

@@ -36,7 +36,7 @@ impl Document {
         known.map_or(0, |&(_, scrolled)| scrolled.min(overflow.excess))
     }
 
-    /// Moves the view of a wide table or formula at `y` to the right by `dx`. False if there is none.
+    /// Scrolls a wide table or formula at `y` rightward by `dx`. False if there is none.
     pub fn scroll_sideways(&mut self, y: i32, dx: i32) -> bool {
         let index = self.block_at(y);
         let placed = self.placed(index).filter(|_| y < self.slots[index].bottom());

@@ -10,7 +10,7 @@ use crate::{
     Spot,
     block::Block,
     compose::{Composition, compose},
-    text::{Form, Text},
+    text::Text,
 };
 
 /// Where some bytes of a raw row's text are.
@@ -55,8 +55,9 @@ impl Document {
 
     /// The paragraph, table cell or line of code around a spot, for a triple click.
     pub fn paragraph_at(&mut self, spot: Spot) -> Range<Spot> {
-        self.expand(spot, |Text { string, runs }, at| {
-            if runs.iter().any(|run| run.look.form != Form::Mono) {
+        self.expand(spot, |text, at| {
+            let string = &text.string;
+            if !text.is_code() {
                 return 0..string.len();
             }
             let start = string[..at].rfind('\n').map_or(0, |newline| newline + 1);

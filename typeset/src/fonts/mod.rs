@@ -3,7 +3,7 @@
 mod catalogue;
 mod face;
 
-use std::sync::Arc;
+use std::{mem, sync::Arc};
 
 pub use catalogue::{Cut, FaceId};
 pub use face::{Face, FontData, WordGlyph};
@@ -43,6 +43,8 @@ pub struct Fonts {
     words: TextCache<Arc<[WordGlyph]>>,
     word_key: String,
     frame: u64,
+    /// Whether a font has come that no frame has used yet.
+    has_news: bool,
 }
 
 impl Default for Fonts {
@@ -52,7 +54,14 @@ impl Default for Fonts {
             slot.state = Face::new(Arc::new(bytes)).into();
         }
         let words = TextCache::new(CACHED_WORDS);
-        Self { slots, wanted: Vec::new(), words, word_key: String::new(), frame: 0 }
+        Self {
+            slots,
+            wanted: Vec::new(),
+            words,
+            word_key: String::new(),
+            frame: 0,
+            has_news: false,
+        }
     }
 }
 
@@ -84,7 +93,8 @@ impl Fonts {
         let covering = FaceId::covering(first, japanese);
         let is_alphabet = covering.is_some_and(|id| id.index() <= Cut::Mono.extended().index());
         // Symbols that are text by default turn wide when they are meant as emoji.
-        let is_emoji = (is_alphabet || grapheme.contains('\u{fe0f}')) && grapheme.width() > 1;
+        let is_symbol = is_alphabet || ('\u{2000}'..'\u{2c00}').contains(&first);
+        let is_emoji = (is_symbol || grapheme.contains('\u{fe0f}')) && grapheme.width() > 1;
         let has_marks = grapheme.chars().nth(1).is_some_and(|c| c < '\u{2000}');
         let candidates = [
             catalogue::EMOJI.filter(|_| is_emoji),
@@ -123,7 +133,8 @@ impl Fonts {
     pub fn add(&mut self, file: &str, font: Option<FontData>) {
         if let Some(id) = FaceId::named(file) {
             let state = font.and_then(FontData::into_face).into();
-            self.slots[id.index()] = Slot { state, used: self.frame + 1 };
+            self.slots[id.index()] = Slot { state, used: self.frame };
+            self.has_news = true;
         }
     }
 
@@ -138,7 +149,10 @@ impl Fonts {
 
     /// Frees the lazy faces used longest ago, but none that the last frame used.
     pub fn begin_frame(&mut self) {
-        while self.bytes() > FONT_BYTES {
+        // Text that waits for one font still needs its others, or it would ask in circles.
+        let is_filling = mem::take(&mut self.has_news)
+            || self.slots.iter().any(|slot| matches!(slot.state, State::Asked));
+        while !is_filling && self.bytes() > FONT_BYTES {
             let lazy = self.slots.iter_mut().skip(catalogue::BUILT_IN.len());
             let idle = lazy.filter(|slot| slot.bytes() > 0 && slot.used < self.frame);
             let Some(stalest) = idle.min_by_key(|slot| slot.used) else { break };

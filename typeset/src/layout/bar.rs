@@ -29,9 +29,6 @@ pub fn draw(t: &mut Typesetter, bar: &Bar, xs: Range<i32>, drawing: &mut Drawing
         drawing.add(area, ink, Shape::Icon(icon));
         free.min.x += scale.px(ICON_SIZE + 4.0);
     }
-    for button in bar.buttons.iter().rev() {
-        free.max.x = draw_button(t, button, free, drawing);
-    }
 
     let muted = Look::inked(Ink::Muted);
     let mut text = bar.text.clone();
@@ -46,6 +43,9 @@ pub fn draw(t: &mut Typesetter, bar: &Bar, xs: Range<i32>, drawing: &mut Drawing
         }
         Some(Time::Clock(_)) | None => {}
     }
+    for button in bar.buttons.iter().rev() {
+        free.max.x = draw_button(t, bar, button, free, drawing);
+    }
     let flow = Flow { selectable: bar.selectable, ..centred(free, bar.metrics, scale) };
     text::set(t, &text, flow, drawing);
     whole.height()
@@ -58,7 +58,13 @@ pub fn centred(room: Rect, metrics: Metrics, scale: Scale) -> Flow {
 }
 
 /// Draws at the right end of `free`, and returns where the button starts.
-fn draw_button(t: &mut Typesetter, button: &Button, free: Rect, drawing: &mut Drawing) -> i32 {
+fn draw_button(
+    t: &mut Typesetter,
+    bar: &Bar,
+    button: &Button,
+    free: Rect,
+    drawing: &mut Drawing,
+) -> i32 {
     let scale = t.scale();
     let height = scale.px(26.0);
     let top = (free.height() - height) / 2;
@@ -66,7 +72,9 @@ fn draw_button(t: &mut Typesetter, button: &Button, free: Rect, drawing: &mut Dr
     match button {
         Button::CopyRow => drawing.control(ControlKind::Copy, square, None, "Copy as Markdown"),
         Button::Copy(target) => {
-            drawing.control(ControlKind::Copy, square, Some(target.clone()), "Copy");
+            let subject = if bar.text.is_empty() { "code" } else { &bar.text.string };
+            let name = format!("Copy {subject}");
+            drawing.control(ControlKind::Copy, square, Some(target.clone()), &name);
         }
         Button::Worded(words, target) => {
             let text = Text::plain(words, Look::inked(Ink::Accent).bold());

@@ -134,6 +134,10 @@ impl Text {
         self.string.is_empty()
     }
 
+    pub fn is_code(&self) -> bool {
+        self.runs.first().is_some_and(|run| run.look.form == Form::Mono)
+    }
+
     pub fn push(&mut self, shown: &str, source: Range<u32>, look: Look, target: Option<&Target>) {
         let start = self.string.len();
         self.string.push_str(shown);

@@ -8,7 +8,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::{
-    Form, Look, Text,
+    Look, Text,
     math::{self, Formula},
 };
 use crate::{
@@ -73,7 +73,7 @@ struct Item {
 pub fn shape(fonts: &mut Fonts, text: &Text, line: Range<usize>, size: f32) -> Shaped {
     let string = &text.string[line.clone()];
     // Code reads from the left, whatever its first letter is.
-    let is_code = text.runs.first().is_some_and(|run| run.look.form == Form::Mono);
+    let is_code = text.is_code();
     let bidi = (!string.is_ascii())
         .then(|| ParagraphBidiInfo::new(string, is_code.then(Level::ltr)))
         .filter(ParagraphBidiInfo::has_rtl);

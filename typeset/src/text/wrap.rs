@@ -60,7 +60,11 @@ pub fn set(t: &mut Typesetter, text: &Text, flow: Flow, drawing: &mut Drawing) -
         setter.drawing.is_provisional |= shaped.awaits_font;
         let mut next = 0;
         loop {
-            let count = fill_line(&mut shaped.clusters[next..], flow.width as f32);
+            let indent =
+                if next == 0 { 0 } else { hanging_indent(text, &shaped.clusters, flow.width) };
+            (setter.flow.origin.x, setter.flow.width) =
+                (flow.origin.x + indent, flow.width - indent);
+            let count = fill_line(&mut shaped.clusters[next..], setter.flow.width as f32);
             if flow.one_line && count < shaped.clusters.len() {
                 let shortened = ellipsise(text, &shaped.clusters, flow.width as f32 - size);
                 // Without a limit on the width, this cannot come back here.
@@ -78,6 +82,19 @@ pub fn set(t: &mut Typesetter, text: &Text, flow: Flow, drawing: &mut Drawing) -
         start += line.len() + 1;
     }
     setter.end
+}
+
+/// Wrapped code goes on a little to the right of where its line began, and so keeps its shape.
+fn hanging_indent(text: &Text, clusters: &[Cluster], width: i32) -> i32 {
+    let blank =
+        clusters.iter().take_while(|cluster| matches!(cluster.body, Body::Space | Body::Tab));
+    let indent: f32 = blank.take(64).map(|cluster| cluster.advance).sum();
+    match clusters.last() {
+        Some(last) if text.is_code() && indent > 0.0 => {
+            ((indent + 2.0 * last.advance) as i32).min(width / 3)
+        }
+        _ => 0,
+    }
 }
 
 /// How many clusters go on the next line: at least one. It also gives tabs their widths.

@@ -106,7 +106,7 @@ impl Walker<'_> {
                 }
             }
             Container::Table => {
-                self.table.take().into_iter().for_each(|table| table.finish(self.out))
+                self.table.take().into_iter().for_each(|table| table.finish(self.out));
             }
             Container::Paragraph | Container::Quote { .. } => {}
         }

@@ -40,7 +40,7 @@ impl Walker<'_> {
             Event::Text(text) | Event::Html(text) => self.write(&text, range, look),
             // A table has no other way to break a line.
             Event::InlineHtml(html) if self.table.is_some() && is_break(&html) => {
-                self.write("\n", range, look)
+                self.write("\n", range, look);
             }
             Event::InlineHtml(html) => self.write(&html, range, look),
             Event::Code(code) => {

@@ -8,7 +8,7 @@ mod table;
 
 use std::{cell::OnceCell, mem, ops::Range};
 
-use pulldown_cmark::{Event, Options, Parser};
+use pulldown_cmark::{Event, Options, Parser, Tag};
 use rustc_hash::FxHashMap;
 
 use self::{blocks::Container, prepare::Prepared, table::TableBuilder};
@@ -37,7 +37,7 @@ pub struct Voice {
     /// Whether a single newline breaks the line.
     keeps_newlines: bool,
     /// Whether the text may still be arriving.
-    streams: bool,
+    pub streams: bool,
 }
 
 impl Voice {
@@ -84,7 +84,7 @@ pub(super) fn compose(
     let source = &extract.text[from..];
     out.bytes_parsed += source.len();
     let prepared = Prepared::new(source, voice.streams);
-    let first_block = if from == 0 { out.blocks.len() } else { 0 };
+    let first_block = out.blocks.partition_point(|block| block.start < extract.section.start());
     let mut walker = Walker {
         out,
         extract,
@@ -113,16 +113,27 @@ pub(super) fn compose(
             break;
         }
         if walker.containers.is_empty() && matches!(event, Event::Start(_)) {
-            let line = prepared.text[..range.start].rfind('\n').map_or(0, |at| at + 1);
-            if line == 0 || prepared.text[..line].ends_with("\n\n") {
-                checkpoints = [checkpoints[1].take(), Some(walker.out.checkpoint_at(from + line))];
+            let before = prepared.text[..range.start].trim_end_matches(' ');
+            if before.is_empty() || before.ends_with("\n\n") || before.ends_with("\n\r\n") {
+                checkpoints =
+                    [checkpoints[1].take(), Some(walker.out.checkpoint_at(from + before.len()))];
             }
+            walker.block_start = None;
         }
         walker.event(event, range, &mut events);
     }
     let [settled, last] = checkpoints;
-    // A definition acts at a distance, on links and footnotes before and after it.
-    settled.or(last.filter(|last| last.byte == from)).filter(|_| !source.contains("]:"))
+    settled.or(last.filter(|last| last.byte == from)).filter(|_| !has_definitions(source))
+}
+
+/// Whether it defines a link or footnote, which changes the meaning of text anywhere else.
+pub(super) fn has_definitions(source: &str) -> bool {
+    source.contains("]:") && {
+        let text = Prepared::new(source, true).text;
+        let mut parser = Parser::new_ext(&text, OPTIONS);
+        parser.reference_definitions().iter().next().is_some()
+            || parser.any(|event| matches!(event, Event::Start(Tag::FootnoteDefinition(_))))
+    }
 }
 
 type Events<'a> = pulldown_cmark::OffsetIter<'a>;

@@ -54,18 +54,34 @@ fn mask_dollars(source: &str, text: &mut String) {
         singles.filter(|&at| !b"$\\".contains(&before(at)) && after(at) != b'$').peekable();
     while let Some(open) = singles.next() {
         let closes = |&close: &usize| {
-            let tex = &source[open + 1..close];
-            !(before(open).is_ascii_alphanumeric() || after(close).is_ascii_alphanumeric())
-                && !b"{(_".contains(&after(close))
-                && !tex.starts_with(char::is_whitespace)
-                && !tex.ends_with(|c: char| c.is_whitespace() || "\"(=/:,".contains(c))
-                && !tex.contains(['\n', '`'])
-                && !tex.contains("**")
+            let is_in_word =
+                before(open).is_ascii_alphanumeric() || after(close).is_ascii_alphanumeric();
+            let starts_variable = b"{(_".contains(&after(close));
+            !(is_in_word || starts_variable || is_prose(&source[open + 1..close]))
         };
         if singles.next_if(closes).is_none() {
             text.replace_range(open..=open, DOLLAR);
         }
     }
+}
+
+/// Whether the text between two dollar signs is unlike any formula.
+fn is_prose(text: &str) -> bool {
+    text.starts_with(char::is_whitespace)
+        || text.ends_with(|c: char| c.is_whitespace() || "\"(=/:,".contains(c))
+        || text.contains(['\n', '`'])
+        || text.contains("**")
+        || is_price(text)
+}
+
+/// Whether the text after a dollar sign is an amount and then a word.
+fn is_price(text: &str) -> bool {
+    let mut words = text.split(' ');
+    let is_amount = |word: &str| word.bytes().all(|b| b.is_ascii_digit() || b".,".contains(&b));
+    let is_word = |word: &str| word.len() > 1 && word.chars().all(char::is_alphabetic);
+    words.next().is_some_and(is_amount)
+        && words.next().is_some_and(is_word)
+        && words.next().is_some()
 }
 
 /// Makes dollars of `\( \)` on one line, and of `\[ \]` that have their lines to themselves.
