@@ -1,21 +1,30 @@
 //! Connects Ringside to live agents, and turns their events into rows.
 //!
-//! An adapter tags each event of its agent with an [`Envelope`], and the envelopes of a workspace
-//! are its capture. A [`Reducer`] turns each of them into [`Change`]s to rows. It is pure, so a
-//! replay is the same call on the same envelopes.
+//! Follow one word of a reply. A [`Source`] has started an adapter, steered through its [`Agent`].
+//! The adapter hears the word in an event of the agent's protocol, tags that with an [`Envelope`]
+//! and sends it on as a [`Report`]. The workspace adds the envelope to its capture and gives it to
+//! its [`Reducer`], which answers with a [`Change`]: append this text to that row. Reducers are
+//! pure, so a replay is the same call on the same envelopes.
 //!
 //! This crate knows nothing of the store, the queue or Ringside's routes.
 
+mod adapters;
+mod agent;
 mod capture;
 mod change;
 mod envelope;
 mod json;
+mod problem;
 mod recent;
 mod reducers;
 mod report;
+mod source;
 
+pub use agent::Agent;
 pub use capture::{BadCapture, read_batch, read_capture};
 pub use change::{Change, Item, RECENT_ITEMS};
 pub use envelope::Envelope;
+pub use problem::Problem;
 pub use reducers::Reducer;
 pub use report::{Bookmark, Report, TurnEnd};
+pub use source::{Env, RemoteSession, Source};

@@ -92,7 +92,7 @@ impl OpenCode {
         };
         if info["role"] == "assistant" && info["time"]["completed"].is_null() {
             self.replying = Some(id.into());
-        } else if self.authors.get(id).is_none() {
+        } else if self.authors.get(id).is_none() || self.replying.as_deref() == Some(id) {
             self.replying = None;
         }
         self.authors.insert(id, author);

@@ -1,0 +1,105 @@
+//! The agent's process.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Stdio,
+    time::Duration,
+};
+
+use tokio::{
+    io::{AsyncBufReadExt, AsyncReadExt, BufReader},
+    process::{Child, ChildStderr, ChildStdin, ChildStdout, Command},
+    task::JoinHandle,
+    time::timeout,
+};
+
+use crate::Problem;
+
+/// Time for a process to leave by itself once its input is closed.
+const EXIT_TIME: Duration = Duration::from_secs(1);
+const LAST_WORDS_BYTES: u64 = 400;
+
+#[derive(Clone)]
+pub struct Program {
+    path: String,
+    arguments: Vec<String>,
+    pub folder: PathBuf,
+}
+
+impl Program {
+    pub fn new(command: &str, folder: &Path) -> Result<Self, Problem> {
+        let words = shlex::split(command);
+        let mut words = words.ok_or(Problem::new("the command has an unclosed quote"))?.into_iter();
+        let path = words.next().ok_or(Problem::new("the command is empty"))?;
+        Ok(Self { path, arguments: words.collect(), folder: folder.into() })
+    }
+
+    pub fn name(&self) -> String {
+        let name = Path::new(&self.path).file_stem().unwrap_or_default().to_string_lossy();
+        if name.contains("acp") { name.into() } else { format!("{name}-acp") }
+    }
+
+    pub fn spawn(&self) -> Result<(Process, ChildStdin, ChildStdout), Problem> {
+        let mut command = Command::new(&self.path);
+        command.args(&self.arguments).current_dir(&self.folder).kill_on_drop(true);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(unix)]
+        command.process_group(0);
+        let spawned = command.spawn();
+        let mut child = spawned
+            .map_err(|error| Problem::caused(&format!("cannot run {}", self.path), &error))?;
+        let (Some(input), Some(output), Some(errors)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("all three were piped");
+        };
+        let (group, last_words) = (child.id(), tokio::spawn(last_line(errors)));
+        Ok((Process { child, group, last_words }, input, output))
+    }
+}
+
+/// Dropping it kills the process and those that it started: agents often run behind a launcher.
+pub struct Process {
+    child: Child,
+    group: Option<u32>,
+    last_words: JoinHandle<String>,
+}
+
+impl Process {
+    /// Waits a moment for it to exit, and says how it did if it has.
+    pub async fn exit(mut self) -> Option<Problem> {
+        let status = timeout(EXIT_TIME, self.child.wait()).await.ok()?.ok()?;
+        self.kill_group();
+        Some(Problem(match timeout(EXIT_TIME, &mut self.last_words).await {
+            Ok(Ok(words)) if !words.is_empty() => format!("it ended ({status}): {words}"),
+            _ => format!("it ended ({status})"),
+        }))
+    }
+
+    fn kill_group(&mut self) {
+        let group = self.group.take();
+        #[cfg(unix)]
+        if let Some(group) = group.and_then(|id| rustix::process::Pid::from_raw(id as i32)) {
+            _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill_group();
+        self.last_words.abort();
+    }
+}
+
+/// Drains the error output, which would otherwise fill its pipe and stall the agent.
+async fn last_line(errors: ChildStderr) -> String {
+    let (mut errors, mut line, mut last) = (BufReader::new(errors), Vec::new(), String::new());
+    while let Ok(1..) = (&mut errors).take(LAST_WORDS_BYTES).read_until(b'\n', &mut line).await {
+        if !line.trim_ascii().is_empty() {
+            last = String::from_utf8_lossy(line.trim_ascii()).into();
+        }
+        line.clear();
+    }
+    last
+}

@@ -1,0 +1,82 @@
+//! The lines between Ringside and the agent, captured as they pass.
+//!
+//! Capturing here keeps the messages whole and in their true order, and holds the agent up while
+//! the reports are not being read.
+
+use std::{
+    io,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use agent_client_protocol::{Client, ConnectTo, Lines};
+use futures_util::{StreamExt, TryStreamExt, sink};
+use ringside_protocol::limits::OBJECT_BYTES;
+use serde_json::Value;
+use tokio::{
+    io::AsyncWriteExt,
+    process::{ChildStdin, ChildStdout},
+};
+use tokio_util::codec::{FramedRead, LinesCodec};
+
+use crate::{adapters::link::Reporter, json::Lenient, reducers::acp::Acp};
+
+pub struct Tap {
+    reporter: Reporter,
+    /// Set by the first prompt. What comes before is set-up, or a loaded session's old rows.
+    session: OnceLock<String>,
+    prompt_written: AtomicBool,
+}
+
+impl Tap {
+    pub fn new(reporter: Reporter) -> Arc<Self> {
+        Arc::new(Self { reporter, session: OnceLock::new(), prompt_written: false.into() })
+    }
+
+    /// Whether a prompt has gone to the agent since this was last asked.
+    pub fn take_prompt_written(&self) -> bool {
+        self.prompt_written.swap(false, Ordering::Relaxed)
+    }
+
+    pub fn transport(
+        self: &Arc<Self>,
+        input: ChildStdin,
+        output: ChildStdout,
+    ) -> impl ConnectTo<Client> + use<> {
+        let outgoing =
+            sink::unfold((input, self.clone()), |(mut input, tap), line: String| async move {
+                input.write_all(format!("{line}\n").as_bytes()).await?;
+                tap.sent(serde_json::from_str(&line)?).await;
+                io::Result::Ok((input, tap))
+            });
+        let tap = self.clone();
+        let incoming = FramedRead::new(output, LinesCodec::new_with_max_length(OBJECT_BYTES))
+            .map_err(io::Error::other)
+            .try_filter_map(move |line| tap.clone().received(line));
+        Lines::new(Box::pin(outgoing), incoming.boxed())
+    }
+
+    async fn sent(&self, message: Value) {
+        if message["method"] == "session/prompt" {
+            self.session.get_or_init(|| message["params"]["sessionId"].to_text());
+            self.prompt_written.store(true, Ordering::Relaxed);
+        }
+        self.capture(message).await;
+    }
+
+    /// Passes a line on, unless it is a stray one such as a banner.
+    async fn received(self: Arc<Self>, line: String) -> io::Result<Option<String>> {
+        let Ok(message @ Value::Object(_)) = serde_json::from_str(&line) else { return Ok(None) };
+        self.capture(message).await;
+        Ok(Some(line))
+    }
+
+    async fn capture(&self, message: Value) {
+        let about = message["params"]["sessionId"].as_str();
+        if let Some(session) = self.session.get().filter(|it| about.is_none_or(|id| id == *it)) {
+            self.reporter.capture::<Acp>(session, message).await;
+        }
+    }
+}

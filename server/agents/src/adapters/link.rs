@@ -1,0 +1,289 @@
+//! An adapter's side of the channels. It keeps the promises that all adapters make: each prompt is
+//! answered once and shown once, each ask is closed, and an outage is told once.
+
+use std::mem;
+
+use ringside_protocol::{AgentState, AgentStatus, Ask, Choice, Prompt};
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+
+use crate::{
+    Envelope, Problem, Report, TurnEnd,
+    json::clip,
+    reducers::{Dialect, Plain},
+};
+
+const TITLE_BYTES: usize = 500;
+const DETAIL_BYTES: usize = 8 * 1024;
+
+#[derive(Debug)]
+pub enum Command {
+    Prompt(Prompt),
+    Cancel,
+    Answer { ask: String, choice: String },
+}
+
+/// Sends reports in an agent's name.
+#[derive(Clone)]
+pub struct Reporter {
+    name: String,
+    reports: mpsc::Sender<Report>,
+}
+
+impl Reporter {
+    pub fn tag<D: Dialect>(&self, session: &str, event: Value) -> Envelope {
+        Envelope::now(D::KIND, &self.name, session, event)
+    }
+
+    pub async fn capture<D: Dialect>(&self, session: &str, event: Value) {
+        self.send(Report::Event(self.tag::<D>(session, event))).await;
+    }
+
+    async fn send(&self, report: Report) {
+        // With nobody listening, the last commands are still carried out.
+        _ = self.reports.send(report).await;
+    }
+}
+
+pub struct Link {
+    pub reporter: Reporter,
+    commands: mpsc::UnboundedReceiver<Command>,
+    status: AgentStatus,
+    turn: Option<Turn>,
+    /// Stop was asked for, and the agent has not yet been seen to rest.
+    stopping: bool,
+    asks: Vec<Ask>,
+    outage: Outage,
+}
+
+struct Turn {
+    prompt: Prompt,
+    progress: Delivery,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Delivery {
+    Uncertain,
+    Accepted,
+    Shown,
+}
+
+/// What rows have said since the last turn. An agent that keeps failing must not fill the screen.
+#[derive(Clone, Copy, PartialEq)]
+enum Outage {
+    Untold,
+    Told,
+    ToldOver,
+}
+
+impl Link {
+    pub fn new(
+        name: &str,
+        commands: mpsc::UnboundedReceiver<Command>,
+        reports: mpsc::Sender<Report>,
+    ) -> Self {
+        Self {
+            reporter: Reporter { name: name.into(), reports },
+            commands,
+            status: AgentStatus { name: name.into(), state: AgentState::Connecting, problem: None },
+            turn: None,
+            stopping: false,
+            asks: Vec::new(),
+            outage: Outage::Untold,
+        }
+    }
+
+    /// The next command that makes sense, or none at shutdown. It is safe to cancel.
+    pub async fn command(&mut self) -> Option<Command> {
+        loop {
+            let command = self.commands.recv().await?;
+            let makes_sense = match &command {
+                Command::Prompt(_) => true,
+                Command::Cancel => {
+                    self.stopping |= self.turn.is_some() || self.is_working();
+                    self.stopping
+                }
+                Command::Answer { ask, choice } => {
+                    let open = self.asks.iter().filter(|open| open.id == *ask);
+                    open.flat_map(|open| &open.choices).any(|it| it.id == *choice)
+                }
+            };
+            if makes_sense {
+                return Some(command);
+            }
+        }
+    }
+
+    pub async fn report(&self, report: Report) {
+        self.reporter.send(report).await;
+    }
+
+    pub async fn notice(&self, text: &str) {
+        self.report(Report::Event(Envelope::notice(&self.status.name, text))).await;
+    }
+
+    pub async fn error(&self, text: &str) {
+        self.report(Report::Event(Envelope::error(&self.status.name, text))).await;
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.status.state == AgentState::Working
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.stopping
+    }
+
+    pub fn has_turn(&self) -> bool {
+        self.turn.is_some()
+    }
+
+    pub async fn connecting(&self) {
+        self.report(Report::Status(self.status.clone())).await;
+    }
+
+    /// The agent can be reached. Follow with [`working`](Self::working) or [`rest`](Self::rest).
+    pub async fn connected(&mut self) {
+        if self.outage == Outage::Told {
+            self.outage = Outage::ToldOver;
+            self.notice(&format!("{} is connected.", self.status.name)).await;
+        }
+    }
+
+    pub async fn working(&mut self) {
+        self.outage = Outage::Untold;
+        self.set_state(AgentState::Working, None).await;
+    }
+
+    /// The agent is idle, and the turn, if there was one, ended like this.
+    pub async fn rest(&mut self, end: TurnEnd) {
+        self.end_turn(end).await;
+        self.stopping = false;
+        self.set_state(AgentState::Idle, None).await;
+    }
+
+    /// The text to send, or nothing if the agent is busy and the prompt has gone back.
+    pub async fn begin_turn(&mut self, prompt: Prompt) -> Option<String> {
+        if self.is_working() {
+            self.report(Report::Undelivered(prompt)).await;
+            return None;
+        }
+        let text = prompt.text.clone();
+        self.turn = Some(Turn { prompt, progress: Delivery::Uncertain });
+        self.working().await;
+        Some(text)
+    }
+
+    /// The agent has the prompt, so it must not be given again.
+    pub fn prompt_accepted(&mut self) {
+        self.advance(Delivery::Accepted);
+    }
+
+    /// A captured event shows the prompt.
+    pub fn prompt_shown(&mut self) {
+        self.advance(Delivery::Shown);
+    }
+
+    pub fn awaits_echo(&self) -> bool {
+        self.turn.as_ref().is_some_and(|turn| turn.progress < Delivery::Shown)
+    }
+
+    /// Shows the prompt, unless the agent has.
+    pub async fn show_prompt(&mut self) {
+        if let Some(turn) = self.turn.as_ref().filter(|_| self.awaits_echo()) {
+            let event = json!({"type": "message", "role": "user", "text": turn.prompt.text});
+            self.reporter.capture::<Plain>("", event).await;
+            self.prompt_shown();
+        }
+    }
+
+    /// Hands the prompt back if nothing says that the agent got it.
+    pub async fn return_lost_prompt(&mut self) {
+        if let Some(turn) = self.turn.take_if(|turn| turn.progress == Delivery::Uncertain) {
+            self.report(Report::Undelivered(turn.prompt)).await;
+        }
+    }
+
+    /// Ends the turn with a failure that no event of the agent's tells of.
+    pub async fn fail(&mut self, message: &str) {
+        self.show_prompt().await;
+        self.error(message).await;
+        self.rest(TurnEnd::Failed(message.into())).await;
+    }
+
+    /// Stop, for an agent that cannot be told yet.
+    pub async fn abandon_turn(&mut self) {
+        self.end_turn(TurnEnd::Cancelled).await;
+    }
+
+    pub async fn down(&mut self, Problem(problem): Problem, turn_goes_on: bool) {
+        if !turn_goes_on {
+            self.return_lost_prompt().await;
+        }
+        if self.outage == Outage::Untold {
+            self.outage = Outage::Told;
+            self.error(&format!("{} is down: {problem}", self.status.name)).await;
+        }
+        if !turn_goes_on {
+            self.end_turn(TurnEnd::Failed(problem.clone())).await;
+            self.stopping = false;
+        }
+        self.close_asks().await;
+        self.set_state(AgentState::Down, Some(problem)).await;
+    }
+
+    /// Opens an ask, and returns its id.
+    pub async fn ask(&mut self, title: &str, detail: &str, choices: Vec<Choice>) -> String {
+        let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+        let ask = Ask {
+            // Random, so that a late answer cannot fit an ask made after a restart.
+            id: format!("{:016x}", fastrand::u64(..)),
+            agent: self.status.name.clone(),
+            title: clip(&title, TITLE_BYTES),
+            detail: clip(detail, DETAIL_BYTES),
+            choices,
+        };
+        self.asks.push(ask.clone());
+        let id = ask.id.clone();
+        self.report(Report::Asked(ask)).await;
+        id
+    }
+
+    pub async fn close_ask(&mut self, id: &str) {
+        if let Some(at) = self.asks.iter().position(|ask| ask.id == id) {
+            let ask = self.asks.remove(at);
+            self.report(Report::AskClosed(ask.id)).await;
+        }
+    }
+
+    pub async fn close_asks(&mut self) {
+        for ask in mem::take(&mut self.asks) {
+            self.report(Report::AskClosed(ask.id)).await;
+        }
+    }
+
+    async fn end_turn(&mut self, end: TurnEnd) {
+        self.close_asks().await;
+        if self.turn.take().is_some() {
+            let end = if self.stopping { TurnEnd::Cancelled } else { end };
+            self.report(Report::TurnEnded(end)).await;
+        }
+    }
+
+    fn advance(&mut self, progress: Delivery) {
+        if let Some(turn) = self.turn.as_mut().filter(|turn| turn.progress < progress) {
+            turn.progress = progress;
+        }
+    }
+
+    async fn set_state(&mut self, state: AgentState, problem: Option<String>) {
+        if (state, &problem) != (self.status.state, &self.status.problem) {
+            (self.status.state, self.status.problem) = (state, problem);
+            self.report(Report::Status(self.status.clone())).await;
+        }
+    }
+}
+
+pub fn choice(id: &str, label: &str) -> Choice {
+    Choice { id: id.into(), label: clip(label, TITLE_BYTES) }
+}

@@ -1,0 +1,210 @@
+//! Text turns with OpenAI Realtime, over a WebSocket. A conversation lasts as long as its socket.
+
+use std::time::Duration;
+
+use futures_util::{SinkExt, StreamExt};
+use reqwest::{StatusCode, Upgraded, header};
+use ringside_protocol::limits::OBJECT_BYTES;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{
+        self, Message,
+        handshake::client::generate_key,
+        protocol::{Role, WebSocketConfig},
+    },
+};
+
+use super::{Adapter, Command, Link, http::Endpoint, patiently};
+use crate::{
+    Env, Problem, TurnEnd,
+    json::Lenient,
+    reducers::realtime::{self as dialect, complaint, ending},
+};
+
+const KEY: &str = "OPENAI_API_KEY";
+/// Anything shorter is a placeholder, and hiding it would garble ordinary words.
+const SHORTEST_SECRET: usize = 8;
+/// After this much silence comes a ping, and after as much again the link counts as lost.
+const QUIET: Duration = Duration::from_secs(20);
+
+#[derive(Clone)]
+pub struct Realtime {
+    endpoint: Endpoint,
+    key: Option<String>,
+    /// Whether the model has said anything that a new socket would not know of.
+    has_conversed: bool,
+}
+
+impl Realtime {
+    pub fn new(address: &str, env: Env) -> Result<Self, Problem> {
+        let example = "wss://api.openai.com/v1/realtime?model=gpt-realtime";
+        let endpoint = Endpoint::new(address, example)?;
+        let key = env(KEY).map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+        if key.is_none() && !endpoint.is_loopback() {
+            return Err(Problem(format!("{KEY} is not set")));
+        }
+        Ok(Self { endpoint, key, has_conversed: false })
+    }
+
+    async fn open(&self) -> Result<Socket, Problem> {
+        let Self { endpoint, key, .. } = self;
+        let mut request = (endpoint.client.get(endpoint.url.clone()))
+            .header(header::CONNECTION, "Upgrade")
+            .header(header::UPGRADE, "websocket")
+            .header(header::SEC_WEBSOCKET_VERSION, "13")
+            .header(header::SEC_WEBSOCKET_KEY, generate_key());
+        if let Some(key) = key {
+            request = request.bearer_auth(key);
+        }
+        let response = endpoint.send(request, KEY).await?;
+        if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+            return Err(endpoint.unexpected(&response));
+        }
+        let stream = response.upgrade().await.map_err(|error| endpoint.unreachable(error))?;
+        let config = WebSocketConfig::default().max_message_size(Some(OBJECT_BYTES));
+        let stream = WebSocketStream::from_raw_socket(stream, Role::Client, Some(config)).await;
+        Ok(Socket { stream, secret: key.clone().filter(|key| key.len() >= SHORTEST_SECRET) })
+    }
+}
+
+impl Adapter for Realtime {
+    async fn attend(&mut self, link: &mut Link) -> Result<(), Problem> {
+        let mut socket = self.open().await?;
+        let greeting = patiently(socket.greeting()).await?;
+        let session = greeting["session"]["id"].to_text();
+        let is_beta = greeting["session"].get("modalities").is_some();
+        link.reporter.capture::<dialect::Realtime>(&session, greeting).await;
+        link.connected().await;
+        if std::mem::take(&mut self.has_conversed) {
+            link.notice("The model starts afresh: it does not know what was said above.").await;
+        }
+        link.rest(TurnEnd::Done).await;
+
+        let mut responding = false;
+        loop {
+            let event = tokio::select! {
+                event = socket.receive() => event?,
+                command = link.command() => {
+                    let Some(command) = command else { break };
+                    obey(command, is_beta, &mut socket, link).await?;
+                    continue;
+                }
+            };
+            let mut end = None;
+            match event["type"].text() {
+                "conversation.item.added" | "conversation.item.created"
+                    if event["item"]["role"] == "user" =>
+                {
+                    link.prompt_shown();
+                }
+                "response.created" => {
+                    (responding, self.has_conversed) = (true, true);
+                    link.show_prompt().await;
+                    link.working().await;
+                }
+                "response.done" => (responding, end) = (false, Some(ending(&event["response"]))),
+                // A response outlives an error, and tells its own end.
+                "error" if !responding => {
+                    end = complaint(&event).map(|message| TurnEnd::Failed(message.into()));
+                }
+                _ => {}
+            }
+            if end.is_some() {
+                link.show_prompt().await;
+            }
+            link.reporter.capture::<dialect::Realtime>(&session, event).await;
+            if let Some(end) = end {
+                link.rest(end).await;
+            }
+        }
+        _ = socket.stream.close(None).await;
+        Ok(())
+    }
+}
+
+async fn obey(
+    command: Command,
+    is_beta: bool,
+    socket: &mut Socket,
+    link: &mut Link,
+) -> Result<(), Problem> {
+    match command {
+        Command::Prompt(prompt) => {
+            let Some(text) = link.begin_turn(prompt).await else { return Ok(()) };
+            let content = json!([{"type": "input_text", "text": text}]);
+            let item = json!({"type": "message", "role": "user", "content": content});
+            socket.send(json!({"type": "conversation.item.create", "item": item})).await?;
+            let modalities = if is_beta { "modalities" } else { "output_modalities" };
+            socket
+                .send(json!({"type": "response.create", "response": {modalities: ["text"]}}))
+                .await
+        }
+        Command::Cancel => socket.send(json!({"type": "response.cancel"})).await,
+        Command::Answer { .. } => Ok(()),
+    }
+}
+
+struct Socket {
+    stream: WebSocketStream<Upgraded>,
+    secret: Option<String>,
+}
+
+impl Socket {
+    /// The event that opens a session. A bad key or model is told here, after the handshake.
+    async fn greeting(&mut self) -> Result<Value, Problem> {
+        loop {
+            let mut event = self.receive().await?;
+            if let Some(message) = complaint(&event) {
+                return Err(Problem::new(message));
+            }
+            if event["type"] == "session.created" {
+                event.strip("/session", &["client_secret"]);
+                return Ok(event);
+            }
+        }
+    }
+
+    async fn receive(&mut self) -> Result<Value, Problem> {
+        loop {
+            let message = match timeout(QUIET, self.stream.next()).await {
+                Ok(message) => message,
+                Err(_) => {
+                    self.stream.send(Message::Ping(Default::default())).await.map_err(lost)?;
+                    let answer = timeout(QUIET, self.stream.next()).await;
+                    answer.map_err(|_| Problem::new("the connection went silent"))?
+                }
+            };
+            match message.transpose().map_err(lost)? {
+                Some(Message::Text(text)) => {
+                    if let Ok(event) = serde_json::from_str(&self.redact(&text)) {
+                        return Ok(event);
+                    }
+                }
+                Some(Message::Close(Some(frame))) if !frame.reason.is_empty() => {
+                    let reason = self.redact(&frame.reason);
+                    return Err(Problem(format!("the service closed the connection: {reason}")));
+                }
+                Some(Message::Close(_)) | None => {
+                    return Err(Problem::new("the service closed the connection"));
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    async fn send(&mut self, event: Value) -> Result<(), Problem> {
+        let message = Message::text(event.to_string());
+        patiently(async { self.stream.send(message).await.map_err(lost) }).await
+    }
+
+    /// Services quote a key when they refuse it.
+    fn redact(&self, text: &str) -> String {
+        self.secret.as_ref().map_or_else(|| text.into(), |secret| text.replace(secret, "[key]"))
+    }
+}
+
+fn lost(error: tungstenite::Error) -> Problem {
+    Problem::caused("the connection was lost", &error)
+}
