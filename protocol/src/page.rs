@@ -79,6 +79,9 @@ pub struct Page {
     /// Roughly where the object lies in its transcript. Only ordered sources know.
     #[serde(default, skip_serializing_if = "is_default")]
     pub share: Option<Share>,
+    /// On a transcript's last page, where its stream goes on from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stream_cursor: Option<String>,
 }
 
 /// A half-open range of an object's raw rows.

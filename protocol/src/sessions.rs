@@ -49,6 +49,12 @@ pub struct SessionSummary {
     /// Whether it is in Ringside's store, and so can be renamed and deleted.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stored: bool,
+    /// Whether it was written in the last minute, or an agent is in a turn.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub active: bool,
+    /// Whether it takes events and prompts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub workspace: bool,
 }
 
 /// The body of a `PATCH` of a stored transcript.

@@ -38,5 +38,7 @@ pub fn summary() -> Result<SessionSummary> {
         parent: None,
         problem: None,
         stored: false,
+        active: false,
+        workspace: false,
     })
 }

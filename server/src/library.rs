@@ -192,6 +192,8 @@ fn store_problem(message: String) -> SessionSummary {
         parent: None,
         problem: Some(message),
         stored: false,
+        active: false,
+        workspace: false,
     }
 }
 

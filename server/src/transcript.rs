@@ -40,6 +40,11 @@ impl Object {
     }
 }
 
+/// Whether a transcript that changed at this time counts as active.
+pub fn is_recent(updated_at: i64) -> bool {
+    jiff::Timestamp::now().as_millisecond().abs_diff(updated_at) < 60_000
+}
+
 /// Binds a key to its transcript.
 pub fn object_id(session: &SessionId, key: &str) -> ObjectId {
     format!("{session}.{key}").into()

@@ -19,7 +19,7 @@ use crate::{
     chain::Chain,
     error::{Result, lock, unavailable},
     log::{Geometry, Log, LongLines},
-    transcript::Transcript,
+    transcript::{Transcript, is_recent},
 };
 
 /// What a file was found to be, and the version of it that was looked at.
@@ -94,6 +94,8 @@ impl Catalog {
             parent: None,
             problem: None,
             stored: false,
+            active: is_recent(found.updated_at),
+            workspace: false,
         };
         let is_named = found.origin == Origin::Named;
         // Folders hold all sorts of JSON. Only a file that is named like a log is worth a complaint.

@@ -31,6 +31,10 @@ impl LogFormat for Codex {
     fn decode(&self, record: &Fields) -> Vec<Entry> {
         let payload = || record.object("payload");
         let entries = match &*record.text("type") {
+            "response_item" if record.object("metadata").is_true("compaction_output") => {
+                let summary = blocks::plain(Role::System, payload().get("content")).into_iter();
+                summary.map(|entry| entry.labelled("Compaction summary")).collect()
+            }
             "response_item" => item(&payload()),
             "event_msg" => event(&payload()).into_iter().collect(),
             "compacted" => vec![Entry::notice("The conversation was compacted here.")],

@@ -97,7 +97,7 @@ impl About {
             rank > held || (rank == held && rank > TitleRank::FirstPrompt)
         });
         if wins && !title.trim().is_empty() {
-            self.title = Some((rank, one_line(title, TITLE_BYTES)));
+            self.title = Some((rank, one_line(&markup::strip_ansi(title), TITLE_BYTES)));
         }
     }
 

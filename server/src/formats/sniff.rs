@@ -86,8 +86,20 @@ pub fn diagnose(head: &[u8]) -> String {
             "is a zip archive; unpack it and open the JSON files inside".into()
         }
         _ if text.contains('\0') => "is a binary file, not a transcript".into(),
-        _ => unknown_format(),
+        _ => invalid_json(text).unwrap_or_else(unknown_format),
     }
+}
+
+fn invalid_json(text: &str) -> Option<String> {
+    let opens = |line: &str| {
+        matches!(line.trim(), "{" | "[") || line.starts_with("{\"") || line.starts_with("[{")
+    };
+    if !opens(text.lines().next()?) {
+        let line = text.lines().take(5).position(opens)? + 1;
+        return Some(format!("has other text before the JSON on line {line}"));
+    }
+    let error = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().next()?.err()?;
+    error.is_syntax().then(|| format!("is not valid JSON: {error}"))
 }
 
 pub fn unknown_format() -> String {

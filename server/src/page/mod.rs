@@ -50,6 +50,7 @@ pub fn page(session: &SessionId, object: &Object, cursor: Cursor, find: FindSuba
         history_complete: false,
         incomplete: true,
         share: object.share,
+        stream_cursor: None,
     }
 }
 

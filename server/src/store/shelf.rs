@@ -190,6 +190,8 @@ impl Stored {
             parent: None,
             problem: self.manifest.as_ref().err().map(ToString::to_string),
             stored: true,
+            active: false,
+            workspace: false,
         }
     }
 

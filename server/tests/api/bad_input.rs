@@ -69,6 +69,11 @@ async fn each_bad_file_is_named_with_its_cause_and_the_others_open() {
         (folder.write("empty.jsonl", " \n"), "is empty"),
         (folder.write("binary.jsonl", b"\x7FELF\0\0\x01"), "is a binary file"),
         (folder.write("wide.jsonl", utf16), "is encoded as UTF-16"),
+        (folder.write("nan.json", "{\n\"a\": NaN}"), "is not valid JSON: expected value at line 2"),
+        (
+            folder.write("pasted.json", "```json\n{\n}\n```"),
+            "has other text before the JSON on line 2",
+        ),
         (folder.write("notes.txt", "Dear diary"), "is in no format that Ringside knows"),
         (folder.write("other.jsonl", "{\"a\":1}\n"), "is in no format that Ringside knows"),
     ];
