@@ -6,7 +6,7 @@ use std::{
     ops::Range,
     path::{Path, PathBuf},
     sync::{
-        Arc,
+        Arc, Mutex,
         atomic::{AtomicU64, Ordering},
     },
     time::{Duration, Instant, SystemTime},
@@ -15,10 +15,10 @@ use std::{
 use bytes::Bytes;
 use ringside_protocol::{ApiError, limits::READ_BUDGET};
 
-use crate::error::{Result, no_object, timeout, unavailable};
+use crate::error::{Result, lock, no_object, timeout, unavailable};
 
 /// Bytes of a known size that can be read anywhere. Reading blocks.
-pub trait Blob {
+pub trait Blob: Send + Sync {
     fn size(&self) -> u64;
 
     /// Reads all of `range`, which lies within the size.
@@ -84,7 +84,7 @@ impl Disk {
         let file = File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
         Ok(FileBlob {
-            file,
+            file: Mutex::new(file),
             path: path.to_owned(),
             size: metadata.len(),
             modified: metadata.modified().ok(),
@@ -96,7 +96,7 @@ impl Disk {
 
 /// A file as it was when it was opened. What is appended later is out of sight.
 pub struct FileBlob {
-    file: File,
+    file: Mutex<File>,
     path: PathBuf,
     size: u64,
     modified: Option<SystemTime>,
@@ -113,7 +113,7 @@ impl Blob for FileBlob {
         self.deadline.remaining()?;
         let mut bytes = vec![0; (range.end - range.start) as usize];
         self.disk.bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        let mut file = &self.file;
+        let mut file = lock(&self.file);
         match file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut bytes)) {
             Ok(()) => Ok(bytes.into()),
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(no_object()),

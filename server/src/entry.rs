@@ -1,27 +1,34 @@
 //! Raw rows, which every format decodes to.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ringside_protocol::{BodyKind, Role};
 use serde::{Deserialize, Serialize};
 
-use crate::text::{Spills, Text};
+use crate::{
+    formats::markup::join,
+    text::{Spills, Text},
+};
 
 /// One raw row: a block of text or thinking, a tool call, or a tool result.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub kind: Kind,
     /// What previews, pieces and search offsets refer to. Read it through [`Entry::whole_text`].
     pub text: String,
     pub at: Option<i64>,
     pub label: Option<String>,
+    /// In a workspace, the agent or client that it came from.
+    pub source: Option<String>,
     /// Each in base64.
     pub images: Vec<String>,
     /// The ends of strings that were left in the file, if the entry's line was too long to hold.
-    pub spills: Option<Rc<Spills>>,
+    #[serde(skip)]
+    pub spills: Option<Arc<Spills>>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Kind {
     Message(Role),
     /// Ringside's own words about the transcript. They are not searched.
@@ -64,7 +71,15 @@ impl Outcome {
 
 impl Entry {
     pub fn new(kind: Kind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into(), at: None, label: None, images: Vec::new(), spills: None }
+        Self {
+            kind,
+            text: text.into(),
+            at: None,
+            label: None,
+            source: None,
+            images: Vec::new(),
+            spills: None,
+        }
     }
 
     pub fn message(role: Role, text: impl Into<String>) -> Self {
@@ -96,7 +111,14 @@ impl Entry {
 
     /// Whether there is nothing to show.
     pub fn is_blank(&self) -> bool {
-        self.role() != Role::ToolRun && self.text.trim().is_empty() && self.images.is_empty()
+        self.role() != Role::ToolRun && self.text.trim_start().is_empty() && self.images.is_empty()
+    }
+
+    /// Its label, after its source if that is wanted.
+    pub fn full_label(&self, with_source: bool) -> Option<String> {
+        let source = self.source.as_deref().filter(|_| with_source);
+        Some(join(source.into_iter().chain(self.label.as_deref()), " · "))
+            .filter(|label| !label.is_empty())
     }
 
     pub fn is_searched(&self) -> bool {

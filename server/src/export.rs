@@ -52,7 +52,8 @@ pub fn export(
         if object.may_repeat {
             repeats.remove_from(&mut object.entries);
         }
-        for entry in &object.entries {
+        for entry in object.entries.iter_mut().filter(|entry| !entry.is_blank()) {
+            (entry.label, entry.source) = (entry.full_label(object.shows_sources), None);
             match format {
                 Format::Markdown => write_markdown(out, entry)?,
                 Format::Jsonl => write_entry(out, entry)?,

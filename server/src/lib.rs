@@ -6,7 +6,8 @@
 //! turns a range of them into display rows. No step looks at more than that one object.
 //!
 //! A `chain` of snapshots and a transcript in the `store` are read the same way. What can only be read
-//! from its start goes through `import` into the store, once.
+//! from its start goes through `import` into the store, once. What changes while it is read is
+//! `live`, and `replay` makes any transcript change again.
 //!
 //! Everything below `http` is blocking code that runs within a deadline.
 //!
@@ -34,8 +35,10 @@ mod image;
 mod import;
 mod json;
 mod library;
+mod live;
 mod log;
 mod page;
+mod replay;
 mod search;
 mod server;
 mod startup;

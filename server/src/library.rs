@@ -2,7 +2,11 @@
 //!
 //! Nothing here is reached without naming an owner, and what is another's is not found.
 
-use std::{cmp::Reverse, collections::HashSet, sync::Arc};
+use std::{
+    cmp::Reverse,
+    collections::HashSet,
+    sync::{Arc, OnceLock},
+};
 
 use ringside_protocol::{
     SessionId, SessionList, SessionSummary, SessionsQuery, limits::SESSIONS_PER_PAGE,
@@ -13,6 +17,7 @@ use crate::{
     catalog::{Catalog, Found, Origin},
     demo,
     error::{Result, bad_request, no_transcript},
+    live::{Workspace, Workspaces},
     store::{Owner, Store, Stored},
     transcript::Transcript,
 };
@@ -24,6 +29,10 @@ pub struct Library {
     pub catalog: Catalog,
     pub store: Store,
     pub focus: Focus,
+    /// The workspace that comes before all else, when the server was started with agents.
+    pub first: Option<SessionId>,
+    pub workspaces: Workspaces,
+    demo_capture: OnceLock<Result<Stored>>,
 }
 
 /// What the server was started for. That comes first in the list, so it is what opens.
@@ -45,7 +54,7 @@ pub enum Source {
 }
 
 /// A place in the list: what is in focus first, then the newest, then by id.
-type Rank = (Reverse<bool>, Reverse<i64>, SessionId);
+type Rank = (Reverse<u8>, Reverse<i64>, SessionId);
 
 /// An entry of the list. A file is not looked into until its page is asked for.
 enum Candidate {
@@ -54,19 +63,53 @@ enum Candidate {
 }
 
 impl Library {
+    pub fn new(catalog: Catalog, store: Store, focus: Focus) -> Self {
+        Self {
+            catalog,
+            store,
+            focus,
+            first: None,
+            workspaces: Workspaces::default(),
+            demo_capture: OnceLock::new(),
+        }
+    }
+
+    /// The workspace that `source` is, if it is one.
+    pub fn workspace(&self, source: &Source, deadline: Deadline) -> Result<Option<Arc<Workspace>>> {
+        match source {
+            Source::Stored(stored) if stored.is_workspace() => {
+                self.workspaces.open(stored, deadline).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn with_activity(&self, summary: SessionSummary) -> SessionSummary {
+        SessionSummary {
+            active: summary.active || self.workspaces.is_in_turn(&summary.id),
+            ..summary
+        }
+    }
+
     pub fn find(&self, owner: &Owner, id: &SessionId, deadline: Deadline) -> Result<Source> {
         let found = match self.store.shelf(owner).find(id, deadline)? {
             Some(stored) => Some(Source::Stored(stored)),
             None if *owner != Owner::Local => None,
-            None if *id == demo::id() => Some(Source::Demo),
+            None if id.as_str() == demo::LOG_ID => Some(Source::Demo),
+            None if id.as_str() == demo::CAPTURE_ID => {
+                Some(Source::Stored(self.demo_capture.get_or_init(demo::capture).clone()?))
+            }
             None => self.catalog.find(id).map(Source::File),
         };
         found.ok_or_else(no_transcript)
     }
 
     pub fn open(&self, source: &Source, deadline: Deadline) -> Result<Box<dyn Transcript>> {
+        if let Some(workspace) = self.workspace(source, deadline)? {
+            return Ok(workspace.transcript(deadline));
+        }
         match source {
-            Source::Demo => demo::open(),
+            Source::Demo => demo::log(),
             Source::File(found) => self.catalog.open(found, deadline),
             Source::Stored(stored) => stored.open(deadline),
         }
@@ -82,9 +125,12 @@ impl Library {
 
     pub fn summary(&self, source: &Source, deadline: Deadline) -> Result<SessionSummary> {
         match source {
-            Source::Demo => demo::summary(),
+            Source::Demo => demo::summaries().map(|[log, _]| log),
+            Source::Stored(stored) if demo::is_demo(stored.id()) => {
+                demo::summaries().map(|[_, capture]| capture)
+            }
             Source::File(found) => Ok(self.catalog.summary(found).0),
-            Source::Stored(stored) => stored.summary(deadline),
+            Source::Stored(stored) => Ok(self.with_activity(stored.summary(deadline)?)),
         }
     }
 
@@ -136,8 +182,9 @@ impl Library {
         deadline: Deadline,
     ) -> Result<Vec<Candidate>> {
         let stored = self.store.shelf(owner).list(deadline);
-        let stored =
-            stored.map(|all| all.into_iter().map(|(_, summary)| Candidate::Known(summary)));
+        let stored = stored.map(|all| {
+            all.into_iter().map(|(_, summary)| Candidate::Known(self.with_activity(summary)))
+        });
         if *owner != Owner::Local {
             return Ok(stored?.collect());
         }
@@ -153,7 +200,14 @@ impl Library {
             Focus::Demo => true,
             Focus::Paths(_) => false,
         };
-        candidates.extend(shows_demo.then(demo::summary).transpose()?.map(Candidate::Known));
+        candidates.extend(
+            shows_demo
+                .then(demo::summaries)
+                .transpose()?
+                .into_iter()
+                .flatten()
+                .map(Candidate::Known),
+        );
         let scan = if rescan { self.catalog.rescan() } else { self.catalog.scan() };
         let files = scan.files.values().filter(|found| found.origin > Origin::Companion);
         candidates.extend(files.cloned().map(Candidate::File));
@@ -169,10 +223,11 @@ impl Library {
             Focus::Paths(imported) => {
                 matches!(candidate, Candidate::File(_)) || imported.contains(id)
             }
-            Focus::Demo => *id == demo::id(),
+            Focus::Demo => demo::is_demo(id),
             Focus::Everything { .. } => false,
         };
-        (Reverse(in_focus), Reverse(updated_at), id.clone())
+        let tier = if self.first.as_ref() == Some(id) { 2 } else { in_focus.into() };
+        (Reverse(tier), Reverse(updated_at), id.clone())
     }
 }
 

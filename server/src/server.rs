@@ -6,9 +6,10 @@ use axum::Router;
 use ringside_protocol::ApiError;
 
 use crate::{
-    error::Result,
+    error::{Result, blocking},
     http::{self, App},
-    library::{Focus, Library},
+    library::Focus,
+    live::Agents,
     startup,
     store::Store,
 };
@@ -27,6 +28,10 @@ pub struct Config {
     pub data: Option<PathBuf>,
     /// Names that the server may be reached by, besides `localhost` and IP addresses.
     pub allowed_hosts: Vec<String>,
+    /// The agents that workspaces can prompt.
+    pub agents: Vec<ringside_agents::Source>,
+    /// The user who may prompt agents that are commands. Without one, whoever started the server.
+    pub agent_owner: Option<String>,
 }
 
 /// Ringside's routes over a set of transcripts.
@@ -43,24 +48,40 @@ impl Server {
     /// If paths were given and none can be opened. The message has a line for each. Also if the
     /// store cannot be used.
     pub async fn open(config: Config) -> Result<Self, ApiError> {
-        http::blocking(move || Self::open_blocking(config)).await
+        blocking(move || Self::open_blocking(config)).await
     }
 
     fn open_blocking(config: Config) -> Result<Self> {
         let store = Store::open(config.data.as_deref())?;
-        let (library, problems) = if !config.paths.is_empty() {
-            startup::open(store, &config.paths)?
-        } else if config.demo {
-            (Library { focus: Focus::Demo, ..startup::browse(store, Vec::new()) }, Vec::new())
+        let agents = Agents::new(config.agents, store.owner(config.agent_owner.as_deref())?);
+        let (mut library, problems) = if config.paths.is_empty() {
+            (
+                startup::browse(store, if config.demo { Vec::new() } else { config.usual_folders }),
+                Vec::new(),
+            )
         } else {
-            (startup::browse(store, config.usual_folders), Vec::new())
+            startup::open(store, &config.paths)?
         };
+        if config.demo && config.paths.is_empty() {
+            library.focus = Focus::Demo;
+        }
+        startup::attach(&mut library, agents)?;
         Ok(Self { app: App::new(library, config.allowed_hosts)?, problems })
     }
 
     /// The page and the API.
     pub fn router(&self) -> Router {
         http::router(self.app.clone())
+    }
+
+    /// Ends every stream, saves every workspace and lets the agents go.
+    ///
+    /// # Errors
+    ///
+    /// If the last events of a workspace could not be saved.
+    pub async fn shut_down(&self) -> Result<(), ApiError> {
+        self.app.stopping.send_replace(true);
+        self.app.library.workspaces.shut_down().await
     }
 
     /// The token of whoever started the server.

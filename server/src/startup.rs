@@ -1,22 +1,28 @@
 //! Making a library from the paths that were named: importing what must be, and checking the rest.
 
-use std::{cmp::Reverse, collections::HashSet, path::PathBuf};
+use std::{cmp::Reverse, collections::HashSet, path::PathBuf, time::Duration};
 
 use ringside_protocol::{SessionId, limits::SESSIONS_PER_PAGE};
+use tokio::{runtime::Handle, time::timeout};
 
 use crate::{
+    blob::Deadline,
     catalog::{Catalog, Origin},
     error::{Result, unavailable},
     import::import_file,
     library::{Focus, Library},
+    live::{Agents, Workspaces},
     store::{Owner, Shelf, Store},
 };
+
+/// How long the start waits for an agent to name its sessions.
+const SESSIONS_PATIENCE: Duration = Duration::from_secs(5);
 
 /// The agents' own folders, or the demo. Their empty logs are nothing to complain about.
 pub fn browse(store: Store, folders: Vec<PathBuf>) -> Library {
     let catalog = Catalog::new(folders.into_iter().filter(|folder| folder.is_dir()).collect());
     let (has_logs, _) = survey(&catalog);
-    Library { catalog, store, focus: Focus::Everything { has_logs } }
+    Library::new(catalog, store, Focus::Everything { has_logs })
 }
 
 /// The library, and what is wrong with some paths. It fails if nothing can be opened.
@@ -38,7 +44,32 @@ pub fn open(store: Store, paths: &[PathBuf]) -> Result<(Library, Vec<String>)> {
     if is_hopeless {
         return Err(unavailable(problems.join("\n")));
     }
-    Ok((Library { catalog, store, focus: Focus::Paths(imported) }, problems))
+    Ok((Library::new(catalog, store, Focus::Paths(imported)), problems))
+}
+
+/// Offers the agents in every workspace, and puts one first in the list with them connected.
+pub fn attach(library: &mut Library, agents: Agents) -> Result<()> {
+    let sources = agents.offered_to(&Owner::Local);
+    library.workspaces = Workspaces::new(agents);
+    if sources.is_empty() {
+        return Ok(());
+    }
+    let shelf = library.store.shelf(&Owner::Local);
+    for source in &sources {
+        let asked = Handle::current()
+            .block_on(async { timeout(SESSIONS_PATIENCE, source.sessions()).await });
+        // An agent that is down says so in the workspace.
+        let sessions = asked.ok().and_then(Result::ok).unwrap_or_default();
+        sessions
+            .iter()
+            .try_for_each(|session| Workspaces::adopt(&shelf, source.name(), session))?;
+    }
+    let workspaces =
+        shelf.list(Deadline::NEVER)?.into_iter().filter(|(_, summary)| summary.workspace);
+    let latest = workspaces.max_by_key(|(_, summary)| summary.updated_at);
+    let first = latest.map_or_else(|| shelf.create_workspace(""), |(stored, _)| Ok(stored))?;
+    library.first = Some(first.id().clone());
+    library.workspaces.open(&first, Deadline::NEVER)?.connect_all()
 }
 
 fn import_packed(catalog: &mut Catalog, shelf: &Shelf) -> HashSet<SessionId> {

@@ -1,6 +1,6 @@
 //! The whole text of a raw row, which may be too long to hold.
 
-use std::{borrow::Cow, ops::Range, rc::Rc, sync::Arc};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use ringside_protocol::{Piece, limits::PIECE_BYTES};
 
@@ -15,7 +15,7 @@ const FIRST_MARK: u32 = 0x10_FF00;
 
 /// The ends of the long strings of one line. The mark with the same index shows where each belongs.
 pub struct Spills {
-    pub blob: Rc<dyn Blob>,
+    pub blob: Arc<dyn Blob>,
     pub strings: Arc<[Vec<Run>]>,
 }
 

@@ -1,6 +1,6 @@
 //! Telling what a file is, by its content.
 
-use std::{path::Path, rc::Rc};
+use std::{path::Path, sync::Arc};
 
 use ringside_protocol::{ApiError, ErrorCode, limits::OBJECT_BYTES};
 
@@ -26,12 +26,13 @@ pub enum Content {
     Broken(ApiError),
 }
 
-pub fn identify(path: &Path, blob: Rc<dyn Blob>) -> Result<Content> {
+pub fn identify(path: &Path, blob: Arc<dyn Blob>) -> Result<Content> {
     let head = blob.read_from(0, HEAD_BYTES)?;
-    if compression(&head).is_some() {
-        return Ok(Content::Packed);
-    } else if let Layout::Document(keys) = layout(&head) {
-        return document(path, &*blob, &keys);
+    match layout(&head) {
+        _ if compression(&head).is_some() => return Ok(Content::Packed),
+        Layout::Capture => return Ok(Content::Packed),
+        Layout::Document(keys) => return document(path, &*blob, &keys),
+        Layout::Lines => {}
     }
     Ok(match probe(blob, &head)? {
         Some((format, _)) if format.record_is_transcript() => Content::Packed,

@@ -6,7 +6,6 @@ mod scan;
 use std::{
     collections::{HashMap, HashSet},
     path::{Path, PathBuf},
-    rc::Rc,
     sync::{Arc, Mutex},
 };
 
@@ -166,8 +165,8 @@ impl Catalog {
         Ok(self.look_at(found, Deadline::start())?.1)
     }
 
-    fn look_at(&self, found: &Found, deadline: Deadline) -> Result<(Rc<dyn Blob>, Arc<Content>)> {
-        let blob: Rc<dyn Blob> = Rc::new(self.disk.open(&found.path, deadline)?);
+    fn look_at(&self, found: &Found, deadline: Deadline) -> Result<(Arc<dyn Blob>, Arc<Content>)> {
+        let blob: Arc<dyn Blob> = Arc::new(self.disk.open(&found.path, deadline)?);
         let version = blob.version();
         let known = lock(&self.contents).get(&found.id).filter(|it| it.0 == version).cloned();
         if let Some((_, content)) = known {

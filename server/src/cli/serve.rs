@@ -1,6 +1,7 @@
 //! Serving, which is what the command does unless it is given a task.
 
 use std::{
+    env,
     io::{self, Write},
     net::Ipv4Addr,
     path::PathBuf,
@@ -8,6 +9,7 @@ use std::{
 
 use axum::serve::ListenerExt;
 use clap::Args;
+use ringside_agents::{Problem, Source};
 use tokio::net::TcpListener;
 
 use super::{Outcome, usual_folders, warn};
@@ -35,9 +37,35 @@ pub struct Options {
     /// Open the demo
     #[arg(long, conflicts_with = "paths")]
     demo: bool,
+    /// Steer the OpenCode server at this address; may be repeated
+    #[arg(long, value_name = "URL", help_heading = "Agents")]
+    opencode: Vec<String>,
+    /// Steer an OpenAI Realtime model, with the key in OPENAI_API_KEY; may be repeated
+    #[arg(long, value_name = "URL", help_heading = "Agents")]
+    realtime: Vec<String>,
+    /// Run and steer an agent that speaks the Agent Client Protocol; may be repeated
+    #[arg(long, value_name = "COMMAND", help_heading = "Agents")]
+    agent: Vec<String>,
+    /// The one user who may use --agent [default: whoever starts the server]
+    #[arg(long, value_name = "NAME", help_heading = "Agents", requires = "agent")]
+    agent_owner: Option<String>,
+}
+
+impl Options {
+    fn agents(&self) -> Result<Vec<Source>, Problem> {
+        let (setting, folder) =
+            (|name: &str| env::var(name).ok(), env::current_dir().unwrap_or_default());
+        let opencode = self.opencode.iter().map(|url| Source::opencode(url, &setting));
+        let realtime = self.realtime.iter().map(|url| Source::realtime(url, &setting));
+        opencode
+            .chain(realtime)
+            .chain(self.agent.iter().map(|command| Source::acp(command, &folder)))
+            .collect()
+    }
 }
 
 pub async fn serve(options: Options, data: PathBuf) -> Outcome {
+    let agents = options.agents()?;
     let listener = listen(&options.host, options.port).await?;
     let mut address = listener.local_addr()?;
     let mut allowed_hosts = options.allow_host;
@@ -48,6 +76,8 @@ pub async fn serve(options: Options, data: PathBuf) -> Outcome {
         demo: options.demo,
         data: Some(data),
         allowed_hosts,
+        agents,
+        agent_owner: options.agent_owner,
     })
     .await?;
     server.problems().iter().for_each(|problem| warn(problem));
@@ -66,13 +96,29 @@ pub async fn serve(options: Options, data: PathBuf) -> Outcome {
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
         axum::serve(listener, server.router()).await
     };
-    tokio::select! {
-        // In this order, an interrupt is handled from before the address is known.
+    let served = tokio::select! {
+        // In this order, a signal is handled from before the address is known.
         biased;
-        Ok(()) = tokio::signal::ctrl_c() => Ok(()),
-        served = announce => Ok(served?),
+        Ok(()) = stop_signal() => Ok(()),
+        served = announce => served,
+    };
+    server.shut_down().await?;
+    Ok(served?)
+}
+
+#[cfg(unix)]
+async fn stop_signal() -> io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    tokio::select! {
+        _ = interrupt.recv() => Ok(()),
+        _ = terminate.recv() => Ok(()),
     }
 }
+
+#[cfg(not(unix))]
+use tokio::signal::ctrl_c as stop_signal;
 
 async fn listen(host: &str, port: Option<u16>) -> Result<TcpListener, String> {
     let bound = match TcpListener::bind((host, port.unwrap_or(DEFAULT_PORT))).await {

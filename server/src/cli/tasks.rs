@@ -12,6 +12,7 @@ use super::{Outcome, usual_folders, warn};
 use crate::{
     blob::Deadline,
     catalog::{Origin, Scan},
+    demo,
     export::Format,
     import::import_file,
     library::{Focus, Library},
@@ -54,7 +55,9 @@ pub fn import(store: &Store, user: Option<&str>, paths: &[PathBuf]) -> Outcome {
 }
 
 pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -> Outcome {
-    let is_id = |name: &&str| *name == "demo" || name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_id = |name: &&str| {
+        demo::is_demo(&(*name).into()) || name.bytes().all(|byte| byte.is_ascii_hexdigit())
+    };
     let (owner, (library, id)) = match source.to_str().filter(is_id).filter(|_| !source.exists()) {
         Some(id) => (store.owner(user)?, (startup::browse(store, usual_folders()), id.into())),
         None => (Owner::Local, only_transcript(store, source)?),

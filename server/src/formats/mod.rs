@@ -14,7 +14,7 @@ mod opencode;
 pub mod records;
 pub mod ringside;
 pub mod sniff;
-mod tools;
+pub mod tools;
 
 use ringside_protocol::Role;
 

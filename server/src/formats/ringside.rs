@@ -43,6 +43,7 @@ impl LogFormat for Ringside {
         vec![Entry {
             at: read(record, "at"),
             label: read(record, "label"),
+            source: read(record, "source"),
             images: read(record, "images").unwrap_or_default(),
             ..Entry::new(kind, record.text("text"))
         }]
@@ -75,6 +76,7 @@ pub fn write_entry(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
     serde_json::to_writer(&mut *out, &entry.role())?;
     write_member(out, "at", entry.at)?;
     write_member(out, "label", entry.label.as_ref())?;
+    write_member(out, "source", entry.source.as_ref())?;
     match &entry.kind {
         Kind::Message(_) => {}
         Kind::Notice(_) => write_member(out, "notice", Some(true))?,

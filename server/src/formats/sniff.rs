@@ -31,22 +31,30 @@ pub enum Layout {
     Lines,
     /// Values that must be read from the start. The keys are those seen of a first object.
     Document(Vec<String>),
+    /// Envelopes of events, as lines or in one array.
+    Capture,
 }
 
 pub fn layout(head: &[u8]) -> Layout {
     let head = json::mend(head);
     let text = head.trim_start_matches('\u{FEFF}').trim();
-    if text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', ']'])) {
-        return Layout::Document(Vec::new());
-    }
+    let element =
+        text.strip_prefix('[').map(str::trim_start).filter(|it| it.starts_with(['{', ']']));
     let opening = |text: &str| {
         let mut keys = Vec::new();
         let ending = serde_json::Deserializer::from_str(text).deserialize_map(Keys(&mut keys));
         (keys, ending)
     };
     let is_unfinished = |text| opening(text).1.is_err_and(|error| error.is_eof());
-    let (keys, ending) = opening(text);
+    let (keys, ending) = opening(element.unwrap_or(text));
     let has = |wanted: &[&str]| keys.iter().any(|key| wanted.contains(&key.as_str()));
+    if ["timestamp", "type", "data"].iter().all(|key| has(&[key]))
+        && !has(&["uuid", "parentUuid", "role"])
+    {
+        return Layout::Capture;
+    } else if element.is_some() {
+        return Layout::Document(Vec::new());
+    }
     let holds_messages = has(&["messages", "mapping"]) && !has(&["role", "type"]);
     let spans_lines = text.starts_with('{')
         && text.split_once('\n').is_some_and(|(first, _)| is_unfinished(first))
@@ -105,7 +113,7 @@ fn invalid_json(text: &str) -> Option<String> {
 pub fn unknown_format() -> String {
     let known: Vec<_> = LOG_FORMATS.iter().map(|format| format.name()).collect();
     format!(
-        "is in no format that Ringside knows. It reads {}, and snapshot chains, as JSON or JSON Lines",
+        "is in no format that Ringside knows. It reads {}, captures and snapshot chains, as JSON or JSON Lines",
         known.join(", ")
     )
 }

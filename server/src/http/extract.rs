@@ -73,7 +73,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Payload<T> {
 pub struct Session {
     app: Arc<App>,
     owner: Owner,
-    id: SessionId,
+    pub id: SessionId,
 }
 
 impl FromRequestParts<Arc<App>> for Session {

@@ -17,6 +17,10 @@ use crate::{
     store::{Owner, new_secret},
 };
 
+/// The token that a request came with, for streams to check again as they go on.
+#[derive(Clone)]
+pub struct Token(pub String);
+
 pub struct Gate {
     token: String,
     allowed_hosts: Vec<String>,
@@ -52,7 +56,7 @@ impl Gate {
 }
 
 /// Whose token this is.
-async fn owner(app: &Arc<App>, token: &str) -> Result<Option<Owner>> {
+pub async fn owner(app: &Arc<App>, token: &str) -> Result<Option<Owner>> {
     if token.as_bytes().ct_eq(app.gate.token.as_bytes()).into() {
         return Ok(Some(Owner::Local));
     }
@@ -125,10 +129,11 @@ pub async fn authenticate(
     mut request: Request,
     next: Next,
 ) -> Answer<Response> {
-    let token = presented_token(request.headers()).unwrap_or_default();
-    let Some(owner) = owner(&app, token).await? else {
+    let token = presented_token(request.headers()).unwrap_or_default().to_owned();
+    let Some(owner) = owner(&app, &token).await? else {
         return refuse("The token is missing or wrong. Open the address that Ringside printed.");
     };
     request.extensions_mut().insert(owner);
+    request.extensions_mut().insert(Token(token));
     Ok(next.run(request).await)
 }

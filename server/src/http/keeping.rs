@@ -18,11 +18,11 @@ use serde::Deserialize;
 use tokio::runtime::Handle;
 
 use super::{
-    App, blocking,
+    App,
     extract::{Answer, Params, Payload, Session},
 };
 use crate::{
-    error::{Result, bad_request},
+    error::{Result, bad_request, blocking},
     library::Source,
     store::{Owner, Stored},
     text::one_line,
@@ -35,7 +35,7 @@ const DRAINED_BYTES: u64 = 256 << 20;
 
 async fn stored(session: Session) -> Answer<Stored> {
     let find = session.with_source(|_, source, _| match source {
-        Source::Stored(stored) => Ok(stored),
+        Source::Stored(stored) if stored.owner().is_some() => Ok(stored),
         _ => Err(bad_request(
             "This transcript is read in place, and Ringside never changes its file.",
         )),
@@ -52,9 +52,16 @@ pub async fn rename(
     Ok(Json(blocking(move || stored.rename(&title)).await?))
 }
 
-pub async fn delete(session: Session) -> Answer<StatusCode> {
+pub async fn delete(State(app): State<Arc<App>>, session: Session) -> Answer<StatusCode> {
     let stored = stored(session).await?;
-    blocking(move || stored.delete()).await?;
+    let delete = move || {
+        app.library.workspaces.close(stored.id());
+        stored.delete()?;
+        // A request that was under way may have opened it again.
+        app.library.workspaces.close(stored.id());
+        Ok(())
+    };
+    blocking(delete).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

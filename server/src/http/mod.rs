@@ -5,6 +5,8 @@ mod extract;
 mod gate;
 mod keeping;
 mod reading;
+mod steering;
+mod streams;
 
 use std::sync::Arc;
 
@@ -16,13 +18,14 @@ use axum::{
     routing::{get, post},
 };
 use ringside_protocol::limits::READ_BUDGET;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 
 use self::{extract::Failure, gate::Gate};
 use crate::{
     blob::Deadline,
-    error::{Result, bad_request, not_found, timeout, unavailable},
+    error::{Result, bad_request, blocking, not_found, timeout},
     library::Library,
+    live::{Followers, ListWatchers},
 };
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
@@ -33,21 +36,32 @@ const CONCURRENT_IMPORTS: usize = 2;
 
 /// What every request shares.
 pub struct App {
-    pub library: Library,
+    pub library: Arc<Library>,
     pub gate: Gate,
+    /// Ends every stream.
+    pub stopping: watch::Sender<bool>,
     imports: Arc<Semaphore>,
+    followers: Followers,
+    lists: ListWatchers,
 }
 
 impl App {
     pub fn new(library: Library, allowed_hosts: Vec<String>) -> Result<Arc<Self>> {
         let imports = Arc::new(Semaphore::new(CONCURRENT_IMPORTS));
-        Ok(Arc::new(Self { library, gate: Gate::new(allowed_hosts)?, imports }))
+        Ok(Arc::new(Self {
+            library: Arc::new(library),
+            gate: Gate::new(allowed_hosts)?,
+            stopping: watch::Sender::new(false),
+            imports,
+            followers: Followers::default(),
+            lists: ListWatchers::default(),
+        }))
     }
 }
 
 pub fn router(app: Arc<App>) -> Router {
     let api = Router::new()
-        .route("/sessions", get(reading::sessions))
+        .route("/sessions", get(reading::sessions).post(steering::create))
         .route(
             "/sessions/{id}",
             get(reading::summary).patch(keeping::rename).delete(keeping::delete),
@@ -57,6 +71,10 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/sessions/{id}/text", get(reading::text))
         .route("/sessions/{id}/image", get(reading::image))
         .route("/sessions/{id}/search", get(reading::search))
+        .route("/sessions/{id}/stream", get(streams::stream))
+        .route("/sessions/{id}/replay", get(streams::replay))
+        .route("/sessions/{id}/steer", post(steering::steer))
+        .route("/sessions/{id}/events", get(steering::events).post(steering::post_events))
         .route("/imports", post(keeping::import))
         .route("/highlight", post(reading::highlight))
         .fallback(async || Failure(not_found("There is no such route.")))
@@ -81,14 +99,6 @@ async fn protect(mut response: Response) -> Response {
     // Another port of this host is the same site, so its pages would be sent the cookie.
     headers.insert("cross-origin-resource-policy", value("same-origin"));
     response
-}
-
-/// Runs work that blocks on a thread where it may.
-pub async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let finished = tokio::task::spawn_blocking(work).await;
-    finished.unwrap_or_else(|_| Err(unavailable("The server failed while it was reading.")))
 }
 
 /// Answers within the read budget, even if a read hangs. The deadline stops the work soon after.

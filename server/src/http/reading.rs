@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     error::{bad_request, not_found},
-    page::page,
+    page::Pager,
     store::Owner,
     transcript::object_id,
 };
@@ -40,7 +40,15 @@ pub async fn viewport(session: Session, Params(query): Params<PageQuery>) -> Ans
     let read = session.read(move |opened| {
         let object = opened.object(query.object_id.as_ref())?;
         let find_subagent = |name: &str| opened.library.relative(opened.source, name);
-        Ok(page(opened.id, &object, cursor, &find_subagent))
+        let mut page =
+            Pager::new(opened.id, &object, &object.entries).linking(&find_subagent).page(cursor);
+        let is_tail = page.source_range.end.0 == page.source_range.total_rows
+            && match object.may_repeat {
+                true => query.object_id.is_none(),
+                false => object.next.is_none(),
+            };
+        page.stream_cursor = is_tail.then(|| object.end_cursor());
+        Ok(page)
     });
     read.await.map(Json)
 }

@@ -1,9 +1,10 @@
 //! Gathering records into transcripts.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, io::BufRead};
 
 use ringside_protocol::{Role, SessionId};
 
+use super::{Stop, capture};
 use crate::{
     entry::Entry,
     error::Result,
@@ -79,6 +80,11 @@ impl<'a> Drafts<'a> {
         format.describe(record, &mut draft.about);
         draft.extend(decode_record(format, record))?;
         if format.record_is_transcript() { self.finish() } else { Ok(()) }
+    }
+
+    pub(super) fn capture(&mut self, input: impl BufRead) -> Result<(), Stop> {
+        self.finished.push(capture::read(input, self.shelf, self.fallback_title)?.id().clone());
+        Ok(())
     }
 
     /// Ends a transcript whose records were the `messages` of `envelope`.

@@ -1,5 +1,6 @@
 //! Copying transcripts into the store, in one pass and in bounded memory.
 
+mod capture;
 mod document;
 mod drafts;
 mod unpack;
@@ -8,7 +9,7 @@ use std::{
     fs::File,
     io::{self, BufRead, BufReader, Cursor, Read},
     path::Path,
-    rc::Rc,
+    sync::Arc,
 };
 
 use bytes::Bytes;
@@ -121,9 +122,10 @@ fn read(input: impl Read, drafts: &mut Drafts) -> Result<(), Stop> {
     let start = Bytes::from(start);
     let start = start.slice(if start.starts_with("\u{FEFF}".as_bytes()) { 3 } else { 0 }..);
     let head = start.slice(..start.len().min(HEAD_BYTES as usize));
-    let log = match layout(&head) {
-        Layout::Document(_) => None,
-        Layout::Lines => match probe(Rc::new(start.clone()), &head).ok().flatten() {
+    let layout = layout(&head);
+    let log = match layout {
+        Layout::Document(_) | Layout::Capture => None,
+        Layout::Lines => match probe(Arc::new(start.clone()), &head).ok().flatten() {
             Some((format, _)) => Some(format).filter(|format| !format.record_is_transcript()),
             // One record may be longer than all that was read ahead, or be cut short.
             None if head.starts_with(b"{\"") && !start.contains(&b'\n') => None,
@@ -133,6 +135,7 @@ fn read(input: impl Read, drafts: &mut Drafts) -> Result<(), Stop> {
     let input = BufReader::with_capacity(256 << 10, Cursor::new(start).chain(rest));
     match log {
         Some(format) => read_log(input, format, drafts),
+        None if layout == Layout::Capture => return drafts.capture(input),
         None => document::read(input, drafts),
     }?;
     if drafts.has_met_format() { Ok(()) } else { Err(Stop::Foreign(unknown_format())) }

@@ -1,6 +1,6 @@
 //! Finding where lines start and end, with bounded reads.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use memchr::{memchr, memrchr};
@@ -28,7 +28,7 @@ pub fn split(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// The readable part of a blob.
 pub struct Lines {
-    pub blob: Rc<dyn Blob>,
+    pub blob: Arc<dyn Blob>,
     pub geometry: Geometry,
     /// The end of the last line that is neither blank nor half written.
     pub end: u64,
@@ -36,7 +36,7 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn new(blob: Rc<dyn Blob>, geometry: Geometry) -> Result<Self> {
+    pub fn new(blob: Arc<dyn Blob>, geometry: Geometry) -> Result<Self> {
         let mut lines = Self { end: blob.size(), blob, geometry, last: Ending::Open };
         lines.trim()?;
         if lines.last == Ending::Open {

@@ -6,7 +6,6 @@
 
 use std::{
     ops::Range,
-    rc::Rc,
     sync::{Arc, Mutex},
 };
 
@@ -105,7 +104,7 @@ impl Abridged {
         &self.held
     }
 
-    pub fn decode(&self, format: &dyn LogFormat, blob: &Rc<dyn Blob>) -> Vec<Entry> {
+    pub fn decode(&self, format: &dyn LogFormat, blob: &Arc<dyn Blob>) -> Vec<Entry> {
         let mut entries = if self.is_record {
             decode_line(format, &self.held, Ending::Closed)
         } else {
@@ -113,7 +112,7 @@ impl Abridged {
             text.extend(mark(0));
             vec![Entry::message(Role::System, text).labelled("Oversized line")]
         };
-        let spills = Rc::new(Spills { blob: blob.clone(), strings: self.strings.clone() });
+        let spills = Arc::new(Spills { blob: blob.clone(), strings: self.strings.clone() });
         for entry in &mut entries {
             entry.spills = Some(spills.clone());
         }

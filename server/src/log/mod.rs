@@ -9,7 +9,7 @@ pub mod probe;
 #[cfg(test)]
 mod tests;
 
-use std::{ops::Range, rc::Rc};
+use std::{ops::Range, sync::Arc};
 
 use bytes::Bytes;
 use ringside_protocol::{RawRow, Share, limits::OBJECT_BYTES};
@@ -65,7 +65,7 @@ struct Slice {
 
 impl Log {
     pub fn open(
-        blob: Rc<dyn Blob>,
+        blob: Arc<dyn Blob>,
         format: &'static dyn LogFormat,
         geometry: Geometry,
         long_lines: LongLines,
@@ -121,8 +121,8 @@ impl Log {
             entries,
             prev: prev.map(|offset| self.key(offset)),
             next: (slice.end < self.lines.end).then(|| self.key(slice.end)),
-            may_repeat: false,
             share: Some(Share { start: share(slice.start), end }),
+            ..Object::default()
         })
     }
 }

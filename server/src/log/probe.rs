@@ -1,6 +1,6 @@
 //! Telling a log's format and title from its two ends.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Geometry, LongLines, lines::Lines};
 use crate::{
@@ -17,7 +17,7 @@ pub const HEAD_BYTES: u64 = 64 << 10;
 const TAIL_BYTES: u64 = 32 << 10;
 
 /// The format and description of a log, or `None` if `blob` is none. It starts with `head`.
-pub fn probe(blob: Rc<dyn Blob>, head: &[u8]) -> Result<Option<(&'static dyn LogFormat, About)>> {
+pub fn probe(blob: Arc<dyn Blob>, head: &[u8]) -> Result<Option<(&'static dyn LogFormat, About)>> {
     let tail_start = blob.size().saturating_sub(TAIL_BYTES).max(head.len() as u64);
     let tail = blob.read(tail_start..blob.size())?;
     let found = if tail_start == head.len() as u64 {

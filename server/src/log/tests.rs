@@ -1,6 +1,6 @@
 //! Properties of the reader, on logs cut into slices so small that every edge case is met.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use fastrand::Rng;
@@ -18,7 +18,7 @@ use crate::{
 const DAMAGED: &str = "A line of the log is damaged and cannot be read.";
 
 fn open(bytes: &[u8], geometry: Geometry) -> Log {
-    let blob = Rc::new(Bytes::copy_from_slice(bytes));
+    let blob = Arc::new(Bytes::copy_from_slice(bytes));
     Log::open(blob, LOG_FORMATS[0], geometry, LongLines::default()).unwrap()
 }
 

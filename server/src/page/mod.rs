@@ -25,55 +25,104 @@ const ROW_IMAGES: usize = 100;
 /// Finds the transcript of a subagent by what its source calls it.
 pub type FindSubagent<'a> = &'a dyn Fn(&str) -> Option<SessionId>;
 
-pub fn page(session: &SessionId, object: &Object, cursor: Cursor, find: FindSubagent) -> Page {
-    let entries = object.entries.as_slice();
-    let rows = Rows { entries, partners: partners(entries), find_subagent: find };
-    let range = match cursor {
-        Cursor::End => rows.range_before(entries.len()),
-        Cursor::Before(end) => rows.range_before(entries.len().min(end.0 as usize)),
-        Cursor::At(start) => rows.range_from(entries.len().saturating_sub(1).min(start.0 as usize)),
-    };
-    let id = |key: &String| object_id(session, key);
-    Page {
-        version: PAGE_VERSION,
-        object_id: id(&object.key),
-        source_range: SourceRange {
-            start: raw(range.start),
-            end: raw(range.end),
-            total_rows: entries.len() as u32,
-        },
-        next_before_row: (range.start > 0).then(|| raw(range.start)),
-        rows: rows.build(range),
-        prev_object_id: object.prev.as_ref().map(id),
-        next_object_id: object.next.as_ref().map(id),
-        may_repeat: object.may_repeat,
-        history_complete: false,
-        incomplete: true,
-        share: object.share,
-        stream_cursor: None,
-    }
-}
-
 /// An object is far too small for an index to overflow.
 fn raw(index: usize) -> RawRow {
     RawRow(index as u32)
 }
 
-/// Makes the display rows of one object.
-struct Rows<'a> {
+/// Makes the pages of one object.
+pub struct Pager<'a> {
+    session: &'a SessionId,
+    /// Its entries are not looked at, so that a caller need not copy them into it.
+    outline: &'a Object,
     entries: &'a [Entry],
     /// For each call its result, and for each result its call.
     partners: Vec<Option<usize>>,
     find_subagent: FindSubagent<'a>,
 }
 
-impl Rows<'_> {
+impl<'a> Pager<'a> {
+    pub fn new(session: &'a SessionId, outline: &'a Object, entries: &'a [Entry]) -> Self {
+        Self { session, outline, entries, partners: partners(entries), find_subagent: &|_| None }
+    }
+
+    pub fn linking(self, find_subagent: FindSubagent<'a>) -> Self {
+        Self { find_subagent, ..self }
+    }
+
+    pub fn page(&self, cursor: Cursor) -> Page {
+        let length = self.entries.len();
+        self.page_of(match cursor {
+            Cursor::End => self.range_before(length),
+            Cursor::Before(end) => self.range_before(length.min(end.0 as usize)),
+            Cursor::At(start) => {
+                self.start_of(length.saturating_sub(1).min(start.0 as usize)..length)
+            }
+        })
+    }
+
+    /// The pages, in order, of every display row that a change to these raw rows affects.
+    pub fn changes(&self, changed: impl IntoIterator<Item = usize>) -> Vec<Page> {
+        let mut is_affected = vec![false; self.entries.len()];
+        for row in changed.into_iter().flat_map(|row| self.partners[row].into_iter().chain([row])) {
+            is_affected[row] = true;
+        }
+        // A tool group goes whole. A row that was blank may have cut one in two by getting text.
+        let groups = |entry: &Entry| entry.role() == Role::ToolRun || entry.is_blank();
+        let mut start = 0;
+        for run in self.entries.chunk_by(|a, b| groups(a) && groups(b)) {
+            let end = start + run.len();
+            let is_cut = groups(&run[0])
+                && is_affected.get(end) == Some(&true)
+                && end + 1 < self.entries.len();
+            let follows_cut = groups(&run[0]) && start > 0 && is_affected[start - 1];
+            if is_cut || follows_cut || is_affected[start..end].contains(&true) {
+                is_affected[start..end].fill(true);
+            }
+            start = end;
+        }
+        let (mut pages, mut start) = (Vec::new(), 0);
+        for run in is_affected.chunk_by(PartialEq::eq) {
+            let end = start + run.len();
+            while run[0] && start < end {
+                let range = self.start_of(start..end);
+                start = range.end;
+                pages.push(self.page_of(range));
+            }
+            start = end;
+        }
+        pages
+    }
+
+    fn page_of(&self, range: Range<usize>) -> Page {
+        let (id, object) = (|key: &String| object_id(self.session, key), self.outline);
+        Page {
+            version: PAGE_VERSION,
+            object_id: id(&object.key),
+            source_range: SourceRange {
+                start: raw(range.start),
+                end: raw(range.end),
+                total_rows: self.entries.len() as u32,
+            },
+            next_before_row: (range.start > 0).then(|| raw(range.start)),
+            rows: self.build(range),
+            prev_object_id: object.prev.as_ref().map(id),
+            next_object_id: object.next.as_ref().map(id),
+            may_repeat: object.may_repeat,
+            history_complete: false,
+            incomplete: true,
+            share: object.share,
+            stream_cursor: None,
+        }
+    }
+
     fn range_before(&self, end: usize) -> Range<usize> {
         end - self.fitting((0..end).rev())..end
     }
 
-    fn range_from(&self, start: usize) -> Range<usize> {
-        start..start + self.fitting(start..self.entries.len())
+    /// As much of the start of `range` as fits in a page.
+    fn start_of(&self, range: Range<usize>) -> Range<usize> {
+        range.start..range.start + self.fitting(range)
     }
 
     /// How many of these raw rows fit in a page. Each is weighed alone, since grouping only saves.
@@ -88,10 +137,10 @@ impl Rows<'_> {
 
     fn build(&self, mut range: Range<usize>) -> Vec<Row> {
         let mut rows = Vec::new();
-        while !range.is_empty() {
-            let row = match self.entries[range.start].role() {
-                Role::ToolRun => self.tool_group(range.clone()),
-                _ => self.message(range.start),
+        while let Some(start) = range.find(|&index| !self.entries[index].is_blank()) {
+            let row = match self.entries[start].role() {
+                Role::ToolRun => self.tool_group(start..range.end),
+                _ => self.message(start),
             };
             range.start = row.raw_end.0 as usize;
             rows.push(row);
@@ -115,7 +164,8 @@ impl Rows<'_> {
     /// A row with the key, role, time and label of `range`.
     fn bare_row(&self, range: Range<usize>) -> Row {
         let first = &self.entries[range.start];
-        let label = first.label.as_deref().map(|label| one_line(label, LABEL_BYTES));
+        let label =
+            first.full_label(self.outline.shows_sources).map(|label| one_line(&label, LABEL_BYTES));
         Row {
             raw_start: raw(range.start),
             raw_end: raw(range.end),

@@ -10,7 +10,7 @@ use ringside_protocol::{
     limits::{GROUP_CALLS, PREVIEW_BYTES},
 };
 
-use super::{LABEL_BYTES, Rows, raw};
+use super::{LABEL_BYTES, Pager, raw};
 use crate::{
     entry::{Entry, Kind},
     formats::markup::{join, strip_ansi},
@@ -39,15 +39,16 @@ pub fn partners(entries: &[Entry]) -> Vec<Option<usize>> {
     partners
 }
 
-impl Rows<'_> {
+impl Pager<'_> {
     /// The group that `range` starts with.
     pub(super) fn tool_group(&self, range: Range<usize>) -> Row {
         let mut calls = Vec::<(usize, ToolCall)>::new();
         let mut end = range.start;
-        for index in range.clone() {
+        for index in range.clone().filter(|&index| !self.entries[index].is_blank()) {
             let own_call = calls.iter().rposition(|&(row, _)| Some(row) == self.partners[index]);
             let position = match (&self.entries[index].kind, own_call) {
                 (Kind::Message(_) | Kind::Notice(_), _) => break,
+                _ if self.entries[index].source != self.entries[range.start].source => break,
                 (_, Some(position)) => position,
                 (_, None) if calls.len() == GROUP_CALLS => break,
                 (_, None) => {

@@ -2,12 +2,15 @@
 //!
 //! It asks nothing of its backend but whole, atomic, create-only writes. All of it blocks.
 
+mod journal;
 mod location;
 mod segments;
 mod shelf;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod users;
+mod workspace;
 mod writer;
 
 use std::{
@@ -23,8 +26,11 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::runtime::Handle;
 
 pub use self::{
-    shelf::{Shelf, Stored},
+    journal::{Commit, Journal},
+    shelf::Shelf,
+    stored::Stored,
     users::{Owner, new_secret},
+    workspace::NewWorkspace,
     writer::Writer,
 };
 use crate::{
@@ -169,7 +175,8 @@ impl Store {
     }
 
     fn delete_folder(&self, folder: &Path) -> Result<()> {
-        let (objects, _) = self.list(folder, Deadline::NEVER)?;
+        let (objects, folders) = self.list(folder, Deadline::NEVER)?;
+        folders.iter().try_for_each(|folder| self.delete_folder(folder))?;
         self.delete(objects.into_iter().map(|meta| meta.location).collect())
     }
 }

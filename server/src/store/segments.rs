@@ -1,22 +1,21 @@
 //! Reading a stored transcript, whose objects are its segments.
 
-use std::{ops::Range, rc::Rc};
+use std::{ops::Range, sync::Arc};
 
 use bytes::Bytes;
 use object_store::{ObjectStoreExt, path::Path};
-use ringside_protocol::{RawRow, Share, limits::OBJECT_BYTES};
+use ringside_protocol::RawRow;
 
 use super::{Store, unless_missing};
 use crate::{
     blob::{Blob, Deadline},
     entry::Entry,
     error::{Result, no_object, unavailable},
-    formats::{
-        records::{Ending, decode_line},
-        ringside::Ringside,
-    },
+    formats::{LogFormat, ringside::Ringside},
+    json::{self, Json},
+    log::split_lines,
     search::Pattern,
-    transcript::{Object, Transcript},
+    transcript::{Object, Transcript, locate_numbered, numbered_index},
 };
 
 pub fn segment_path(folder: &Path, index: u64) -> Path {
@@ -27,27 +26,16 @@ pub struct Segments {
     pub store: Store,
     pub folder: Path,
     pub count: u64,
+    /// The largest segment that is read whole.
+    pub held_bytes: u64,
     pub deadline: Deadline,
 }
 
 impl Segments {
     fn object(&self, key: Option<&str>, pattern: Option<&Pattern>) -> Result<Object> {
-        let index = match key {
-            Some(key) => {
-                key.parse().ok().filter(|it: &u64| *it < self.count && it.to_string() == key)
-            }
-            None => self.count.checked_sub(1),
-        };
-        let index = index.ok_or_else(no_object)?;
-        let share = |index: u64| index as f64 / self.count as f64;
-        Ok(Object {
-            key: index.to_string(),
-            entries: self.entries(segment_path(&self.folder, index), pattern)?,
-            prev: index.checked_sub(1).map(|prev| prev.to_string()),
-            next: (index + 1 < self.count).then(|| (index + 1).to_string()),
-            may_repeat: false,
-            share: Some(Share { start: share(index), end: share(index + 1) }),
-        })
+        let index = numbered_index(key, self.count)?;
+        let entries = self.entries(segment_path(&self.folder, index), pattern)?;
+        Ok(Object { entries, ..Object::numbered(index, self.count) })
     }
 
     fn entries(&self, path: Path, pattern: Option<&Pattern>) -> Result<Vec<Entry>> {
@@ -56,10 +44,10 @@ impl Segments {
             store.wait(*deadline, async { unless_missing(store.0.objects.get(&path).await) })?;
         let found = found.ok_or_else(|| unavailable("A segment is missing from the store."))?;
         let size = found.meta.size;
-        if size > OBJECT_BYTES as u64 {
+        if size > self.held_bytes {
             drop(found);
-            let blob: Rc<dyn Blob> =
-                Rc::new(Remote { store: store.clone(), path, size, deadline: *deadline });
+            let blob: Arc<dyn Blob> =
+                Arc::new(Remote { store: store.clone(), path, size, deadline: *deadline });
             return Ok(store
                 .0
                 .long_lines
@@ -70,8 +58,12 @@ impl Segments {
         if pattern.is_some_and(|pattern| !pattern.may_match(&Ringside, &bytes)) {
             return Ok(Vec::new());
         }
-        let lines = crate::log::split_lines(&bytes);
-        Ok(lines.flat_map(|line| decode_line(&Ringside, line, Ending::Closed)).collect())
+        // Unlike in a log, a blank row keeps its place.
+        let decode = |line| match Json::parse(&json::mend(line)) {
+            Some(record) => Ringside.decode(&record.fields()),
+            None => vec![Entry::notice("A row in the store is damaged.")],
+        };
+        Ok(split_lines(&bytes).flat_map(decode).collect())
     }
 }
 
@@ -85,11 +77,7 @@ impl Transcript for Segments {
     }
 
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {
-        let position = fraction * self.count as f64;
-        let index = (position as u64).min(self.count.saturating_sub(1));
-        let Object { key, entries, .. } = self.read(Some(&index.to_string()))?;
-        let row = ((position - index as f64) * entries.len() as f64) as usize;
-        Ok((key, RawRow(row.min(entries.len().saturating_sub(1)) as u32)))
+        locate_numbered(self, self.count, fraction)
     }
 }
 

@@ -6,14 +6,8 @@ use object_store::{PutMode, path::Path};
 use ringside_protocol::{SessionId, SessionSummary};
 use serde::{Deserialize, Serialize};
 
-use super::{Owner, Store, decode, encode, segments::Segments};
-use crate::{
-    blob::Deadline,
-    error::{Result, bad_request},
-    formats::TITLE_BYTES,
-    text::one_line,
-    transcript::{Transcript, digest},
-};
+use super::{NewWorkspace, Owner, Store, Stored, decode, encode, stored::checked_title};
+use crate::{blob::Deadline, error::Result, transcript::digest};
 
 const ID_DIGITS: usize = 24;
 /// Segments that nothing has claimed after this long were left by a writer that was killed.
@@ -39,11 +33,8 @@ pub(super) struct Manifest {
 pub(super) enum Body {
     /// Raw rows, in a number of segments that is final.
     Rows { segments: u64 },
-}
-
-#[derive(Serialize, Deserialize)]
-struct Title {
-    title: String,
+    /// A journal of events, which goes on growing.
+    Workspace,
 }
 
 /// The transcripts that one version of a file gave.
@@ -55,7 +46,9 @@ struct Receipt {
 #[derive(Clone)]
 pub struct Shelf {
     pub(super) store: Store,
-    pub(super) root: String,
+    root: String,
+    /// `None` for what nobody may change.
+    pub(super) owner: Option<Owner>,
 }
 
 impl Store {
@@ -64,7 +57,7 @@ impl Store {
             Owner::Local => "v1/owners/local".into(),
             Owner::User(name) => format!("v1/owners/user-{name}"),
         };
-        Shelf { store: self.clone(), root }
+        Shelf { store: self.clone(), root, owner: Some(owner.clone()) }
     }
 }
 
@@ -81,15 +74,19 @@ impl Shelf {
         self.path(&format!("transcripts/{id}.manifest"))
     }
 
-    fn title_path(&self, id: &SessionId) -> Path {
+    pub(super) fn title_path(&self, id: &SessionId) -> Path {
         self.path(&format!("transcripts/{id}.title"))
+    }
+
+    pub(super) fn head_path(&self, id: &SessionId) -> Path {
+        self.path(&format!("transcripts/{id}.head"))
     }
 
     pub(super) fn batch_path(&self, batch: &str) -> Path {
         self.path("segments").join(batch)
     }
 
-    fn receipt_path(&self, version: &str) -> Path {
+    pub(super) fn receipt_path(&self, version: &str) -> Path {
         self.path(&format!("receipts/{}.receipt", digest(version.as_bytes(), 32)))
     }
 
@@ -105,13 +102,20 @@ impl Shelf {
         Stored { shelf: self.clone(), id, manifest: decode(manifest) }
     }
 
+    /// An empty title leaves it to the first prompt.
+    pub fn create_workspace(&self, title: &str) -> Result<Stored> {
+        let title = if title.trim().is_empty() { String::new() } else { checked_title(title)? };
+        NewWorkspace::new(self)?.finish(None, &title, None)
+    }
+
     /// Every transcript with its summary, in no order.
     pub fn list(&self, deadline: Deadline) -> Result<Vec<(Stored, SessionSummary)>> {
         let objects = self.store.read_all(&self.path("transcripts"), deadline)?;
         let listed = objects.iter().filter_map(|(path, manifest)| {
             let stored = self.stored(manifest_id(path)?, manifest);
             let title = objects.get(&self.title_path(&stored.id)).and_then(|it| decode(it).ok());
-            let summary = stored.summary_with(title);
+            let head = objects.get(&self.head_path(&stored.id)).and_then(|it| decode(it).ok());
+            let summary = stored.summary_with(title, head);
             Some((stored, summary))
         });
         Ok(listed.collect())
@@ -158,62 +162,4 @@ impl Shelf {
 
 fn manifest_id(path: &Path) -> Option<SessionId> {
     Some(path.filename()?.strip_suffix(".manifest")?.into())
-}
-
-/// A transcript in the store.
-pub struct Stored {
-    shelf: Shelf,
-    id: SessionId,
-    manifest: Result<Manifest>,
-}
-
-impl Stored {
-    pub fn open(&self, deadline: Deadline) -> Result<Box<dyn Transcript>> {
-        let Manifest { batch, body: Body::Rows { segments: count }, .. } = self.manifest.clone()?;
-        let (store, folder) = (self.shelf.store.clone(), self.shelf.batch_path(&batch));
-        Ok(Box::new(Segments { store, folder, count, deadline }))
-    }
-
-    pub fn summary(&self, deadline: Deadline) -> Result<SessionSummary> {
-        Ok(self.summary_with(self.shelf.store.get(&self.shelf.title_path(&self.id), deadline)?))
-    }
-
-    fn summary_with(&self, chosen: Option<Title>) -> SessionSummary {
-        let manifest = self.manifest.as_ref().ok();
-        let title = chosen.map(|it| it.title).or_else(|| Some(manifest?.title.clone()));
-        SessionSummary {
-            id: self.id.clone(),
-            title: title.unwrap_or_else(|| self.id.to_string()),
-            updated_at: manifest.map_or(0, |it| it.updated_at),
-            project: manifest.and_then(|it| it.project.clone()),
-            bytes: manifest.map(|it| it.bytes),
-            parent: None,
-            problem: self.manifest.as_ref().err().map(ToString::to_string),
-            stored: true,
-            active: false,
-            workspace: false,
-        }
-    }
-
-    /// The title lies beside the manifest, so a rename cannot bring back what was just deleted.
-    pub fn rename(&self, title: &str) -> Result<SessionSummary> {
-        if title.trim().is_empty() || title.chars().count() > TITLE_BYTES {
-            return Err(bad_request(format!("A title has 1 to {TITLE_BYTES} characters.")));
-        }
-        let title = Title { title: one_line(title, 4 * TITLE_BYTES) };
-        self.shelf.store.put(
-            &self.shelf.title_path(&self.id),
-            encode(&title),
-            PutMode::Overwrite,
-        )?;
-        Ok(self.summary_with(Some(title)))
-    }
-
-    /// The manifest goes first, so the transcript is never listed without its rows.
-    pub fn delete(&self) -> Result<()> {
-        let Self { shelf, id, manifest } = self;
-        shelf.store.delete(vec![shelf.manifest_path(id)])?;
-        shelf.store.delete(vec![shelf.title_path(id)])?;
-        manifest.iter().try_for_each(|it| shelf.store.delete_folder(&shelf.batch_path(&it.batch)))
-    }
 }

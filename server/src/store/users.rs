@@ -13,9 +13,10 @@ use crate::{
 
 const FOLDER: &str = "v1/users";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Owner {
     /// Whoever started the server. Files that are read in place are theirs.
+    #[default]
     Local,
     User(String),
 }

@@ -47,7 +47,7 @@ impl Writer {
     pub fn new(shelf: &Shelf) -> Result<Self> {
         Ok(Self {
             shelf: shelf.clone(),
-            batch: format!("{}-{}", jiff::Timestamp::now().as_second(), new_secret()?),
+            batch: new_batch()?,
             first: None,
             open: Vec::new(),
             open_rows: 0,
@@ -143,6 +143,11 @@ impl Drop for Writer {
     }
 }
 
-fn unwritable(error: io::Error) -> ringside_protocol::ApiError {
+/// A name for a folder of segments, which says when it was begun.
+pub(super) fn new_batch() -> Result<String> {
+    Ok(format!("{}-{}", jiff::Timestamp::now().as_second(), new_secret()?))
+}
+
+pub(super) fn unwritable(error: io::Error) -> ringside_protocol::ApiError {
     unavailable(format!("A row cannot be written: {error}."))
 }

@@ -6,7 +6,7 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
-use crate::support::*;
+use crate::{support::*, workspaces::said};
 
 /// The command, with `home` as the whole of its world.
 pub fn ringside(home: &Folder) -> Command {
@@ -65,6 +65,10 @@ impl Running {
         .unwrap()
     }
 
+    pub fn create_workspace(&self) -> String {
+        self.ask("POST", "sessions", "{}").rsplit('"').nth(1).unwrap().into()
+    }
+
     pub fn list(&self) -> String {
         self.ask("GET", "sessions", "")
     }
@@ -102,6 +106,21 @@ fn it_fails_with_the_cause() {
         let output = ringside(&home).arg("--no-open").args(arguments).output().unwrap();
         assert!(!output.status.success() && output.stdout.is_empty());
         assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+    }
+}
+
+#[test]
+fn a_kill_loses_no_acknowledged_event() {
+    let home = Folder::new();
+    let route = format!("sessions/{}", Running::start(&mut ringside(&home)).create_workspace());
+    for life in 0..3 {
+        let running = Running::start(&mut ringside(&home));
+        assert_eq!(
+            running.ask("GET", &format!("{route}/viewport"), "").matches("rawStart").count(),
+            life
+        );
+        let reply = running.ask("POST", &format!("{route}/events"), &lines(&[said(1, "again")]));
+        assert!(reply.starts_with("HTTP/1.0 204"));
     }
 }
 

@@ -18,7 +18,18 @@ async fn no_api_route_answers_without_the_token() {
     let mut client = Client::new(Config::default()).await;
     let token = client.token.clone();
     client.get("nothing").await.refusal(ErrorCode::NotFound);
-    let routes = ["", "/viewport", "/locate", "/text", "/image", "/search"];
+    let routes = [
+        "",
+        "/viewport",
+        "/locate",
+        "/text",
+        "/image",
+        "/search",
+        "/stream",
+        "/replay",
+        "/events",
+        "/steer",
+    ];
     let paths = routes.map(|route| format!("sessions/demo{route}"));
     for path in
         paths.iter().map(String::as_str).chain(["sessions", "highlight", "imports", "nothing"])

@@ -28,6 +28,8 @@ async fn what_is_anothers_looks_missing_on_every_route() {
     for token in [client.token.clone()].into_iter().chain(users) {
         client.token = token.clone();
         client.import(log(2)).await;
+        owned.push((token.clone(), client.id.clone(), client.page("").await.object_id));
+        client = client.with_workspace().await;
         owned.push((token, client.id.clone(), client.page("").await.object_id));
     }
     for (token, own_id, _) in &owned {
@@ -44,11 +46,21 @@ async fn what_is_anothers_looks_missing_on_every_route() {
                     .await
                     .refusal(ErrorCode::ObjectNotFound);
             }
-            let reads = ["", "/viewport", "/locate?fraction=0", "/search?q=row"].into_iter();
+            let reads = [
+                "",
+                "/viewport",
+                "/locate?fraction=0",
+                "/search?q=row",
+                "/stream",
+                "/replay",
+                "/events",
+            ]
+            .into_iter();
             let reads =
                 reads.chain(object_routes.iter().map(String::as_str)).map(|route| ("GET", route));
-            for (method, route) in
-                reads.chain([("PATCH", ""), ("DELETE", "")]).filter(|_| owner != token)
+            for (method, route) in reads
+                .chain([("PATCH", ""), ("DELETE", ""), ("POST", "/events"), ("POST", "/steer")])
+                .filter(|_| owner != token)
             {
                 let reply =
                     client.ask(method, &format!("sessions/{id}{route}"), r#"{"title":"x"}"#).await;

@@ -56,7 +56,7 @@ async fn a_page_has_the_documented_shape() {
     let page: Value = reply.json();
     let row = json!({"rawStart": 0, "rawEnd": 1, "role": "user", "text": "hello",
         "at": 1_767_225_617_000_i64, "excerpt": false});
-    let expected = json!({"version": 1, "objectId": page["objectId"], "rows": [row],
+    let expected = json!({"version": 1, "objectId": page["objectId"], "streamCursor": page["streamCursor"], "rows": [row],
         "sourceRange": {"start": 0, "end": 1, "totalRows": 1}, "share": {"start": 0.0, "end": 1.0},
         "mayRepeat": false, "historyComplete": false, "incomplete": true});
     assert_eq!(page, expected);

@@ -15,6 +15,7 @@ use crate::{
     command::{Process, Running, exchange, output, ringside},
     imports::{gzip, log},
     support::*,
+    workspaces::said,
 };
 
 const PORTS: [&str; 8] = [
@@ -110,6 +111,19 @@ fn servers_and_writers_share_a_bucket() {
     assert!(
         servers[1].ask("GET", &format!("{path}/viewport?objectId={id}.1"), "").contains("row 999")
     );
+    let route = format!("sessions/{}", servers[0].create_workspace());
+    for (server, text) in servers.iter().cycle().zip(["one", "two", "three"]) {
+        assert!(
+            server
+                .ask("POST", &format!("{route}/events"), &lines(&[said(1, text)]))
+                .starts_with("HTTP/1.0 204")
+        );
+    }
+    assert_eq!(
+        servers[1].ask("GET", &format!("{route}/viewport"), "").matches("rawStart").count(),
+        3
+    );
+
     assert!(servers[1].ask("DELETE", &path, "").starts_with("HTTP/1.0 204"));
     assert!(servers[0].ask("GET", &format!("{path}/viewport"), "").starts_with("HTTP/1.0 404"));
 }

@@ -172,12 +172,12 @@ impl Client {
         assert!(range.start < range.end || range.total_rows == 0 || query.contains("beforeRow=0"));
         let mut next = range.start;
         for row in &page.rows {
-            assert!(row.raw_start == next && row.raw_end > next, "keys must tile the range");
+            assert!(row.raw_start >= next && row.raw_end > row.raw_start, "keys must not overlap");
             assert!(row.text.len() <= limits::ROW_TEXT_BYTES);
             assert!(row.calls.len() <= limits::GROUP_CALLS);
             next = row.raw_end;
         }
-        assert_eq!(next, range.end);
+        assert!(next <= range.end);
         page
     }
 

@@ -1,0 +1,209 @@
+//! The routes that answer with Server-Sent Events: following a transcript, and replaying one.
+
+use std::{
+    convert::Infallible,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use axum::{
+    Extension,
+    body::Body,
+    extract::State,
+    http::{HeaderMap, header},
+    response::{IntoResponse, Response},
+};
+use futures_util::StreamExt;
+use ringside_protocol::{LiveEvent, ReplayProgress, ReplayQuery, StreamQuery, limits::HEARTBEAT};
+use tokio::{
+    sync::{broadcast::error::RecvError, mpsc},
+    time::{Instant, sleep, sleep_until},
+};
+
+use super::{
+    App,
+    extract::{Answer, Params, Session},
+    gate::{self, Token},
+    within_budget,
+};
+use crate::{
+    blob::Deadline,
+    error::{bad_request, lock},
+    live::{Followed, Frame, Joined},
+    replay::{CaptureReel, Playback, Player, RowReel, Start},
+    store::Owner,
+};
+
+/// A replay moves in steps of at least this length, and says where it is at most this often.
+const REPLAY_STEP: Duration = Duration::from_millis(20);
+const PROGRESS_PAUSE: Duration = Duration::from_millis(100);
+const SPEEDS: std::ops::RangeInclusive<f64> = 0.01..=1e9;
+
+/// One client's end of a stream. It holds one event, so a slow client slows only its own stream.
+struct Outlet {
+    sender: mpsc::Sender<String>,
+    cursor: Mutex<Arc<str>>,
+}
+
+impl Outlet {
+    fn format(&self, frame: &Frame) -> String {
+        let mut cursor = lock(&self.cursor);
+        if let Some(new) = &frame.cursor {
+            cursor.clone_from(new);
+        }
+        format!("id: {cursor}\ndata: {}\n\n", frame.json)
+    }
+
+    /// `None` if the client has gone.
+    async fn send(&self, frame: &Frame) -> Option<()> {
+        // The place is taken first, so that no heartbeat can carry this event's id ahead of it.
+        self.sender.reserve().await.ok()?.send(self.format(frame));
+        Some(())
+    }
+
+    async fn tell(&self, event: &LiveEvent) -> Option<()> {
+        self.send(&Frame::new(event, None)).await
+    }
+}
+
+/// Answers with what `speak` says, until it ends, the client or its token does, or the server stops.
+fn respond<F: Future + Send + 'static>(
+    app: Arc<App>,
+    token: Token,
+    cursor: &str,
+    speak: impl FnOnce(Arc<Outlet>) -> F,
+) -> Response {
+    let (sender, mut receiver) = mpsc::channel(1);
+    let outlet = Arc::new(Outlet { sender, cursor: Mutex::new(cursor.into()) });
+    let speaking = speak(outlet.clone());
+    tokio::spawn(async move {
+        let beating = async {
+            // A store that cannot say whose the token is does not end the stream.
+            while !matches!(gate::owner(&app, &token.0).await, Ok(None)) {
+                sleep(HEARTBEAT.mul_f32(0.75)).await;
+                _ = outlet.sender.try_send(outlet.format(&Frame::new(&LiveEvent::Heartbeat, None)));
+            }
+        };
+        let mut stopping = app.stopping.subscribe();
+        tokio::select! {
+            _ = speaking => {}
+            () = beating => {}
+            () = outlet.sender.closed() => {}
+            _ = stopping.wait_for(|&is_stopping| is_stopping) => {}
+        }
+    });
+    // The comment makes proxies and browsers see the stream as open.
+    let opening = futures_util::stream::iter([": ringside\n\n".to_owned()]);
+    let events = futures_util::stream::poll_fn(move |context| receiver.poll_recv(context));
+    let body = Body::from_stream(opening.chain(events).map(Ok::<_, Infallible>));
+    ([(header::CONTENT_TYPE.as_str(), "text/event-stream"), ("x-accel-buffering", "no")], body)
+        .into_response()
+}
+
+pub async fn stream(
+    State(app): State<Arc<App>>,
+    Extension(owner): Extension<Owner>,
+    Extension(token): Extension<Token>,
+    session: Session,
+    Params(query): Params<StreamQuery>,
+    headers: HeaderMap,
+) -> Answer<Response> {
+    // A browser that reconnects repeats its first address, so the header is the later word.
+    let resumed = headers.get("last-event-id").and_then(|id| id.to_str().ok()).map(String::from);
+    let cursor = resumed.or(query.cursor);
+    let (shared, id, asked) = (app.clone(), session.id.clone(), cursor.clone());
+    let join = session.with_source(move |library, source, deadline| {
+        let followed: Arc<dyn Followed> = match library.workspace(&source, deadline)? {
+            Some(workspace) => workspace,
+            None => shared.followers.follow(&shared.library, &id, source)?,
+        };
+        let list = shared.lists.watch(&shared.library, &owner)?;
+        Ok((followed.clone().join(asked.as_deref())?, followed, list.subscribe(), list))
+    });
+    let (joined, followed, mut list_changes, list) = join.await?;
+    // If the cursor is not the server's own, a snapshot replaces it before it is ever sent.
+    Ok(respond(app, token, &cursor.unwrap_or_default(), move |outlet| async move {
+        let _watched = list;
+        let listing = async {
+            while list_changes.changed().await.is_ok()
+                && outlet.tell(&LiveEvent::List).await.is_some()
+            {}
+        };
+        tokio::select! {
+            biased;
+            _ = relay(&outlet, followed, joined) => {}
+            () = listing => {}
+        }
+    }))
+}
+
+async fn relay(outlet: &Outlet, followed: Arc<dyn Followed>, mut joined: Joined) -> Option<()> {
+    loop {
+        for frame in joined.opening.drain(..) {
+            outlet.send(&frame).await?;
+        }
+        match joined.changes.recv().await {
+            Ok(frame) => outlet.send(&frame).await?,
+            Err(RecvError::Lagged(_)) => {
+                let followed = followed.clone();
+                joined = within_budget(move |_| followed.join(None)).await.ok()?;
+            }
+            Err(RecvError::Closed) => return None,
+        }
+    }
+}
+
+pub async fn replay(
+    State(app): State<Arc<App>>,
+    Extension(token): Extension<Token>,
+    session: Session,
+    Params(query): Params<ReplayQuery>,
+) -> Answer<Response> {
+    if query.speed.is_some_and(|speed| !SPEEDS.contains(&speed)) {
+        return Err(bad_request("The speed must lie between 0.01 and 1e9.").into());
+    }
+    let (start, id) = (Start::new(&query)?, session.id.clone());
+    let seek = session.with_source(move |library, source, deadline| {
+        let mut playback = match library.workspace(&source, deadline)? {
+            Some(workspace) => Player::start(CaptureReel::new(&workspace)?, &start)?,
+            None => {
+                Player::start(RowReel::new(id, library.open(&source, Deadline::NEVER)?), &start)?
+            }
+        };
+        Ok((playback.snapshot(), playback))
+    });
+    let (snapshot, playback) = seek.await?;
+    Ok(respond(app, token, "-", move |outlet| async move {
+        outlet.tell(&snapshot).await?;
+        let progress = playback.progress();
+        let last = progress.last || query.speed.is_none();
+        outlet.tell(&LiveEvent::Replay(ReplayProgress { last, ..progress })).await?;
+        play(&outlet, playback, query.speed?).await
+    }))
+}
+
+async fn play(outlet: &Outlet, mut playback: Box<dyn Playback>, speed: f64) -> Option<()> {
+    // When the last event was due, and when the position was last told, if it has moved since.
+    let (mut clock, mut told) = (Instant::now(), Instant::now());
+    let mut has_moved = false;
+    while let Some(pause) = playback.pause() {
+        let due = clock + pause.div_f64(speed);
+        if has_moved && told + PROGRESS_PAUSE <= due.max(Instant::now()) {
+            sleep_until(told + PROGRESS_PAUSE).await;
+            outlet.tell(&LiveEvent::Replay(playback.progress())).await?;
+            told = Instant::now();
+        }
+        sleep_until(due).await;
+        let step =
+            move |_| playback.play(REPLAY_STEP.mul_f64(speed)).map(|played| (playback, played));
+        let (events, taken);
+        (playback, (events, taken)) = within_budget(step).await.ok()?;
+        for event in &events {
+            outlet.tell(event).await?;
+        }
+        // A client that was slow gets no rush to make up for it.
+        clock = (due + taken.div_f64(speed)).max(Instant::now() - PROGRESS_PAUSE);
+        has_moved = true;
+    }
+    outlet.tell(&LiveEvent::Replay(has_moved.then(|| playback.progress())?)).await
+}

@@ -1,0 +1,70 @@
+//! Importing a capture of events, as a workspace.
+
+use std::{io::BufRead, mem, ops::ControlFlow};
+
+use ringside_agents::{Envelope, read_capture};
+use sha2::{Digest, Sha256};
+
+use super::Stop;
+use crate::{
+    blob::Deadline,
+    error::{Result, bad_request},
+    live::Capture,
+    store::{NewWorkspace, Shelf, Stored},
+};
+
+/// Events are put in order within a commit of about this size.
+const COMMIT_BYTES: usize = 2 << 20;
+
+pub(super) fn read(
+    input: impl BufRead,
+    shelf: &Shelf,
+    fallback_title: &str,
+) -> Result<Stored, Stop> {
+    let at = |place: &str| {
+        let place = place.to_owned();
+        |cause| Stop::At { place, cause }
+    };
+    let new = NewWorkspace::new(shelf).map_err(at("its start"))?;
+    let capture = Capture::open(new.journal(), Deadline::NEVER).map_err(at("its start"))?;
+    let mut filler =
+        Filler { capture, batch: Vec::new(), bytes: 0, hash: Sha256::new(), newest: None };
+    let mut stored = Ok(());
+    let read = read_capture(input, |event| {
+        stored = filler.push(event);
+        if stored.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    let filled = match read {
+        Ok(()) => stored.and_then(|()| filler.commit()).map_err(at("a write")),
+        Err(bad) => Err(at(&format!("line {}", bad.line))(bad_request(bad.problem))),
+    };
+    filled.inspect_err(|_| _ = new.journal().discard())?;
+    let title = filler.capture.timeline().first_prompt().unwrap_or(fallback_title);
+    new.finish(Some(&filler.hash.finalize()), title, filler.newest).map_err(at("its end"))
+}
+
+struct Filler {
+    capture: Capture,
+    batch: Vec<Envelope>,
+    bytes: usize,
+    hash: Sha256,
+    newest: Option<i64>,
+}
+
+impl Filler {
+    fn push(&mut self, mut event: Envelope) -> Result<()> {
+        event.compact();
+        let line = serde_json::to_vec(&event).unwrap_or_default();
+        self.hash.update(&line);
+        self.bytes += line.len();
+        self.newest = self.newest.max(Some(event.timestamp));
+        self.batch.push(event);
+        if self.bytes >= COMMIT_BYTES { self.commit() } else { Ok(()) }
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        self.bytes = 0;
+        self.capture.save(mem::take(&mut self.batch), None)?;
+        self.capture.consolidate()
+    }
+}

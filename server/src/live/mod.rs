@@ -1,0 +1,26 @@
+//! Transcripts that change: logs that are followed, and workspaces that agents and clients feed.
+//!
+//! Each is held once, however many readers it has, and tells them what changed through a [`Feed`].
+//! In a workspace an event goes into the `capture`, whose `timeline` turns it into rows at once and
+//! whose journal makes it durable soon after. The `crew` holds the agents and gives them prompts.
+
+mod capture;
+mod crew;
+mod feed;
+mod follow;
+mod merge;
+mod queue;
+mod registry;
+mod timeline;
+mod workspace;
+mod workspaces;
+
+pub use self::{
+    capture::{Capture, Checkpoint, Contents, events_of},
+    feed::{Feed, Followed, Frame, Joined},
+    follow::{Followers, ListWatchers},
+    merge::Merge,
+    timeline::Timeline,
+    workspace::Workspace,
+    workspaces::{Agents, Workspaces},
+};

@@ -1,0 +1,102 @@
+//! Making a workspace, and keeping its entry in the list current.
+
+use object_store::PutMode;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Journal, Shelf, Stored, encode, new_secret,
+    shelf::{Body, Manifest},
+};
+use crate::{
+    blob::Deadline,
+    error::{Result, bad_request, no_transcript},
+};
+
+/// What the list says of a workspace, so that listing opens none.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Head {
+    pub updated_at: i64,
+    pub first_prompt: Option<String>,
+}
+
+/// A workspace that can be filled before it is listed.
+pub struct NewWorkspace {
+    shelf: Shelf,
+    batch: String,
+}
+
+impl NewWorkspace {
+    pub fn new(shelf: &Shelf) -> Result<Self> {
+        Ok(Self { shelf: shelf.clone(), batch: super::writer::new_batch()? })
+    }
+
+    pub fn journal(&self) -> Journal {
+        Journal { store: self.shelf.store.clone(), folder: self.shelf.batch_path(&self.batch) }
+    }
+
+    /// Lists it. If one with the same `identity` is there already, that one is kept instead.
+    pub fn finish(
+        self,
+        identity: Option<&[u8]>,
+        title: &str,
+        updated_at: Option<i64>,
+    ) -> Result<Stored> {
+        let id = self.shelf.id_for(identity.unwrap_or(new_secret()?.as_bytes()));
+        let manifest = Manifest {
+            title: title.into(),
+            project: None,
+            updated_at: updated_at.unwrap_or_else(|| jiff::Timestamp::now().as_millisecond()),
+            bytes: 0,
+            batch: self.batch.clone(),
+            body: Body::Workspace,
+        };
+        if !self.shelf.store.put(
+            &self.shelf.manifest_path(&id),
+            encode(manifest),
+            PutMode::Create,
+        )? {
+            self.journal().discard()?;
+        }
+        self.shelf.find(&id, Deadline::NEVER)?.ok_or_else(no_transcript)
+    }
+}
+
+impl Shelf {
+    /// Whether a workspace was ever made for this session of an agent, even one since deleted.
+    pub fn is_session_claimed(&self, session: &str) -> Result<bool> {
+        let path = self.receipt_path(&format!("session {session}"));
+        Ok(self.store.wait(Deadline::NEVER, self.store.fetch(&path))?.is_some())
+    }
+}
+
+impl Stored {
+    pub fn is_workspace(&self) -> bool {
+        self.manifest.as_ref().is_ok_and(|manifest| matches!(manifest.body, Body::Workspace))
+    }
+
+    pub fn journal(&self) -> Result<Journal> {
+        let Manifest { batch, body: Body::Workspace, .. } = self.manifest.clone()? else {
+            return Err(bad_request("This transcript is not a workspace."));
+        };
+        Ok(NewWorkspace { shelf: self.shelf.clone(), batch }.journal())
+    }
+
+    pub fn has_same_journal(&self, other: &Self) -> bool {
+        self.journal().map(|journal| journal.folder)
+            == other.journal().map(|journal| journal.folder)
+    }
+
+    /// Notes that the workspace has just changed.
+    pub fn touch(&self, first_prompt: Option<&str>) -> Result<()> {
+        let updated_at = jiff::Timestamp::now().as_millisecond();
+        let head = encode(Head { updated_at, first_prompt: first_prompt.map(Into::into) });
+        self.shelf.store.put(&self.shelf.head_path(&self.id), head, PutMode::Overwrite).map(drop)
+    }
+
+    /// Notes that an agent's session belongs to this workspace.
+    pub fn claim_session(&self, session: &str) -> Result<()> {
+        self.shelf.keep_receipt(&format!("session {session}"), vec![self.id.clone()])
+    }
+}

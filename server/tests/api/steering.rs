@@ -1,0 +1,259 @@
+//! Turns and the queue, with the test itself as an agent that speaks the Agent Client Protocol.
+
+use std::time::Duration;
+
+use ringside_agents::Source;
+use ringside_protocol::{AgentState, ErrorCode, Role, WorkspaceStatus, limits::QUEUED_PROMPTS};
+use ringside_server::Config;
+use serde_json::{Value, json};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    net::{TcpListener, TcpStream},
+    time::{sleep, timeout},
+};
+
+use crate::{
+    command::{output, ringside},
+    stream::PATIENCE,
+    support::*,
+};
+
+/// A store, and a port that the agent's command connects its input and output to.
+struct Stage {
+    data: Folder,
+    listener: TcpListener,
+}
+
+impl Stage {
+    async fn new() -> Self {
+        Self { data: Folder::new(), listener: TcpListener::bind("127.0.0.1:0").await.unwrap() }
+    }
+
+    fn config(&self) -> Config {
+        let port = self.listener.local_addr().unwrap().port();
+        let command =
+            format!("bash -c 'exec 3<>/dev/tcp/127.0.0.1/{port} 4<&0; cat <&4 >&3 & exec cat <&3'");
+        let agent = Source::acp(&command, self.data.path()).unwrap().named("actor");
+        Config { data: Some(self.data.path().into()), agents: vec![agent], ..Config::default() }
+    }
+
+    async fn start(&self) -> (Client, Actor) {
+        (Client::new(self.config()).await, self.actor().await)
+    }
+
+    async fn actor(&self) -> Actor {
+        let (socket, _) = timeout(PATIENCE, self.listener.accept()).await.unwrap().unwrap();
+        Actor { socket: BufReader::new(socket), turn: Value::Null }
+    }
+}
+
+struct Actor {
+    socket: BufReader<TcpStream>,
+    turn: Value,
+}
+
+impl Actor {
+    async fn send(&mut self, message: Value) {
+        let line = lines(&[with(message, json!({"jsonrpc": "2.0"}))]);
+        // The server may have hung up, which some tests are about.
+        _ = self.socket.write_all(line.as_bytes()).await;
+    }
+
+    /// The next message that is not part of connecting.
+    async fn receive(&mut self) -> Value {
+        loop {
+            let mut line = String::new();
+            timeout(PATIENCE, self.socket.read_line(&mut line)).await.unwrap().unwrap();
+            let message: Value = serde_json::from_str(&line).unwrap();
+            let result = match message["method"].as_str() {
+                Some("initialize") => json!({"protocolVersion": 1, "agentCapabilities": {}}),
+                Some("session/new") => json!({"sessionId": "s"}),
+                _ => return message,
+            };
+            self.send(json!({"id": message["id"], "result": result})).await;
+        }
+    }
+
+    async fn prompt(&mut self) -> String {
+        let message = self.receive().await;
+        self.turn = message["id"].clone();
+        message["params"]["prompt"][0]["text"].as_str().unwrap().into()
+    }
+
+    async fn say(&mut self, text: &str) {
+        let update = json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": text}});
+        self.send(
+            json!({"method": "session/update", "params": {"sessionId": "s", "update": update}}),
+        )
+        .await;
+    }
+
+    async fn end(&mut self, reason: &str) {
+        self.send(json!({"id": self.turn, "result": {"stopReason": reason}})).await;
+    }
+}
+
+impl Client {
+    async fn try_steer(&self, command: Value) -> Reply {
+        self.ask("POST", &format!("sessions/{}/steer", self.id), command.to_string()).await
+    }
+
+    async fn steer(&self, command: &str, id: &str) -> WorkspaceStatus {
+        self.try_steer(json!({"command": command, "id": id, "text": id})).await.json()
+    }
+}
+
+fn queued(status: &WorkspaceStatus) -> Vec<&str> {
+    status.queue.iter().map(|prompt| prompt.text.as_str()).collect()
+}
+
+#[tokio::test]
+async fn prompts_wait_their_turn_and_a_repeated_send_prompts_once() {
+    let stage = Stage::new().await;
+    let (client, mut actor) = stage.start().await;
+    let mut stream = client.stream("stream").await;
+    client.steer("send", "one").await;
+    assert_eq!(actor.prompt().await, "one");
+    for id in ["one", "two", "three", "four", "two"] {
+        client.steer("send", id).await;
+    }
+    client.steer("promote", "four").await;
+    client.steer("remove", "three").await;
+    let status: WorkspaceStatus =
+        client.try_steer(json!({"command": "edit", "id": "two", "text": "2"})).await.json();
+    assert_eq!((queued(&status), status.agents[0].state), (vec!["four", "2"], AgentState::Working));
+    assert!(client.sessions().await[0].active);
+    for expected in ["four", "2"] {
+        actor.say("ok").await;
+        actor.end("end_turn").await;
+        assert_eq!(actor.prompt().await, expected);
+    }
+    stream.until_text("2").await;
+    assert_eq!(stream.texts(), ["one", "ok", "four", "ok", "2"]);
+    assert_eq!(stream.rows(), client.rows().await);
+
+    for n in 0..QUEUED_PROMPTS {
+        client.steer("send", &format!("more {n}")).await;
+    }
+    for (command, code) in [
+        (json!({"command": "send", "id": "x", "text": "one too many"}), ErrorCode::TooLarge),
+        (json!({"command": "send", "id": "x", "text": " "}), ErrorCode::BadRequest),
+        (
+            json!({"command": "send", "id": "x", "text": "a", "target": "nobody"}),
+            ErrorCode::BadRequest,
+        ),
+        (json!({"command": "promote", "id": "one"}), ErrorCode::NotFound),
+    ] {
+        client.try_steer(command).await.refusal(code);
+    }
+}
+
+#[tokio::test]
+async fn stopping_or_failing_pauses_the_queue_which_survives_a_restart() {
+    let stage = Stage::new().await;
+    let (client, mut actor) = stage.start().await;
+    let mut stream = client.stream("stream").await;
+    for id in ["one", "two", "three"] {
+        client.steer("send", id).await;
+    }
+    actor.prompt().await;
+    assert!(client.steer("stop", "").await.paused);
+    assert_eq!(actor.receive().await["method"], "session/cancel");
+    actor.end("cancelled").await;
+    stream.until(|it| it.status.paused && it.status.agents[0].state == AgentState::Idle).await;
+
+    // A prompt to an idle agent goes past those that are held back.
+    client.steer("send", "urgent").await;
+    assert_eq!(actor.prompt().await, "urgent");
+    client.steer("resume", "").await;
+    actor
+        .send(json!({"id": actor.turn, "error": {"code": -32603, "message": "Out of credit"}}))
+        .await;
+    stream.until(|it| it.status.paused && it.rows().last().unwrap().role == Role::Error).await;
+    client.server.shut_down().await.unwrap();
+
+    let (restarted, mut actor) = stage.start().await;
+    assert_eq!((&restarted.id, restarted.rows().await), (&client.id, stream.rows()));
+    let status = restarted.steer("send", "urgent").await;
+    assert_eq!((queued(&status), status.paused), (vec!["two", "three"], true));
+    restarted.steer("resume", "").await;
+    assert_eq!(actor.prompt().await, "two");
+}
+
+#[tokio::test]
+async fn a_stream_that_never_pauses_is_backed_up_all_the_same() {
+    let stage = Stage::new().await;
+    let (client, mut actor) = stage.start().await;
+    client.steer("send", "talk").await;
+    actor.prompt().await;
+    let reader = Client::in_store(&stage.data).await;
+    let talk = async {
+        while reader.rows().await.len() < 2 {
+            actor.say("more ").await;
+            sleep(Duration::from_millis(100)).await;
+        }
+    };
+    timeout(PATIENCE, talk).await.unwrap();
+}
+
+#[tokio::test]
+async fn permission_is_asked_and_deleting_ends_the_turn() {
+    let stage = Stage::new().await;
+    let (client, mut actor) = stage.start().await;
+    let mut stream = client.stream("stream").await;
+    client.steer("send", "go").await;
+    actor.prompt().await;
+    let options = json!([{"optionId": "yes", "name": "Allow", "kind": "allow_once"}]);
+    let params = json!({"sessionId": "s", "toolCall": {"toolCallId": "c", "title": "ls"}, "options": options});
+    actor.send(json!({"id": 900, "method": "session/request_permission", "params": params})).await;
+    stream.until(|it| !it.status.asks.is_empty()).await;
+    let ask = &stream.status.asks[0];
+    let answer = |choice: &str| json!({"command": "answer", "id": ask.id, "choice": choice});
+    client.try_steer(answer("other")).await.refusal(ErrorCode::BadRequest);
+    assert_eq!(
+        client.try_steer(answer(&ask.choices[0].id)).await.json::<WorkspaceStatus>().asks,
+        []
+    );
+    assert_eq!(actor.receive().await["result"]["outcome"]["optionId"], "yes");
+
+    assert_eq!(client.ask("DELETE", &format!("sessions/{}", client.id), ()).await.status, 204);
+    actor.say("late").await;
+    client.server.shut_down().await.unwrap();
+    assert!(stage.data.files().iter().all(|name| name == "store" || name.ends_with(".receipt")));
+}
+
+#[tokio::test]
+async fn an_agent_that_dies_loses_no_queued_prompt() {
+    let stage = Stage::new().await;
+    let (client, mut actor) = stage.start().await;
+    let mut stream = client.stream("stream").await;
+    client.steer("send", "one").await;
+    client.steer("send", "two").await;
+    actor.prompt().await;
+    drop(actor);
+    stream
+        .until(|it| it.status.paused && it.rows().iter().any(|row| row.role == Role::Error))
+        .await;
+    client.steer("resume", "").await;
+    assert_eq!(stage.actor().await.prompt().await, "two");
+}
+
+#[tokio::test]
+async fn a_command_is_for_its_owner_alone_and_a_removed_user_loses_their_streams() {
+    let stage = Stage::new().await;
+    let task =
+        |task| output(ringside(&stage.data).args(["--data", ".", "user", task, "named"])).unwrap();
+    let token = task("add");
+    let config = Config { agent_owner: Some("named".into()), ..stage.config() };
+    let mut client = Client::new(config).await.with_workspace().await;
+    let reply = client.try_steer(json!({"command": "send", "id": "a", "text": "a"})).await;
+    assert!(reply.refusal(ErrorCode::BadRequest).contains("No agent is attached"));
+
+    client.token = token.trim().into();
+    let client = client.with_workspace().await;
+    assert_eq!(client.steer("pause", "").await.agents[0].name, "actor");
+    let mut stream = client.stream("stream").await;
+    stream.until(|it| it.status.paused).await;
+    task("remove");
+    stream.drain().await;
+}
