@@ -1,0 +1,92 @@
+/** What the tests do in a tab, beyond what the benchmarks need too. */
+
+import { within } from "../../support/state.js";
+import { eventually, Viewer } from "../../support/viewer.js";
+import { Finger } from "./finger.js";
+import { Picture } from "./picture.js";
+
+/** Longer than the page's own delays before it updates the mirror and the address. */
+const LONGEST_THROTTLE = 160;
+
+export class Reader extends Viewer {
+  finger = new Finger(this.devtools);
+  #clicks = 0;
+
+  /** Closes whatever is open, forgets what was read, and goes to the end of a transcript. */
+  async reopen(id) {
+    await this.page.mouse.move(0, 0);
+    await this.page.locator("canvas").focus();
+    await this.page.keyboard.press("Escape");
+    for (const session of ["none", id]) {
+      await this.page.evaluate((hash) => location.assign(hash), `#session=${session}`);
+      await this.until((state) => state.sessionId === session && state.ready);
+    }
+    await this.settled();
+  }
+
+  /** Waits for the mirror and the address. Timers fire in order, so this holds under any load. */
+  async caughtUp() {
+    await this.settled();
+    const wait = (delay) => new Promise((resolve) => setTimeout(resolve, delay));
+    await this.page.evaluate(wait, LONGEST_THROTTLE);
+  }
+
+  /** A button or link as a screen reader finds it. */
+  target(name, role = "button") {
+    return this.page.getByRole(role, { name, exact: true });
+  }
+
+  /** Where a button or link inside a row is drawn. */
+  async boundsOf(name, role) {
+    await this.caughtUp();
+    return this.target(name, role).last().boundingBox();
+  }
+
+  async clickTarget(name, role) {
+    await this.clickAt(within(await this.boundsOf(name, role)));
+  }
+
+  /** Clicks `count` times in quick succession, long after any earlier click. */
+  async clickAt(point, count = 1) {
+    const start = Date.now() / 1000 + ++this.#clicks;
+    for (let clickCount = 1; clickCount <= count; clickCount++) {
+      for (const type of ["mousePressed", "mouseReleased"]) {
+        const timestamp = start + clickCount * 0.05;
+        const event = { type, ...point, button: "left", clickCount, timestamp };
+        await this.devtools.send("Input.dispatchMouseEvent", event);
+      }
+    }
+  }
+
+  /** The name of the control or field that has the keyboard. */
+  focused() {
+    return this.page.evaluate(() => document.activeElement.ariaLabel);
+  }
+
+  /** Waits until a status, such as a toast or the count of matches, says this. */
+  says(pattern) {
+    const statuses = () => this.page.getByRole("status").locator("p").allTextContents();
+    return eventually(statuses, (all) => all.some((status) => pattern.test(status)));
+  }
+
+  /** The visible rows' text as it is shown, without its Markdown. */
+  async shownText() {
+    await this.caughtUp();
+    return (await this.page.locator("article > p").allTextContents()).join("\n");
+  }
+
+  /** What `action` puts on the clipboard. */
+  async copied(action = () => this.page.keyboard.press("ControlOrMeta+c")) {
+    const stale = "nothing was copied";
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), stale);
+    await action();
+    const read = () => this.page.evaluate(() => navigator.clipboard.readText());
+    return eventually(read, (text) => text !== stale);
+  }
+
+  /** The pixels of a part of the screen, or else of the column of rows. */
+  async picture(clip) {
+    clip ??= (await this.state()).viewport;
+    return new Picture(await this.page.screenshot({ clip }));
+  }
+}

@@ -1,0 +1,90 @@
+/** One server and one browser for a file of tests. */
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { mkdirSync } from "node:fs";
+import { createServer } from "node:http";
+import { dirname, join } from "node:path";
+import { after, afterEach, before } from "node:test";
+import { launchChromium } from "../../support/chromium.js";
+import { writePieces } from "../../support/log.js";
+import { Server, scratchFolder } from "../../support/server.js";
+import { Reader } from "./reader.js";
+
+export const PHONE = {
+  viewport: { width: 390, height: 780 },
+  deviceScaleFactor: 2,
+  hasTouch: true,
+  isMobile: true,
+};
+
+/**
+ * Serves `files`, each a list of pieces to write. Every test also proves that the page threw
+ * nothing and asked no other origin for anything.
+ */
+export function stage(files, { browser: defaults = {}, allowedOrigins = [] } = {}) {
+  const home = scratchFolder();
+  const path = (name) => join(home, "logs", name);
+  let browser, server, shared;
+  let own = [];
+
+  before(async () => {
+    for (const [name, pieces] of Object.entries(files)) {
+      mkdirSync(dirname(path(name)), { recursive: true });
+      writePieces(path(name), pieces);
+    }
+    const paths = new Set(Object.keys(files).map((name) => path(name.split("/")[0])));
+    [browser, server] = await Promise.all([launchChromium(), Server.start(home, [...paths])]);
+  });
+
+  afterEach(async () => {
+    const readers = [shared, ...own].filter(Boolean);
+    const origins = [server.address.origin, ...allowedOrigins];
+    const isForeign = (url) => !origins.includes(new URL(url).origin);
+    const foreign = readers.flatMap((reader) => reader.requests.splice(0)).filter(isForeign);
+    const errors = readers.flatMap((reader) => reader.errors.splice(0));
+    await Promise.all(own.map((reader) => reader.close()));
+    await shared?.page.unrouteAll({ behavior: "ignoreErrors" });
+    own = [];
+    assert.deepEqual({ errors, foreign }, { errors: [], foreign: [] });
+  });
+
+  after(() => Promise.all([browser?.close(), server?.stop()]));
+
+  const addressOf = async (title) => `${server.address}#session=${await server.idOf(title)}`;
+
+  return {
+    path,
+    addressOf,
+    get server() {
+      return server;
+    },
+
+    /** A blank tab that lasts for one test. */
+    async tab(options) {
+      own.push(await Reader.create(browser, { ...defaults, ...options }));
+      return own.at(-1);
+    },
+
+    /** The end of a transcript, in the tab that the file's tests share to save loading it. */
+    async open(title) {
+      if (shared) await shared.reopen(await server.idOf(title));
+      else {
+        shared = await Reader.create(browser, defaults);
+        await shared.load(await addressOf(title));
+      }
+      return shared;
+    },
+  };
+}
+
+/** Another site, on loopback, that notes what it is asked for. */
+export async function otherSite(respond) {
+  const visits = [];
+  const server = createServer((request, response) => {
+    visits.push(request);
+    respond(request, response);
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return { origin: `http://127.0.0.1:${server.address().port}`, visits };
+}

@@ -1,0 +1,195 @@
+/** A log of several slices, read with wheel, keys and the chrome's controls. */
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { logLines } from "../support/log.js";
+import { keyOf, moved, travel, within } from "../support/state.js";
+import { eventually } from "../support/viewer.js";
+import { assertNear, day, numbered, numbersOn, range } from "./harness/fixtures.js";
+import { DARK_GROUND, DARK_TEXT } from "./harness/picture.js";
+import { stage } from "./harness/stage.js";
+
+const DAY = day("Day", 2.2);
+const CHECKPOINTS = DAY.filter((line) => line.includes('"checkpoint ')).length;
+const LINES = 600;
+const PAGES = /\/viewport/;
+
+const app = stage({ "day.jsonl": DAY, "lines.jsonl": logLines("Lines", numbered(LINES, 60)) });
+
+test("a log opens at its end, after one page, and is drawn", async () => {
+  const reader = await app.open("Lines");
+  const state = await reader.state();
+  assert.equal(numbersOn(state).at(-1), LINES);
+  assert.deepEqual([state.followLatest, state.error, state.stats.pageRequests], [true, null, 1]);
+  assert.equal(await reader.page.title(), "Lines · Ringside");
+  assert.ok(!reader.page.url().includes("token"), "the token leaves the address");
+
+  for (const { top, height } of state.rows.slice(1)) {
+    const picture = await reader.picture({ ...state.viewport, y: top, height });
+    assert.ok(picture.countOf(DARK_TEXT, 60) > 20, "each row has text where it is said to be");
+  }
+  const picture = await reader.picture();
+  assert.ok(picture.countOf(DARK_GROUND) > 0.5 * picture.width * picture.height);
+});
+
+test("a settled viewer draws and asks for nothing, however often its state is read", async () => {
+  const reader = await app.open("Day");
+  await reader.wheel(-400);
+  await reader.caughtUp();
+  const [before, requests] = [await reader.state(), reader.requests.length];
+  await reader.page.evaluate(async () => {
+    for (let frame = 0; frame < 60; frame++) {
+      window.ringside.state();
+      await new Promise(requestAnimationFrame);
+    }
+  });
+  assert.deepEqual(await reader.state(), before);
+  assert.equal(reader.requests.length, requests);
+});
+
+test("the wheel moves the text by its distance, and ends and resumes following", async () => {
+  const reader = await app.open("Lines");
+  const end = await reader.state();
+  await reader.wheel(-3);
+  const raised = await reader.settled();
+  assert.deepEqual([moved(end, raised), raised.followLatest], [3, false]);
+  await reader.wheel(100);
+  const back = await reader.settled();
+  assert.deepEqual([moved(end, back), back.followLatest], [0, true]);
+});
+
+test("keys scroll by lines and by screens", async () => {
+  const reader = await app.open("Lines");
+  const distanceOf = async (key) => travel(await reader.film(() => reader.press(key)));
+  const line = await distanceOf("ArrowUp");
+  const screen = await distanceOf("PageUp");
+  const { height } = (await reader.state()).viewport;
+  assert.ok(line > 10 && line < 100, `a line of ${line}`);
+  assert.ok(screen > 0.7 * height && screen < height, `a screen of ${screen}`);
+  assertNear(await distanceOf("Shift+Space"), screen, 2);
+  assertNear(await distanceOf("Space"), -screen, 2);
+  assertNear(await distanceOf("ArrowDown"), -line, 2);
+  assertNear(await distanceOf("PageDown"), -screen, 2);
+});
+
+test("Home asks for little and then stops, and End returns", async () => {
+  const reader = await app.open("Lines");
+  const before = await reader.state();
+  for (let repeat = 0; repeat < 10; repeat++) await reader.page.keyboard.down("Home");
+  await reader.page.keyboard.up("Home");
+  const start = await reader.settled();
+  assert.equal(numbersOn(start)[0], 1);
+  assert.equal(start.stats.pageRequests - before.stats.pageRequests, 1);
+
+  const end = await reader.press("End");
+  assert.deepEqual([numbersOn(end).at(-1), end.followLatest], [LINES, true]);
+});
+
+test("keys step from prompt to prompt", async () => {
+  const reader = await app.open("Lines");
+  const firstPrompt = ({ rows, viewport }) =>
+    rows.find(({ role, top }) => role === "user" && top >= viewport.y).text;
+  await reader.press("Home");
+  assert.equal(firstPrompt(await reader.press("n")), "line 6");
+  assert.equal(firstPrompt(await reader.press("n")), "line 11");
+  assert.equal(firstPrompt(await reader.press("p")), "line 6");
+});
+
+test("reading back to the start shows every checkpoint once, in order", async () => {
+  const reader = await app.open("Day");
+  const { viewport } = await reader.state();
+  const [seen, objects] = [new Map(), new Set()];
+  for (let state = await reader.state(); ; state = await reader.settled()) {
+    for (const row of state.rows.toReversed()) {
+      objects.add(row.objectId);
+      if (row.text.startsWith("checkpoint ")) seen.set(keyOf(row), Number(row.text.slice(11)));
+    }
+    if (state.rows[0].text === "checkpoint 1") break;
+    await reader.wheel(-viewport.height, within(viewport));
+  }
+  assert.deepEqual([...seen.values()].reverse(), range(1, CHECKPOINTS));
+  assert.equal(objects.size, 3);
+});
+
+test("a jump along the rail is one page read", async () => {
+  const reader = await app.open("Lines");
+  for (const share of [0.25, 0.73, 0.04]) {
+    const before = reader.requests.filter((url) => PAGES.test(url)).length;
+    await reader.click("archive", 0.5, share);
+    assertNear(numbersOn(await reader.settled())[0], share * LINES, 0.03 * LINES);
+    assert.equal(reader.requests.filter((url) => PAGES.test(url)).length - before, 1);
+  }
+});
+
+test("dragging the scrollbar seeks within the current part", async () => {
+  const reader = await app.open("Lines");
+  await reader.click("archive", 0.5, 0.55);
+  const part = (await reader.settled()).anchor.objectId;
+  const track = await reader.control("scrollbar");
+  const { mouse } = reader.page;
+  const reach = async (share) => {
+    const { x, y } = within(track, 0.5, share);
+    await mouse.move(x, y);
+    const state = await reader.settled();
+    assert.ok(state.rows.some(({ objectId }) => objectId === part));
+    return numbersOn(state)[0];
+  };
+  await reach(0.1);
+  await mouse.down();
+  const [low, high, middle] = [await reach(0.2), await reach(0.8), await reach(0.5)];
+  await mouse.up();
+  assert.ok(low < middle && middle < high, `${low}, ${middle}, ${high}`);
+  assertNear(high - low, 0.6 * 50, 10);
+});
+
+test("Earlier, Newer and Latest move between the parts", async () => {
+  const reader = await app.open("Lines");
+  const use = async (control) => {
+    await reader.click(control);
+    return numbersOn(await reader.settled());
+  };
+  const places = [await use("earlier"), await use("earlier"), await use("earlier")];
+  assertNear(places[1][0] - places[2][0], 60, 3);
+  assertNear((await use("newer"))[0], places[1][0], 8);
+  assert.equal((await use("latest")).at(-1), LINES);
+  assert.ok((await reader.state()).followLatest);
+});
+
+test("a failed page keeps the picture, waits, and comes with Retry", async () => {
+  const reader = await app.open("Lines");
+  const before = await reader.state();
+  const pages = await reader.hold(PAGES);
+  await reader.click("archive", 0.5, 0.5);
+  await eventually(pages.count);
+  await pages.release({ fail: true });
+
+  const failed = await reader.settled();
+  assert.match(failed.error, /cannot be reached/);
+  assert.deepEqual(failed.rows, before.rows);
+  assert.deepEqual(failed.controls.latest, before.controls.latest);
+  assert.equal(failed.stats.pageRequests - before.stats.pageRequests, 1);
+
+  await reader.click("retry");
+  const retried = await reader.settled();
+  assert.deepEqual([retried.error, retried.controls.retry], [null, undefined]);
+  assertNear(numbersOn(retried)[0], LINES / 2, 0.03 * LINES);
+});
+
+test("a page that arrives during wheel input adds no movement of its own", async () => {
+  const reader = await app.open("Lines");
+  const pages = await reader.hold(PAGES);
+  let notches = 0;
+  const notch = async () => {
+    notches++;
+    await reader.wheel(-120);
+    return reader.resting();
+  };
+  const frames = await reader.film(async () => {
+    await eventually(notch, ({ loading }) => loading);
+    await eventually(pages.count);
+    await Promise.all([pages.release(), notch(), notch(), notch()]);
+    await reader.settled();
+  });
+  assert.ok(frames.at(-1).stats.residentRows > frames[0].stats.residentRows);
+  assert.equal(travel(frames), notches * 120);
+});

@@ -1,0 +1,195 @@
+/** A tab that shows Ringside, driven as a reader would drive it. */
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { inspect } from "node:util";
+import { within } from "./state.js";
+
+/** @import { Browser, BrowserContextOptions, CDPSession, Page, Request } from "playwright-core" */
+/** @import { Point, State, ViewerWindow } from "./state.js" */
+
+/** Only a failure waits this long, so it allows for a very busy machine. */
+const PATIENCE = 60_000;
+
+/**
+ * Reads until `accepts` is content, and gives that reading.
+ * @template T
+ * @param {() => Promise<T> | T} read
+ * @param {(reading: T) => unknown} [accepts]
+ */
+export async function eventually(read, accepts = Boolean) {
+  const deadline = Date.now() + PATIENCE;
+  for (;;) {
+    const reading = await read();
+    if (accepts(reading)) return reading;
+    if (Date.now() > deadline) {
+      const last = inspect(reading, { depth: 3, maxStringLength: 200, breakLength: 200 });
+      throw new Error(`waited in vain for ${accepts === Boolean ? read : accepts}\n${last}`);
+    }
+    await sleep(15);
+  }
+}
+
+export class Viewer {
+  /** Every address that the tab has asked for. @type {string[]} */
+  requests = [];
+  /** Uncaught exceptions. @type {Error[]} */
+  errors = [];
+  /** @type {Set<Request>} */
+  #underWay = new Set();
+
+  /**
+   * A blank tab in a browser profile of its own.
+   * @param {Browser} browser
+   * @param {BrowserContextOptions} [options]
+   */
+  static async create(browser, options) {
+    const context = await browser.newContext({
+      viewport: { width: 1280, height: 800 },
+      colorScheme: "dark",
+      timezoneId: "UTC",
+      permissions: ["clipboard-read", "clipboard-write"],
+      ...options,
+    });
+    context.setDefaultTimeout(PATIENCE);
+    const page = await context.newPage();
+    return new this(page, await context.newCDPSession(page));
+  }
+
+  /**
+   * @param {Page} page
+   * @param {CDPSession} devtools
+   */
+  constructor(page, devtools) {
+    this.page = page;
+    this.devtools = devtools;
+    page.on("pageerror", (error) => this.errors.push(error));
+    page.on("request", (request) => {
+      this.requests.push(request.url());
+      if (request.isNavigationRequest()) this.#underWay.clear();
+      else this.#underWay.add(request);
+    });
+    page.on("requestfinished", (request) => this.#underWay.delete(request));
+    page.on("requestfailed", (request) => this.#underWay.delete(request));
+  }
+
+  close() {
+    return this.page.context().close();
+  }
+
+  /** @param {URL | string} address */
+  async load(address) {
+    await this.page.goto(String(address));
+    return this.started();
+  }
+
+  async started() {
+    await this.page.locator("#splash").waitFor({ state: "hidden" });
+    await this.until((state) => state.ready);
+    return this.settled();
+  }
+
+  state() {
+    return this.page.evaluate(() => /** @type {ViewerWindow} */ (window).ringside.state());
+  }
+
+  /** @param {(state: State) => unknown} accepts */
+  until(accepts) {
+    return eventually(() => this.state(), accepts);
+  }
+
+  /** Waits until the browser has offered two frames in a row and the viewer has used neither. */
+  async resting() {
+    const attempt = () =>
+      this.page.evaluate(async () => {
+        const { state } = /** @type {ViewerWindow} */ (window).ringside;
+        const before = state().stats.frames;
+        await new Promise(requestAnimationFrame);
+        await new Promise(requestAnimationFrame);
+        const after = state();
+        return { isResting: after.stats.frames === before, state: after };
+      });
+    return (await eventually(attempt, ({ isResting }) => isResting)).state;
+  }
+
+  /** Waits until nothing moves and nothing is on its way. */
+  async settled() {
+    const attempt = async () => {
+      const [waiting, asked] = [[...this.#underWay].map((it) => it.url()), this.requests.length];
+      const state = await this.resting();
+      return { waiting, isQuiet: asked === this.requests.length && !state.loading, state };
+    };
+    return (await eventually(attempt, ({ waiting, isQuiet }) => isQuiet && !waiting.length)).state;
+  }
+
+  /**
+   * The state before `action`, and in every frame until it is over.
+   * @param {() => Promise<unknown>} action
+   */
+  async film(action) {
+    const reel = await this.page.evaluateHandle(() => {
+      const reel = { frames: /** @type {State[]} */ ([]), isRolling: true };
+      const shoot = () => {
+        const state = /** @type {ViewerWindow} */ (window).ringside.state();
+        if (state.stats.frames !== reel.frames.at(-1)?.stats.frames) reel.frames.push(state);
+        if (reel.isRolling) requestAnimationFrame(shoot);
+      };
+      shoot();
+      return reel;
+    });
+    await action();
+    const frames = await reel.evaluate((reel) => Object.assign(reel, { isRolling: false }).frames);
+    return [...frames, await this.state()];
+  }
+
+  /**
+   * Keeps back the requests that match, until they are released.
+   * @param {RegExp} pattern
+   */
+  async hold(pattern) {
+    /** @type {import("playwright-core").Route[]} */
+    const held = [];
+    let isHolding = true;
+    await this.page.route(pattern, (route) => (isHolding ? held.push(route) : route.fallback()));
+    return {
+      count: () => held.length,
+      /** Lets them go on to the server, or else fail. */
+      async release({ fail = false } = {}) {
+        isHolding = false;
+        await Promise.all(held.map((route) => (fail ? route.abort() : route.continue())));
+      },
+    };
+  }
+
+  /**
+   * Turns the wheel over the rows; negative is up.
+   * @param {number} distance
+   * @param {Point} [at]
+   */
+  async wheel(distance, at) {
+    const point = at ?? within((await this.state()).viewport);
+    const event = { ...point, deltaX: 0, deltaY: distance };
+    await this.devtools.send("Input.dispatchMouseEvent", { type: "mouseWheel", ...event });
+  }
+
+  /** Where a control of the chrome is, once it is shown. @param {string} name */
+  async control(name) {
+    return (await this.until((state) => state.controls[name])).controls[name];
+  }
+
+  /**
+   * Clicks a control of the chrome, at these shares of its width and height.
+   * @param {string} name
+   * @param {number} [across]
+   * @param {number} [down]
+   */
+  async click(name, across, down) {
+    const { x, y } = within(await this.control(name), across, down);
+    await this.page.mouse.click(x, y);
+  }
+
+  /** Presses a key, and gives the state that results. @param {string} key */
+  async press(key) {
+    await this.page.keyboard.press(key);
+    return this.settled();
+  }
+}
