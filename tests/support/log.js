@@ -49,7 +49,7 @@ export function toolRun(name, input, output) {
 export function png(width, height, colour) {
   const image = new PNG({ width, height });
   image.data.fill(Buffer.from([...colour, 255]));
-  return PNG.sync.write(image, { filterType: 0 });
+  return PNG.sync.write(image, { filterType: 1 });
 }
 
 export const attachment = (/** @type {Buffer} */ image) =>

@@ -66,7 +66,8 @@ export class Viewer {
     page.on("request", (request) => {
       this.requests.push(request.url());
       if (request.isNavigationRequest()) this.#underWay.clear();
-      else this.#underWay.add(request);
+      // A live stream never finishes.
+      else if (request.resourceType() !== "eventsource") this.#underWay.add(request);
     });
     page.on("requestfinished", (request) => this.#underWay.delete(request));
     page.on("requestfailed", (request) => this.#underWay.delete(request));

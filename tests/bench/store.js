@@ -1,0 +1,107 @@
+/** Importing into the store, and reading from it. */
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import { upTo } from "../support/log.js";
+import { Prose } from "../support/prose.js";
+import { ringside } from "../support/server.js";
+import { figure, medians, time } from "./figures.js";
+import { peakMemory, sizeName } from "./workbench.js";
+
+/** @import { Workbench } from "./workbench.js" */
+
+const FEW_ROWS = 1000;
+const SAMPLE_INTERVAL = 5;
+
+/**
+ * Chat messages as JSON.
+ * @param {number} count
+ * @param {(prose: Prose) => string} write
+ */
+function* messages(count, write) {
+  const prose = new Prose();
+  const texts = Array.from({ length: 1000 }, () => write(prose));
+  for (let n = 0; n < count; n++) {
+    yield JSON.stringify({ role: n % 2 ? "assistant" : "user", content: prose.pick(texts) });
+  }
+}
+
+/** One JSON document, which a reader that does not stream would have to hold whole. */
+function* messageArray(/** @type {number} */ megabytes) {
+  const long = (/** @type {Prose} */ prose) => prose.some(8, () => prose.reply()).join("\n\n");
+  let separator = "[";
+  for (const message of upTo(megabytes, messages(Infinity, long))) {
+    yield separator + message;
+    separator = ",";
+  }
+  yield "]";
+}
+
+function* messageLines(/** @type {number} */ count) {
+  for (const message of messages(count, (prose) => prose.paragraph())) yield `${message}\n`;
+}
+
+/**
+ * @param {string} home
+ * @param {string} path
+ */
+async function importFile(home, path) {
+  const child = ringside(home, ["import", path]);
+  let [output, memory] = ["", 0];
+  child.stdout.on("data", (chunk) => {
+    output += chunk;
+  });
+  child.stderr.resume();
+  const sampler = setInterval(() => {
+    memory = peakMemory(child) || memory;
+  }, SAMPLE_INTERVAL);
+  child.on("exit", () => clearInterval(sampler));
+  const elapsed = await time(() => once(child, "close"));
+  assert.equal(child.exitCode, 0, `${path} was not imported`);
+  return { id: output.split("\t")[0], elapsed, memory };
+}
+
+/** @param {Workbench} bench */
+export async function* importing(bench) {
+  const { large } = bench.sizes;
+  const files = {
+    log: bench.log(large),
+    "JSON array": bench.file("all.json", messageArray(large)),
+  };
+  for (const [kind, path] of Object.entries(files)) {
+    const home = bench.home();
+    const { elapsed, memory } = await importFile(home, path);
+    rmSync(home, { recursive: true });
+    const name = `Import of a ${sizeName(large)} ${kind}`;
+    yield figure(name, elapsed / 1000, "s");
+    yield figure(`${name}, peak memory`, memory, "MB", { under: 200 });
+  }
+}
+
+/** @param {Workbench} bench */
+export async function* storedPages(bench) {
+  const { rows, runs } = bench.sizes;
+  const home = bench.home();
+  const ids = /** @type {string[]} */ ([]);
+  for (const count of [FEW_ROWS, rows]) {
+    ids.push((await importFile(home, bench.file(`${count}-rows.jsonl`, messageLines(count)))).id);
+  }
+
+  const measure = async (/** @type {import("../support/server.js").Server} */ server) => {
+    /** @type {(id: string, run: number) => Promise<number>} */
+    const timePage = async (id, run) => {
+      const fraction = String((run * 0.618) % 1);
+      const { objectId } = await server.get(`sessions/${id}/locate`, { fraction });
+      return time(() => server.get(`sessions/${id}/viewport`, { objectId }));
+    };
+    return medians(
+      20 * runs + 1,
+      ids.map((id) => (run) => timePage(id, run)),
+    );
+  };
+  const [few, many] = await bench.serve([], measure, home);
+  yield figure(`A stored page, of ${FEW_ROWS.toLocaleString("en")} rows in all`, few, "ms");
+  yield figure(`A stored page, of ${rows.toLocaleString("en")} rows in all`, many, "ms");
+  yield figure("A stored page, large over small", many / few, "×", { atMost: 1.5 });
+}
