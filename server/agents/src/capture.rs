@@ -9,9 +9,9 @@ use std::{
 
 use ringside_protocol::limits::OBJECT_BYTES;
 use serde::{Deserialize, Deserializer as _, de};
-use serde_json::{Deserializer, Value};
+use serde_json::{Deserializer, value::RawValue};
 
-use crate::Envelope;
+use crate::{Envelope, json::parse};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -81,8 +81,7 @@ fn read_lines(
             _ if bytes.trim_ascii().is_empty() => continue,
             _ => {}
         }
-        let value = serde_json::from_slice(&bytes).map_err(|error| bad(line, cause(&error)))?;
-        if each(envelope(value).map_err(|problem| bad(line, problem))?).is_break() {
+        if each(envelope(&bytes).map_err(|problem| bad(line, problem))?).is_break() {
             break;
         }
     }
@@ -146,9 +145,10 @@ impl<'de, F: FnMut(Envelope) -> ControlFlow<()>> de::Visitor<'de> for Elements<'
 
     fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut elements: A) -> Result<(), A::Error> {
         let Progress { newlines, element_bytes, fault_line, stopped } = self.progress;
-        while let Some(value) = elements.next_element()? {
+        while let Some(element) = elements.next_element::<Box<RawValue>>()? {
             element_bytes.set(0);
-            let event = envelope(value).inspect_err(|_| fault_line.set(Some(newlines.get() + 1)));
+            let event = envelope(element.get().as_bytes());
+            let event = event.inspect_err(|_| fault_line.set(Some(newlines.get() + 1)));
             if (self.each)(event.map_err(de::Error::custom)?).is_break() {
                 stopped.set(true);
                 break;
@@ -158,7 +158,8 @@ impl<'de, F: FnMut(Envelope) -> ControlFlow<()>> de::Visitor<'de> for Elements<'
     }
 }
 
-fn envelope(value: Value) -> Result<Envelope, String> {
+fn envelope(json: &[u8]) -> Result<Envelope, String> {
+    let value = parse(json).map_err(|error| cause(&error))?;
     if !value.is_object() {
         return Err("an event must be an object with `timestamp`, `type` and `data`".into());
     }

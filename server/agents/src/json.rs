@@ -1,6 +1,21 @@
 //! Lenient access to events. Their shapes drift, so a field that is absent or odd reads as empty.
 
+use std::sync::LazyLock;
+
+use regex::bytes::{Captures, Regex};
 use serde_json::Value;
+
+/// Parses JSON as JavaScript writes it. A string that was cut inside an emoji ends in half a
+/// surrogate pair, which reads as U+FFFD.
+pub fn parse(json: &[u8]) -> serde_json::Result<Value> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(?<half>\\ud[89a-f][0-9a-f]{2})")
+            .expect("the pattern is valid")
+    });
+    let mend = |escape: &Captures| escape.name("half").map_or(&escape[0], |_| br"\ufffd").to_vec();
+    serde_json::from_slice(json)
+        .or_else(|_| serde_json::from_slice(&ESCAPE.replace_all(json, mend)))
+}
 
 pub trait Lenient {
     /// The string, or nothing.
@@ -47,4 +62,14 @@ impl Lenient for Value {
 pub fn clip(text: &str, bytes: usize) -> String {
     let mark = if text.len() > bytes { "…" } else { "" };
     format!("{}{mark}", &text[..text.floor_char_boundary(bytes)])
+}
+
+/// Cuts every string in `value` that is longer than `bytes`.
+pub fn clip_strings(value: &mut Value, bytes: usize) {
+    match value {
+        Value::String(text) if text.len() > bytes => *text = clip(text, bytes),
+        Value::Array(items) => items.iter_mut().for_each(|item| clip_strings(item, bytes)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| clip_strings(field, bytes)),
+        _ => {}
+    }
 }

@@ -32,6 +32,8 @@ impl Endpoint {
         _ = provider.install_default();
         let mut builder = Client::builder()
             .http1_only()
+            // Requests are rare, and reusing a connection just as it is closed reads as an outage.
+            .pool_max_idle_per_host(0)
             .redirect(redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT);
         if is_loopback(&url) {

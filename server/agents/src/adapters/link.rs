@@ -3,16 +3,18 @@
 
 use std::mem;
 
-use ringside_protocol::{AgentState, AgentStatus, Ask, Choice, Prompt};
+use ringside_protocol::{AgentState, AgentStatus, Ask, Choice, Prompt, limits};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use crate::{
     Envelope, Problem, Report, TurnEnd,
-    json::clip,
+    json::{clip, clip_strings},
     reducers::{Dialect, Plain},
 };
 
+/// Leaves room for the envelope, so that whatever is captured can be read again.
+const EVENT_BYTES: usize = limits::OBJECT_BYTES - 64 * 1024;
 const TITLE_BYTES: usize = 500;
 const DETAIL_BYTES: usize = 8 * 1024;
 
@@ -31,7 +33,10 @@ pub struct Reporter {
 }
 
 impl Reporter {
-    pub fn tag<D: Dialect>(&self, session: &str, event: Value) -> Envelope {
+    pub fn tag<D: Dialect>(&self, session: &str, mut event: Value) -> Envelope {
+        if event.to_string().len() > EVENT_BYTES {
+            clip_strings(&mut event, limits::ROW_TEXT_BYTES);
+        }
         Envelope::now(D::KIND, &self.name, session, event)
     }
 
@@ -213,6 +218,7 @@ impl Link {
 
     /// Stop, for an agent that cannot be told yet.
     pub async fn abandon_turn(&mut self) {
+        self.return_lost_prompt().await;
         self.end_turn(TurnEnd::Cancelled).await;
     }
 

@@ -19,7 +19,7 @@ use tokio_tungstenite::{
 use super::{Adapter, Command, Link, http::Endpoint, patiently};
 use crate::{
     Env, Problem, TurnEnd,
-    json::Lenient,
+    json::{Lenient, parse},
     reducers::realtime::{self as dialect, complaint, ending},
 };
 
@@ -178,7 +178,7 @@ impl Socket {
             };
             match message.transpose().map_err(lost)? {
                 Some(Message::Text(text)) => {
-                    if let Ok(event) = serde_json::from_str(&self.redact(&text)) {
+                    if let Ok(event) = parse(self.redact(&text).as_bytes()) {
                         return Ok(event);
                     }
                 }

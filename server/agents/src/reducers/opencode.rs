@@ -14,11 +14,15 @@ use crate::{
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct OpenCode {
+    /// The first session that was mentioned.
+    session: String,
+    /// Whether that is a subagent's, captured as a conversation of its own.
+    is_subagent: bool,
     authors: Recent<Author, 64>,
     parts: Recent<Part, 128>,
     /// Their sessions share the stream. What they report is the outcome of a `task` call.
     subagents: Recent<(), 32>,
-    /// The reply under way, which a failure of the session belongs to.
+    /// The turn's latest reply. Its error is told by it and by the session, in either order.
     replying: Option<String>,
 }
 
@@ -42,7 +46,9 @@ impl Dialect for OpenCode {
 
     fn reduce(&mut self, event: &Value, changes: &mut Changes) {
         let about = &event["properties"];
-        if self.subagents.get(session_of(event)).is_some() {
+        if self.session.is_empty() {
+            self.session = session_of(event).into();
+        } else if self.subagents.get(session_of(event)).is_some() {
             return;
         }
         match event["type"].text() {
@@ -66,8 +72,17 @@ impl Dialect for OpenCode {
                 Some(message) => changes.put(message, failure(&about["error"])),
                 None => changes.push(failure(&about["error"])),
             },
-            "session.created" if about["info"]["parentID"].is_string() => {
-                self.subagents.insert(about["info"]["id"].text(), ());
+            "session.status" if about["status"]["type"] == "retry" => {
+                let id = format!("{}/retry", self.replying.as_deref().unwrap_or_default());
+                let text = format!("Trying again: {}", about["status"]["message"].text());
+                changes.put(&id, Item::message(Role::System, &text));
+            }
+            "session.status" if about["status"]["type"] == "idle" => self.replying = None,
+            "session.created" | "session.updated" if about["info"]["parentID"].is_string() => {
+                match about["info"]["id"].text() {
+                    id if id == self.session => self.is_subagent = true,
+                    id => self.subagents.insert(id, ()),
+                }
             }
             _ => {}
         }
@@ -90,10 +105,8 @@ impl OpenCode {
             _ if info["summary"] == true => Author::Summary,
             _ => Author::Assistant,
         };
-        if info["role"] == "assistant" && info["time"]["completed"].is_null() {
-            self.replying = Some(id.into());
-        } else if self.authors.get(id).is_none() || self.replying.as_deref() == Some(id) {
-            self.replying = None;
+        if self.authors.get(id).is_none() {
+            self.replying = (info["role"] == "assistant").then(|| id.into());
         }
         self.authors.insert(id, author);
         if info["error"].is_object() {
@@ -108,7 +121,7 @@ impl OpenCode {
         let likely = if part["time"].is_object() { Author::Assistant } else { Author::User };
         let author = self.authors.get(message).copied().unwrap_or(likely);
         let speaker = if let Author::User = author { Role::User } else { Role::Assistant };
-        let item = match (part["type"].text(), author) {
+        let mut item = match (part["type"].text(), author) {
             ("text", Author::Summary) => Some(Item::aside("Compaction summary", text)),
             ("text", _) if part["synthetic"] == true => {
                 Some(Item::aside("Added by OpenCode", text))
@@ -123,6 +136,11 @@ impl OpenCode {
             ("tool", _) => None,
             _ => return,
         };
+        if self.is_subagent
+            && let Some(Item::Message { label, .. }) = &mut item
+        {
+            label.get_or_insert("Subagent".into());
+        }
         let streams_as = match item {
             Some(Item::Message { role, .. }) if part["time"]["end"].is_null() => Some(role),
             _ => None,

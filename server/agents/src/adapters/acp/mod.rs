@@ -75,10 +75,7 @@ impl Adapter for Acp {
             Ok(Ok(())) => Ok(()),
             Ok(Err(Fault::Said(problem))) => Err(problem),
             Ok(Err(Fault::HungUp)) => Err(exit.unwrap_or(Problem::new("it closed its output"))),
-            Err(error) => Err(Problem(match exit {
-                Some(exit) => format!("{exit}; {}", describe(&error)),
-                None => describe(&error),
-            })),
+            Err(error) => Err(exit.unwrap_or(Problem(describe(&error)))),
         }
     }
 }

@@ -13,7 +13,6 @@ use std::{
 
 use agent_client_protocol::{Client, ConnectTo, Lines};
 use futures_util::{StreamExt, TryStreamExt, sink};
-use ringside_protocol::limits::OBJECT_BYTES;
 use serde_json::Value;
 use tokio::{
     io::AsyncWriteExt,
@@ -21,7 +20,14 @@ use tokio::{
 };
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use crate::{adapters::link::Reporter, json::Lenient, reducers::acp::Acp};
+use crate::{
+    adapters::link::Reporter,
+    json::{Lenient, parse},
+    reducers::acp::Acp,
+};
+
+/// Far above what is captured of a line, since a longer one ends the connection.
+const LINE_BYTES: usize = 64 << 20;
 
 pub struct Tap {
     reporter: Reporter,
@@ -52,7 +58,7 @@ impl Tap {
                 io::Result::Ok((input, tap))
             });
         let tap = self.clone();
-        let incoming = FramedRead::new(output, LinesCodec::new_with_max_length(OBJECT_BYTES))
+        let incoming = FramedRead::new(output, LinesCodec::new_with_max_length(LINE_BYTES))
             .map_err(io::Error::other)
             .try_filter_map(move |line| tap.clone().received(line));
         Lines::new(Box::pin(outgoing), incoming.boxed())
@@ -68,7 +74,9 @@ impl Tap {
 
     /// Passes a line on, unless it is a stray one such as a banner.
     async fn received(self: Arc<Self>, line: String) -> io::Result<Option<String>> {
-        let Ok(message @ Value::Object(_)) = serde_json::from_str(&line) else { return Ok(None) };
+        let Ok(message @ Value::Object(_)) = parse(line.as_bytes()) else { return Ok(None) };
+        // Written anew, since the parser behind this one is stricter.
+        let line = message.to_string();
         self.capture(message).await;
         Ok(Some(line))
     }

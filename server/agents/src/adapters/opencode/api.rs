@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use crate::{
     Env, Problem, RemoteSession,
     adapters::{http::Endpoint, patiently},
-    json::Lenient,
+    json::{Lenient, parse},
 };
 
 const PASSWORD: &str = "OPENCODE_SERVER_PASSWORD";
@@ -139,7 +139,7 @@ impl Api {
             return Err(self.endpoint.unexpected(&response));
         }
         let body = async { response.bytes().await.map_err(|it| self.endpoint.unreachable(it)) };
-        serde_json::from_slice(&patiently(body).await?).map_err(|_| self.stranger())
+        parse(&patiently(body).await?).map_err(|_| self.stranger())
     }
 
     fn stranger(&self) -> Problem {
@@ -156,7 +156,7 @@ impl Events {
             let next = timeout(LONGEST_SILENCE, self.0.next()).await;
             let next = next.map_err(|_| Problem::new("the connection went silent"))?;
             let Some(Ok(sse)) = next else { return Err(Problem::new("the connection was lost")) };
-            if let Ok(event) = serde_json::from_str(&sse.data.unwrap_or_default()) {
+            if let Ok(event) = parse(sse.data.unwrap_or_default().as_bytes()) {
                 return Ok(event);
             }
         }

@@ -1,0 +1,210 @@
+//! The OpenCode adapter, against the real `opencode serve`.
+
+use std::process::Stdio;
+
+use ringside_agents::{Bookmark, Source, TurnEnd};
+use ringside_protocol::AgentState;
+use serde_json::{Value, json};
+use tokio::{
+    io::{AsyncBufReadExt, BufReader, copy_bidirectional},
+    net::{TcpListener, TcpStream},
+    process::{Child, Command},
+    sync::watch,
+    time::timeout,
+};
+
+use crate::{
+    rig::Rig,
+    run::{FOREVER, Run, env},
+};
+
+const GREETING: &str = "Assistant: Grüße, 你好.";
+const DOWN: &str = "Error: opencode is down: …";
+const UP: &str = "System: opencode is connected.";
+
+/// The server, behind a cable that can be pulled.
+struct Server {
+    process: Child,
+    port: u16,
+    plugged: watch::Sender<bool>,
+    url: String,
+    source: Source,
+    rig: Rig,
+}
+
+impl Server {
+    async fn start(rig: Rig) -> Self {
+        let port = TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap().port();
+        let process = serve(&rig, port).await;
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let (plugged, cable) = watch::channel(true);
+        tokio::spawn(relay(listener, port, cable));
+        let source = Source::opencode(&url, &env("OPENCODE_SERVER_PASSWORD", "sesame")).unwrap();
+        Self { process, port, plugged, url, source, rig }
+    }
+
+    /// A request from another client.
+    async fn post(&self, path: &str, body: Value) -> Value {
+        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+        let request = (client.post(format!("http://127.0.0.1:{}{path}", self.port)))
+            .basic_auth("opencode", Some("sesame"))
+            .header("content-type", "application/json");
+        let response = request.body(body.to_string()).send().await.unwrap();
+        serde_json::from_slice(&response.error_for_status().unwrap().bytes().await.unwrap())
+            .unwrap()
+    }
+}
+
+async fn serve(rig: &Rig, port: u16) -> Child {
+    let mut process = (Command::new(&rig.command[0]).args(&rig.command[1..]))
+        .args(["serve", "--hostname", "127.0.0.1", "--port", &port.to_string()])
+        .current_dir(rig.home.path())
+        .stdout(Stdio::piped())
+        .kill_on_drop(true)
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines();
+    let listens =
+        async { while !lines.next_line().await.unwrap().unwrap().contains("listening") {} };
+    timeout(FOREVER, listens).await.unwrap();
+    process
+}
+
+async fn relay(listener: TcpListener, port: u16, cable: watch::Receiver<bool>) {
+    while let Ok((mut near, _)) = listener.accept().await {
+        let Ok(mut far) = TcpStream::connect(("127.0.0.1", port)).await else { continue };
+        let mut cable = cable.clone();
+        tokio::spawn(async move {
+            tokio::select! {
+                biased;
+                _ = cable.wait_for(|plugged| !plugged) => {}
+                _ = copy_bidirectional(&mut near, &mut far) => {}
+            }
+        });
+    }
+}
+
+/// One test, since the server is slow to start.
+#[tokio::test]
+async fn the_real_server() {
+    let Some(rig) = Rig::new().await else { return };
+    let mut server = Server::start(rig).await;
+    let mut stranger = Run::start(&Source::opencode(&server.url, &|_| None).unwrap(), None);
+    assert!(stranger.problem().await.ends_with("check OPENCODE_SERVER_PASSWORD"));
+    drop(stranger);
+
+    let mut run = Run::start(&server.source, None);
+    turns_stream_stop_and_fail(&mut run).await;
+    asks_are_answered(&mut run).await;
+    let mut run = drops_lose_and_repeat_nothing(run, &server).await;
+    history_is_paged(&server).await;
+    a_death_fails_the_turn(&mut run, &mut server).await;
+
+    assert_eq!(run.turn("Last.").await, TurnEnd::Done);
+    run.added(&["User: Last.", GREETING]);
+    run.assert_replays();
+
+    let mut orphan = Run::start(&server.source, Some(Bookmark::of("ses_gone")));
+    assert_eq!(orphan.turn("Hello.").await, TurnEnd::Done);
+    orphan.added(&["System: OpenCode no longer has this session…", "User: Hello.", GREETING]);
+}
+
+async fn turns_stream_stop_and_fail(run: &mut Run) {
+    assert_eq!(run.turn("Hello.").await, TurnEnd::Done);
+    run.added(&["User: Hello.", GREETING]);
+
+    run.send("Hold.").await;
+    run.shows("Assistant: Half").await;
+    run.agent.cancel();
+    assert_eq!(run.end().await, TurnEnd::Cancelled);
+    run.added(&["User: Hold.", "Assistant: Half", "System: The turn was interrupted."]);
+
+    assert_eq!(run.turn("Fail.").await, TurnEnd::Failed("The model refuses.".into()));
+    run.added(&["User: Fail.", "Error: The model refuses."]);
+}
+
+async fn asks_are_answered(run: &mut Run) {
+    run.send("Run.").await;
+    let ask = run.answer("Allow once").await;
+    assert_eq!((&*ask.title, &*ask.detail), ("Allow bash?", "echo hi"));
+    assert_eq!(run.end().await, TurnEnd::Done);
+    let call = r#"Call bash: {"command":"echo hi"…"#;
+    run.added(&["User: Run.", "Thinking: An echo.", call, "Output: hi\n", "Assistant: Noted."]);
+
+    run.send("Delegate.").await;
+    run.answer("Allow once").await;
+    assert_eq!(run.end().await, TurnEnd::Done);
+    run.added(&["User: Delegate.", "Call task: …", "Output: Noted.", "Assistant: Noted."]);
+
+    run.send("Ask.").await;
+    assert_eq!(run.answer("Blue").await.title, "Walls?");
+    for label in ["Red", "Blue", "That is all"] {
+        assert_eq!(run.answer(label).await.title, "Doors?");
+    }
+    assert_eq!(run.end().await, TurnEnd::Done);
+    let answers = r#""Walls?"="Blue", "Doors?"="Red, Blue""#;
+    assert!(run.rows.shown().iter().any(|row| row.contains(answers)), "{:?}", run.rows.shown());
+    run.added(&["User: Ask.", "Call question: …", "Output: …", "Assistant: Noted."]);
+}
+
+async fn drops_lose_and_repeat_nothing(mut run: Run, server: &Server) -> Run {
+    run.send("Hold.").await;
+    run.shows("Assistant: Half").await;
+    server.plugged.send_replace(false);
+    run.reaches(AgentState::Down).await;
+    server.rig.release.notify_one();
+    server.plugged.send_replace(true);
+    assert_eq!(run.end().await, TurnEnd::Done);
+    run.added(&["User: Hold.", "Assistant: Half and half.", DOWN, UP]);
+
+    // Stop, given while the server is out of reach, is passed on later.
+    run.send("Hold.").await;
+    run.shows("Assistant: Half").await;
+    server.plugged.send_replace(false);
+    run.reaches(AgentState::Down).await;
+    run.agent.cancel();
+    assert_eq!(run.end().await, TurnEnd::Cancelled);
+    server.plugged.send_replace(true);
+    run.reaches(AgentState::Idle).await;
+    run.added(&["User: Hold.", "Assistant: Half", DOWN, UP, "System: The turn was interrupted."]);
+
+    // An ask outlives a restart.
+    run.send("Run.").await;
+    run.until(|run| !run.asks.is_empty()).await;
+    let mut run = run.restart(&server.source).await;
+    run.answer("Reject").await;
+    run.reaches(AgentState::Idle).await;
+    run.added(&["User: Run.", "Thinking: An echo.", "Call bash: …", "Failed: The user rejected…"]);
+    run
+}
+
+async fn history_is_paged(server: &Server) {
+    let session = server.post("/session", json!({"title": "Long"})).await;
+    let id = session["id"].as_str().unwrap();
+    let notes: Vec<_> = (0..105).map(|number| format!("Note {number}")).collect();
+    for note in &notes {
+        let message = json!({"noReply": true, "parts": [{"type": "text", "text": note}]});
+        server.post(&format!("/session/{id}/message"), message).await;
+    }
+    let sessions = server.source.sessions().await.unwrap();
+    let titles: Vec<_> = sessions.iter().map(|session| &session.title).collect();
+    assert_eq!(titles, ["Long", "A title"]);
+
+    let mut run = Run::start(&server.source, Some(Bookmark::of(&sessions[0].id)));
+    run.reaches(AgentState::Idle).await;
+    let expected: Vec<_> = notes.iter().map(|note| format!("User: {note}")).collect();
+    assert_eq!(run.rows.shown(), expected);
+}
+
+async fn a_death_fails_the_turn(run: &mut Run, server: &mut Server) {
+    run.send("Hold.").await;
+    run.shows("Assistant: Half").await;
+    server.plugged.send_replace(false);
+    server.process.kill().await.unwrap();
+    run.reaches(AgentState::Down).await;
+    server.process = serve(&server.rig, server.port).await;
+    server.plugged.send_replace(true);
+    assert_eq!(run.end().await, TurnEnd::Failed("OpenCode did not finish the turn.".into()));
+    run.added(&["User: Hold.", "Assistant: Half", DOWN, UP, "Error: OpenCode did not finish…"]);
+}
