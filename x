@@ -76,8 +76,16 @@ build() {
     mv dist/ringside.new dist/ringside
 }
 
+# A missing checker is said aloud on a developer's machine, and is a failure in CI.
+if_installed() {
+    if has "$1" || [[ ${CI:-} == true ]]; then "$@"; else say "NOT RUN: $1 is not installed."; fi
+}
+
 check() {
     cargo fmt --all --check
+    if_installed shellcheck x .ci/run
+    if_installed ruff check --no-cache assets/fonts
+    if_installed mypy --cache-dir=/dev/null --strict --ignore-missing-imports assets/fonts/regenerate.py
     cargo clippy --locked --workspace --all-targets -- --deny warnings
     cargo clippy --locked --package ringside-viewer --target $WASM -- --deny warnings
     cargo test --locked --workspace

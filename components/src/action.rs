@@ -4,7 +4,10 @@ use bevy::prelude::{Deref, DerefMut, Resource};
 use ringside_protocol::{ObjectId, SessionId};
 use ringside_typeset::Target;
 
-use crate::{direction::Direction, host::Address, input::Field, row::SourceKey, view::Overlay};
+use crate::{
+    direction::Direction, host::Address, input::Field, replay::ReplayAction, row::SourceKey,
+    steering::SteerAction, view::Overlay,
+};
 
 /// A request by the reader. Each feature's system picks out its own.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,14 +47,24 @@ pub enum Action {
     Rename,
     /// Delete the open transcript from the store.
     Delete,
+    /// Start a workspace.
+    New,
+    /// Replace the open workspace with an empty one.
+    Clear,
     /// Read the list of transcripts again.
     RefreshList,
-    /// Show the list and put the caret in its filter.
-    FocusFilter,
+    /// Put the caret in a field, opening the drawer if it is there.
+    Focus(Field),
     /// A text field changed.
     Edit(Field, String),
     /// Something about finding.
     Find(FindAction),
+    /// Something about prompts and agents.
+    Steer(SteerAction),
+    /// Something about replay.
+    Replay(ReplayAction),
+    /// The tab was hidden, or is shown again.
+    SetHidden(bool),
     /// Use a fold, link or button inside a row.
     Use(SourceKey, Target),
     /// Put the selected text on the clipboard.

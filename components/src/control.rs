@@ -11,6 +11,7 @@ use crate::{
     action::Action,
     input::Field,
     motion::Surface,
+    replay::ReplayAction,
     screen::{CssPoint, CssRect},
 };
 
@@ -88,6 +89,8 @@ pub enum SliderScope {
     Object(ObjectId, u32),
     /// The whole transcript, approximately.
     Transcript,
+    /// The events of a replay.
+    Replay,
 }
 
 impl Slider {
@@ -113,6 +116,7 @@ impl Slider {
                 Action::SeekObject { object, total_rows, share }
             }
             SliderScope::Transcript => Action::SeekTranscript(share),
+            SliderScope::Replay => Action::Replay(ReplayAction::Seek(share)),
         }
     }
 }

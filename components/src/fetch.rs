@@ -1,13 +1,19 @@
 //! The mailbox between systems and the transport. Frames only post and collect; they do no I/O.
 
+use std::collections::VecDeque;
+
 use bevy::prelude::Resource;
 use ringside_protocol::{
-    ApiError, HighlightRequest, Highlights, Location, PageQuery, Piece, PieceQuery, SearchQuery,
-    SearchResults, SessionId, SessionList, SessionSummary, SessionsQuery,
+    ApiError, HighlightRequest, Highlights, Location, PageQuery, Piece, PieceQuery, ReplayQuery,
+    SearchQuery, SearchResults, SessionId, SessionList, SessionSummary, SessionsQuery, Steer,
+    StreamQuery, WorkspaceStatus,
 };
 use ringside_typeset::{FontData, ImageId, ImageSource, LoadedImage};
 
-use crate::page::HeldPage;
+use crate::{live::Update, page::HeldPage};
+
+/// Stream events, by their size on the wire, that may wait for a frame.
+const INBOX_BYTES: usize = 2 * ringside_protocol::limits::PAGE_BYTES;
 
 /// Claims the answer to one request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,10 +26,18 @@ pub enum Request {
     Sessions(SessionsQuery),
     /// The title and particulars of one transcript.
     Session(SessionId),
-    /// Gives a stored transcript a new title, and answers as [`Request::Session`] does.
+    /// Gives a stored transcript a new title.
     Rename(SessionId, String),
     /// Removes a stored transcript.
     Delete(SessionId),
+    /// Starts a workspace.
+    Create,
+    /// Commands a workspace.
+    Steer(SessionId, Steer),
+    /// A stream of updates to a transcript.
+    Stream(SessionId, StreamQuery),
+    /// A stream of updates that replays a transcript.
+    Replay(SessionId, ReplayQuery),
     /// A page of rows.
     Page(SessionId, PageQuery),
     /// The place at a share of a transcript.
@@ -45,6 +59,10 @@ pub enum Request {
 pub enum Answer {
     Sessions(SessionList),
     Session(SessionSummary),
+    Create(SessionId),
+    Steer(WorkspaceStatus),
+    /// One of a stream's many answers, with the cursor after it.
+    Update(Update, String),
     Done,
     Page(HeldPage),
     Locate(Location),
@@ -61,7 +79,8 @@ pub type Outcome = Result<Answer, ApiError>;
 /// An order for the transport.
 #[derive(Clone, Debug)]
 pub enum Dispatch {
-    /// Send the request and [`deliver`](Fetch::deliver) its outcome, exactly once.
+    /// Send the request and [`deliver`](Fetch::deliver) its outcome, exactly once. A stream
+    /// [`offer`](Fetch::offer)s its updates first, and its outcome is the error that ends it.
     Send(Ticket, Request),
     /// The answer is no longer wanted, so its outcome may be an early error.
     Abort(Ticket),
@@ -72,7 +91,8 @@ pub enum Dispatch {
 pub struct Fetch {
     issued: u64,
     outbox: Vec<Dispatch>,
-    inbox: Vec<(Ticket, Outcome)>,
+    inbox: VecDeque<(Ticket, Outcome)>,
+    inbox_bytes: usize,
 }
 
 impl Fetch {
@@ -92,7 +112,7 @@ impl Fetch {
     /// Collects an answer, if it has come.
     pub fn collect(&mut self, ticket: Ticket) -> Option<Outcome> {
         let index = self.inbox.iter().position(|(delivered, _)| *delivered == ticket)?;
-        Some(self.inbox.swap_remove(index).1)
+        self.inbox.remove(index).map(|(_, outcome)| outcome)
     }
 
     /// Collects the answer to an awaited request, which is then awaited no more.
@@ -105,6 +125,7 @@ impl Fetch {
     /// Drops the answers that nobody waits for any more.
     pub fn discard_unclaimed(&mut self) {
         self.inbox.clear();
+        self.inbox_bytes = 0;
     }
 
     /// For the transport, between frames: the orders posted so far.
@@ -114,6 +135,17 @@ impl Fetch {
 
     /// For the transport, between frames: hands over an outcome.
     pub fn deliver(&mut self, ticket: Ticket, outcome: Outcome) {
-        self.inbox.push((ticket, outcome));
+        self.inbox.push_back((ticket, outcome));
+    }
+
+    /// For the transport, between frames: hands over an update of `bytes` on the wire. If frames
+    /// have stopped coming it is refused, and the transport should end the stream.
+    pub fn offer(&mut self, ticket: Ticket, update: Update, cursor: String, bytes: usize) -> bool {
+        self.inbox_bytes += bytes;
+        let fits = self.inbox_bytes <= INBOX_BYTES;
+        if fits {
+            self.deliver(ticket, Ok(Answer::Update(update, cursor)));
+        }
+        fits
     }
 }

@@ -20,6 +20,8 @@ pub enum Effect {
     OpenLink(Arc<str>),
     /// Put the caret in a field.
     Focus(Field),
+    /// Replace the text in the composer.
+    SetDraft(String),
     /// Free the texture of an image.
     DropImage(ImageId),
 }

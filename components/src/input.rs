@@ -71,4 +71,8 @@ pub enum Field {
     Find,
     /// Renames a stored transcript.
     Title,
+    /// Writes the next prompt.
+    Composer,
+    /// Edits a queued prompt.
+    Queued,
 }

@@ -8,6 +8,7 @@ use crate::{
     action::{Action, FindAction},
     direction::Direction::{Earlier, Newer},
     input::Field,
+    steering::SteerAction,
     view::Overlay,
 };
 
@@ -39,7 +40,7 @@ const fn bind(chords: &'static [&'static str], meaning: &'static str, action: Ac
 }
 
 /// Every key, in the order of the help.
-pub static BINDINGS: [Binding; 19] = [
+pub static BINDINGS: [Binding; 20] = [
     bind(&["↑", "k"], "Scroll up", Action::ScrollLines(Earlier)),
     bind(&["↓", "j"], "Scroll down", Action::ScrollLines(Newer)),
     bind(&["PageUp", "Shift+Space"], "Screen up", Action::ScrollScreen(Earlier)),
@@ -53,7 +54,8 @@ pub static BINDINGS: [Binding; 19] = [
     bind(&["Ctrl+f", "/"], "Find", Action::Find(FindAction::Open)),
     bind(&["Ctrl+g", "F3"], "Earlier match", Action::Find(FindAction::Step(Earlier))),
     bind(&["Ctrl+Shift+g", "Shift+F3"], "Newer match", Action::Find(FindAction::Step(Newer))),
-    bind(&["l"], "Filter transcripts", Action::FocusFilter),
+    bind(&["l"], "Filter transcripts", Action::Focus(Field::Filter)),
+    bind(&["i"], "Write a prompt", Action::Focus(Field::Composer)),
     bind(&["t"], "Show or hide tools", Action::ToggleTools),
     bind(&["h"], "Show or hide thinking", Action::ToggleThinking),
     bind(&["r"], "Retry", Action::Retry),
@@ -88,6 +90,10 @@ impl KeyPress {
             (Some(Field::Find), "Enter") => Some(Action::Find(FindAction::Step(Earlier))),
             (Some(Field::Find), "Shift+Enter") => Some(Action::Find(FindAction::Step(Newer))),
             (Some(Field::Title), "Enter") => Some(Action::Rename),
+            (Some(Field::Composer), "Enter" | "Ctrl+Enter") => {
+                Some(Action::Steer(SteerAction::Send))
+            }
+            (Some(Field::Queued), "Enter") => Some(Action::Steer(SteerAction::SaveEdit)),
             (None, _) | (_, "Escape" | "PageUp" | "PageDown") => bound,
             // A field keeps every key that types or moves its caret.
             (_, "/") => None,

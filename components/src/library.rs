@@ -21,6 +21,13 @@ pub struct Transcript {
     pub rebuilds: u64,
 }
 
+impl Transcript {
+    /// Whether it is known to be a workspace.
+    pub fn is_workspace(&self) -> bool {
+        self.summary.as_ref().is_some_and(|summary| summary.workspace)
+    }
+}
+
 /// The list, as far as the reader has scrolled it.
 #[derive(Resource, Default)]
 pub struct Library {

@@ -22,6 +22,8 @@ pub enum Surface {
     Transcript,
     /// The list of transcripts.
     List,
+    /// The inspector of a replay.
+    Inspector,
 }
 
 /// The motion of each [`Surface`].
@@ -31,6 +33,8 @@ pub struct Motions {
     pub transcript: Motion,
     /// That of the list.
     pub list: Motion,
+    /// That of the inspector.
+    pub inspector: Motion,
     /// Device pixels that the rows move in this frame; positive is toward the end.
     pub step: i32,
 }
@@ -41,6 +45,7 @@ impl Motions {
         match surface {
             Surface::Transcript => &mut self.transcript,
             Surface::List => &mut self.list,
+            Surface::Inspector => &mut self.inspector,
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::{io, sync::Arc};
 
-use ringside_protocol::{ObjectId, Page, RawRow, Role, Row, Share, SourceRange};
+use ringside_protocol::{ObjectId, PAGE_VERSION, Page, RawRow, Role, Row, Share, SourceRange};
+use serde::Serialize;
 
-use crate::row::SourceKey;
+use crate::{row::SourceKey, window::Frontier};
 
 /// Shown where the reader passes between objects that may overlap.
 const BOUNDARY_TEXT: &str = "Earlier stored snapshot; some rows may repeat";
@@ -72,6 +73,21 @@ pub struct HeldPage {
     pub range: SourceRange,
     /// In reading order.
     pub rows: Vec<HeldRow>,
+    /// On a tail page, where the transcript's stream goes on from.
+    pub stream_cursor: Option<String>,
+}
+
+impl HeldPage {
+    /// Leaves out what lies past a frontier, as if the transcript ended there.
+    pub fn cut_at(&mut self, end: &Frontier) {
+        if self.object.id == end.object.id {
+            self.object = Arc::clone(&end.object);
+            self.rows.retain(|held| held.key.raw_end <= end.row);
+            self.rows.iter_mut().for_each(|held| held.object = Arc::clone(&end.object));
+            self.range.start = self.range.start.min(end.row);
+            self.range.end = self.range.end.min(end.row);
+        }
+    }
 }
 
 impl From<Page> for HeldPage {
@@ -85,11 +101,32 @@ impl From<Page> for HeldPage {
             share: page.share,
         });
         let rows = page.rows.into_iter().map(|row| HeldRow::new(&object, row)).collect();
-        Self { object, range: page.source_range, rows }
+        Self { object, range: page.source_range, rows, stream_cursor: page.stream_cursor }
     }
 }
 
-fn serialized_size(row: &Row) -> usize {
+impl From<HeldPage> for Page {
+    fn from(page: HeldPage) -> Self {
+        let ObjectInfo { id, prev, next, may_repeat, share, .. } =
+            Arc::unwrap_or_clone(page.object);
+        Self {
+            version: PAGE_VERSION,
+            object_id: id,
+            rows: page.rows.into_iter().map(|held| Arc::unwrap_or_clone(held.row)).collect(),
+            source_range: page.range,
+            next_before_row: Some(page.range.start).filter(|start| start.0 > 0),
+            prev_object_id: prev,
+            next_object_id: next,
+            may_repeat,
+            history_complete: false,
+            incomplete: true,
+            share,
+            stream_cursor: page.stream_cursor,
+        }
+    }
+}
+
+pub(crate) fn serialized_size(value: &impl Serialize) -> usize {
     struct Counter(usize);
 
     impl io::Write for Counter {
@@ -104,7 +141,7 @@ fn serialized_size(row: &Row) -> usize {
     }
 
     let mut counter = Counter(0);
-    serde_json::to_writer(&mut counter, row)
-        .expect("a row is plain data, and counting cannot fail");
+    serde_json::to_writer(&mut counter, value)
+        .expect("rows are plain data, and counting cannot fail");
     counter.0
 }

@@ -12,7 +12,7 @@ use crate::{
     direction::Direction,
     page::{HeldPage, HeldRow},
     row::SourceKey,
-    window::{Extension, Room, RowWindow},
+    window::{Extension, Room, RowWindow, Splice},
 };
 
 /// The latest window's part of the byte budget. The rest still holds the largest page.
@@ -30,6 +30,10 @@ pub struct Ring {
     trail: Vec<ObjectId>,
     /// Whether the viewed window has grown at its earlier end.
     grew_earlier: bool,
+    /// Whether the source has grown past a viewed window that believes itself to be at the end.
+    fell_behind: bool,
+    /// Whether an error has cast doubt on the latest window.
+    distrusts_latest: bool,
 }
 
 impl Ring {
@@ -81,6 +85,11 @@ impl Ring {
             (Direction::Earlier, false) => (&object.id, Cursor::Before(frontier.row)),
             (Direction::Earlier, true) => (object.prev.as_ref()?, Cursor::End),
             (Direction::Newer, false) => (&object.id, Cursor::At(frontier.row)),
+            (Direction::Newer, true)
+                if self.fell_behind && object.next.is_none() && !object.may_repeat =>
+            {
+                (&object.id, Cursor::At(frontier.row))
+            }
             (Direction::Newer, true) => {
                 let next = object.next.as_ref().or_else(|| self.visited_before(&object.id));
                 (next?, Cursor::At(RawRow(0)))
@@ -119,11 +128,61 @@ impl Ring {
 
     /// Shows the transcript's last page and remembers it.
     pub fn show_tail(&mut self, page: &HeldPage) {
-        self.newest = Some(page.object.id.clone());
-        self.latest = Some(RowWindow::new(page, Direction::Newer, LATEST_BYTES))
-            .filter(|latest| !latest.rows().is_empty());
+        self.remember_tail(page);
         self.trail.clear();
         self.show(page, Direction::Newer);
+    }
+
+    /// Makes the transcript's last page the latest window.
+    pub fn remember_tail(&mut self, page: &HeldPage) {
+        self.newest = Some(page.object.id.clone());
+        self.latest = Some(RowWindow::new(page, Direction::Newer, LATEST_BYTES));
+        self.distrusts_latest = false;
+    }
+
+    /// The window at the transcript's end, once that has been read.
+    pub fn latest(&self) -> Option<&RowWindow> {
+        self.latest.as_ref()
+    }
+
+    /// Makes a live change to both windows, and tells what it did to each: the latest, then the
+    /// viewed, in which `spare_rows` at the earlier end may give way.
+    pub fn change(
+        &mut self,
+        spare_rows: usize,
+        change: impl Fn(&mut RowWindow, Room) -> Splice,
+    ) -> [Splice; 2] {
+        let apply = |window: &mut Option<RowWindow>, bytes, spare_rows| {
+            window.as_mut().map_or(Splice::Apart, |rows| change(rows, Room { bytes, spare_rows }))
+        };
+        let latest = apply(&mut self.latest, LATEST_BYTES, usize::MAX);
+        let viewed = apply(&mut self.viewed, VIEWED_BYTES, spare_rows);
+        if let Some(latest) = &self.latest {
+            self.newest = Some(latest.frontier(Direction::Newer).object.id.clone());
+        }
+        match (latest, viewed) {
+            (_, Splice::AtEnd) => self.fell_behind = false,
+            (Splice::AtEnd, Splice::Apart) => self.fell_behind = true,
+            _ => {}
+        }
+        [latest, viewed]
+    }
+
+    /// Brings a page that was just read in line with the stream, which may have overtaken it.
+    pub fn catch_up(&mut self) {
+        let (Some(viewed), Some(latest)) = (&mut self.viewed, &self.latest) else { return };
+        let (read, streamed) =
+            (viewed.frontier(Direction::Newer), latest.frontier(Direction::Newer));
+        let is_at_end =
+            read.object.id == streamed.object.id && read.leaves_object(Direction::Newer);
+        if is_at_end
+            && read.row <= streamed.row
+            && !self.distrusts_latest
+            && !read.object.may_repeat
+        {
+            let room = Room { bytes: VIEWED_BYTES, spare_rows: 0 };
+            viewed.splice(&latest.last_page(usize::MAX), room);
+        }
     }
 
     /// Replaces the viewed window with one page, of which at least the `kept` end fits.
@@ -132,22 +191,22 @@ impl Ring {
             self.trail = vec![page.object.id.clone()];
         }
         self.viewed = Some(RowWindow::new(page, kept, VIEWED_BYTES));
-        self.grew_earlier = false;
+        (self.grew_earlier, self.fell_behind) = (false, false);
     }
 
-    /// Shows the latest window, if there is one.
+    /// Shows the latest window, if there is one with something to show.
     pub fn swap_to_latest(&mut self) -> bool {
-        if self.latest.is_some() {
-            self.viewed.clone_from(&self.latest);
-            self.trail = self.newest.iter().cloned().collect();
-            self.grew_earlier = false;
-        }
-        self.latest.is_some()
+        let usable = |latest: &&RowWindow| !latest.rows().is_empty() && !self.distrusts_latest;
+        let Some(latest) = self.latest.as_ref().filter(usable) else { return false };
+        self.viewed = Some(latest.clone());
+        self.trail = self.newest.iter().cloned().collect();
+        (self.grew_earlier, self.fell_behind) = (false, false);
+        true
     }
 
-    /// Forgets the latest window, so that the next Latest asks the source.
-    pub fn forget_latest(&mut self) {
-        self.latest = None;
+    /// Makes the next Latest ask the source.
+    pub fn distrust_latest(&mut self) {
+        self.distrusts_latest = true;
     }
 
     /// Adds a page beyond one end of the viewed window, for which `spare_rows` may give way.
@@ -158,6 +217,7 @@ impl Ring {
         spare_rows: usize,
     ) -> Extension {
         let Some(viewed) = &mut self.viewed else { return Extension::Disjoint };
+        self.fell_behind &= direction == Direction::Earlier;
         if direction == Direction::Earlier {
             self.grew_earlier = true;
             if page.object.may_repeat && !self.trail.contains(&page.object.id) {

@@ -1,20 +1,36 @@
 //! Rows as entities.
 
+use std::hash::{Hash, Hasher};
+
 use bevy::prelude::{Component, Deref, DerefMut, Entity, Resource};
 use ringside_protocol::{ObjectId, RawRow};
 use ringside_typeset::{Document, Scene, Typesetter};
 use serde::Serialize;
 
 /// A row's identity. It stays valid as the transcript grows and across server restarts.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+///
+/// Keys are equal if they start at the same raw row, because a live tool group grows at its end.
+#[derive(Component, Clone, Debug, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SourceKey {
-    /// The first raw row. It comes first so that unequal keys mostly differ at once.
+    /// The first raw row.
     pub raw_start: RawRow,
     /// One past the last raw row.
     pub raw_end: RawRow,
     /// The object that those raw rows belong to.
     pub object_id: ObjectId,
+}
+
+impl PartialEq for SourceKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.raw_start == other.raw_start && self.object_id == other.object_id
+    }
+}
+
+impl Hash for SourceKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.raw_start, &self.object_id).hash(state);
+    }
 }
 
 /// A row's text with its folds and its measured geometry.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::Resource;
-use ringside_protocol::Role;
+use ringside_protocol::{Prompt, Role};
 use ringside_typeset::{ImageId, ImageSource, Target, Theme};
 use serde::{Deserialize, Serialize};
 
@@ -77,6 +77,10 @@ pub enum Overlay {
     Rename(String),
     /// The question whether to delete it.
     Delete,
+    /// The question whether to clear it.
+    Clear,
+    /// The dialog that edits a queued prompt.
+    EditQueued(Prompt),
 }
 
 /// A short message that goes away by itself.

@@ -137,7 +137,7 @@ pub(crate) fn read(
         ready: ring.viewed().is_some() || error.is_some() || has_nothing,
         session_id: transcript.id.clone(),
         follow_latest: *position == Position::Following,
-        loading: navigation.awaited().is_some(),
+        loading: transcript.id.is_some() && navigation.awaited().is_some(),
         error: error.map(str::to_owned),
         anchor: rows.visible().next().map(|(slot, key, _)| AnchorState {
             object_id: key.object_id.clone(),

@@ -12,6 +12,7 @@ use ringside_components::{
     screen::{CssPoint, Screen},
     view::Preferences,
 };
+use ringside_protocol::SessionId;
 use ringside_systems::Rows;
 use ringside_typeset::Theme;
 use serde::Serialize;
@@ -21,7 +22,9 @@ use crate::Bounds;
 /// The state of the host page that the viewer decides.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Surface {
-    /// The open transcript's title.
+    /// The open transcript, whose draft the composer holds.
+    pub session: Option<SessionId>,
+    /// Its title.
     pub title: Option<String>,
     /// Whether the light theme is in force.
     pub light: bool,
@@ -63,6 +66,7 @@ pub(crate) fn read(
         Some(FieldPlacement { field: *field, label, value: value.clone(), bounds })
     });
     Surface {
+        session: transcript.id.clone(),
         title: transcript.summary.as_ref().map(|summary| summary.title.clone()),
         light: preferences.theme(&screen) == Theme::Light,
         cursor: match (&hand.gesture, hand.hover()) {

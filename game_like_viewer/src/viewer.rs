@@ -10,12 +10,23 @@ use ringside_components::{
     host::{Effect, Effects, Wake},
     input::{Input, Inputs},
     keymap::KeyPress,
+    library::Transcript,
+    live::CachedTail,
+    replay::Replay,
+    ring::Ring,
     row::Press,
     screen::Screen,
     view::Preferences,
 };
+use ringside_protocol::ApiError;
 
-use crate::{Mirror, Picture, State, Surface, chrome, mirror, picture, state, surface};
+use crate::{
+    Mirror, Picture, State, Surface, chrome, mirror, picture, state, surface,
+    wire::{self, StoredTail},
+};
+
+/// Enough of a transcript's end to fill a screen, and little enough for `localStorage`.
+const CACHED_BYTES: usize = 256 << 10;
 
 /// The viewer, without a window, a GPU or a network.
 pub struct Viewer {
@@ -124,6 +135,36 @@ impl Viewer {
     /// Queues the outcome of a request for the next frame.
     pub fn deliver(&mut self, ticket: Ticket, outcome: Outcome) {
         self.world().resource_mut::<Fetch>().deliver(ticket, outcome);
+    }
+
+    /// Queues the data of one event of a stream. Tells whether that calls for a frame. After an
+    /// error, the host should end the stream and [`deliver`](Self::deliver) the error.
+    pub fn deliver_event(
+        &mut self,
+        ticket: Ticket,
+        data: &str,
+        id: &str,
+    ) -> Result<bool, ApiError> {
+        let Some(update) = wire::decode_event(data)? else { return Ok(false) };
+        let fits =
+            self.world().resource_mut::<Fetch>().offer(ticket, update, id.to_owned(), data.len());
+        if fits { Ok(true) } else { Err(wire::failure("The viewer fell behind the stream.")) }
+    }
+
+    /// The end of the open transcript, for the host to keep until its next start.
+    pub fn tail_to_cache(&self) -> Option<String> {
+        let world = self.app.world();
+        let session = world.resource::<Transcript>().id.clone()?;
+        let latest =
+            world.resource::<Ring>().latest().filter(|_| world.resource::<Replay>().is_none())?;
+        serde_json::to_string(&StoredTail { session, page: latest.last_page(CACHED_BYTES).into() })
+            .ok()
+    }
+
+    /// Takes back what [`tail_to_cache`](Self::tail_to_cache) gave, before the first frame.
+    pub fn use_cached_tail(&mut self, stored: &str) {
+        let tail = StoredTail::decode(stored).map(|tail| (tail.session, tail.page.into()));
+        self.world().insert_resource(CachedTail(tail));
     }
 
     /// What the host should now do.

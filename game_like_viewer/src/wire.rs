@@ -1,9 +1,15 @@
 //! Requests as HTTP, and responses as answers. Every transport shares this, outside the frame.
 
-use ringside_components::fetch::{Answer, Outcome, Request};
-use ringside_protocol::{ApiError, ErrorBody, ErrorCode, PAGE_VERSION, Page, Rename, SessionId};
+use ringside_components::{
+    fetch::{Answer, Outcome, Request},
+    live::Update,
+};
+use ringside_protocol::{
+    ApiError, Created, ErrorBody, ErrorCode, LiveEvent, NewWorkspace, PAGE_VERSION, Page, Rename,
+    SessionId,
+};
 use ringside_typeset::{FontData, ImageSource};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// One HTTP request.
 pub struct Call {
@@ -29,6 +35,10 @@ pub fn call(request: &Request) -> Call {
         Request::Rename(id, title) => {
             with_json("PATCH", route(id, "", &()), &Rename { title: title.clone() })
         }
+        Request::Create => with_json("POST", "api/sessions".to_owned(), &NewWorkspace::default()),
+        Request::Steer(id, command) => with_json("POST", route(id, "/steer", &()), command),
+        Request::Stream(id, query) => get(route(id, "/stream", query)),
+        Request::Replay(id, query) => get(route(id, "/replay", query)),
         Request::Delete(id) => Call { method: "DELETE", ..get(route(id, "", &())) },
         Request::Font(file) => get(format!("fonts/{file}")),
         Request::Image(_, _, ImageSource::Url(url)) => get(url.to_string()),
@@ -57,7 +67,7 @@ fn query_string(query: &impl Serialize) -> String {
     }
 }
 
-/// The outcome of `request`, given the response to its [`call`]. Images are the transport's job.
+/// The outcome of `request`, given the response to its [`call`]. Images and streams are not read so.
 pub fn decode(request: &Request, status: u16, body: &[u8]) -> Outcome {
     if !(200..300).contains(&status) {
         let typed = serde_json::from_slice::<ErrorBody>(body).map(|body| body.error);
@@ -65,15 +75,43 @@ pub fn decode(request: &Request, status: u16, body: &[u8]) -> Outcome {
     }
     match request {
         Request::Sessions(_) => json(body).map(Answer::Sessions),
-        Request::Session(_) | Request::Rename(..) => json(body).map(Answer::Session),
-        Request::Delete(_) => Ok(Answer::Done),
-        Request::Page(..) => json(body).and_then(checked).map(|page| Answer::Page(page.into())),
+        Request::Session(_) => json(body).map(Answer::Session),
+        Request::Rename(..) | Request::Delete(_) => Ok(Answer::Done),
+        Request::Create => json(body).map(|Created { id }| Answer::Create(id)),
+        Request::Steer(..) => json(body).map(Answer::Steer),
+        Request::Page(..) => {
+            let page = json(body)?;
+            check(&page).map(|()| Answer::Page(page.into()))
+        }
         Request::Locate(..) => json(body).map(Answer::Locate),
         Request::Search(..) => json(body).map(Answer::Search),
         Request::Piece(..) => json(body).map(Answer::Piece),
         Request::Highlight(_) => json(body).map(Answer::Highlight),
         Request::Font(_) => FontData::decode(body).map(Answer::Font).ok_or_else(unreadable),
-        Request::Image(..) => Err(unreadable()),
+        Request::Image(..) | Request::Stream(..) | Request::Replay(..) => Err(unreadable()),
+    }
+}
+
+/// The update that the data of one Server-Sent Event makes, if it makes one.
+pub fn decode_event(data: &str) -> Result<Option<Update>, ApiError> {
+    let event = json(data.as_bytes())?;
+    if let LiveEvent::Snapshot { page } | LiveEvent::Rows { page } = &event {
+        check(page)?;
+    }
+    Ok(Update::of(event))
+}
+
+/// What the browser keeps of the open transcript for its next first paint.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredTail {
+    pub session: SessionId,
+    pub page: Page,
+}
+
+impl StoredTail {
+    /// Anything unreadable, as from another version, is as good as nothing.
+    pub fn decode(stored: &str) -> Option<Self> {
+        json(stored.as_bytes()).ok().filter(|tail: &Self| check(&tail.page).is_ok())
     }
 }
 
@@ -91,7 +129,7 @@ fn json<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
 }
 
 /// Windows rely on keys that are unique and in order, so a page must prove that first.
-fn checked(page: Page) -> Result<Page, ApiError> {
+fn check(page: &Page) -> Result<(), ApiError> {
     if page.version != PAGE_VERSION {
         return Err(failure("The server speaks another version of Ringside. Reload the page."));
     }
@@ -101,5 +139,5 @@ fn checked(page: Page) -> Result<Page, ApiError> {
     let sound = in_order
         && range.end.0 <= range.total_rows
         && page.rows.iter().all(|row| row.raw_start < row.raw_end);
-    if sound { Ok(page) } else { Err(unreadable()) }
+    if sound { Ok(()) } else { Err(unreadable()) }
 }

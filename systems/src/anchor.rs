@@ -107,12 +107,16 @@ pub(crate) fn restore(
     let settling = !layout.slots.is_empty() && std::mem::take(&mut layout.unsettled);
     let following = *position == Position::Following;
 
-    if settling && ring.reaches(Newer) {
+    let measured_top = layout.slots.first().map(|slot| slot.top);
+
+    // Empty space is left only where a page will come unasked to fill it.
+    let is_final = |end| ring.reaches(end) || !ring.is_ordered();
+    if settling && is_final(Newer) {
         retreat_from(Newer, &mut layout, &viewport);
     }
     // Text at the end stays at the bottom while pages may still arrive above it.
     let hangs_from_top =
-        if following { ring.opened_whole() } else { settling && ring.reaches(Earlier) };
+        if following { ring.opened_whole() } else { settling && is_final(Earlier) };
     if hangs_from_top {
         retreat_from(Earlier, &mut layout, &viewport);
     }
@@ -133,12 +137,20 @@ pub(crate) fn restore(
         wake.now();
     }
 
+    let needs_new_anchor = match &*position {
+        Position::Following => moved != 0 || !ring.reaches(Newer),
+        // An anchor that needs no change keeps its spot, so that rewrapping twice does not drift.
+        Position::At(anchor) => {
+            layout.slots.first().map(|slot| slot.top) != measured_top || (settling && anchor.y > 0)
+        }
+        Position::Arriving(_) => false,
+    };
     if at_edge && direction == Newer && ring.reaches(Newer) {
         // Following closes any gap that a fold left under the last row, which takes another frame.
         if position.set_if_neq(Position::Following) {
             wake.now();
         }
-    } else if moved != 0 || (settling && !following) || (following && !ring.reaches(Newer)) {
+    } else if needs_new_anchor {
         let top = layout.slots.iter().find(|slot| slot.bottom() > 0).or(layout.slots.last());
         if let Some(slot) = top
             && let Ok((key, body)) = bodies.get(slot.entity)

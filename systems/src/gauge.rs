@@ -7,6 +7,7 @@ use ringside_components::{
     direction::Direction,
     layout::{Gauge, Layout, Reading},
     page::HeldRow,
+    replay::Replay,
     ring::Ring,
     screen::Viewport,
 };
@@ -17,6 +18,7 @@ const REFINEMENTS: usize = 6;
 pub(crate) fn read(
     mut gauge: ResMut<Gauge>,
     layout: Res<Layout>,
+    replay: Res<Replay>,
     ring: Res<Ring>,
     viewport: Res<Viewport>,
 ) {
@@ -54,7 +56,8 @@ pub(crate) fn read(
             object: Arc::clone(&top.object),
             shown: first..in_object(1.0)?,
             in_object: pinned(solve(&|share| Some(in_object(share)? / total))?),
-            in_transcript: solve(&in_transcript).map(pinned),
+            // What lies ahead of a replay has not happened yet.
+            in_transcript: solve(&in_transcript).filter(|_| replay.is_none()).map(pinned),
         })
     });
 }

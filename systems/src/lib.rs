@@ -22,17 +22,21 @@ mod find;
 mod gauge;
 mod layout;
 mod library;
+mod live;
 mod manage;
 mod measure;
 mod navigation;
 mod pages;
 mod paint;
+mod panel;
 mod piece;
 mod pointer;
 mod prompt;
+mod replay;
 mod request;
 mod row;
 mod selection;
+mod steering;
 mod target;
 mod view;
 
@@ -100,6 +104,9 @@ pub fn plugin(app: &mut App) {
                 manage::act,
                 library::act,
                 navigation::act,
+                live::act,
+                replay::act,
+                steering::act,
                 find::act,
                 selection::act,
             )
@@ -107,6 +114,8 @@ pub fn plugin(app: &mut App) {
                 .in_set(Act),
             (
                 pages::apply,
+                live::receive,
+                steering::receive,
                 manage::receive,
                 library::receive,
                 find::receive,
@@ -120,10 +129,12 @@ pub fn plugin(app: &mut App) {
                 .chain()
                 .in_set(Measure),
             anchor::restore.in_set(RestoreAnchor),
-            (layout::place_rows, gauge::read, selection::follow_hand, library::scroll)
+            (layout::place_rows, gauge::read, selection::follow_hand, panel::scroll)
                 .chain()
                 .in_set(Place),
-            (request::next_page, library::request, find::request).chain().in_set(Request),
+            (request::next_page, live::request, replay::request, library::request, find::request)
+                .chain()
+                .in_set(Request),
             (view::expire_toast, paint::paint_rows).chain().in_set(Paint),
             (assets::request, layout::release_far_rows, end_frame).chain().in_set(Finish),
         ),
@@ -145,6 +156,10 @@ fn init_resources(app: &mut App) {
         .init_resource::<data::layout::Layout>()
         .init_resource::<data::library::Library>()
         .init_resource::<data::library::Transcript>()
+        .init_resource::<data::live::CachedTail>()
+        .init_resource::<data::live::Live>()
+        .init_resource::<data::replay::Replay>()
+        .init_resource::<data::steering::Steering>()
         .init_resource::<data::motion::Motions>()
         .init_resource::<data::navigation::Navigation>()
         .init_resource::<data::ring::Ring>()

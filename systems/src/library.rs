@@ -1,17 +1,16 @@
 //! Reads the list of transcripts as far as it is scrolled, and switches between them.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 use ringside_components::{
     action::{Action, Actions},
-    anchor::Position,
+    direction::Direction,
     fetch::{Answer, Fetch, Request},
-    host::{Address, Wake},
+    host::Address,
     input::Field,
     library::{ENTRY_HEIGHT, Library, Rest, Transcript},
-    motion::Motions,
-    navigation::Intent,
+    live::{CachedTail, Live},
     ring::Ring,
-    screen::Screen,
+    steering::Steering,
 };
 use ringside_protocol::{SessionId, SessionsQuery};
 
@@ -20,57 +19,75 @@ use crate::navigation::Navigator;
 /// The list reads on when less than this lies below its visible part, in CSS pixels.
 const READ_AHEAD: f32 = 10.0 * ENTRY_HEIGHT;
 
-pub(crate) fn act(
-    mut fetch: ResMut<Fetch>,
-    mut library: ResMut<Library>,
-    mut navigator: Navigator,
-    mut transcript: ResMut<Transcript>,
-    actions: Res<Actions>,
-) {
+/// All that a switch of transcript touches.
+#[derive(SystemParam)]
+pub(crate) struct Switchboard<'w> {
+    pub(crate) fetch: ResMut<'w, Fetch>,
+    pub(crate) library: ResMut<'w, Library>,
+    pub(crate) transcript: ResMut<'w, Transcript>,
+    cached_tail: ResMut<'w, CachedTail>,
+    live: ResMut<'w, Live>,
+    navigator: Navigator<'w>,
+    steering: ResMut<'w, Steering>,
+}
+
+impl Switchboard<'_> {
+    /// Switches to a transcript. Every answer that is still to come for the old one is dropped.
+    pub(crate) fn open(&mut self, id: SessionId) {
+        self.fetch.abort(self.transcript.awaited);
+        self.fetch.abort(self.live.stream);
+        *self.transcript = Transcript {
+            summary: self.library.entries.iter().find(|entry| entry.id == id).cloned(),
+            awaited: Some(self.fetch.send(Request::Session(id.clone()))),
+            rebuilds: self.transcript.rebuilds + 1,
+            id: Some(id.clone()),
+        };
+        *self.live = Live { hidden: self.live.hidden, ..Live::default() };
+        *self.steering = Steering::default();
+        self.navigator.start_over();
+        if let Some((_, page)) = self.cached_tail.0.take().filter(|(cached, _)| *cached == id) {
+            self.navigator.ring.show(&page, Direction::Newer);
+        }
+    }
+
+    /// Reads the list and the open transcript's particulars again.
+    pub(crate) fn refresh(&mut self) {
+        // Far down the list, a fresh first page would pull the entries from under the reader.
+        if self.library.scroll < READ_AHEAD {
+            self.fetch.abort(self.library.awaited.take());
+            self.library.rest = Rest::All;
+        }
+        if let (Some(id), None) = (self.transcript.id.clone(), self.transcript.awaited) {
+            self.transcript.awaited = Some(self.fetch.send(Request::Session(id)));
+        }
+    }
+}
+
+pub(crate) fn act(mut board: Switchboard, actions: Res<Actions>) {
     for action in actions.iter() {
+        if let Action::Restore(Address { object: Some(_), .. }) = action {
+            board.cached_tail.0 = None;
+        }
         match action {
             Action::Open(id) | Action::Restore(Address { session: Some(id), .. })
-                if transcript.id.as_ref() != Some(id) =>
+                if board.transcript.id.as_ref() != Some(id) =>
             {
-                navigator.navigation.jumps += u32::from(matches!(action, Action::Open(_)));
-                open(id, &mut transcript, &mut navigator, &mut fetch);
+                board.navigator.navigation.jumps += u32::from(matches!(action, Action::Open(_)));
+                board.open(id.clone());
             }
             Action::Edit(Field::Filter, text) => {
-                library.filter.clone_from(text);
-                library.scroll = 0.0;
-                reread(&mut library, &mut fetch);
+                board.library.filter.clone_from(text);
+                board.library.scroll = 0.0;
+                board.refresh();
             }
-            // Far down the list, a fresh first page would pull the entries from under the reader.
-            Action::RefreshList | Action::Retry if library.scroll < READ_AHEAD => {
-                reread(&mut library, &mut fetch);
-            }
+            Action::RefreshList | Action::Retry => board.refresh(),
             _ => {}
         }
     }
 }
 
-fn open(id: &SessionId, transcript: &mut Transcript, navigator: &mut Navigator, fetch: &mut Fetch) {
-    fetch.abort(transcript.awaited);
-    let awaited = Some(fetch.send(Request::Session(id.clone())));
-    let rebuilds = transcript.rebuilds + 1;
-    *transcript = Transcript { id: Some(id.clone()), summary: None, awaited, rebuilds };
-    *navigator.ring = Ring::default();
-    *navigator.position = Position::Following;
-    navigator.navigation.start_epoch();
-    navigator.navigation.want(Intent::Tail);
-}
-
-fn reread(library: &mut Library, fetch: &mut Fetch) {
-    fetch.abort(library.awaited.take());
-    library.rest = Rest::All;
-}
-
-pub(crate) fn receive(
-    mut fetch: ResMut<Fetch>,
-    mut library: ResMut<Library>,
-    mut navigator: Navigator,
-    mut transcript: ResMut<Transcript>,
-) {
+pub(crate) fn receive(mut board: Switchboard) {
+    let Switchboard { fetch, library, transcript, .. } = &mut board;
     // A missing transcript fails its page request too, which is where the error is shown.
     if let Some(Ok(Answer::Session(summary))) = fetch.settle(&mut transcript.awaited) {
         transcript.summary = Some(summary);
@@ -90,29 +107,13 @@ pub(crate) fn receive(
 
     if transcript.id.is_none() {
         let readable = library.entries.iter().find(|entry| entry.problem.is_none());
-        if let Some(newest) = readable.or(library.entries.first()) {
-            open(&newest.id, &mut transcript, &mut navigator, &mut fetch);
-        } else if navigator.ring.viewed().is_some() {
-            *navigator.ring = Ring::default();
+        match readable.or(library.entries.first()).map(|newest| newest.id.clone()) {
+            Some(newest) => board.open(newest),
+            None if board.navigator.ring.viewed().is_some() => {
+                *board.navigator.ring = Ring::default()
+            }
+            None => {}
         }
-    }
-}
-
-pub(crate) fn scroll(
-    mut library: ResMut<Library>,
-    mut motions: ResMut<Motions>,
-    mut wake: ResMut<Wake>,
-    screen: Res<Screen>,
-    time: Res<Time>,
-) {
-    let step = motions.list.advance(time.delta(), screen.pixel_ratio, i32::MAX);
-    let wanted = library.scroll + screen.css(step);
-    library.scroll = wanted.min(library.scroll + library.overhang()).max(0.0);
-    if library.scroll != wanted {
-        motions.list.stop();
-    }
-    if motions.list.is_moving() {
-        wake.now();
     }
 }
 

@@ -1,4 +1,4 @@
-//! Renames and deletes stored transcripts.
+//! Creates, renames, clears and deletes stored transcripts.
 
 use bevy::prelude::*;
 use ringside_components::{
@@ -6,14 +6,25 @@ use ringside_components::{
     fetch::{Answer, Fetch, Request, Ticket},
     host::{Effect, Effects},
     input::Field,
-    library::{Library, Transcript},
+    library::Transcript,
     view::{Overlay, Toast},
 };
 use ringside_protocol::SessionId;
 
+use crate::library::Switchboard;
+
 /// The changes that the server has yet to confirm.
 #[derive(Resource, Default)]
-pub(crate) struct AwaitedChanges(Vec<(Ticket, SessionId)>);
+pub(crate) struct AwaitedChanges(Vec<(Ticket, Change)>);
+
+enum Change {
+    Rename,
+    Delete(SessionId),
+    /// Clearing is creating a workspace and then deleting the one that it replaces.
+    Create {
+        replaces: Option<SessionId>,
+    },
+}
 
 pub(crate) fn act(
     mut awaited: ResMut<AwaitedChanges>,
@@ -23,59 +34,64 @@ pub(crate) fn act(
     actions: Res<Actions>,
     transcript: Res<Transcript>,
 ) {
-    let Some(id) = &transcript.id else { return };
     for action in actions.iter() {
-        let request = match (action, &mut *overlay) {
-            (Action::Show(Overlay::Rename(_)), _) => {
+        let (request, change) = match (action, &mut *overlay, transcript.id.as_ref()) {
+            (Action::Show(Overlay::Rename(_)), ..) => {
                 effects.push(Effect::Focus(Field::Title));
                 continue;
             }
-            (Action::Edit(Field::Title, text), Overlay::Rename(title)) => {
+            (Action::Edit(Field::Title, text), Overlay::Rename(title), _) => {
                 title.clone_from(text);
                 continue;
             }
-            (Action::Rename, Overlay::Rename(title)) if !title.trim().is_empty() => {
-                Request::Rename(id.clone(), title.trim().to_owned())
+            (Action::Rename, Overlay::Rename(title), Some(id)) if !title.trim().is_empty() => {
+                (Request::Rename(id.clone(), title.trim().to_owned()), Change::Rename)
             }
-            (Action::Delete, Overlay::Delete) => Request::Delete(id.clone()),
+            (Action::Delete, Overlay::Delete, Some(id)) => {
+                (Request::Delete(id.clone()), Change::Delete(id.clone()))
+            }
+            (Action::Clear, Overlay::Clear, id) => {
+                (Request::Create, Change::Create { replaces: id.cloned() })
+            }
+            (Action::New, ..) => (Request::Create, Change::Create { replaces: None }),
             _ => continue,
         };
-        awaited.0.push((fetch.send(request), id.clone()));
+        awaited.0.push((fetch.send(request), change));
         *overlay = Overlay::None;
     }
 }
 
 pub(crate) fn receive(
     mut awaited: ResMut<AwaitedChanges>,
-    mut fetch: ResMut<Fetch>,
-    mut library: ResMut<Library>,
+    mut board: Switchboard,
     mut toast: ResMut<Toast>,
-    mut transcript: ResMut<Transcript>,
     time: Res<Time>,
 ) {
-    awaited.0.retain(|(ticket, id)| {
-        let Some(outcome) = fetch.collect(*ticket) else { return true };
-        let is_open = transcript.id.as_ref() == Some(id);
-        match outcome {
-            Ok(Answer::Session(renamed)) => {
-                let listed = library.entries.iter_mut().find(|entry| entry.id == *id);
-                for summary in
-                    listed.into_iter().chain(transcript.summary.as_mut().filter(|_| is_open))
-                {
-                    summary.clone_from(&renamed);
-                }
-            }
-            Ok(_) => {
-                library.entries.retain(|entry| entry.id != *id);
-                // With no transcript open, the list opens its first.
-                if is_open {
-                    (transcript.id, transcript.summary) = (None, None);
-                }
-            }
-            Err(error) => {
+    for (ticket, change) in std::mem::take(&mut awaited.0) {
+        let Some(outcome) = board.fetch.collect(ticket) else {
+            awaited.0.push((ticket, change));
+            continue;
+        };
+        match (outcome, change) {
+            (Err(error), _) => {
                 toast.show(error.message, time.elapsed());
             }
+            (Ok(Answer::Create(id)), Change::Create { replaces }) => {
+                board.open(id);
+                let delete = |old: SessionId| {
+                    (board.fetch.send(Request::Delete(old.clone())), Change::Delete(old))
+                };
+                awaited.0.extend(replaces.map(delete));
+            }
+            (Ok(_), Change::Delete(id)) => {
+                board.library.entries.retain(|entry| entry.id != id);
+                // With no transcript open, the list opens its first.
+                if board.transcript.id.take_if(|open| *open == id).is_some() {
+                    board.transcript.summary = None;
+                }
+            }
+            (Ok(_), _) => {}
         }
-        false
-    });
+        board.refresh();
+    }
 }

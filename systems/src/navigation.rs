@@ -9,6 +9,7 @@ use ringside_components::{
     layout::Layout,
     motion::Motions,
     navigation::{Intent, Navigation, PromptHunt},
+    replay::Replay,
     ring::Ring,
     screen::{Screen, Viewport},
 };
@@ -31,6 +32,7 @@ pub(crate) struct Navigator<'w> {
     pub(crate) position: ResMut<'w, Position>,
     pub(crate) ring: ResMut<'w, Ring>,
     pub(crate) motions: ResMut<'w, Motions>,
+    pub(crate) replay: ResMut<'w, Replay>,
 }
 
 impl Navigator<'_> {
@@ -47,10 +49,18 @@ impl Navigator<'_> {
     }
 
     /// Takes a held position, and abandons whatever else was under way.
-    fn arrive(&mut self, position: Position) {
+    pub(crate) fn arrive(&mut self, position: Position) {
         self.navigation.start_epoch();
         self.motions.transcript.stop();
         *self.position = position;
+    }
+
+    /// Forgets all rows and asks for the tail.
+    pub(crate) fn start_over(&mut self) {
+        *self.ring = Ring::default();
+        self.replay.0 = None;
+        self.arrive(Position::Following);
+        self.navigation.want(Intent::Tail);
     }
 
     pub(crate) fn go_to_row(&mut self, index: usize, landing: Landing) {
@@ -63,7 +73,7 @@ impl Navigator<'_> {
         // A reader who is already there wants to see whether the source has grown.
         if *self.position != Position::Following && self.ring.swap_to_latest() {
             self.arrive(Position::Following);
-        } else if self.navigation.awaited() != Some(&Intent::Tail) {
+        } else if self.replay.is_none() && self.navigation.awaited() != Some(&Intent::Tail) {
             self.navigation.start_epoch();
             self.navigation.want(Intent::Tail);
         }
@@ -81,9 +91,9 @@ impl Navigator<'_> {
     }
 
     fn seek_object(&mut self, object: &ObjectId, total_rows: u32, share: f32) {
-        let last_object = self.ring.viewed().map(|rows| &rows.frontier(Newer).object.id);
-        if share >= 1.0 && last_object == Some(object) && self.ring.reaches(Newer) {
-            return self.arrive(Position::Following);
+        let newest = self.ring.latest().map(|rows| &rows.frontier(Newer).object.id);
+        if share >= 1.0 && newest == Some(object) {
+            return self.go_to_latest();
         }
         let raw = share * total_rows as f32;
         let row = (raw as u32).min(total_rows.saturating_sub(1));

@@ -1,5 +1,7 @@
 //! Applies the answer to the request in flight.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
 use ringside_components::{
     anchor::{Destination, Landing, Position},
@@ -10,6 +12,7 @@ use ringside_components::{
     fetch::{Answer, Fetch},
     layout::Layout,
     library::Transcript,
+    live::Live,
     navigation::{Appetite, Failure, InFlight, Intent},
     page::HeldPage,
     ring::Ring,
@@ -26,6 +29,7 @@ use crate::{
 pub(crate) fn apply(
     mut navigator: Navigator,
     mut fetch: ResMut<Fetch>,
+    mut live: ResMut<Live>,
     mut toast: ResMut<Toast>,
     layout: Res<Layout>,
     time: Res<Time>,
@@ -42,7 +46,17 @@ pub(crate) fn apply(
     };
 
     let sequel = match (outcome, intent) {
-        (Ok(Answer::Page(page)), intent) => navigator.apply(&page, intent, &layout),
+        (Ok(Answer::Page(mut page)), intent) => {
+            if intent == Intent::Tail {
+                // The stream may be ahead of this page or behind it, so it starts again from here.
+                fetch.abort(live.stream.take());
+                (live.cursor, live.retry_at) = (page.stream_cursor.take(), Duration::ZERO);
+            }
+            if let (Some(_), Some(replayed)) = (&navigator.replay.0, navigator.ring.latest()) {
+                page.cut_at(replayed.frontier(Newer));
+            }
+            navigator.apply(&page, intent, &layout)
+        }
         (Ok(Answer::Locate(place)), _) => {
             let destination =
                 Destination { object: place.object_id, row: place.row, landing: Landing::TOP };
@@ -50,13 +64,19 @@ pub(crate) fn apply(
         }
         (Ok(_), _) => None,
         (Err(error), intent) => {
-            navigator.ring.bypass_change_detection().forget_latest();
+            navigator.ring.bypass_change_detection().distrust_latest();
             // A link of a chain may come back. A slice of a log that was rewritten will not.
             let is_chain = navigator.ring.viewed().is_some() && !navigator.ring.is_ordered();
             if error.code == ErrorCode::ObjectNotFound && intent != Intent::Tail && !is_chain {
                 toast.show("That place is no longer in the transcript.", time.elapsed());
                 Some(Intent::Tail)
             } else {
+                // Rows from the browser's cache are not for a reader whom the server turns away.
+                let is_refusal =
+                    matches!(error.code, ErrorCode::NotFound | ErrorCode::Unauthorized);
+                if is_refusal && intent == Intent::Tail && navigator.ring.latest().is_none() {
+                    *navigator.ring = Ring::default();
+                }
                 navigator.navigation.hunt = None;
                 navigator.navigation.failure = Some(Failure { intent, error });
                 None
@@ -87,6 +107,7 @@ impl Navigator<'_> {
                 self.jump(Position::Arriving(destination));
             }
         }
+        self.ring.catch_up();
         None
     }
 
@@ -139,7 +160,7 @@ impl Navigator<'_> {
 
     /// Replaces the window with a page that cannot be joined to it, entering it from the old side.
     fn restart_at(&mut self, page: &HeldPage, end: Direction) {
-        self.ring.forget_latest();
+        self.ring.distrust_latest();
         self.ring.show(page, end.reversed());
         let (row, side) = match end {
             Earlier => (page.range.end, 1.0),

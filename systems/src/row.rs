@@ -17,31 +17,35 @@ pub(crate) fn sync_entities(
     mut commands: Commands,
     ring: Res<Ring>,
     mut entities: ResMut<RowEntities>,
-    mut rows: Query<(Entity, &SourceKey, &mut Body)>,
+    mut rows: Query<(&mut SourceKey, &mut Body)>,
 ) {
     if !ring.is_changed() {
         return;
     }
-    let mut existing: HashMap<_, _> =
-        rows.iter_mut().map(|(entity, key, body)| (key, (entity, body))).collect();
-    entities.clear();
-    for held in ring.rows() {
-        let row = Arc::clone(&held.row);
-        entities.push(match existing.remove(&held.key) {
-            Some((entity, mut body)) => {
-                if !Arc::ptr_eq(body.row(), &row) && *body.row() != row {
-                    body.update(row);
-                }
-                entity
-            }
-            None => {
-                let body = Body(Document::new(held.key.object_id.clone(), row));
-                commands.spawn((held.key.clone(), body)).id()
-            }
-        });
-    }
-    for (entity, _) in existing.into_values() {
+    // A live change leaves most rows where they were, and those need no look-up.
+    let key_of = |entity: &Entity| rows.get(*entity).ok().map(|(key, _)| key);
+    let pairs = entities.iter().zip(ring.rows());
+    let in_place = pairs.take_while(|(entity, held)| key_of(entity) == Some(&held.key)).count();
+    let mut displaced: HashMap<_, _> =
+        entities.drain(in_place..).filter_map(|entity| Some((key_of(&entity)?, entity))).collect();
+    entities.extend(ring.rows().range(in_place..).map(|held| {
+        displaced.remove(&held.key).unwrap_or_else(|| {
+            let body = Document::new(held.key.object_id.clone(), Arc::clone(&held.row));
+            commands.spawn((held.key.clone(), Body(body))).id()
+        })
+    }));
+    for entity in displaced.into_values() {
         commands.entity(entity).despawn();
+    }
+
+    for (&entity, held) in entities.iter().zip(ring.rows()) {
+        if let Ok((mut key, mut body)) = rows.get_mut(entity)
+            && !Arc::ptr_eq(body.row(), &held.row)
+            && *body.row() != held.row
+        {
+            key.raw_end = held.key.raw_end;
+            body.update(Arc::clone(&held.row));
+        }
     }
 }
 

@@ -34,11 +34,16 @@ pub(crate) fn act(
                 };
             }
             Action::Show(shown) => *overlay = shown.clone(),
-            Action::FocusFilter => {
-                *overlay = Overlay::Drawer;
-                effects.push(Effect::Focus(Field::Filter));
+            Action::Focus(field) => {
+                *overlay = if *field == Field::Filter { Overlay::Drawer } else { Overlay::None };
+                effects.push(Effect::Focus(*field));
             }
-            Action::Open(_) | Action::Restore(_) | Action::Find(FindAction::Open) => {
+            Action::Open(_)
+            | Action::Restore(_)
+            | Action::New
+            | Action::Start
+            | Action::Replay(_)
+            | Action::Find(FindAction::Open) => {
                 *overlay = Overlay::None;
             }
             // Dismiss closes one thing, so the systems after this one see only what is left for them.

@@ -6,7 +6,7 @@ const LARGEST_COPY = 256e6;
 /** Makes the browser's own Copy command copy the viewer's selection. */
 export function listenForCopy(/** @type {import("./host.js").Host} */ host) {
   addEventListener("copy", (event) => {
-    const inField = event.target instanceof HTMLInputElement && event.target.type === "text";
+    const inField = event.target instanceof HTMLElement && event.target.dataset.field;
     const text = inField || event.defaultPrevented ? "" : host.bridge.selectedText();
     if (text) fill(event, text);
   });
@@ -36,16 +36,26 @@ export async function copyText(text) {
   if (!copied) throw new Error("the browser did not allow it.");
 }
 
-/** Copies a long text whose pieces the browser gathers outside the viewer's memory. */
-export async function copyWhole(/** @type {string} */ firstPieceUrl) {
-  const whole = gather(new URL(firstPieceUrl, location.href));
+/**
+ * Copies a long text whose pieces the browser gathers outside the viewer's memory.
+ * @param {string} firstPieceUrl
+ * @param {(share: number) => void} progress
+ */
+export async function copyWhole(firstPieceUrl, progress) {
+  const whole = gather(new URL(firstPieceUrl, location.href), progress);
   if (!isSecureContext) return copyText(await (await whole).text());
   // Handing over a promise keeps the click's permission while the pieces come.
-  await Promise.all([whole, navigator.clipboard.write([new ClipboardItem({ "text/plain": whole })])]);
+  await Promise.all([
+    whole,
+    navigator.clipboard.write([new ClipboardItem({ "text/plain": whole })]),
+  ]);
 }
 
-/** @param {URL} url */
-async function gather(url) {
+/**
+ * @param {URL} url
+ * @param {(share: number) => void} progress
+ */
+async function gather(url, progress) {
   const pieces = [];
   for (let offset = 0, total = 1; offset < total; ) {
     url.searchParams.set("offset", String(offset));
@@ -56,6 +66,7 @@ async function gather(url) {
     pieces.push(new Blob([piece.text]));
     total = piece.end > offset ? piece.totalBytes : 0;
     offset = piece.end;
+    if (offset < total) progress(offset / total);
   }
   return new Blob(pieces, { type: "text/plain" });
 }

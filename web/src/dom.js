@@ -18,6 +18,7 @@ export function required(selector, type) {
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function create(tag, properties) {
   return Object.assign(document.createElement(tag), properties);
@@ -47,7 +48,9 @@ export function reconcile(parent, items, nameOf, make, update) {
   const children = /** @type {Child[]} */ ([...parent.children]);
   const existing = new Map(children.map((child) => [child.dataset.name, child]));
   const names = new Set(items.map(nameOf));
-  children.filter((child) => !names.has(child.dataset.name ?? "")).forEach((gone) => gone.remove());
+  for (const child of children) {
+    if (!names.has(child.dataset.name ?? "")) child.remove();
+  }
 
   let next = parent.firstElementChild;
   for (const item of items) {

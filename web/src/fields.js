@@ -1,6 +1,7 @@
 /** Real inputs on top of the boxes that the canvas draws, so that IME and soft keyboards work. */
 
 import { create, place, reconcile } from "./dom.js";
+import { loadDraft, saveDraft } from "./draft.js";
 
 /**
  * @typedef {object} Placement
@@ -9,6 +10,8 @@ import { create, place, reconcile } from "./dom.js";
  * @property {string} value
  * @property {import("./dom.js").Bounds} bounds
  */
+
+const MULTILINE = ["composer", "queued"];
 
 export class Fields {
   #host;
@@ -26,43 +29,83 @@ export class Fields {
     root.append(this.#container);
   }
 
-  /** @param {Placement[]} placements */
-  show(placements) {
+  /**
+   * @param {Placement[]} placements
+   * @param {string} session The open transcript, each of which has a composer of its own.
+   */
+  show(placements, session) {
     const hadFocus = this.#container.contains(document.activeElement);
     reconcile(
       this.#container,
       placements,
-      ({ field }) => field,
-      (placement) => this.#make(placement),
+      ({ field }) => (field === "composer" ? `${field}:${session}` : field),
+      (placement) => this.#make(placement, session),
       (input, { bounds }) => place(input, bounds),
     );
     if (hadFocus && !this.#container.contains(document.activeElement)) this.#canvas.focus();
   }
 
   /** @param {string} field */
-  focus(field) {
-    const input = [...this.#container.querySelectorAll("input")].find(
-      ({ dataset }) => dataset.field === field,
-    );
-    input?.focus();
-    input?.select();
+  #find(field) {
+    const input = this.#container.querySelector(`[data-field="${field}"]`);
+    return /** @type {HTMLInputElement | HTMLTextAreaElement | null} */ (input);
   }
 
-  /** @param {Placement} placement */
-  #make({ field, label, value }) {
-    const input = create("input", {
+  /** @param {string} field */
+  focus(field) {
+    this.#find(field)?.focus();
+    if (!MULTILINE.includes(field)) this.#find(field)?.select();
+  }
+
+  /**
+   * Replaces the composer's text, whether or not the composer is on screen.
+   * @param {string} session
+   * @param {string} text
+   */
+  setDraft(session, text) {
+    const composer = this.#find("composer");
+    if (composer) composer.value = text;
+    this.#report(saveDraft(session, text));
+  }
+
+  /** @param {{ id: string, text: string }} draft */
+  #report({ id, text }) {
+    // This may be inside a frame, when the viewer cannot be called.
+    queueMicrotask(() => {
+      this.#host.bridge.write(id, text);
+      this.#host.wake();
+    });
+  }
+
+  /**
+   * @param {Placement} placement
+   * @param {string} session
+   */
+  #make({ field, label, value }, session) {
+    const isProse = MULTILINE.includes(field);
+    /** @type {HTMLElement & { value: string }} */
+    const input = create(isProse ? "textarea" : "input", {
       className: "field",
       value,
       placeholder: label,
       ariaLabel: label,
       autocomplete: "off",
-      autocapitalize: "off",
-      spellcheck: false,
+      autocapitalize: isProse ? "sentences" : "off",
+      enterKeyHint: field === "composer" ? "send" : "enter",
+      spellcheck: isProse,
     });
     input.dataset.field = field;
+    if (field === "composer") {
+      const draft = loadDraft(session);
+      input.value = draft.text;
+      this.#report(draft);
+    }
+
     input.addEventListener("input", () => {
       // Half of a surrogate pair is not text, and could not cross into Rust.
-      this.#host.bridge.edit(field, input.value.toWellFormed());
+      const text = input.value.toWellFormed();
+      if (field === "composer") return this.#report(saveDraft(session, text));
+      this.#host.bridge.edit(field, text);
       this.#host.wake();
     });
     input.addEventListener("keydown", ({ key, isComposing }) => {

@@ -9,9 +9,12 @@ import { listenForInput } from "./input.js";
 import { Mirror } from "./mirror.js";
 import { Bridge } from "./ringside.js";
 import { fitCanvas, watchScreen } from "./screen.js";
+import { recall, remember } from "./storage.js";
+import { listen } from "./stream.js";
 
 /**
  * @typedef {object} Surface How the viewer wants the page around it.
+ * @property {string | null} session
  * @property {string | null} title
  * @property {boolean} light
  * @property {string} cursor
@@ -19,17 +22,6 @@ import { fitCanvas, watchScreen } from "./screen.js";
  * @property {object} preferences
  * @property {number} jumps
  */
-
-const PREFERENCES_KEY = "ringside.preferences.v1";
-
-/** Browsers that block site data throw at the mere mention of it. */
-function storage() {
-  try {
-    return localStorage;
-  } catch {
-    return undefined;
-  }
-}
 
 export class Host {
   #canvas;
@@ -41,6 +33,7 @@ export class Host {
   #timer = 0;
   #crashed = false;
   #savedPreferences = "";
+  #session = "";
 
   /**
    * @param {HTMLElement} root
@@ -53,7 +46,8 @@ export class Host {
     this.#fail = fail;
     const largestSide = context.getParameter(context.MAX_TEXTURE_SIZE);
     const screen = () => fitCanvas(root, canvas, largestSide);
-    this.bridge = new Bridge(this, screen(), storage()?.getItem(PREFERENCES_KEY) ?? "");
+    this.bridge = new Bridge(this, screen(), recall("preferences"));
+    this.bridge.useCachedTail(recall("tail"));
     this.bridge.attach(context);
 
     this.#address = new AddressBar(this);
@@ -79,6 +73,12 @@ export class Host {
     addEventListener("focus", () => {
       this.bridge.refreshList();
       this.wake();
+    });
+    // This is also the last event that a page gets before a reload.
+    document.addEventListener("visibilitychange", () => {
+      if (document.hidden) remember("tail", this.bridge.tailToCache());
+      this.bridge.setHidden(document.hidden);
+      this.frameNow();
     });
     canvas.focus();
   }
@@ -118,11 +118,12 @@ export class Host {
     document.title = surface.title ? `${surface.title} · Ringside` : "Ringside";
     document.documentElement.style.colorScheme = surface.light ? "light" : "dark";
     this.#canvas.style.cursor = surface.cursor;
-    this.#fields.show(surface.fields);
+    this.#session = surface.session ?? "";
+    this.#fields.show(surface.fields, this.#session);
 
     const preferences = JSON.stringify(surface.preferences);
     if (this.#savedPreferences && preferences !== this.#savedPreferences) {
-      queueMicrotask(() => storage()?.setItem(PREFERENCES_KEY, preferences));
+      remember("preferences", preferences);
     }
     this.#savedPreferences = preferences;
   }
@@ -130,6 +131,16 @@ export class Host {
   /** @param {string} field */
   focus(field) {
     this.#fields.focus(field);
+  }
+
+  /** @param {string} text */
+  setDraft(text) {
+    this.#fields.setDraft(this.#session, text);
+  }
+
+  /** @param {Parameters<typeof listen>} stream */
+  listen(...stream) {
+    return listen(...stream);
   }
 
   /** @param {string} url */
@@ -144,7 +155,7 @@ export class Host {
 
   /** @param {string} firstPieceUrl */
   copyWhole(firstPieceUrl) {
-    copyWhole(firstPieceUrl).then(
+    copyWhole(firstPieceUrl, (share) => this.notify(`Copying… ${Math.floor(share * 100)}%`)).then(
       () => this.notify("Copied"),
       (error) => this.notify(`Not copied: ${error.message}`),
     );

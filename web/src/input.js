@@ -20,6 +20,9 @@ export function listenForInput(host, root, canvas) {
     (event) => {
       // Ctrl+wheel, which is also a touchpad's pinch, zooms the page.
       if (event.ctrlKey) return;
+      const { target } = event;
+      if (target instanceof HTMLTextAreaElement && target.scrollHeight > target.clientHeight)
+        return;
       event.preventDefault();
       const unit = [1, WHEEL_LINE, root.clientHeight][event.deltaMode] ?? 1;
       const [x, y] = [event.deltaX * unit, event.deltaY * unit];

@@ -77,7 +77,9 @@ export class Mirror {
     // The focus goes into an overlay, and back to where it came from.
     if (hadFocus && !focused.isConnected) {
       const buttons = [...this.#root.querySelectorAll("button")];
-      const next = modal ? buttons[0] : buttons.find(({ dataset }) => dataset.name === this.#opener);
+      const next = modal
+        ? buttons[0]
+        : buttons.find(({ dataset }) => dataset.name === this.#opener);
       (next ?? this.#canvas).focus();
       if (!modal) this.#opener = undefined;
     }

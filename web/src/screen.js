@@ -10,6 +10,10 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
  * @param {number} largestSide The most pixels that the GPU allows along one side.
  */
 export function fitCanvas(root, canvas, largestSide) {
+  // Safari lays a soft keyboard over the page, and only the visual viewport tells of it.
+  const visible = visualViewport?.scale === 1 ? visualViewport.height : innerHeight;
+  root.style.bottom = innerHeight - visible > 1 ? `${innerHeight - visible}px` : "";
+
   const { width, height } = root.getBoundingClientRect();
   const pixelRatio = Math.min(devicePixelRatio, largestSide / Math.max(width, height));
   const pixels = (/** @type {number} */ length) => Math.max(1, Math.round(length * pixelRatio));
@@ -33,13 +37,15 @@ export function fitCanvas(root, canvas, largestSide) {
  */
 export function watchScreen(root, changed) {
   new ResizeObserver(changed).observe(root);
+  visualViewport?.addEventListener("resize", changed);
   light.addEventListener("change", changed);
   reducedMotion.addEventListener("change", changed);
 
   // Moving to another display changes the ratio and nothing else.
   const watchRatio = () => {
     const sameRatio = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
-    sameRatio.addEventListener("change", () => (changed(), watchRatio()), { once: true });
+    sameRatio.addEventListener("change", changed, { once: true });
+    sameRatio.addEventListener("change", watchRatio, { once: true });
   };
   watchRatio();
 }

@@ -5,10 +5,15 @@ mod transport;
 
 use std::{cell::RefCell, rc::Rc, time::Duration};
 
-use ringside_components::{action::Action, fetch::Request, host::Effect};
+use ringside_components::{
+    action::Action,
+    fetch::Request,
+    host::Effect,
+    steering::{Draft, SteerAction},
+};
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;
-use web_sys::{ImageBitmap, WebGl2RenderingContext};
+use web_sys::{AbortSignal, ImageBitmap, WebGl2RenderingContext};
 
 use self::{painter::Painter, transport::Transport};
 use crate::{Surface, Viewer, wire};
@@ -30,6 +35,16 @@ extern "C" {
     fn open_link(this: &Host, url: &str);
     #[wasm_bindgen(method)]
     fn focus(this: &Host, field: JsValue);
+    #[wasm_bindgen(method, js_name = setDraft)]
+    fn set_draft(this: &Host, text: &str);
+    #[wasm_bindgen(method, catch)]
+    async fn listen(
+        this: &Host,
+        url: &str,
+        aborted: &AbortSignal,
+        longest_silence: f64,
+        on_event: &js_sys::Function,
+    ) -> Result<(), JsValue>;
     #[wasm_bindgen(method, js_name = showSurface)]
     fn show_surface(this: &Host, surface: JsValue, address_before: Option<String>);
     #[wasm_bindgen(method, catch, js_name = loadImage)]
@@ -130,6 +145,7 @@ impl Bridge {
             Effect::CopyWhole(session, query) => {
                 self.host.copy_whole(&wire::call(&Request::Piece(session, query)).url);
             }
+            Effect::SetDraft(text) => self.host.set_draft(&text),
             Effect::OpenLink(url) => self.host.open_link(&url),
             Effect::Focus(field) => self.host.focus(to_js(&field)),
             Effect::DropImage(image) => {
@@ -162,6 +178,29 @@ impl Bridge {
     /// Reports the new text of a field.
     pub fn edit(&self, field: &JsValue, text: String) -> Result<(), JsError> {
         from_js(field).map(|field| self.with(|viewer| viewer.act(Action::Edit(field, text))))
+    }
+
+    /// Reports the composer's text, and the id under which it would be sent.
+    pub fn write(&self, id: String, text: String) {
+        self.with(|viewer| viewer.act(Action::Steer(SteerAction::Write(Draft { id, text }))));
+    }
+
+    /// Reports whether the tab is hidden.
+    #[wasm_bindgen(js_name = setHidden)]
+    pub fn set_hidden(&self, hidden: bool) {
+        self.with(|viewer| viewer.act(Action::SetHidden(hidden)));
+    }
+
+    /// See [`Viewer::tail_to_cache`].
+    #[wasm_bindgen(js_name = tailToCache)]
+    pub fn tail_to_cache(&self) -> Option<String> {
+        self.with(|viewer| viewer.tail_to_cache())
+    }
+
+    /// See [`Viewer::use_cached_tail`].
+    #[wasm_bindgen(js_name = useCachedTail)]
+    pub fn use_cached_tail(&self, stored: &str) {
+        self.with(|viewer| viewer.use_cached_tail(stored));
     }
 
     /// Shows a message for a moment.

@@ -3,8 +3,14 @@
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use js_sys::{Array, Uint8Array};
-use ringside_components::fetch::{Answer, Dispatch, Outcome, Request, Ticket};
-use ringside_protocol::limits::REQUEST_TIMEOUT;
+use ringside_components::{
+    fetch::{Answer, Dispatch, Outcome, Request, Ticket},
+    live::Update,
+};
+use ringside_protocol::{
+    ApiError,
+    limits::{HEARTBEAT, REQUEST_TIMEOUT},
+};
 use ringside_typeset::{ImageId, LoadedImage};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -43,19 +49,41 @@ impl Transport {
 
     async fn carry_out(self, ticket: Ticket, request: Request, aborted: AbortSignal) {
         let call = wire::call(&request);
-        let outcome = if let Request::Image(_, image, _) = request {
-            self.load_image(image, &call.url).await
-        } else {
-            let timed_out = AbortSignal::timeout_with_f64(REQUEST_TIMEOUT.as_secs_f64() * 1000.0);
-            match fetch(&call, &AbortSignal::any(&Array::of2(&aborted, &timed_out))).await {
-                Ok((status, body)) => wire::decode(&request, status, &body),
-                Err(_) if timed_out.aborted() => Err(wire::failure("The server took too long.")),
-                Err(_) => Err(wire::failure("The server cannot be reached. Is Ringside running?")),
+        let outcome = match &request {
+            Request::Image(_, image, _) => self.load_image(*image, &call.url).await,
+            Request::Stream(..) | Request::Replay(..) => {
+                Err(self.listen(ticket, &call.url, &aborted).await)
             }
+            _ => exchange(&request, &call, &aborted).await,
         };
         self.under_way.borrow_mut().remove(&ticket);
         self.shared.borrow_mut().viewer.deliver(ticket, outcome);
         self.host.wake();
+    }
+
+    /// Hands a stream's events to the viewer until it ends, and says why it did.
+    async fn listen(&self, ticket: Ticket, url: &str, aborted: &AbortSignal) -> ApiError {
+        let (shared, host) = (Rc::clone(&self.shared), self.host.clone());
+        // Called with no data when the stream opens. Answers whether to go on.
+        let on_event = Closure::<dyn FnMut(Option<String>, String) -> bool>::new(
+            move |data: Option<String>, id: String| {
+                let viewer = &mut shared.borrow_mut().viewer;
+                let needs_frame = match data {
+                    Some(data) => viewer.deliver_event(ticket, &data, &id),
+                    None => {
+                        viewer.deliver(ticket, Ok(Answer::Update(Update::Opened, id)));
+                        Ok(true)
+                    }
+                };
+                if needs_frame == Ok(true) {
+                    host.wake();
+                }
+                needs_frame.is_ok()
+            },
+        );
+        let silence = 3.0 * HEARTBEAT.as_secs_f64() * 1000.0;
+        let _ = self.host.listen(url, aborted, silence, on_event.as_ref().unchecked_ref()).await;
+        wire::failure("The link to the server was lost.")
     }
 
     async fn load_image(&self, id: ImageId, url: &str) -> Outcome {
@@ -69,6 +97,15 @@ impl Transport {
         }
         bitmap.close();
         Ok(Answer::Image(LoadedImage { natural: [image.width(), image.height()], texture_bytes }))
+    }
+}
+
+async fn exchange(request: &Request, call: &Call, aborted: &AbortSignal) -> Outcome {
+    let timed_out = AbortSignal::timeout_with_f64(REQUEST_TIMEOUT.as_secs_f64() * 1000.0);
+    match fetch(call, &AbortSignal::any(&Array::of2(aborted, &timed_out))).await {
+        Ok((status, body)) => wire::decode(request, status, &body),
+        Err(_) if timed_out.aborted() => Err(wire::failure("The server took too long.")),
+        Err(_) => Err(wire::failure("The server cannot be reached. Is Ringside running?")),
     }
 }
 

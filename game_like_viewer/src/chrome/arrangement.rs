@@ -1,19 +1,22 @@
 //! Divides the canvas between the chrome and the rows.
 //!
-//! Only the screen's size matters here. Whatever comes and goes floats over the rows, so that
-//! loading, failing and finding never move the text.
+//! Only the screen's size and the kind of transcript matter here. Whatever comes and goes floats
+//! over the rows, so that loading, failing and finding never move the text or a control.
 
 use bevy::prelude::*;
 use ringside_components::{
-    library::Library,
+    library::{Library, Transcript},
+    replay::Replay,
     screen::{CssRect, Screen, Viewport},
     view::Overlay,
 };
 
-use super::{list, pen::Cut};
+use super::{composer, cut::Cut, list, replay_bar};
 
 /// The smallest side of anything that a finger must hit.
 pub(super) const TARGET: f32 = 44.0;
+/// Under the last row, for a line about what lies beyond it.
+pub(super) const FOOT_ROOM: f32 = 32.0;
 const BAR_HEIGHT: f32 = 52.0;
 const LIST_WIDTH: f32 = 288.0;
 /// From this width on, the list stays at the side.
@@ -32,9 +35,24 @@ pub(super) struct Arrangement {
     pub compact: bool,
     pub top_bar: CssRect,
     pub bottom_bar: CssRect,
+    /// Under the bottom bar: the composer or the replay bar, if there is one.
+    pub dock: CssRect,
+    /// How much of the stage's foot the queue and the agents' questions covered in the last frame.
+    pub tray_height: f32,
     /// Between the bars: the rows, and the tracks at their right.
     pub stage: CssRect,
     pub column: CssRect,
+}
+
+impl Arrangement {
+    /// The part of the dock that lines up with the rows.
+    pub fn dock_content(&self) -> CssRect {
+        let mut content = self.dock.inflate(-8.0, 0.0);
+        if !self.compact {
+            (content.min.x, content.max.x) = (self.column.min.x, self.column.max.x);
+        }
+        content
+    }
 }
 
 pub(super) fn arrange(
@@ -42,7 +60,9 @@ pub(super) fn arrange(
     mut library: ResMut<Library>,
     mut overlay: ResMut<Overlay>,
     mut viewport: ResMut<Viewport>,
+    replay: Res<Replay>,
     screen: Res<Screen>,
+    transcript: Res<Transcript>,
 ) {
     let mut rest = screen.bounds();
     let (has_sidebar, compact) = (rest.width() >= SIDEBAR_FROM, rest.width() < COMPACT_UNDER);
@@ -51,6 +71,11 @@ pub(super) fn arrange(
     } else {
         screen.bounds().cut_left((rest.width() - TARGET).min(LIST_WIDTH + TARGET))
     };
+    let dock = rest.cut_bottom(match (replay.is_some(), transcript.is_workspace()) {
+        (true, _) => replay_bar::HEIGHT,
+        (false, true) => composer::HEIGHT,
+        (false, false) => 0.0,
+    });
     let (top_bar, bottom_bar) = (rest.cut_top(BAR_HEIGHT), rest.cut_bottom(BAR_HEIGHT));
     let stage = rest;
 
@@ -59,11 +84,22 @@ pub(super) fn arrange(
     rest.cut_left(centred.min(stage.width() - WIDEST_COLUMN - right).max(left));
     let column = rest.cut_left((rest.width() - right).clamp(TARGET, WIDEST_COLUMN));
 
-    *arrangement = Arrangement { list, has_sidebar, compact, top_bar, bottom_bar, stage, column };
+    let tray_height = arrangement.tray_height;
+    *arrangement = Arrangement {
+        list,
+        has_sidebar,
+        compact,
+        top_bar,
+        bottom_bar,
+        dock,
+        tray_height,
+        stage,
+        column,
+    };
     viewport.set_if_neq(Viewport {
         column: screen.device_rect(column),
         head_room: screen.device(TARGET),
-        foot_room: screen.device(TARGET / 2.0),
+        foot_room: screen.device(FOOT_ROOM + tray_height),
     });
     library.height = list.height() - list::HEAD_HEIGHT;
     if has_sidebar && *overlay == Overlay::Drawer {

@@ -8,14 +8,17 @@ use ringside_components::{
     direction::Direction::{Earlier, Newer},
     gesture::Hand,
     layout::{Gauge, Layout},
+    live::Live,
     ring::Ring,
     screen::Viewport,
 };
 
 use super::{
     arrangement::TARGET,
+    button::Button,
+    cut::Cut,
     icon::Icon,
-    pen::{Button, Cut, Pen, SMALL},
+    pen::{Pen, SMALL},
     tracks, words,
 };
 
@@ -26,6 +29,7 @@ pub(super) fn draw(
     gauge: Res<Gauge>,
     hand: Res<Hand>,
     layout: Res<Layout>,
+    live: Res<Live>,
     position: Res<Position>,
     ring: Res<Ring>,
     viewport: Res<Viewport>,
@@ -47,12 +51,18 @@ pub(super) fn draw(
         ("newer", "Newer", Icon::Down, (!following).then_some(Action::Turn(Newer))),
     ];
     for (name, label, icon, action) in turns {
-        let button = Button::new(name, label, action).icon(icon).text((!compact).then_some(label));
-        pen.button(button, bar.cut_left(if compact { TARGET } else { WORDED_BUTTON }));
+        let button = Button::new(name, label, action).icon(icon);
+        match compact {
+            true => pen.button(button, bar.cut_left(TARGET)),
+            false => pen.button(button.text(label), bar.cut_left(WORDED_BUTTON)),
+        }
     }
     let latest_rect = bar.cut_right(WORDED_BUTTON);
 
-    if let Some(reading) = &gauge.0 {
+    if live.is_down {
+        pen.centred_text("Reconnecting…", SMALL, bar, palette.warm);
+        pen.control("link", "Reconnecting to the server", bar, ControlKind::Status);
+    } else if let Some(reading) = &gauge.0 {
         match reading.in_transcript {
             Some(share) if compact => {
                 let rail = bar.inflate(-8.0, 0.0);
@@ -68,6 +78,12 @@ pub(super) fn draw(
         }
     }
 
-    let latest = Button::new("latest", "Latest", Action::Latest).icon(Icon::Latest);
+    let label = if live.has_news { "Latest, with new rows" } else { "Latest" };
+    let latest = Button::new("latest", label, Action::Latest).icon(Icon::Latest);
     pen.button(latest.text("Latest").prominent(!following), latest_rect);
+    if live.has_news {
+        let badge = { latest_rect }.cut_top(14.0).cut_right(14.0);
+        pen.fill(badge, 7.0, palette.ground);
+        pen.fill(badge.inflate(-2.0, -2.0), 5.0, palette.warm);
+    }
 }

@@ -11,8 +11,10 @@ use ringside_components::{
 
 use super::{
     arrangement::TARGET,
+    button::Button,
+    cut::Cut,
     icon::Icon,
-    pen::{Button, Cut, Pen, SMALL},
+    pen::{Pen, SMALL},
 };
 
 const WIDTH: f32 = 440.0;
@@ -23,6 +25,9 @@ pub(super) fn draw(mut pen: Pen, find: Res<Find>) {
     }
     let palette = pen.palette();
     let mut area = pen.regions.top_bar.inflate(-6.0, -4.0);
+    if !pen.regions.compact {
+        area.cut_right(2.0 * TARGET);
+    }
     let mut card = area.cut_right(area.width().min(WIDTH));
     let refusal = match &find.status {
         FindStatus::Failed(message) => Some(pen.paragraph(message, SMALL, card.width() - 28.0)),

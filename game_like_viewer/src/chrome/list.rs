@@ -16,8 +16,10 @@ use ringside_typeset::LabelStyle;
 
 use super::{
     arrangement::TARGET,
-    overlays::close_button,
-    pen::{BODY, Cut, Pen, RADIUS, SMALL, TITLE, faded},
+    button::Button,
+    cut::Cut,
+    icon::Icon,
+    pen::{BODY, Pen, RADIUS, SMALL, TITLE, faded},
     words,
 };
 use crate::picture::color32;
@@ -41,7 +43,7 @@ pub(super) fn draw_drawer(
         pen.backdrop(0.6);
         draw(&mut pen, &library, &transcript);
         let corner = pen.regions.list.inflate(-4.0, -4.0).cut_top(TARGET).cut_right(TARGET);
-        close_button(&mut pen, corner);
+        pen.button(Button::close(), corner);
     }
 }
 
@@ -53,7 +55,13 @@ fn draw(pen: &mut Pen, library: &Library, transcript: &Transcript) {
     pen.fill(panel.cut_right(1.0), 0.0, palette.border);
 
     let mut head = panel.cut_top(HEAD_HEIGHT).inflate(-12.0, 0.0);
-    wordmark(pen, head.cut_top(52.0));
+    let mut name = head.cut_top(52.0).translate([8.0, 0.0].into());
+    if !pen.regions.has_sidebar {
+        name.cut_right(TARGET);
+    }
+    let new = Button::new("new", "New workspace", Action::New).icon(Icon::Plus);
+    pen.button(new, name.cut_right(TARGET).centred(TARGET, TARGET));
+    wordmark(pen, name.translate([-8.0, 0.0].into()));
     pen.field(Field::Filter, "Filter transcripts", &library.filter, head.cut_top(TARGET));
 
     pen.clipped(panel, |pen| {
@@ -97,7 +105,8 @@ fn wordmark(pen: &mut Pen, mut rect: CssRect) {
 fn entry(pen: &mut Pen, summary: &SessionSummary, is_open: bool, rect: CssRect) {
     let palette = pen.palette();
     let kind = ControlKind::Toggle(Action::Open(summary.id.clone()), is_open);
-    let hovered = pen.control(format!("session:{}", summary.id), summary.title.clone(), rect, kind);
+    let label = format!("{}{}", summary.title, if summary.active { ", active" } else { "" });
+    let hovered = pen.control(format!("session:{}", summary.id), label, rect, kind);
     let face = rect.inflate(0.0, -2.0);
     if is_open {
         pen.fill(face, RADIUS, faded(palette.accent, 0.12));
@@ -106,12 +115,18 @@ fn entry(pen: &mut Pen, summary: &SessionSummary, is_open: bool, rect: CssRect) 
     }
 
     let mut lines = face.inflate(-12.0, -7.0);
+    if summary.active {
+        let dot = { lines }.cut_top(21.0).cut_right(7.0).centred(7.0, 7.0);
+        pen.fill(dot, 3.5, palette.accent);
+        lines.cut_right(12.0);
+    }
     let ink = if is_open { palette.strong } else { palette.text };
     pen.text(&summary.title, LabelStyle { bold: is_open, ..BODY }, lines.cut_top(21.0), ink);
     match &summary.problem {
         Some(problem) => pen.text(problem, SMALL, lines, palette.ember_text),
         None => {
-            let particulars = words::particulars(summary, &pen.press);
+            let particulars =
+                words::particulars(&SessionSummary { bytes: None, ..summary.clone() }, &pen.press);
             pen.text(&particulars, SMALL, lines, palette.muted);
         }
     }

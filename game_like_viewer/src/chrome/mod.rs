@@ -6,15 +6,20 @@
 
 mod arrangement;
 mod bottom_bar;
+mod button;
+mod composer;
+mod cut;
+mod dialogs;
 mod find_bar;
 mod icon;
 mod list;
-mod manage;
 mod notices;
 mod overlays;
 mod pen;
+mod replay_bar;
 mod top_bar;
 mod tracks;
+mod tray;
 mod words;
 
 use bevy::{prelude::*, window::RequestRedraw};
@@ -46,6 +51,9 @@ pub(crate) fn plugin(app: &mut App) {
                     list::draw_sidebar,
                     tracks::draw,
                     bottom_bar::draw,
+                    composer::draw,
+                    tray::draw,
+                    replay_bar::draw,
                     find_bar::draw,
                     notices::error,
                     notices::copy_button,

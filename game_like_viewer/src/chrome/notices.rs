@@ -16,8 +16,10 @@ use ringside_components::{
 };
 
 use super::{
-    arrangement::TARGET,
-    pen::{BODY, Button, Cut, Pen, SMALL},
+    arrangement::{FOOT_ROOM, TARGET},
+    button::Button,
+    cut::Cut,
+    pen::{BODY, Pen, SMALL},
 };
 
 /// The error on display.
@@ -50,14 +52,15 @@ pub(super) fn edges(
             _ if loading => "Loading…",
             Earlier if ring.reaches(Earlier) => "Start of the transcript",
             Earlier => "Scroll up for earlier rows",
-            Newer if ring.reaches(Newer) => continue,
+            Newer if ring.reaches(Newer) && !pen.regions.dock.is_empty() => continue,
+            Newer if ring.reaches(Newer) => "To steer an agent, start Ringside with --agent",
             Newer if ring.beyond(Newer).is_some() => "Scroll down for newer rows",
             Newer => "End of this snapshot",
         };
         let mut rest = column;
         let line = match end {
             Earlier => rest.cut_top(gap).cut_bottom(TARGET - 8.0),
-            Newer => rest.cut_bottom(gap).cut_top(TARGET / 2.0),
+            Newer => rest.cut_bottom(gap).cut_top(FOOT_ROOM),
         };
         pen.clipped(column, |pen| pen.centred_text(text, SMALL, line, muted));
     }
@@ -79,6 +82,9 @@ pub(super) fn empty_state(
         None if transcript.id.is_none() && library.rest == Rest::Nothing => "No transcripts yet.",
         None => "Opening…",
         Some(_) if navigation.awaited().is_some() => "Loading…",
+        Some(_) if pen.regions.dock.height() > 0.0 && ring.rows().is_empty() => {
+            "Nothing has been said yet."
+        }
         Some(window) if !window.rows().is_empty() => {
             "All rows here are hidden. Options shows them."
         }
@@ -108,7 +114,7 @@ pub(super) fn error(
     pen.floating("errorCard", card, palette.ember);
 
     let mut content = card.inflate(-4.0, 0.0);
-    let retry = Button::new("retry", "Retry", Action::Retry).text("Retry").prominent(true);
+    let retry = Button::worded("retry", "Retry", Action::Retry).prominent(true);
     pen.button(retry, content.cut_right(RETRY_WIDTH).centred(RETRY_WIDTH, TARGET));
     content.cut_left(12.0);
     pen.place(&label, content, 0.0, palette.strong);
@@ -137,5 +143,7 @@ pub(super) fn toast(mut pen: Pen, toast: Res<Toast>) {
 }
 
 fn above_bottom_bar(pen: &Pen, width: f32, height: f32) -> CssRect {
-    pen.regions.stage.inflate(0.0, -12.0).cut_bottom(height).centred(width, height)
+    let mut stage = pen.regions.stage;
+    stage.cut_bottom(pen.regions.tray_height + 12.0);
+    stage.cut_bottom(height).centred(width, height)
 }

@@ -7,16 +7,18 @@ use ringside_components::{
     control::ControlKind,
     keymap::BINDINGS,
     library::Transcript,
-    screen::CssRect,
+    replay::ReplayAction,
     view::{Overlay, Preferences, ThemeChoice},
 };
-use ringside_typeset::{ImageId, ImageSource, LabelStyle};
+use ringside_typeset::{ImageId, ImageSource};
 
 use super::{
     arrangement::TARGET,
+    button::Button,
+    cut::Cut,
+    dialogs,
     icon::Icon,
-    manage,
-    pen::{BODY, Button, Cut, Pen, RADIUS, SMALL, TITLE, to_egui},
+    pen::{BODY, CODE, Pen, RADIUS, TITLE, to_egui},
 };
 use crate::image_texture;
 
@@ -31,8 +33,10 @@ pub(super) fn draw(
         Overlay::Menu => menu(&mut pen, &preferences, &transcript),
         Overlay::Help => help(&mut pen),
         Overlay::Image(image, source) => full_size(&mut pen, *image, source),
-        Overlay::Rename(title) => manage::rename(&mut pen, title),
-        Overlay::Delete => manage::delete(&mut pen, &transcript),
+        Overlay::Rename(title) => dialogs::rename(&mut pen, title),
+        Overlay::Delete => dialogs::remove(&mut pen, &transcript, "Delete", Action::Delete),
+        Overlay::Clear => dialogs::remove(&mut pen, &transcript, "Clear", Action::Clear),
+        Overlay::EditQueued(prompt) => dialogs::edit_queued(&mut pen, &prompt.text),
     }
 }
 
@@ -52,11 +56,15 @@ fn menu(pen: &mut Pen, preferences: &Preferences, transcript: &Transcript) {
         ),
         ("theme", theme, button(Action::CycleTheme)),
         ("start", "Go to the start", button(Action::Start)),
+        ("replay", "Replay", button(Action::Replay(ReplayAction::Open))),
         ("keys", "Keys", button(Action::Show(Overlay::Help))),
     ];
     if let Some(stored) = transcript.summary.as_ref().filter(|summary| summary.stored) {
         let rename = Action::Show(Overlay::Rename(stored.title.clone()));
         items.push(("rename", "Rename…", button(rename)));
+        items.extend(
+            stored.workspace.then(|| ("clear", "Clear…", button(Action::Show(Overlay::Clear)))),
+        );
         items.push(("delete", "Delete…", button(Action::Show(Overlay::Delete))));
     }
 
@@ -81,7 +89,6 @@ fn menu(pen: &mut Pen, preferences: &Preferences, transcript: &Transcript) {
 }
 
 fn help(pen: &mut Pen) {
-    const KEY: LabelStyle = LabelStyle { mono: true, size: 11.5, ..SMALL };
     let (palette, screen) = (pen.palette(), pen.screen.bounds());
     pen.backdrop(0.6);
 
@@ -94,7 +101,7 @@ fn help(pen: &mut Pen) {
 
     let mut rest = card.inflate(-4.0, -6.0);
     let mut head = rest.cut_top(TARGET + 4.0);
-    close_button(pen, head.cut_right(TARGET));
+    pen.button(Button::close(), head.cut_right(TARGET));
     pen.text("Keys", TITLE, head.inflate(-16.0, 0.0), palette.strong);
 
     let column_width = rest.width() / columns as f32;
@@ -103,7 +110,7 @@ fn help(pen: &mut Pen) {
         for binding in bindings {
             let mut line = column.cut_top(line_height);
             for chord in binding.chords.iter().rev() {
-                let label = pen.line(chord, KEY, line.width());
+                let label = pen.line(chord, CODE, line.width());
                 let width = pen.size(&label).width + 12.0;
                 let cap = line.cut_right(width + 4.0).centred(width, line_height.min(22.0));
                 pen.card(cap, 5.0, palette.ground, palette.border);
@@ -130,9 +137,5 @@ fn full_size(pen: &mut Pen, image: ImageId, source: &ImageSource) {
     }
     let corner = screen.inflate(-4.0, -4.0).cut_top(TARGET).cut_right(TARGET);
     pen.fill(corner.inflate(-5.0, -5.0), RADIUS, pen.palette().raised);
-    close_button(pen, corner);
-}
-
-pub(super) fn close_button(pen: &mut Pen, rect: CssRect) {
-    pen.button(Button::new("close", "Close", Action::Dismiss).icon(Icon::Close), rect);
+    pen.button(Button::close(), corner);
 }

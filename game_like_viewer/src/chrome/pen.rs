@@ -8,7 +8,6 @@ use bevy_egui::{
     egui::{self, LayerId, Mesh, Shape, Stroke, StrokeKind, pos2},
 };
 use ringside_components::{
-    action::Action,
     control::{Control, ControlKind, Controls},
     input::Field,
     row::Press,
@@ -16,101 +15,21 @@ use ringside_components::{
 };
 use ringside_typeset::{Color, Label, LabelStyle, Palette, Scene};
 
-use super::{arrangement::Arrangement, icon::Icon};
+use super::{arrangement::Arrangement, button::Button, cut::Cut, icon::Icon};
 use crate::picture::{color32, fill_mesh};
 
 pub(super) const TITLE: LabelStyle = LabelStyle { size: 15.0, bold: true, mono: false };
 pub(super) const BODY: LabelStyle = LabelStyle { size: 13.5, bold: false, mono: false };
 pub(super) const SMALL: LabelStyle = LabelStyle { size: 12.0, bold: false, mono: false };
+pub(super) const CODE: LabelStyle = LabelStyle { size: 11.5, bold: false, mono: true };
 pub(super) const RADIUS: f32 = 8.0;
-/// A button looks smaller than the area that takes a touch, by this much on each side.
-const BUTTON_INSET: f32 = 5.0;
-const ICON_ROOM: f32 = 24.0;
 
 /// The name of the control under the mouse.
 #[derive(Resource, Default)]
 pub(super) struct Hovered(pub Option<Cow<'static, str>>);
 
-/// Layout by cutting strips off a rectangle.
-pub(super) trait Cut {
-    fn cut_left(&mut self, width: f32) -> Self;
-    fn cut_right(&mut self, width: f32) -> Self;
-    fn cut_top(&mut self, height: f32) -> Self;
-    fn cut_bottom(&mut self, height: f32) -> Self;
-    /// A rectangle of the given size in the middle of this one.
-    fn centred(&self, width: f32, height: f32) -> Self;
-}
-
-impl Cut for CssRect {
-    fn cut_left(&mut self, width: f32) -> Self {
-        let min = self.min;
-        self.min.x += width;
-        Self::new(min, CssPoint::new(self.min.x, self.max.y))
-    }
-
-    fn cut_right(&mut self, width: f32) -> Self {
-        let max = self.max;
-        self.max.x -= width;
-        Self::new(CssPoint::new(self.max.x, self.min.y), max)
-    }
-
-    fn cut_top(&mut self, height: f32) -> Self {
-        let min = self.min;
-        self.min.y += height;
-        Self::new(min, CssPoint::new(self.max.x, self.min.y))
-    }
-
-    fn cut_bottom(&mut self, height: f32) -> Self {
-        let max = self.max;
-        self.max.y -= height;
-        Self::new(CssPoint::new(self.min.x, self.max.y), max)
-    }
-
-    fn centred(&self, width: f32, height: f32) -> Self {
-        self.inflate((width - self.width()) / 2.0, (height - self.height()) / 2.0)
-    }
-}
-
 pub(super) fn to_egui(rect: CssRect) -> egui::Rect {
     egui::Rect::from_min_max(pos2(rect.min.x, rect.min.y), pos2(rect.max.x, rect.max.y))
-}
-
-/// A button's name, meaning and look.
-pub(super) struct Button {
-    name: &'static str,
-    label: &'static str,
-    kind: ControlKind,
-    icon: Option<Icon>,
-    text: Option<&'static str>,
-    prominent: bool,
-}
-
-impl Button {
-    /// A button that shows nothing yet. Without an action it is disabled.
-    pub fn new(name: &'static str, label: &'static str, action: impl Into<Option<Action>>) -> Self {
-        let kind = ControlKind::Button(action.into());
-        Self { name, label, kind, icon: None, text: None, prominent: false }
-    }
-
-    pub fn toggle(name: &'static str, label: &'static str, action: Action, on: bool) -> Self {
-        Self {
-            kind: ControlKind::Toggle(action, on),
-            prominent: on,
-            ..Self::new(name, label, None)
-        }
-    }
-
-    pub fn icon(self, icon: Icon) -> Self {
-        Self { icon: Some(icon), ..self }
-    }
-
-    pub fn text(self, text: impl Into<Option<&'static str>>) -> Self {
-        Self { text: text.into(), ..self }
-    }
-
-    pub fn prominent(self, prominent: bool) -> Self {
-        Self { prominent, ..self }
-    }
 }
 
 /// Draws in CSS pixels and registers controls.
@@ -123,7 +42,7 @@ pub(super) struct Pen<'w, 's> {
     clip: Local<'s, Option<CssRect>>,
     pub press: ResMut<'w, Press>,
     pub screen: Res<'w, Screen>,
-    pub regions: Res<'w, Arrangement>,
+    pub regions: ResMut<'w, Arrangement>,
 }
 
 impl Pen<'_, '_> {
@@ -229,46 +148,24 @@ impl Pen<'_, '_> {
     }
 
     pub fn button(&mut self, button: Button, rect: CssRect) {
-        let palette = self.palette();
-        let enabled = !matches!(button.kind, ControlKind::Button(None));
-        let hovered = self.control(button.name, button.label, rect, button.kind) && enabled;
-        let face = rect.centred(rect.width() - 2.0 * BUTTON_INSET, 34.0);
-        let (fill, ink) = match (button.prominent, hovered, enabled) {
-            (true, _, true) => (Some(palette.accent), palette.on_accent),
-            (_, true, _) => (Some(palette.hover), palette.strong),
-            (_, _, true) => (None, palette.text),
-            _ => (None, faded(palette.muted, 0.55)),
-        };
-        if let Some(fill) = fill {
-            self.fill(face, RADIUS, fill);
-        }
-
-        let style = LabelStyle { bold: button.prominent, ..BODY };
-        let label = button.text.map(|text| self.line(text, style, face.width()));
-        let text_width = label.as_ref().map_or(0.0, |label| self.size(label).width);
-        let icon_width = if button.icon.is_some() { ICON_ROOM } else { 0.0 };
-        let mut content = face.centred(icon_width + text_width, face.height());
-        if let Some(icon) = button.icon {
-            let nudge = if label.is_some() { -3.0 } else { 0.0 };
-            let centre = content.cut_left(ICON_ROOM).center();
-            self.icon(icon, CssPoint::new(centre.x + nudge, centre.y), ink);
-        }
-        if let Some(label) = label {
-            self.place(&label, content, 0.0, ink);
-        }
+        button.draw(self, rect);
     }
 
     /// The box of a text field. The host page puts the real input on it.
     pub fn field(&mut self, field: Field, label: &'static str, value: &str, rect: CssRect) {
         let palette = self.palette();
-        let mut face = rect.centred(rect.width(), 36.0);
+        let mut face = rect.inflate(0.0, -4.0);
         self.card(face, RADIUS, palette.ground, palette.border);
         let (name, icon) = match field {
-            Field::Filter => ("filter", Icon::Filter),
-            Field::Find => ("query", Icon::Search),
-            Field::Title => ("title", Icon::Pencil),
+            Field::Filter => ("filter", Some(Icon::Filter)),
+            Field::Find => ("query", Some(Icon::Search)),
+            Field::Title => ("title", Some(Icon::Pencil)),
+            Field::Composer => ("composer", None),
+            Field::Queued => ("queued", None),
         };
-        self.icon(icon, face.cut_left(34.0).center(), palette.muted);
+        if let Some(icon) = icon {
+            self.icon(icon, face.cut_left(34.0).center(), palette.muted);
+        }
         self.control(name, label, rect, ControlKind::Field(field, value.to_owned()));
     }
 

@@ -10,8 +10,10 @@ use ringside_components::{
 
 use super::{
     arrangement::TARGET,
+    button::Button,
+    cut::Cut,
     icon::Icon,
-    pen::{Button, Cut, Pen, SMALL, TITLE},
+    pen::{Pen, SMALL, TITLE},
     words,
 };
 

@@ -11,7 +11,8 @@ use ringside_typeset::LabelStyle;
 
 use super::{
     arrangement::TARGET,
-    pen::{Cut, Pen, SMALL, faded},
+    cut::Cut,
+    pen::{Pen, SMALL, faded},
     words,
 };
 
@@ -48,7 +49,7 @@ fn scrollbar(pen: &mut Pen, rect: CssRect, x: f32, reading: &Reading, hand: &Han
     let palette = pen.palette();
     let total_rows = reading.object.total_rows;
     let shown = (reading.shown.end - reading.shown.start) / total_rows.max(1) as f32;
-    let thumb = (shown * rect.height()).min(rect.height() / 2.0).max(TARGET);
+    let thumb = (shown * rect.height()).min(rect.height() * 0.8).max(TARGET);
     let (slider, dragged) = held_or(
         hand,
         Slider {
@@ -73,13 +74,29 @@ fn scrollbar(pen: &mut Pen, rect: CssRect, x: f32, reading: &Reading, hand: &Han
     }
 }
 
-/// Draws the rail along the longer side of `rect`.
+/// Draws the rail across the whole transcript. On a compact screen it lies on its side.
 pub(super) fn rail(pen: &mut Pen, rect: CssRect, share: f32, hand: &Hand) {
+    let label = "Approximate position in the whole transcript";
+    line_and_knob(pen, ("archive", label), SliderScope::Transcript, rect, share, hand);
+}
+
+/// Draws the replay's position.
+pub(super) fn timeline(pen: &mut Pen, rect: CssRect, share: f32, hand: &Hand) {
+    line_and_knob(pen, ("seek", "Position of the replay"), SliderScope::Replay, rect, share, hand);
+}
+
+fn line_and_knob(
+    pen: &mut Pen,
+    (name, label): (&'static str, &'static str),
+    scope: SliderScope,
+    rect: CssRect,
+    share: f32,
+    hand: &Hand,
+) {
     let palette = pen.palette();
-    let horizontal = pen.regions.compact;
+    let horizontal = pen.regions.compact || scope == SliderScope::Replay;
     let line = rect.inflate(-KNOB / 2.0, -KNOB / 2.0);
     let travel = if horizontal { [line.min.x, line.max.x] } else { [line.min.y, line.max.y] };
-    let scope = SliderScope::Transcript;
     let (slider, dragged) =
         held_or(hand, Slider { scope, horizontal, value: share, travel, thumb: KNOB });
     let at = |along: f32| match horizontal {
@@ -87,8 +104,7 @@ pub(super) fn rail(pen: &mut Pen, rect: CssRect, share: f32, hand: &Hand) {
         false => CssPoint::new(rect.min.x + RAIL_X, along),
     };
     let (knob, value) = (at(slider.thumb_middle()), slider.value);
-    let label = "Approximate position in the whole transcript";
-    let active = pen.control("archive", label, rect, ControlKind::Slider(slider)) || dragged;
+    let active = pen.control(name, label, rect, ControlKind::Slider(slider)) || dragged;
 
     let from_start = |end: CssPoint| CssRect::new(at(travel[0]), end).inflate(1.0, 1.0);
     pen.fill(from_start(at(travel[1])), 1.0, palette.border);
@@ -102,9 +118,9 @@ pub(super) fn rail(pen: &mut Pen, rect: CssRect, share: f32, hand: &Hand) {
 
 /// While a slider is dragged, it stays as the hand holds it, whatever the rows do meanwhile.
 fn held_or(hand: &Hand, slider: Slider) -> (Slider, bool) {
-    let is_rail = |slider: &Slider| slider.scope == SliderScope::Transcript;
+    let kind = |slider: &Slider| std::mem::discriminant(&slider.scope);
     match &hand.gesture {
-        Gesture::Sliding(held, _) if is_rail(held) == is_rail(&slider) => (held.clone(), true),
+        Gesture::Sliding(held, _) if kind(held) == kind(&slider) => (held.clone(), true),
         _ => (slider, false),
     }
 }

@@ -1,26 +1,42 @@
-//! The dialogs that rename and delete a stored transcript.
+//! The dialogs that ask before something is changed or removed.
 
 use ringside_components::{
     action::Action, control::ControlKind, input::Field, library::Transcript, screen::CssRect,
+    steering::SteerAction,
 };
 
 use super::{
     arrangement::TARGET,
-    pen::{BODY, Button, Cut, Pen, TITLE},
+    button::Button,
+    cut::Cut,
+    pen::{BODY, Pen, TITLE},
 };
 
 pub(super) fn rename(pen: &mut Pen, title: &str) {
-    let save = Button::new("confirm", "Save", (!title.trim().is_empty()).then_some(Action::Rename));
-    let content = dialog(pen, "Rename transcript", TARGET, save.text("Save"));
+    let save =
+        Button::worded("confirm", "Save", (!title.trim().is_empty()).then_some(Action::Rename));
+    let content = dialog(pen, "Rename transcript", TARGET, save);
     pen.field(Field::Title, "Title", title, content);
 }
 
-pub(super) fn delete(pen: &mut Pen, transcript: &Transcript) {
+pub(super) fn edit_queued(pen: &mut Pen, text: &str) {
+    let action = (!text.trim().is_empty()).then_some(Action::Steer(SteerAction::SaveEdit));
+    let content = dialog(
+        pen,
+        "Edit the queued prompt",
+        3.0 * TARGET,
+        Button::worded("confirm", "Save", action),
+    );
+    pen.field(Field::Queued, "Queued prompt", text, content);
+}
+
+pub(super) fn remove(pen: &mut Pen, transcript: &Transcript, verb: &'static str, action: Action) {
     let title = transcript.summary.as_ref().map_or("", |summary| &summary.title);
-    let warning = format!("“{title}” will be removed from Ringside's store for good.");
+    let warning = format!("All of “{title}” will be removed from Ringside's store for good.");
     let label = pen.paragraph(&warning, BODY, width(pen) - 2.0 * PADDING);
-    let delete = Button::new("confirm", "Delete", Action::Delete).text("Delete");
-    let content = dialog(pen, "Delete this transcript?", pen.size(&label).height, delete);
+    let (heading, confirm) =
+        (format!("{verb} this transcript?"), Button::worded("confirm", verb, action));
+    let content = dialog(pen, &heading, pen.size(&label).height, confirm);
     pen.place(&label, content, 0.0, pen.palette().text);
     pen.control("warning", warning, content, ControlKind::Status);
 }
@@ -43,10 +59,7 @@ fn dialog(pen: &mut Pen, heading: &str, content_height: f32, confirm: Button) ->
     let mut rest = card.inflate(-PADDING, -12.0);
     pen.text(heading, TITLE, rest.cut_top(TARGET), palette.strong);
     let mut buttons = rest.cut_bottom(TARGET).cut_right(180.0).translate([5.0, 0.0].into());
-    pen.button(
-        Button::new("cancel", "Cancel", Action::Dismiss).text("Cancel"),
-        buttons.cut_left(90.0),
-    );
+    pen.button(Button::worded("cancel", "Cancel", Action::Dismiss), buttons.cut_left(90.0));
     pen.button(confirm.prominent(true), buttons);
     rest.cut_top(content_height)
 }

@@ -1,9 +1,12 @@
 //! A bounded run of consecutive rows that knows how to go on at either end.
 
+mod live;
+
 use std::{collections::VecDeque, sync::Arc};
 
 use ringside_protocol::{ObjectId, RawRow, limits::WINDOW_ROWS};
 
+pub use self::live::Splice;
 use crate::{
     direction::{Direction, Ends},
     page::{HeldPage, HeldRow, ObjectInfo},
@@ -124,11 +127,20 @@ impl RowWindow {
     pub fn extend(&mut self, page: &HeldPage, direction: Direction, room: Room) -> Extension {
         let frontier = &self.frontiers[direction];
         let crosses = frontier.object.id != page.object.id;
-        if !crosses && Frontier::of_page(page)[direction.reversed()].row != frontier.row {
-            return Extension::Disjoint;
-        }
-
         let mut arrivals = page.rows.clone();
+        if !crosses {
+            // Asked for what follows an object's end, a source answers with the last row again.
+            let adjoins = match direction {
+                Direction::Earlier => page.range.end == frontier.row,
+                Direction::Newer => (page.range.start..=page.range.end).contains(&frontier.row),
+            };
+            if !adjoins {
+                return Extension::Disjoint;
+            }
+            arrivals.retain(|held| {
+                direction == Direction::Earlier || held.key.raw_start >= frontier.row
+            });
+        }
         if page.object.may_repeat {
             arrivals.retain(|arrival| !self.repeats(arrival));
             let reaches_end = page.range.end.0 == page.object.total_rows;

@@ -1,0 +1,81 @@
+//! The composer, and the agents and queue behind it.
+
+use bevy::prelude::Resource;
+use ringside_protocol::{AgentState, AgentStatus, Prompt, Steer, WorkspaceStatus};
+
+use crate::fetch::Ticket;
+
+/// The open workspace, as far as it can be steered.
+#[derive(Resource, Default)]
+pub struct Steering {
+    /// What the server last said, once it has.
+    pub status: Option<WorkspaceStatus>,
+    /// What is in the composer.
+    pub draft: Draft,
+    /// How often the target picker has been clicked.
+    pub picks: usize,
+    /// How often the queue's list has been paged.
+    pub queue_page: usize,
+    /// The commands that the server has yet to confirm.
+    pub awaited: Vec<(Ticket, Steer)>,
+}
+
+/// A prompt being written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Draft {
+    /// Changes with every edit and is saved with the text, so that sending the same draft again
+    /// after a lost reply, even after a reload, prompts only once.
+    pub id: String,
+    /// The text.
+    pub text: String,
+}
+
+/// What the composer and the queue can do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SteerAction {
+    /// The composer's text changed.
+    Write(Draft),
+    /// Send it.
+    Send,
+    /// Address the next agent.
+    CycleTarget,
+    /// Show the next few queued prompts.
+    PageQueue,
+    /// Save the queued prompt that is being edited.
+    SaveEdit,
+    /// Send any other command.
+    Command(Steer),
+}
+
+impl Steering {
+    /// The agents that can be prompted.
+    pub fn agents(&self) -> &[AgentStatus] {
+        self.status.as_ref().map_or(&[], |status| &status.agents)
+    }
+
+    /// The agent that Send addresses.
+    pub fn target(&self) -> Option<&AgentStatus> {
+        self.agents().get(self.picks % self.agents().len().max(1))
+    }
+
+    /// Whether there is a turn to stop.
+    pub fn is_working(&self) -> bool {
+        self.agents().iter().any(|agent| agent.state == AgentState::Working)
+    }
+
+    /// Whether a prompt is on its way to the server.
+    pub fn is_sending(&self) -> bool {
+        self.awaited.iter().any(|(_, command)| matches!(command, Steer::Send(_)))
+    }
+
+    /// Whether Send would send anything.
+    pub fn can_send(&self) -> bool {
+        self.target().is_some() && !self.draft.text.trim().is_empty() && !self.is_sending()
+    }
+
+    /// The draft as a prompt for the target.
+    pub fn prompt(&self) -> Prompt {
+        let target = self.target().map(|agent| agent.name.clone());
+        Prompt { id: self.draft.id.clone(), text: self.draft.text.clone(), target }
+    }
+}

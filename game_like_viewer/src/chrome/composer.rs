@@ -1,0 +1,82 @@
+//! The composer: the prompt's box, the agent's status, Stop and Send.
+
+use bevy::prelude::Res;
+use ringside_components::{
+    action::Action,
+    control::ControlKind,
+    input::Field,
+    library::Transcript,
+    replay::Replay,
+    steering::{SteerAction, Steering},
+};
+use ringside_protocol::{AgentState, Steer};
+use ringside_typeset::{Color, Palette};
+
+use super::{
+    arrangement::TARGET,
+    button::Button,
+    cut::Cut,
+    pen::{Pen, SMALL},
+};
+
+/// The height is fixed, so that typing a longer prompt does not move the rows.
+pub(super) const HEIGHT: f32 = 122.0;
+const BUTTON_WIDTH: f32 = 76.0;
+
+pub(super) fn draw(
+    mut pen: Pen,
+    replay: Res<Replay>,
+    steering: Res<Steering>,
+    transcript: Res<Transcript>,
+) {
+    if replay.is_some() || !transcript.is_workspace() {
+        return;
+    }
+    pen.control("dock", "", pen.regions.dock, ControlKind::Panel);
+    let mut content = pen.regions.dock_content();
+    content.cut_bottom(4.0);
+    let mut row = content.cut_bottom(TARGET).inflate(5.0, 0.0);
+    // The page keeps the draft, so the field starts from that and not from a value given here.
+    pen.field(Field::Composer, "Write a prompt", "", content);
+
+    let steer = |action| Action::Steer(action);
+    let label = if steering.is_working() { "Queue" } else { "Send" };
+    let send = Button::worded("send", label, steering.can_send().then(|| steer(SteerAction::Send)));
+    pen.button(send.prominent(true), row.cut_right(BUTTON_WIDTH));
+    let stop = steering.is_working().then(|| steer(SteerAction::Command(Steer::Stop)));
+    pen.button(Button::worded("stop", "Stop", stop).outlined(), row.cut_right(BUTTON_WIDTH - 8.0));
+
+    if let Some(target) = steering.target().filter(|_| steering.agents().len() > 1) {
+        let label = format!("To {}", target.name);
+        let picker = Button::worded("target", label, steer(SteerAction::CycleTarget)).outlined();
+        let width = picker.width(&mut pen).min(row.width() / 2.0).max(TARGET);
+        pen.button(picker, row.cut_left(width));
+    }
+
+    let (status, light) = status(&steering, pen.palette());
+    pen.fill(row.cut_left(26.0).centred(8.0, 8.0), 4.0, light);
+    let label = pen.paragraph(&status, SMALL, row.width());
+    let muted = pen.palette().muted;
+    pen.clipped(row, |pen| pen.place(&label, row, 0.0, muted));
+    pen.control("agentStatus", status, row, ControlKind::Status);
+}
+
+fn status(steering: &Steering, palette: &Palette) -> (String, Color) {
+    let working = steering.agents().iter().find(|agent| agent.state == AgentState::Working);
+    let Some(agent) = working.or(steering.target()) else {
+        let words = match steering.status {
+            Some(_) => "No agent. Start Ringside with --agent, --opencode or --realtime.",
+            None => "Connecting…",
+        };
+        return (words.to_owned(), palette.muted);
+    };
+    let is_asking = steering.status.as_ref().is_some_and(|status| !status.asks.is_empty());
+    let (state, light) = match agent.state {
+        AgentState::Working if is_asking => ("waits for your answer", palette.warm),
+        AgentState::Working => ("is working…", palette.warm),
+        AgentState::Idle => ("is ready", palette.accent),
+        AgentState::Connecting => ("is starting…", palette.muted),
+        AgentState::Down => ("is down, and will be tried again", palette.ember),
+    };
+    (format!("{} {state}", agent.name), light)
+}

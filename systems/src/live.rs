@@ -1,0 +1,171 @@
+//! Keeps a stream open to the transcript, and applies what it says.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+use ringside_components::{
+    action::{Action, Actions},
+    anchor::Position,
+    direction::{Direction, Ends},
+    fetch::{Answer, Fetch, Request},
+    host::Wake,
+    input::{Input, Inputs},
+    layout::Layout,
+    library::Transcript,
+    live::{Live, Update},
+    navigation::{Appetite, Intent, Navigation},
+    page::HeldPage,
+    replay::Replay,
+    ring::Ring,
+    row::SourceKey,
+    steering::Steering,
+    view::Toast,
+    window::{Room, RowWindow, Splice},
+};
+use ringside_protocol::StreamQuery;
+
+use crate::navigation::Navigator;
+
+const FIRST_RETRY: Duration = Duration::from_millis(250);
+const SLOWEST_RETRY: Duration = Duration::from_secs(5);
+
+pub(crate) fn act(mut fetch: ResMut<Fetch>, mut live: ResMut<Live>, actions: Res<Actions>) {
+    for action in actions.iter() {
+        if let Action::SetHidden(hidden) = *action {
+            fetch.abort(live.stream.take());
+            (live.hidden, live.retry_at) = (hidden, Duration::ZERO);
+        }
+    }
+}
+
+pub(crate) fn receive(
+    mut inputs: ResMut<Inputs>,
+    mut fetch: ResMut<Fetch>,
+    mut live: ResMut<Live>,
+    mut navigator: Navigator,
+    mut steering: ResMut<Steering>,
+    mut toast: ResMut<Toast>,
+    mut wake: ResMut<Wake>,
+    keys: Query<&SourceKey>,
+    layout: Res<Layout>,
+    time: Res<Time>,
+) {
+    let top = layout.outermost(Direction::Earlier).and_then(|slot| keys.get(slot.entity).ok());
+    while let Some(outcome) = live.stream.and_then(|stream| fetch.collect(stream)) {
+        let (update, cursor) = match outcome {
+            Ok(Answer::Update(update, cursor)) => (update, cursor),
+            ended => {
+                live.is_down = navigator.replay.is_none();
+                if let (Some(replay), Err(error)) = (&mut navigator.replay.0, ended) {
+                    (replay.playing, replay.seeking) = (false, false);
+                    toast.show(error.message, time.elapsed());
+                }
+                return back_off(&mut live, &mut fetch, time.elapsed());
+            }
+        };
+        if !cursor.is_empty() {
+            live.cursor = Some(cursor);
+        }
+        live.is_down = false;
+        live.has_news |= matches!(update, Update::Snapshot(_) | Update::Rows(_) | Update::Delta(_))
+            && navigator.ring.latest().is_some();
+
+        let is_in_step = match update {
+            Update::Opened => true,
+            Update::Snapshot(page) => navigator.take_snapshot(&page, top),
+            Update::Rows(page) => navigator.change(top, |rows, room| rows.splice(&page, room)),
+            Update::Delta(delta) => navigator.change(top, |rows, room| rows.append(&delta, room)),
+            Update::Status(status) => {
+                steering.status = Some(status);
+                true
+            }
+            Update::Replay(progress) => {
+                fetch.abort(live.stream.take_if(|_| progress.last));
+                navigator.replay.iter_mut().for_each(|replay| replay.advance(progress.clone()));
+                true
+            }
+            Update::List => {
+                inputs.push(Input::Act(Action::RefreshList));
+                wake.now();
+                true
+            }
+        };
+        if !is_in_step && navigator.replay.is_none() {
+            live.cursor = None;
+            return back_off(&mut live, &mut fetch, time.elapsed());
+        }
+    }
+}
+
+/// Ends the stream and sets a time for the next, later with each failure in a row.
+fn back_off(live: &mut Live, fetch: &mut Fetch, now: Duration) {
+    fetch.abort(live.stream.take());
+    let was_healthy = now > live.opened_at + 4 * SLOWEST_RETRY;
+    live.failures = if was_healthy { 1 } else { live.failures.saturating_add(1) };
+    live.retry_at = now + (FIRST_RETRY * (1 << (live.failures - 1).min(8))).min(SLOWEST_RETRY);
+}
+
+impl Navigator<'_> {
+    fn take_snapshot(&mut self, page: &HeldPage, top: Option<&SourceKey>) -> bool {
+        if self.replay.is_some() {
+            self.ring.show_tail(page);
+            self.arrive(Position::Following);
+            return true;
+        }
+        self.ring.remember_tail(page);
+        let spare_rows = self.spare_rows(top);
+        let [_, viewed] = self.ring.change(spare_rows, |rows, room| rows.splice(page, room));
+        if viewed != Splice::AtEnd && *self.position == Position::Following {
+            self.ring.show_tail(page);
+            self.navigation.appetite = Ends::both(Appetite::Fill);
+        }
+        true
+    }
+
+    /// Changes both windows. Tells whether the latest one still agrees with the stream.
+    fn change(
+        &mut self,
+        top: Option<&SourceKey>,
+        change: impl Fn(&mut RowWindow, Room) -> Splice,
+    ) -> bool {
+        let spare_rows = self.spare_rows(top);
+        let [latest, viewed] = self.ring.change(spare_rows, change);
+        if viewed == Splice::Apart
+            && latest != Splice::Apart
+            && *self.position == Position::Following
+        {
+            self.ring.swap_to_latest();
+        }
+        latest != Splice::Apart
+    }
+
+    /// The rows above the screen, which may give way to new ones.
+    fn spare_rows(&self, top: Option<&SourceKey>) -> usize {
+        let kept = top.filter(|_| *self.position != Position::Following);
+        kept.and_then(|key| self.ring.index_of(key)).unwrap_or(usize::MAX)
+    }
+}
+
+pub(crate) fn request(
+    mut fetch: ResMut<Fetch>,
+    mut live: ResMut<Live>,
+    mut wake: ResMut<Wake>,
+    navigation: Res<Navigation>,
+    position: Res<Position>,
+    replay: Res<Replay>,
+    ring: Res<Ring>,
+    time: Res<Time>,
+    transcript: Res<Transcript>,
+) {
+    live.has_news &= *position != Position::Following;
+    // A tail page names the cursor to go on from, which saves a snapshot.
+    let has_rows = ring.viewed().is_some() && navigation.awaited() != Some(&Intent::Tail);
+    let is_wanted = has_rows && live.stream.is_none() && !live.hidden && replay.is_none();
+    let Some(session) = transcript.id.clone().filter(|_| is_wanted) else { return };
+    if time.elapsed() < live.retry_at {
+        return wake.at(live.retry_at);
+    }
+    let query = StreamQuery { cursor: live.cursor.clone() };
+    live.stream = Some(fetch.send(Request::Stream(session, query)));
+    live.opened_at = time.elapsed();
+}

@@ -1,0 +1,37 @@
+//! Scrolls the chrome's panels, which unlike the transcript know their whole height.
+
+use bevy::prelude::*;
+use ringside_components::{
+    host::Wake,
+    library::Library,
+    motion::{Motion, Motions},
+    replay::Replay,
+    screen::Screen,
+};
+
+pub(crate) fn scroll(
+    mut library: ResMut<Library>,
+    mut motions: ResMut<Motions>,
+    mut replay: ResMut<Replay>,
+    mut wake: ResMut<Wake>,
+    screen: Res<Screen>,
+    time: Res<Time>,
+) {
+    let mut scrolled = |offset: f32, most: f32, motion: &mut Motion| {
+        let wanted =
+            offset + screen.css(motion.advance(time.delta(), screen.pixel_ratio, i32::MAX));
+        let offset = wanted.min(most).max(0.0);
+        if offset != wanted {
+            motion.stop();
+        }
+        if motion.is_moving() {
+            wake.now();
+        }
+        offset
+    };
+    library.scroll =
+        scrolled(library.scroll, library.scroll + library.overhang(), &mut motions.list);
+    if let Some(replay) = &mut replay.0 {
+        replay.scroll = scrolled(replay.scroll, replay.most_scroll, &mut motions.inspector);
+    }
+}

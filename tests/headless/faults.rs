@@ -1,0 +1,130 @@
+//! Failures and late answers keep the picture.
+
+use std::fs;
+
+use ringside_components::{action::Action, fetch::Request};
+use ringside_tests::{DESKTOP, Log, Rig};
+use ringside_viewer::wire;
+use serde_json::json;
+
+use crate::{long_log, paging::walk};
+
+#[test]
+fn an_error_keeps_the_picture_and_waits_for_retry() {
+    let mut rig = Rig::open(&long_log(), DESKTOP);
+    let before = rig.state.clone();
+    rig.click("earlier").frame();
+    rig.fail();
+    rig.settle();
+    assert_eq!(rig.state.error.as_deref(), Some("The link is down."));
+    assert_eq!(rig.state.rows, before.rows);
+    assert_eq!(rig.state.controls["latest"], before.controls["latest"]);
+
+    walk(&mut rig, -2000.0);
+    assert_eq!(rig.state.stats.page_requests, 2, "nothing is retried unasked");
+    let edge = rig.checkpoints()[0];
+    rig.click("retry").settle();
+    assert!(rig.state.error.is_none() && rig.checkpoints()[0] < edge);
+}
+
+#[test]
+fn an_answer_from_before_latest_changes_nothing() {
+    let mut rig = Rig::open(&long_log(), DESKTOP);
+    let tail = rig.state.clone();
+    rig.wheel(-100.0).frame();
+    rig.click("earlier").frame();
+    rig.click("latest").frame();
+    rig.settle();
+    assert_eq!(rig.state.rows, tail.rows);
+    assert_eq!(rig.state.stats.resident_rows, tail.stats.resident_rows);
+}
+
+#[test]
+fn an_answer_from_before_a_switch_changes_nothing() {
+    let other = Log::default().prompt("Another subject").text.clone();
+    let mut rig = Rig::serving(&[("a.jsonl", &long_log().text), ("b.jsonl", &other)], DESKTOP);
+    let mut entries = rig.viewer.mirror().into_controls();
+    let entry = entries.find(|control| control.label == "Another subject").unwrap();
+    rig.click("earlier").frame();
+    rig.click(&entry.name).frame();
+    rig.answer();
+    assert!(rig.frame().rows.is_empty());
+    assert_eq!(rig.settle().rows[0].text, "Another subject");
+    assert_eq!(rig.state.stats.row_entities, 1);
+}
+
+#[test]
+fn a_half_written_last_line_is_no_error() {
+    let mut log = Log::of_turns(3, 0);
+    log.text += r#"{"type":"assistant","message":{"content":[{"type":"text","text":"Half a sen"#;
+    let rig = Rig::open(&log, DESKTOP);
+    assert_eq!(rig.state.rows, {
+        let mut whole = Rig::open(&Log::of_turns(3, 0), DESKTOP).state.rows;
+        whole
+            .iter_mut()
+            .for_each(|row| row.key.object_id = rig.state.rows[0].key.object_id.clone());
+        whole
+    });
+    assert_eq!(rig.state.error, None);
+}
+
+#[test]
+fn a_log_that_shrinks_or_is_replaced_stays_usable() {
+    let shrunk = Log::of_turns(5, 22_000);
+    let replaced = Log::default().prompt("A fresh start").clone();
+    for (log, last) in [(shrunk, "checkpoint 5"), (replaced, "A fresh start")] {
+        let mut rig = Rig::open(&long_log(), DESKTOP);
+        fs::write(rig.backend.path("log.jsonl"), &log.text).unwrap();
+        rig.click("earlier").settle();
+        assert!(rig.shows(last) && rig.state.error.is_none());
+    }
+}
+
+#[test]
+fn a_bad_file_names_itself_and_its_cause_and_the_others_open() {
+    let good = Log::default().prompt("Fine").text.clone();
+    let mut rig = Rig::serving(&[("junk.jsonl", "\0\x01\x02"), ("good.jsonl", &good)], DESKTOP);
+    assert!(rig.shows("Fine"));
+    let mut entries = rig.viewer.mirror().into_controls();
+    let junk = entries.find(|control| control.label.contains("junk")).unwrap();
+    let error = rig.click(&junk.name).settle().error.clone().unwrap();
+    assert!(error.contains("junk.jsonl") && error.contains("binary"), "{error}");
+}
+
+#[test]
+fn an_address_that_names_nothing_leaves_the_viewer_usable() {
+    let mut rig = Rig::open(&Log::of_turns(9, 0), DESKTOP);
+    let (session, object) =
+        (rig.state.session_id.clone().unwrap(), rig.state.rows[0].key.object_id.clone());
+    for rest in [
+        "object=gone&row=3".to_owned(),
+        "row=minus".to_owned(),
+        format!("object={object}&row=4294967295&section=4294967295&offset=4294967295&y=-1e30"),
+        format!("object={object}&row=2&y=NaN"),
+    ] {
+        rig.viewer.go_to_address(&format!("#session={session}&{rest}"));
+        rig.settle();
+        assert!(!rig.state.rows.is_empty() && rig.state.error.is_none(), "{rest}");
+    }
+    rig.viewer.act(Action::Open("../../nowhere".into()));
+    assert!(rig.settle().error.is_some());
+}
+
+#[test]
+fn a_page_with_unsound_keys_is_refused() {
+    let decode = |version: u32, keys: &[[u32; 2]]| {
+        let row = |[start, end]: &[u32; 2]| json!({"rawStart": start, "rawEnd": end, "role": "from_the_future", "text": ""});
+        let page = json!({
+            "version": version, "objectId": "o", "rows": keys.iter().map(row).collect::<Vec<_>>(),
+            "sourceRange": {"start": 1, "end": 5, "totalRows": 5},
+            "mayRepeat": false, "historyComplete": false, "incomplete": true,
+        });
+        let request = Request::Page("s".into(), Default::default());
+        wire::decode(&request, 200, page.to_string().as_bytes()).is_ok()
+    };
+    assert!(decode(1, &[[1, 2], [3, 5]]));
+    assert!(!decode(2, &[[1, 2]]));
+    for keys in [&[[0, 2]][..], &[[4, 6]], &[[2, 2]], &[[1, 3], [2, 4]], &[[3, 4], [1, 2]]] {
+        assert!(!decode(1, keys), "{keys:?}");
+    }
+}

@@ -1,0 +1,22 @@
+//! The real app against the real server, headless. One binary, because linking Bevy is slow.
+
+#![allow(clippy::unwrap_used, reason = "a failure in a helper is a failed test")]
+
+mod chains;
+mod faults;
+mod finding;
+mod following;
+mod paging;
+mod rendering;
+mod replaying;
+mod scrolling;
+mod selecting;
+mod simulation;
+mod steering;
+
+use ringside_tests::Log;
+
+/// Seven objects of about 40 turns each.
+fn long_log() -> Log {
+    Log::of_turns(295, 22_000)
+}

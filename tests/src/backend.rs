@@ -1,0 +1,77 @@
+//! The real server's routes, called without a socket.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use axum::{
+    body::{Body, to_bytes},
+    http,
+};
+use ringside_components::fetch::{Outcome, Request};
+use ringside_server::{Config, Server};
+use ringside_viewer::wire;
+use tempfile::TempDir;
+use tokio::runtime::Runtime;
+use tower::ServiceExt;
+
+/// A server on a scratch folder.
+pub struct Backend {
+    server: Server,
+    runtime: Runtime,
+    folder: TempDir,
+}
+
+impl Backend {
+    /// Serves files with these names and contents. The first is the most recent.
+    pub fn serving(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        let logs = folder.path().join("logs");
+        fs::create_dir(&logs).unwrap();
+        for (age, (name, content)) in (0..).zip(files) {
+            fs::write(logs.join(name), content).unwrap();
+            let modified = SystemTime::UNIX_EPOCH + Duration::from_secs(1_772_620_000 - 60 * age);
+            fs::File::open(logs.join(name)).unwrap().set_modified(modified).unwrap();
+        }
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let config = Config { paths: vec![logs], ..Config::default() };
+        let server = runtime.block_on(Server::open(config)).unwrap();
+        Self { server, runtime, folder }
+    }
+
+    /// Where a served file is.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join("logs").join(name)
+    }
+
+    /// What a browser's transport would deliver for a request.
+    pub fn answer(&self, request: &Request) -> Outcome {
+        match request {
+            Request::Font(file) => {
+                let fonts = Path::new(env!("CARGO_MANIFEST_DIR")).join("../assets/fonts/lazy");
+                return wire::decode(request, 200, &fs::read(fonts.join(file)).unwrap());
+            }
+            Request::Image(..) => return Err(wire::failure("Only a browser decodes images.")),
+            _ => {}
+        }
+        let call = wire::call(request);
+        let http_request = http::Request::builder()
+            .method(call.method)
+            .uri(format!("/{}", call.url))
+            .header("authorization", format!("Bearer {}", self.server.token()))
+            .header("content-type", "application/json")
+            .body(Body::from(call.json.unwrap_or_default()))
+            .unwrap();
+        self.runtime.block_on(async {
+            let response = self.server.router().oneshot(http_request).await.unwrap();
+            let status = response.status().as_u16();
+            wire::decode(
+                request,
+                status,
+                &to_bytes(response.into_body(), usize::MAX).await.unwrap(),
+            )
+        })
+    }
+}
