@@ -68,7 +68,10 @@ impl<'a> Json<'a> {
     pub fn as_time(self) -> Option<i64> {
         let Some(text) = self.as_str() else { return self.as_f64().map(epoch_millis) };
         let instant = text.parse::<jiff::Timestamp>().or_else(|_| format!("{text}Z").parse());
-        instant.map(|at| at.as_millisecond()).ok().or_else(|| text.parse().ok().map(epoch_millis))
+        instant
+            .map(jiff::Timestamp::as_millisecond)
+            .ok()
+            .or_else(|| text.parse().ok().map(epoch_millis))
     }
 
     /// The value, indented for reading.

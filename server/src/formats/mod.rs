@@ -25,7 +25,8 @@ use crate::{
     text::one_line,
 };
 
-/// What a format may add to a record's text: the marks of Markdown, diffs and JSON.
+/// What a format may add to a record's text: the marks of Markdown, diffs and JSON. A hyphen may
+/// be added only at the start of a line.
 pub const PUNCTUATION: &str = r#"`*$+-@[]{}:,"\/"#;
 
 pub const TITLE_BYTES: usize = 160;

@@ -68,12 +68,12 @@ struct Walk<'a, 'b> {
     failure: Option<ApiError>,
 }
 
-impl Walk<'_, '_> {
+impl<'b> Walk<'_, 'b> {
     /// Hands a finished object to the drafts.
     fn deliver<E: de::Error>(
         &mut self,
         source: &str,
-        deliver: impl FnOnce(&mut Drafts, &json::Fields) -> Result<()>,
+        deliver: impl FnOnce(&mut Drafts<'b>, &json::Fields) -> Result<()>,
     ) -> Result<(), E> {
         self.since_record.set(0);
         let source = json::mend(source.as_bytes());
@@ -128,7 +128,7 @@ impl<'de> Visitor<'de> for Value<'_, '_, '_> {
         let walk = self.walk;
         if self.level == Level::Messages {
             while let Some(message) = items.next_element::<Box<RawValue>>()? {
-                walk.deliver(message.get(), |drafts, record| drafts.record(record))?;
+                walk.deliver(message.get(), Drafts::record)?;
             }
             return Ok(());
         }

@@ -56,7 +56,7 @@ pub struct Capture {
     state: Checkpoint,
     pub queue: Queue,
     unsaved: Vec<u8>,
-    /// When the first and the last unsaved change came.
+    /// When a backup is due if nothing more comes, and when it is at the latest.
     waiting: Option<(Instant, Instant)>,
     /// A checkpoint is due when the commits since the last are as large as that was.
     bytes_since_checkpoint: usize,
@@ -122,7 +122,12 @@ impl Capture {
 
     pub fn ask_for_backup(&mut self) {
         let now = Instant::now();
-        self.waiting = Some((self.waiting.map_or(now, |(first, _)| first), now));
+        self.waiting =
+            Some((now + QUIET, self.waiting.map_or(now + LONGEST_WAIT, |(_, latest)| latest)));
+    }
+
+    pub fn hurry_backup(&mut self) {
+        self.waiting = Some((Instant::now(), Instant::now()));
     }
 
     pub fn is_saved(&self) -> bool {
@@ -130,10 +135,8 @@ impl Capture {
     }
 
     pub fn is_backup_due(&self) -> bool {
-        let is_due = |(first, last): (Instant, Instant)| {
-            last.elapsed() >= QUIET || first.elapsed() >= LONGEST_WAIT
-        };
-        self.waiting.is_some_and(is_due) || self.unsaved.len() >= COMMIT_BYTES
+        self.waiting.is_some_and(|(quiet, latest)| quiet.min(latest) <= Instant::now())
+            || self.unsaved.len() >= COMMIT_BYTES
     }
 
     pub fn is_backed_up(&self) -> bool {

@@ -103,8 +103,11 @@ impl Crew {
         let name = &seat.status.name;
         match report {
             Report::Event(event) => {
-                capture.queue.confirm(name);
                 capture.record(event);
+                // Until this is saved, a kill would put the prompt back in the queue.
+                if capture.queue.confirm(name) {
+                    capture.hurry_backup();
+                }
             }
             Report::Status(status) => seat.status = status,
             Report::Bookmark(bookmark) => capture.resume_at(name, bookmark),

@@ -99,8 +99,9 @@ impl Queue {
         Some(prompt)
     }
 
-    pub fn confirm(&mut self, agent: &str) {
-        self.unconfirmed.retain(|prompt| !is_for(prompt, agent));
+    /// Says whether a prompt was waiting for this.
+    pub fn confirm(&mut self, agent: &str) -> bool {
+        self.unconfirmed.extract_if(.., |prompt| is_for(prompt, agent)).count() > 0
     }
 
     pub fn put_back(&mut self, prompt: Prompt) {

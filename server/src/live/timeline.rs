@@ -2,7 +2,7 @@
 //! they cannot disagree.
 //!
 //! A row keeps the place of its first mention for good. Only the last few objects can still change,
-//! and only they are held.
+//! and only they are held. The sizes here decide where rows lie, so they are part of the store's format.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
@@ -24,7 +24,7 @@ use crate::{
 const OBJECT_ROWS: usize = 256;
 const OBJECT_BYTES: usize = 1 << 20;
 /// Rows stop being changeable early if those that are grow to this.
-const OPEN_BYTES: usize = 6 << 20;
+const OPEN_BYTES: usize = 2 << 20;
 /// When more rows than this change at once, a snapshot says it more briefly.
 const CHANGED_ROWS: usize = 2 * OBJECT_ROWS;
 

@@ -83,7 +83,10 @@ fn words(pattern: &Hir) -> Vec<Hir> {
     let mut found = Vec::new();
     let mut run = Vec::new();
     for step in steps(pattern) {
-        if is_wordlike(&step) {
+        // A format adds a hyphen only at the start of a line, never after a letter.
+        let follows_letter =
+            run.last().is_some_and(|last: &Hir| last.properties().minimum_len() > Some(0));
+        if is_wordlike(&step) || (follows_letter && step == Hir::literal(*b"-")) {
             run.push(step);
             continue;
         }
@@ -147,7 +150,7 @@ fn rarity(word: &Hir) -> usize {
     match word.kind() {
         HirKind::Literal(literal) => 4 * literal.0.len(),
         HirKind::Class(Class::Unicode(class))
-            if class.iter().map(|it| it.len()).sum::<usize>() < 5 =>
+            if class.iter().map(ClassUnicodeRange::len).sum::<usize>() < 5 =>
         {
             4
         }
