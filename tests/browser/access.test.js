@@ -40,7 +40,10 @@ test("the accessibility tree has the visible rows, and a name for every control"
   assert.deepEqual(speakers, ["Prompt", "Thinking", "Tool calls", "Reply"]);
   assert.ok(named("StaticText").includes("The lock file was stale."));
   for (const name of ["Earlier", "Newer", "Latest", "Find", "Options", "Keys", "Talk", "Lines"]) {
-    assert.ok(named("button").includes(name), name);
+    assert.ok(
+      named("button").some((button) => button.split(",")[0] === name),
+      name,
+    );
   }
   assert.deepEqual(named("textbox"), ["Filter transcripts"]);
   assert.ok(![...named("button"), ...named("slider")].includes(""));
