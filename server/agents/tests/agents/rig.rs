@@ -87,7 +87,7 @@ fn binary() -> Option<PathBuf> {
     let absent = format!("OpenCode is not at {}: run `npm ci` or set OPENCODE", path.display());
     assert!(!std::env::var("CI").is_ok_and(|value| value == "true"), "{absent}");
     // Past the test harness, which hides what a passing test prints.
-    writeln!(std::io::stderr(), "A test against the real agent DID NOT RUN. {absent}").unwrap();
+    _ = writeln!(std::io::stderr(), "A test against the real agent DID NOT RUN. {absent}");
     None
 }
 

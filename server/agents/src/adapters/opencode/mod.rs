@@ -213,7 +213,7 @@ impl OpenCode {
         match self.api.post(&["session", self.session(), "prompt_async"], body).await? {
             Reply::Accepted(_) => link.prompt_accepted(),
             Reply::Refused(problem) => {
-                link.fail(&format!("The prompt was refused: {problem}")).await
+                link.fail(&format!("The prompt was refused: {problem}")).await;
             }
             Reply::Gone => return Err(Problem::new("it no longer has the session")),
         }
