@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { launchChromium } from "../support/chromium.js";
 import { endure } from "./endurance.js";
 import { TABLE_HEAD, tableRow } from "./figures.js";
+import { live } from "./live.js";
 import { navigate } from "./navigation.js";
 import { firstText, launch } from "./open.js";
 import { search } from "./search.js";
@@ -19,6 +20,7 @@ const SECTIONS = new Map([
   ["caches", endure],
   ["import", importing],
   ["store", storedPages],
+  ["live", live],
 ]);
 
 const USAGE = `Usage: ./x bench [--quick] [SECTION...]

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { drift, travel, within } from "../support/state.js";
 import { eventually } from "../support/viewer.js";
 import { figure, median, medians } from "./figures.js";
-import { peakMemory } from "./workbench.js";
+import { mainThreadTime, peakMemory } from "./workbench.js";
 
 /** @import { Viewer } from "../support/viewer.js" */
 /** @import { Workbench } from "./workbench.js" */
@@ -84,23 +84,18 @@ async function driftAsPageArrives(viewer) {
 
 /** @param {Viewer} viewer */
 async function timePerScrollingFrame(viewer) {
-  await viewer.devtools.send("Performance.enable", { timeDomain: "threadTicks" });
-  const reading = async () => {
-    const { metrics } = await viewer.devtools.send("Performance.getMetrics");
-    const seconds = metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN;
-    return { seconds, ...(await viewer.state()) };
-  };
-  const before = await reading();
-  await viewer.devtools.send("Input.synthesizeScrollGesture", {
-    ...within(before.viewport),
-    yDistance: 2 * SCROLL_SPEED,
-    speed: SCROLL_SPEED,
-    gestureSourceType: "mouse",
-  });
-  const after = await reading();
-  await viewer.devtools.send("Performance.disable");
+  const before = await viewer.state();
+  const spent = await mainThreadTime(viewer, () =>
+    viewer.devtools.send("Input.synthesizeScrollGesture", {
+      ...within(before.viewport),
+      yDistance: 2 * SCROLL_SPEED,
+      speed: SCROLL_SPEED,
+      gestureSourceType: "mouse",
+    }),
+  );
+  const after = await viewer.state();
   assert.notDeepEqual(after.anchor, before.anchor);
-  return (1000 * (after.seconds - before.seconds)) / (after.stats.frames - before.stats.frames);
+  return spent / (after.stats.frames - before.stats.frames);
 }
 
 /** @param {Viewer} viewer */

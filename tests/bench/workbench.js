@@ -24,6 +24,24 @@ export function peakMemory(/** @type {import("node:child_process").ChildProcess}
   return (Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) * 1024) / 1e6;
 }
 
+/**
+ * The milliseconds of processor time that a tab's main thread uses during `action`.
+ * @param {Viewer} viewer
+ * @param {() => Promise<unknown>} action
+ */
+export async function mainThreadTime({ devtools }, action) {
+  const seconds = async () => {
+    const { metrics } = await devtools.send("Performance.getMetrics");
+    return metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN;
+  };
+  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+  const before = await seconds();
+  await action();
+  const after = await seconds();
+  await devtools.send("Performance.disable");
+  return 1000 * (after - before);
+}
+
 export class Workbench {
   #folder = scratchFolder();
 

@@ -22,9 +22,20 @@ export function scratchFolder() {
 /**
  * @param {string} home
  * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} [env]
  */
-export function ringside(home, args) {
-  const child = spawn(BINARY, [...args, "--data", join(home, "data")], { env: { HOME: home } });
+export function ringside(home, args, env) {
+  return run(BINARY, [...args, "--data", join(home, "data")], { env: { HOME: home, ...env } });
+}
+
+/**
+ * Starts a program that ends with this process, at the latest.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {import("node:child_process").SpawnOptionsWithoutStdio} options
+ */
+export function run(program, args, options) {
+  const child = spawn(program, args, options);
   const stop = () => child.kill();
   process.prependListener("exit", stop);
   child.on("exit", () => process.off("exit", stop));
@@ -35,10 +46,11 @@ export class Server {
   /**
    * Resolves once the server has printed its address.
    * @param {string} home
-   * @param {string[]} paths
+   * @param {string[]} args
+   * @param {NodeJS.ProcessEnv} [env]
    */
-  static async start(home, paths) {
-    const child = ringside(home, [...paths, "--port", "0", "--no-open"]);
+  static async start(home, args, env) {
+    const child = ringside(home, [...args, "--port", "0", "--no-open"], env);
     let complaints = "";
     child.stderr.on("data", (chunk) => {
       complaints += chunk;
@@ -60,17 +72,26 @@ export class Server {
   }
 
   /**
+   * Asks a route under `/api`, with a POST if there is a body.
+   * @param {string} route
+   * @param {string} [body]
+   */
+  async ask(route, body) {
+    const headers = { authorization: `Bearer ${this.address.searchParams.get("token")}` };
+    const method = body === undefined ? "GET" : "POST";
+    const response = await fetch(new URL(`/api/${route}`, this.address), { method, headers, body });
+    if (!response.ok) throw new Error(`${route}: ${await response.text()}`);
+    return response;
+  }
+
+  /**
    * The JSON answer of a route under `/api`.
    * @param {string} route
    * @param {Record<string, string>} [query]
    * @returns {Promise<any>}
    */
   async get(route, query) {
-    const url = new URL(`/api/${route}?${new URLSearchParams(query)}`, this.address);
-    const authorization = `Bearer ${this.address.searchParams.get("token")}`;
-    const response = await fetch(url, { headers: { authorization } });
-    if (!response.ok) throw new Error(`${route}: ${await response.text()}`);
-    return response.json();
+    return (await this.ask(`${route}?${new URLSearchParams(query)}`)).json();
   }
 
   /** @returns {Promise<{ id: string, title: string }[]>} */
