@@ -107,15 +107,7 @@ test("after the loss of the WebGL context, the same picture and the same text ar
   const whole = { x: 0, y: 0, width: 1280, height: 800 };
   const picture = await reader.picture(whole);
 
-  await reader.page.locator("canvas").evaluate(async (canvas) => {
-    const next = (type) => new Promise((resolve) => canvas.addEventListener(type, resolve));
-    const loser = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
-    loser.loseContext();
-    await next("webglcontextlost");
-    await new Promise((resolve) => setTimeout(resolve));
-    loser.restoreContext();
-    await next("webglcontextrestored");
-  });
+  await reader.loseContext();
   assert.deepEqual((await reader.settled()).rows, before.rows);
   assert.equal((await reader.picture(whole)).differences(picture), 0);
   assert.equal(await reader.page.getByRole("textbox").inputValue(), "pic");

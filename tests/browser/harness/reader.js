@@ -1,8 +1,10 @@
 /** What the tests do in a tab, beyond what the benchmarks need too. */
 
+import { isDeepStrictEqual } from "node:util";
 import { within } from "../../support/state.js";
 import { eventually, Viewer } from "../../support/viewer.js";
 import { Finger } from "./finger.js";
+import { textsOn } from "./fixtures.js";
 import { Picture } from "./picture.js";
 
 /** Longer than the page's own delays before it updates the mirror and the address. */
@@ -10,6 +12,7 @@ const LONGEST_THROTTLE = 160;
 
 export class Reader extends Viewer {
   finger = new Finger(this.devtools);
+  composer = this.target("Write a prompt", "textbox");
   #clicks = 0;
 
   /** Closes whatever is open, forgets what was read, and goes to the end of a transcript. */
@@ -67,6 +70,44 @@ export class Reader extends Viewer {
   says(pattern) {
     const statuses = () => this.page.getByRole("status").locator("p").allTextContents();
     return eventually(statuses, (all) => all.some((status) => pattern.test(status)));
+  }
+
+  /** Waits until the last rows on screen have these texts. */
+  endsWith(...texts) {
+    return this.until((state) => isDeepStrictEqual(textsOn(state).slice(-texts.length), texts));
+  }
+
+  /** Writes a prompt, presses Enter, and waits until the server has taken it. */
+  async send(text) {
+    await this.composer.fill(text);
+    await this.page.keyboard.press("Enter");
+    await this.drafts("");
+  }
+
+  /** Waits until the composer holds this. */
+  drafts(text) {
+    return eventually(
+      () => this.composer.inputValue(),
+      (draft) => draft === text,
+    );
+  }
+
+  async reload() {
+    await this.page.reload();
+    return this.started();
+  }
+
+  /** Takes the canvas's WebGL context away, and gives it back. */
+  loseContext() {
+    return this.page.locator("canvas").evaluate(async (canvas) => {
+      const next = (type) => new Promise((resolve) => canvas.addEventListener(type, resolve));
+      const loser = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
+      loser.loseContext();
+      await next("webglcontextlost");
+      await new Promise((resolve) => setTimeout(resolve));
+      loser.restoreContext();
+      await next("webglcontextrestored");
+    });
   }
 
   /** The visible rows' text as it is shown, without its Markdown. */

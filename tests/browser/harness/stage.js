@@ -22,7 +22,10 @@ export const PHONE = {
  * Serves `files`, each a list of pieces to write. Every test also proves that the page threw
  * nothing and asked no other origin for anything.
  */
-export function stage(files, { browser: defaults = {}, allowedOrigins = [] } = {}) {
+export function stage(
+  files,
+  { browser: defaults = {}, allowedOrigins = [], flags = [], env } = {},
+) {
   const home = scratchFolder();
   const path = (name) => join(home, "logs", name);
   let browser, server, shared;
@@ -34,7 +37,8 @@ export function stage(files, { browser: defaults = {}, allowedOrigins = [] } = {
       writePieces(path(name), pieces);
     }
     const paths = new Set(Object.keys(files).map((name) => path(name.split("/")[0])));
-    [browser, server] = await Promise.all([launchChromium(), Server.start(home, [...paths])]);
+    const starting = Server.start(home, [...paths, ...flags], env);
+    [browser, server] = await Promise.all([launchChromium(), starting]);
   });
 
   afterEach(async () => {
