@@ -86,8 +86,10 @@ check() {
     if_installed shellcheck x .ci/run
     if_installed ruff check --no-cache assets/fonts
     if_installed mypy --cache-dir=/dev/null --strict --ignore-missing-imports assets/fonts/regenerate.py
+    [[ $(cargo tree --locked --workspace --invert inventory --depth 1 | wc -l) -eq 2 ]] ||
+        die "Something besides bevy_reflect uses inventory. See game_like_viewer/no_inventory."
     cargo clippy --locked --workspace --all-targets -- --deny warnings
-    cargo clippy --locked --package ringside-viewer --target $WASM -- --deny warnings
+    cargo clippy --locked --package ringside-viewer --target $WASM --profile wasm -- --deny warnings
     cargo test --locked --workspace
     build
     npm run --silent lint

@@ -66,6 +66,8 @@ pub enum Landing {
         /// From 0 at the viewport's top to 1 at its bottom.
         of_screen: f32,
     },
+    /// The row goes to the top, or as near to it as leaves the screen full of the page in hand.
+    Nearby,
     /// These bytes of the raw row's text are unfolded and brought into view.
     Hit(Range<u64>),
 }

@@ -20,8 +20,8 @@ pub enum Effect {
     OpenLink(Arc<str>),
     /// Put the caret in a field.
     Focus(Field),
-    /// Replace the text in the composer.
-    SetDraft(String),
+    /// Take a prompt that the server has stored off the start of its transcript's draft.
+    Sent(SessionId, String),
     /// Free the texture of an image.
     DropImage(ImageId),
 }

@@ -50,8 +50,20 @@ pub struct Layout {
     pub on_screen: Range<usize>,
     /// Whether the slots run all the way to each end of the viewed window.
     pub exhausts: Ends<bool>,
-    /// Whether a jump, fold or resize may have left empty space beyond the transcript's ends.
-    pub unsettled: bool,
+    /// Which empty space is to be closed by moving the rows.
+    pub settling: Settling,
+}
+
+/// Which empty space on screen may be closed without any input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Settling {
+    /// None, since that would move the text.
+    #[default]
+    None,
+    /// After a jump or a resize: what no page will come unasked to fill.
+    Lasting,
+    /// After an approximate jump: any, which saves reading a second page.
+    Any,
 }
 
 impl Layout {

@@ -57,6 +57,8 @@ pub struct Motion {
     glide: f32,
     velocity: f32,
     coasted_last_frame: bool,
+    /// Whether the last frame moved less than was owed, because of its limit.
+    has_backlog: bool,
 }
 
 impl Motion {
@@ -89,7 +91,7 @@ impl Motion {
 
     /// Whether another frame is needed.
     pub fn is_moving(&self) -> bool {
-        self.is_flinging() || self.glide != 0.0 || self.owed.abs() >= 1.0
+        self.is_flinging() || self.glide != 0.0 || self.has_backlog
     }
 
     /// Takes this frame's movement in device pixels, at most `limit` of them. The rest stays owed.
@@ -105,19 +107,16 @@ impl Motion {
         self.fling(velocity);
         self.coasted_last_frame = self.is_flinging() || self.glide != 0.0;
 
-        let pixels = ((self.owed * pixel_ratio).round() as i32).clamp(-limit, limit);
+        let due = (self.owed * pixel_ratio).round() as i32;
+        let pixels = due.clamp(-limit, limit);
         self.owed -= pixels as f32 / pixel_ratio;
-        // Zoomed far out, rounding leaves more than a CSS pixel, which must not keep frames coming.
-        if pixels == 0 {
-            self.owed = self.owed.clamp(-0.99, 0.99);
-        }
+        self.has_backlog = pixels != due;
         pixels
     }
 
     /// Gives up the distance that ran into an edge, but keeps momentum for when the edge moves.
     pub fn stall(&mut self) {
-        self.owed = 0.0;
-        self.glide = 0.0;
+        (self.owed, self.glide, self.has_backlog) = (0.0, 0.0, false);
     }
 }
 
@@ -126,7 +125,7 @@ mod tests {
     use super::*;
 
     fn travel(mut motion: Motion, frame_ms: u64, pixel_ratio: f32) -> f32 {
-        let mut pixels = 0;
+        let mut pixels = motion.advance(Duration::ZERO, pixel_ratio, 500);
         while motion.is_moving() {
             pixels += motion.advance(Duration::from_millis(frame_ms), pixel_ratio, 500);
         }

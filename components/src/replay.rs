@@ -23,6 +23,8 @@ pub struct Replaying {
     pub wanted: Option<ReplayQuery>,
     /// Whether the open stream has yet to show its first picture.
     pub seeking: bool,
+    /// Whether that picture only continues the last, so that a reader who has scrolled stays put.
+    pub keeps_place: bool,
     /// Whether the event list and the inspector are shown.
     pub inspecting: bool,
     /// How far the inspector is scrolled, in CSS pixels.

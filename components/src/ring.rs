@@ -17,6 +17,8 @@ use crate::{
 
 /// The latest window's part of the byte budget. The rest still holds the largest page.
 const LATEST_BYTES: usize = WINDOW_BYTES / 4;
+/// Rows at a stale end that are read again, since they may have been half written.
+const REREAD_ROWS: usize = 4;
 const VIEWED_BYTES: usize = WINDOW_BYTES - LATEST_BYTES;
 
 /// The viewed window, which is on screen, and the latest one, which makes Latest a swap.
@@ -34,6 +36,7 @@ pub struct Ring {
     fell_behind: bool,
     /// Whether an error has cast doubt on the latest window.
     distrusts_latest: bool,
+    is_from_cache: bool,
 }
 
 impl Ring {
@@ -85,10 +88,10 @@ impl Ring {
             (Direction::Earlier, false) => (&object.id, Cursor::Before(frontier.row)),
             (Direction::Earlier, true) => (object.prev.as_ref()?, Cursor::End),
             (Direction::Newer, false) => (&object.id, Cursor::At(frontier.row)),
-            (Direction::Newer, true)
-                if self.fell_behind && object.next.is_none() && !object.may_repeat =>
-            {
-                (&object.id, Cursor::At(frontier.row))
+            (Direction::Newer, true) if self.has_stale_end() => {
+                let last_rows = self.viewed()?.last_page(usize::MAX).rows;
+                let first = last_rows.get(last_rows.len().saturating_sub(REREAD_ROWS));
+                (&object.id, Cursor::At(first.map_or(frontier.row, |held| held.key.raw_start)))
             }
             (Direction::Newer, true) => {
                 let next = object.next.as_ref().or_else(|| self.visited_before(&object.id));
@@ -96,6 +99,17 @@ impl Ring {
             }
         };
         Some(PageQuery::new(id.clone(), cursor))
+    }
+
+    /// Whether the viewed window ends where the transcript did once, and no longer does.
+    fn has_stale_end(&self) -> bool {
+        let end = self.viewed().map(|window| window.frontier(Direction::Newer));
+        self.fell_behind
+            && end.is_some_and(|end| {
+                end.leaves_object(Direction::Newer)
+                    && end.object.next.is_none()
+                    && !end.object.may_repeat
+            })
     }
 
     fn visited_before(&self, object: &ObjectId) -> Option<&ObjectId> {
@@ -138,6 +152,19 @@ impl Ring {
         self.newest = Some(page.object.id.clone());
         self.latest = Some(RowWindow::new(page, Direction::Newer, LATEST_BYTES));
         self.distrusts_latest = false;
+        let end = self.viewed().map(|window| &window.frontier(Direction::Newer).object.id);
+        self.fell_behind |= end != Some(&page.object.id);
+    }
+
+    /// Shows a tail that the browser kept, until the real one comes.
+    pub fn show_cached(&mut self, page: &HeldPage) {
+        self.show(page, Direction::Newer);
+        self.is_from_cache = true;
+    }
+
+    /// Whether the rows on screen are such a tail.
+    pub fn is_from_cache(&self) -> bool {
+        self.is_from_cache
     }
 
     /// The window at the transcript's end, once that has been read.
@@ -145,10 +172,11 @@ impl Ring {
         self.latest.as_ref()
     }
 
-    /// Makes a live change to both windows, and tells what it did to each: the latest, then the
+    /// Makes a live change to an object in both windows, and tells what it did to each: the latest, then the
     /// viewed, in which `spare_rows` at the earlier end may give way.
     pub fn change(
         &mut self,
+        object: &ObjectId,
         spare_rows: usize,
         change: impl Fn(&mut RowWindow, Room) -> Splice,
     ) -> [Splice; 2] {
@@ -156,7 +184,12 @@ impl Ring {
             window.as_mut().map_or(Splice::Apart, |rows| change(rows, Room { bytes, spare_rows }))
         };
         let latest = apply(&mut self.latest, LATEST_BYTES, usize::MAX);
-        let viewed = apply(&mut self.viewed, VIEWED_BYTES, spare_rows);
+        // A window that has missed rows must not skip over them into the next object.
+        let holds_object = self.rows().iter().rev().any(|held| held.key.object_id == *object);
+        let viewed = match self.fell_behind && !holds_object {
+            true => Splice::Apart,
+            false => apply(&mut self.viewed, VIEWED_BYTES, spare_rows),
+        };
         if let Some(latest) = &self.latest {
             self.newest = Some(latest.frontier(Direction::Newer).object.id.clone());
         }
@@ -191,6 +224,7 @@ impl Ring {
             self.trail = vec![page.object.id.clone()];
         }
         self.viewed = Some(RowWindow::new(page, kept, VIEWED_BYTES));
+        self.is_from_cache = false;
         (self.grew_earlier, self.fell_behind) = (false, false);
     }
 
@@ -216,7 +250,9 @@ impl Ring {
         direction: Direction,
         spare_rows: usize,
     ) -> Extension {
+        let rereads = direction == Direction::Newer && self.has_stale_end();
         let Some(viewed) = &mut self.viewed else { return Extension::Disjoint };
+        let room = Room { bytes: VIEWED_BYTES, spare_rows };
         self.fell_behind &= direction == Direction::Earlier;
         if direction == Direction::Earlier {
             self.grew_earlier = true;
@@ -224,6 +260,9 @@ impl Ring {
                 self.trail.push(page.object.id.clone());
             }
         }
-        viewed.extend(page, direction, Room { bytes: VIEWED_BYTES, spare_rows })
+        match rereads.then(|| viewed.splice(page, room)) {
+            Some(Splice::AtEnd | Splice::Before) => Extension::Advanced,
+            Some(Splice::Apart) | None => viewed.extend(page, direction, room),
+        }
     }
 }

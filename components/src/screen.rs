@@ -8,6 +8,8 @@ use euclid::{Box2D, Point2D, Scale, Size2D, Vector2D};
 use ringside_typeset::{Device, Point, Rect, Size};
 use serde::Deserialize;
 
+use crate::direction::{Direction, Ends};
+
 /// The unit of CSS pixels.
 pub enum Css {}
 
@@ -95,7 +97,12 @@ pub struct Viewport {
 impl Viewport {
     /// The visible height.
     pub fn height(&self) -> i32 {
-        self.column.height()
+        self.column.height().max(0)
+    }
+
+    /// The room beyond the held rows at one end.
+    pub fn room(&self, end: Direction) -> i32 {
+        Ends { earlier: self.head_room, newer: self.foot_room }[end]
     }
 
     /// The y at a share of the visible height.

@@ -1,7 +1,7 @@
 //! The composer, and the agents and queue behind it.
 
 use bevy::prelude::Resource;
-use ringside_protocol::{AgentState, AgentStatus, Prompt, Steer, WorkspaceStatus};
+use ringside_protocol::{AgentState, AgentStatus, Prompt, SessionId, Steer, WorkspaceStatus};
 
 use crate::fetch::Ticket;
 
@@ -17,7 +17,7 @@ pub struct Steering {
     /// How often the queue's list has been paged.
     pub queue_page: usize,
     /// The commands that the server has yet to confirm.
-    pub awaited: Vec<(Ticket, Steer)>,
+    pub awaited: Vec<(Ticket, SessionId, Steer)>,
 }
 
 /// A prompt being written.
@@ -63,9 +63,12 @@ impl Steering {
         self.agents().iter().any(|agent| agent.state == AgentState::Working)
     }
 
-    /// Whether a prompt is on its way to the server.
+    /// Whether the draft, or its start, is on its way to the server.
     pub fn is_sending(&self) -> bool {
-        self.awaited.iter().any(|(_, command)| matches!(command, Steer::Send(_)))
+        let starts_draft = |prompt: &Prompt| self.draft.text.starts_with(&prompt.text);
+        self.awaited
+            .iter()
+            .any(|(.., command)| matches!(command, Steer::Send(sent) if starts_draft(sent)))
     }
 
     /// Whether Send would send anything.

@@ -32,6 +32,9 @@ pub const PREVIEW_BYTES: usize = 2 * KIB;
 /// One piece of a long text.
 pub const PIECE_BYTES: usize = 64 * KIB;
 
+/// One piece of a text that is being copied whole. Each piece costs a read of its object.
+pub const BULK_PIECE_BYTES: usize = 2 * MIB;
+
 /// Code sent for highlighting in one request.
 pub const HIGHLIGHT_BYTES: usize = 64 * KIB;
 

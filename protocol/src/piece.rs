@@ -15,6 +15,9 @@ pub struct PieceQuery {
     /// A byte offset into that text. The answer is the piece that contains it.
     #[serde(default)]
     pub offset: u64,
+    /// Whether to cut larger pieces, for a client that wants all of the text and shows none.
+    #[serde(default)]
+    pub bulk: bool,
 }
 
 /// One piece of a raw row's text. Pieces tile the text and are cut at character boundaries.

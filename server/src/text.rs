@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, ops::Range, sync::Arc};
 
-use ringside_protocol::{Piece, limits::PIECE_BYTES};
+use ringside_protocol::Piece;
 
 use crate::{
     blob::Blob,
@@ -140,18 +140,18 @@ impl<'a> Text<'a> {
         (0..self.len()).step_by(STEP as usize).map(|start| Ok(self.window(start..start + STEP)?.1))
     }
 
-    /// The piece that holds the byte at `offset`.
-    pub fn piece(&self, offset: u64) -> Result<Piece> {
+    /// The piece of at most `limit` bytes that holds the byte at `offset`.
+    pub fn piece(&self, offset: u64, limit: usize) -> Result<Piece> {
         // The last character of a piece may reach three bytes past its stride.
-        const STRIDE: u64 = PIECE_BYTES as u64 - 3;
+        let stride = limit as u64 - 3;
         let total_bytes = self.len();
         if offset > total_bytes {
             return Err(bad_request(format!("The text has only {total_bytes} bytes.")));
         }
         let offset = offset.min(total_bytes.saturating_sub(1));
-        let stride = |index: u64| self.window(index * STRIDE..(index + 1) * STRIDE);
-        let (start, text) = match stride(offset / STRIDE)? {
-            (start, _) if start > offset => stride(offset / STRIDE - 1)?,
+        let nth = |index: u64| self.window(index * stride..(index + 1) * stride);
+        let (start, text) = match nth(offset / stride)? {
+            (start, _) if start > offset => nth(offset / stride - 1)?,
             window => window,
         };
         Ok(Piece { start, end: start + text.len() as u64, text: text.into_owned(), total_bytes })

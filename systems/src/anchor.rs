@@ -5,7 +5,7 @@ use ringside_components::{
     anchor::{Anchor, Landing, Position},
     direction::Direction::{self, Earlier, Newer},
     host::Wake,
-    layout::Layout,
+    layout::{Layout, Settling},
     motion::Motions,
     navigation::{Appetite, Navigation},
     ring::Ring,
@@ -44,6 +44,7 @@ pub(crate) fn land(
 
     let (spot, y) = match &destination.landing {
         _ if nearest.is_none() => (Spot::START, 0),
+        Landing::Nearby => (Spot::START, 0),
         Landing::Line { spot, y } => {
             body.unfold_to(*spot);
             // An address can say anything, so its line is kept within reach of the screen.
@@ -76,9 +77,10 @@ pub(crate) fn land(
             (spot, y.unwrap_or(viewport.y_at(HIT_LINE)))
         }
     };
+    let is_approximate = destination.landing == Landing::Nearby;
+    layout.settling = if is_approximate { Settling::Any } else { Settling::Lasting };
     *position = Position::At(Anchor { key: key.clone(), spot, y });
     motions.transcript.stop();
-    layout.unsettled = true;
 }
 
 pub(crate) fn advance_motion(
@@ -104,19 +106,20 @@ pub(crate) fn restore(
 ) {
     let step = motions.step;
     let direction = if step < 0 { Earlier } else { Newer };
-    let settling = !layout.slots.is_empty() && std::mem::take(&mut layout.unsettled);
-    let following = *position == Position::Following;
-
     let measured_top = layout.slots.first().map(|slot| slot.top);
+    let settling = measured_top.map_or(Settling::None, |_| std::mem::take(&mut layout.settling));
 
-    // Empty space is left only where a page will come unasked to fill it.
-    let is_final = |end| ring.reaches(end) || !ring.is_ordered();
-    if settling && is_final(Newer) {
+    let closes = |end| match settling {
+        Settling::None => false,
+        Settling::Lasting => ring.reaches(end) || !ring.is_ordered(),
+        Settling::Any => true,
+    };
+    if closes(Newer) {
         retreat_from(Newer, &mut layout, &viewport);
     }
     // Text at the end stays at the bottom while pages may still arrive above it.
-    let hangs_from_top =
-        if following { ring.opened_whole() } else { settling && is_final(Earlier) };
+    let following = *position == Position::Following;
+    let hangs_from_top = if following { ring.opened_whole() } else { closes(Earlier) };
     if hangs_from_top {
         retreat_from(Earlier, &mut layout, &viewport);
     }
@@ -141,7 +144,8 @@ pub(crate) fn restore(
         Position::Following => moved != 0 || !ring.reaches(Newer),
         // An anchor that needs no change keeps its spot, so that rewrapping twice does not drift.
         Position::At(anchor) => {
-            layout.slots.first().map(|slot| slot.top) != measured_top || (settling && anchor.y > 0)
+            layout.slots.first().map(|slot| slot.top) != measured_top
+                || (settling != Settling::None && anchor.y > 0)
         }
         Position::Arriving(_) => false,
     };

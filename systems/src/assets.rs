@@ -5,14 +5,18 @@ use ringside_components::{
     fetch::{Answer, Fetch, Request, Ticket},
     host::{Effect, Effects, Wake},
     library::Transcript,
+    live::Live,
     row::Press,
 };
 use ringside_protocol::Highlights;
 use ringside_typeset::Need;
 
-/// The requests under way.
 #[derive(Resource, Default)]
-pub(crate) struct AwaitedAssets(Vec<(Ticket, Request)>);
+pub(crate) struct AwaitedAssets {
+    under_way: Vec<(Ticket, Request)>,
+    /// Asked for again when the link to the server has been down and is back.
+    failed_fonts: Vec<&'static str>,
+}
 
 pub(crate) fn request(
     mut awaited: ResMut<AwaitedAssets>,
@@ -20,16 +24,20 @@ pub(crate) fn request(
     mut fetch: ResMut<Fetch>,
     mut press: ResMut<Press>,
     mut wake: ResMut<Wake>,
+    mut was_down: Local<bool>,
+    live: Res<Live>,
     transcript: Res<Transcript>,
 ) {
-    for need in press.take_needs() {
+    let is_back = std::mem::replace(&mut *was_down, live.is_down) && !live.is_down;
+    let retried = if is_back { std::mem::take(&mut awaited.failed_fonts) } else { Vec::new() };
+    for need in press.take_needs().into_iter().chain(retried.into_iter().map(Need::Font)) {
         let request = match (need, &transcript.id) {
             (Need::Font(file), _) => Request::Font(file),
             (Need::Highlight(code), _) => Request::Highlight(code),
             (Need::Image(id, source), Some(session)) => Request::Image(session.clone(), id, source),
             (Need::Image(..), None) => continue,
         };
-        awaited.0.push((fetch.send(request.clone()), request));
+        awaited.under_way.push((fetch.send(request.clone()), request));
     }
     effects.extend(press.take_evicted_images().into_iter().map(Effect::DropImage));
     if press.wants_repaint() {
@@ -37,17 +45,21 @@ pub(crate) fn request(
     }
 }
 
-/// A failure is handed on too: the text then does without, and nothing is asked for again.
+/// A failure is handed on too, and the text then does without.
 pub(crate) fn receive(
     mut awaited: ResMut<AwaitedAssets>,
     mut fetch: ResMut<Fetch>,
     mut press: ResMut<Press>,
 ) {
-    awaited.0.retain(|(ticket, request)| {
+    let AwaitedAssets { under_way, failed_fonts } = &mut *awaited;
+    under_way.retain(|(ticket, request)| {
         let Some(outcome) = fetch.collect(*ticket) else { return true };
         match (request, outcome) {
             (Request::Font(file), Ok(Answer::Font(font))) => press.add_font(file, Some(font)),
-            (Request::Font(file), _) => press.add_font(file, None),
+            (Request::Font(file), _) => {
+                press.add_font(file, None);
+                failed_fonts.push(file);
+            }
             (Request::Highlight(code), Ok(Answer::Highlight(spans))) => {
                 press.add_highlights(code, spans);
             }

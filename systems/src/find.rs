@@ -56,7 +56,7 @@ pub(crate) fn act(
                 find.status = FindStatus::Paused;
             }
             // The query stays for next time, when Enter searches for it again.
-            Action::Find(FindAction::Close) | Action::Open(_) | Action::Restore(_) => {
+            Action::Find(FindAction::Close) => {
                 restart(find, &mut fetch, now);
                 (find.open, find.status) = (false, FindStatus::Idle);
             }

@@ -55,7 +55,7 @@ pub(crate) fn read(
         Some(Reading {
             object: Arc::clone(&top.object),
             shown: first..in_object(1.0)?,
-            in_object: pinned(solve(&|share| Some(in_object(share)? / total))?),
+            in_object: pinned(solve(&|share| Some((in_object(share)? / total).min(1.0)))?),
             // What lies ahead of a replay has not happened yet.
             in_transcript: solve(&in_transcript).filter(|_| replay.is_none()).map(pinned),
         })

@@ -1,15 +1,17 @@
 //! Reads the list of transcripts as far as it is scrolled, and switches between them.
 
+use std::mem::take;
+
 use bevy::{ecs::system::SystemParam, prelude::*};
 use ringside_components::{
     action::{Action, Actions},
-    direction::Direction,
     fetch::{Answer, Fetch, Request},
+    find::Find,
     host::Address,
     input::Field,
     library::{ENTRY_HEIGHT, Library, Rest, Transcript},
     live::{CachedTail, Live},
-    ring::Ring,
+    selection::Selected,
     steering::Steering,
 };
 use ringside_protocol::{SessionId, SessionsQuery};
@@ -26,28 +28,40 @@ pub(crate) struct Switchboard<'w> {
     pub(crate) library: ResMut<'w, Library>,
     pub(crate) transcript: ResMut<'w, Transcript>,
     cached_tail: ResMut<'w, CachedTail>,
+    find: ResMut<'w, Find>,
     live: ResMut<'w, Live>,
+    selected: ResMut<'w, Selected>,
     navigator: Navigator<'w>,
     steering: ResMut<'w, Steering>,
 }
 
 impl Switchboard<'_> {
-    /// Switches to a transcript. Every answer that is still to come for the old one is dropped.
+    /// Leaves the open transcript. Every answer that is still to come for it is dropped, except
+    /// that a command's outcome still reaches its draft.
+    pub(crate) fn close(&mut self) {
+        for awaited in [self.transcript.awaited, self.live.stream, self.find.awaited] {
+            self.fetch.abort(awaited);
+        }
+        *self.transcript = Transcript { rebuilds: self.transcript.rebuilds, ..default() };
+        *self.live = Live { hidden: self.live.hidden, ..default() };
+        *self.steering = Steering { awaited: take(&mut self.steering.awaited), ..default() };
+        *self.find = Find { query: take(&mut self.find.query), ..default() };
+        self.selected.0 = None;
+        self.navigator.start_over();
+    }
+
+    /// Switches to a transcript.
     pub(crate) fn open(&mut self, id: SessionId) {
-        self.fetch.abort(self.transcript.awaited);
-        self.fetch.abort(self.live.stream);
+        self.close();
+        if let Some((_, page)) = self.cached_tail.0.take().filter(|(cached, _)| *cached == id) {
+            self.navigator.ring.show_cached(&page);
+        }
         *self.transcript = Transcript {
             summary: self.library.entries.iter().find(|entry| entry.id == id).cloned(),
             awaited: Some(self.fetch.send(Request::Session(id.clone()))),
             rebuilds: self.transcript.rebuilds + 1,
-            id: Some(id.clone()),
+            id: Some(id),
         };
-        *self.live = Live { hidden: self.live.hidden, ..Live::default() };
-        *self.steering = Steering::default();
-        self.navigator.start_over();
-        if let Some((_, page)) = self.cached_tail.0.take().filter(|(cached, _)| *cached == id) {
-            self.navigator.ring.show(&page, Direction::Newer);
-        }
     }
 
     /// Reads the list and the open transcript's particulars again.
@@ -107,12 +121,8 @@ pub(crate) fn receive(mut board: Switchboard) {
 
     if transcript.id.is_none() {
         let readable = library.entries.iter().find(|entry| entry.problem.is_none());
-        match readable.or(library.entries.first()).map(|newest| newest.id.clone()) {
-            Some(newest) => board.open(newest),
-            None if board.navigator.ring.viewed().is_some() => {
-                *board.navigator.ring = Ring::default()
-            }
-            None => {}
+        if let Some(newest) = readable.or(library.entries.first()).map(|entry| entry.id.clone()) {
+            board.open(newest);
         }
     }
 }

@@ -22,7 +22,7 @@ use ringside_components::{
     view::Toast,
     window::{Room, RowWindow, Splice},
 };
-use ringside_protocol::StreamQuery;
+use ringside_protocol::{ObjectId, StreamQuery};
 
 use crate::navigation::Navigator;
 
@@ -73,8 +73,12 @@ pub(crate) fn receive(
         let is_in_step = match update {
             Update::Opened => true,
             Update::Snapshot(page) => navigator.take_snapshot(&page, top),
-            Update::Rows(page) => navigator.change(top, |rows, room| rows.splice(&page, room)),
-            Update::Delta(delta) => navigator.change(top, |rows, room| rows.append(&delta, room)),
+            Update::Rows(page) => {
+                navigator.change(&page.object.id, top, |rows, room| rows.splice(&page, room))
+            }
+            Update::Delta(delta) => {
+                navigator.change(&delta.object_id, top, |rows, room| rows.append(&delta, room))
+            }
             Update::Status(status) => {
                 steering.status = Some(status);
                 true
@@ -107,17 +111,20 @@ fn back_off(live: &mut Live, fetch: &mut Fetch, now: Duration) {
 
 impl Navigator<'_> {
     fn take_snapshot(&mut self, page: &HeldPage, top: Option<&SourceKey>) -> bool {
-        if self.replay.is_some() {
+        if self.replay.0.as_ref().is_some_and(|replay| !replay.keeps_place) {
             self.ring.show_tail(page);
             self.arrive(Position::Following);
             return true;
         }
         self.ring.remember_tail(page);
         let spare_rows = self.spare_rows(top);
-        let [_, viewed] = self.ring.change(spare_rows, |rows, room| rows.splice(page, room));
+        let [_, viewed] =
+            self.ring.change(&page.object.id, spare_rows, |rows, room| rows.splice(page, room));
         if viewed != Splice::AtEnd && *self.position == Position::Following {
             self.ring.show_tail(page);
             self.navigation.appetite = Ends::both(Appetite::Fill);
+        } else if viewed != Splice::AtEnd {
+            self.navigation.appetite.newer = Appetite::Ahead;
         }
         true
     }
@@ -125,11 +132,12 @@ impl Navigator<'_> {
     /// Changes both windows. Tells whether the latest one still agrees with the stream.
     fn change(
         &mut self,
+        object: &ObjectId,
         top: Option<&SourceKey>,
         change: impl Fn(&mut RowWindow, Room) -> Splice,
     ) -> bool {
         let spare_rows = self.spare_rows(top);
-        let [latest, viewed] = self.ring.change(spare_rows, change);
+        let [latest, viewed] = self.ring.change(object, spare_rows, change);
         if viewed == Splice::Apart
             && latest != Splice::Apart
             && *self.position == Position::Following

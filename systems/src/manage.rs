@@ -86,8 +86,8 @@ pub(crate) fn receive(
             (Ok(_), Change::Delete(id)) => {
                 board.library.entries.retain(|entry| entry.id != id);
                 // With no transcript open, the list opens its first.
-                if board.transcript.id.take_if(|open| *open == id).is_some() {
-                    board.transcript.summary = None;
+                if board.transcript.id == Some(id) {
+                    board.close();
                 }
             }
             (Ok(_), _) => {}

@@ -21,7 +21,7 @@ const KEY_STEP: f32 = 48.0;
 /// The share of the screen that Page Up and Page Down scroll. The rest helps keep one's place.
 const SCREEN_STEP: f32 = 0.875;
 /// Raw rows read above a place that lands in mid-screen, so that one page fills the screen.
-const LEAD_IN: u32 = 64;
+pub(crate) const LEAD_IN: u32 = 64;
 /// Pages that one key press may read in search of a prompt.
 const HUNT_PAGES: u32 = 24;
 

@@ -22,7 +22,7 @@ use ringside_components::{
 use ringside_protocol::ErrorCode;
 
 use crate::{
-    navigation::{Navigator, turned},
+    navigation::{LEAD_IN, Navigator, turned},
     request,
 };
 
@@ -59,11 +59,14 @@ pub(crate) fn apply(
         }
         (Ok(Answer::Locate(place)), _) => {
             let destination =
-                Destination { object: place.object_id, row: place.row, landing: Landing::TOP };
-            Some(Intent::Visit { destination, lead_in: 0 })
+                Destination { object: place.object_id, row: place.row, landing: Landing::Nearby };
+            Some(Intent::Visit { destination, lead_in: LEAD_IN })
         }
         (Ok(_), _) => None,
         (Err(error), intent) => {
+            if let Some(end) = intent.direction() {
+                navigator.navigation.appetite[end] = Appetite::Sated;
+            }
             navigator.ring.bypass_change_detection().distrust_latest();
             // A link of a chain may come back. A slice of a log that was rewritten will not.
             let is_chain = navigator.ring.viewed().is_some() && !navigator.ring.is_ordered();
@@ -74,7 +77,7 @@ pub(crate) fn apply(
                 // Rows from the browser's cache are not for a reader whom the server turns away.
                 let is_refusal =
                     matches!(error.code, ErrorCode::NotFound | ErrorCode::Unauthorized);
-                if is_refusal && intent == Intent::Tail && navigator.ring.latest().is_none() {
+                if is_refusal && navigator.ring.is_from_cache() {
                     *navigator.ring = Ring::default();
                 }
                 navigator.navigation.hunt = None;
@@ -94,10 +97,18 @@ impl Navigator<'_> {
         match intent {
             Intent::Extend(end) => self.extend(page, end, layout),
             Intent::Turn(end) => self.turn_onto(page, end),
-            Intent::Tail | Intent::Share(_) => {
+            Intent::Tail => {
+                // A reader who is already scrolling through the cached tail stays where they are.
+                let stays = self.ring.is_from_cache();
                 self.ring.show_tail(page);
-                self.jump(Position::Following);
+                if !(stays
+                    && matches!(&*self.position, Position::At(at) if self.ring.index_of(&at.key).is_some()))
+                {
+                    self.jump(Position::Following);
+                }
             }
+            // Its answer is a place, not a page.
+            Intent::Share(_) => {}
             Intent::Visit { destination, lead_in } => {
                 // The lead-in used up the page's bytes before the place was reached.
                 if lead_in > 0 && page.range.end <= destination.row {
@@ -113,6 +124,7 @@ impl Navigator<'_> {
 
     fn jump(&mut self, position: Position) {
         *self.position = position;
+        self.navigation.failure = None;
         self.motions.transcript.stop();
         self.navigation.appetite = Ends::both(Appetite::Fill);
         // It was meant for the window that has just been replaced.
@@ -128,8 +140,7 @@ impl Navigator<'_> {
         };
         // Pushing while the page was on its way asked for this page, not for one more.
         let appetite = &mut self.navigation.appetite[end];
-        let pushed = *appetite == Appetite::Push;
-        if pushed {
+        if *appetite == Appetite::Push {
             *appetite = Appetite::Sated;
         }
         match self.ring.extend(page, end, spare_rows) {

@@ -44,7 +44,7 @@ impl Pieces<'_> {
         hit: Option<Range<u64>>,
     ) {
         let Some(session) = self.transcript.id.clone() else { return };
-        let query = PieceQuery { object_id: key.object_id.clone(), row, offset };
+        let query = PieceQuery { object_id: key.object_id.clone(), row, offset, bulk: false };
         let ticket = self.fetch.send(Request::Piece(session, query));
         let replaced = self.awaited.0.replace(Awaited { ticket, key: key.clone(), row, hit });
         self.fetch.abort(replaced.map(|awaited| awaited.ticket));

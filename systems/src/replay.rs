@@ -58,6 +58,7 @@ fn steer(replay: &mut Replaying, action: &ReplayAction) {
         ReplayAction::ToggleEvents => return replay.inspecting ^= true,
         ReplayAction::Open | ReplayAction::Close => return,
     };
+    replay.keeps_place = query.position.is_some() && query.position == replay.progress.position;
     (replay.playing, replay.wanted) = (playing, Some(query));
 }
 

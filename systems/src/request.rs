@@ -91,7 +91,7 @@ fn is_hungry(
 
     let frontier = window.frontier(end);
     let crosses = frontier.leaves_object(end);
-    let has_gap = layout.gap(end, viewport) > 0;
+    let has_gap = layout.gap(end, viewport) > viewport.room(end);
     match (appetite, layout.outermost(end)) {
         (Appetite::Push, _) => true,
         _ if crosses && frontier.object.may_repeat => false,

@@ -87,10 +87,7 @@ pub(crate) fn act(
             effects.push(Effect::Copy(text.into()));
             toast.show("Copied", time.elapsed());
         }
-        if matches!(
-            action,
-            Action::CopySelection | Action::Deselect | Action::Dismiss | Action::Open(_)
-        ) {
+        if matches!(action, Action::CopySelection | Action::Deselect | Action::Dismiss) {
             selected.0 = None;
         }
     }

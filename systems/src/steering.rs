@@ -12,7 +12,7 @@ use ringside_components::{
     steering::{SteerAction, Steering},
     view::{Overlay, Toast},
 };
-use ringside_protocol::Steer;
+use ringside_protocol::{Prompt, Steer};
 
 use crate::navigation::Navigator;
 
@@ -28,7 +28,7 @@ pub(crate) fn act(
     let Some(session) = &transcript.id else { return };
     let mut send = |steering: &mut Steering, command: Steer| {
         let ticket = fetch.send(Request::Steer(session.clone(), command.clone()));
-        steering.awaited.push((ticket, command));
+        steering.awaited.push((ticket, session.clone(), command));
     };
     for action in actions.iter() {
         match (action, &mut *overlay) {
@@ -49,7 +49,9 @@ pub(crate) fn act(
             (Action::Edit(Field::Queued, text), Overlay::EditQueued(prompt)) => {
                 prompt.text.clone_from(text);
             }
-            (Action::Steer(SteerAction::SaveEdit), Overlay::EditQueued(prompt)) => {
+            (Action::Steer(SteerAction::SaveEdit), Overlay::EditQueued(prompt))
+                if !prompt.text.trim().is_empty() =>
+            {
                 send(
                     &mut steering,
                     Steer::Edit { id: prompt.id.clone(), text: prompt.text.clone() },
@@ -64,29 +66,37 @@ pub(crate) fn act(
 pub(crate) fn receive(
     mut effects: ResMut<Effects>,
     mut fetch: ResMut<Fetch>,
+    mut overlay: ResMut<Overlay>,
     mut steering: ResMut<Steering>,
     mut toast: ResMut<Toast>,
     live: Res<Live>,
     time: Res<Time>,
+    transcript: Res<Transcript>,
 ) {
-    let Steering { awaited, draft, status, .. } = &mut *steering;
-    awaited.retain(|(ticket, command)| {
-        match fetch.collect(*ticket) {
-            None => return true,
-            Some(Ok(answer)) => {
-                // An open stream says the same, and may since have said something newer.
-                if let (Answer::Steer(answer), None) = (answer, live.stream) {
-                    *status = Some(answer);
-                }
-                // The draft stays until the prompt is safe. What was typed meanwhile stays for good.
-                if let Steer::Send(prompt) = command
-                    && let Some(rest) = draft.text.strip_prefix(&prompt.text)
-                {
-                    draft.text = rest.to_owned();
-                    effects.push(Effect::SetDraft(draft.text.clone()));
-                }
+    let Steering { awaited, status, .. } = &mut *steering;
+    awaited.retain(|(ticket, session, command)| {
+        let Some(outcome) = fetch.collect(*ticket) else { return true };
+        let is_open = transcript.id.as_ref() == Some(session);
+        match (&outcome, command) {
+            // The draft stays until the prompt is safe.
+            (Ok(_), Steer::Send(prompt)) => {
+                effects.push(Effect::Sent(session.clone(), prompt.text.clone()));
             }
-            Some(Err(error)) => {
+            // So does an edit.
+            (Err(_), Steer::Edit { id, text }) if is_open => {
+                *overlay = Overlay::EditQueued(Prompt {
+                    id: id.clone(),
+                    text: text.clone(),
+                    target: None,
+                });
+            }
+            _ => {}
+        }
+        match outcome {
+            // An open stream says the same, and may since have said something newer.
+            Ok(Answer::Steer(answer)) if is_open && live.stream.is_none() => *status = Some(answer),
+            Ok(_) => {}
+            Err(error) => {
                 toast.show(error.message, time.elapsed());
             }
         }

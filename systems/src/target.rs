@@ -49,7 +49,12 @@ pub(crate) fn act(
                 toast.show("Copied", time.elapsed()).button = Some((key.clone(), target.clone()));
             }
             Target::CopyWhole(row) => {
-                let query = PieceQuery { object_id: key.object_id.clone(), row: *row, offset: 0 };
+                let query = PieceQuery {
+                    object_id: key.object_id.clone(),
+                    row: *row,
+                    offset: 0,
+                    bulk: true,
+                };
                 let session = pieces.transcript.id.clone();
                 effects.extend(session.map(|session| Effect::CopyWhole(session, query)));
             }

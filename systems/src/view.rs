@@ -6,12 +6,12 @@ use ringside_components::{
     find::Find,
     host::{Effect, Effects, Wake},
     input::Field,
-    layout::Layout,
+    layout::{Layout, Settling},
     row::Press,
     screen::{Screen, Viewport},
     view::{Overlay, Preferences, ThemeChoice, Toast},
 };
-use ringside_typeset::Style;
+use ringside_typeset::{Rect, Style};
 
 pub(crate) fn act(
     mut actions: ResMut<Actions>,
@@ -62,6 +62,7 @@ pub(crate) fn act(
 
 /// Tells the typesetter what rows look like in this frame.
 pub(crate) fn set_style(
+    mut column: Local<Rect>,
     mut layout: ResMut<Layout>,
     mut press: ResMut<Press>,
     preferences: Res<Preferences>,
@@ -71,7 +72,11 @@ pub(crate) fn set_style(
     let (width, pixel_ratio) = (viewport.column.width(), screen.pixel_ratio);
     press.set_style(Style { width, pixel_ratio, theme: preferences.theme(&screen) });
     press.begin_frame();
-    layout.unsettled |= viewport.is_changed() || preferences.is_changed();
+    if std::mem::replace(&mut *column, viewport.column) != viewport.column
+        || preferences.is_changed()
+    {
+        layout.settling = layout.settling.max(Settling::Lasting);
+    }
 }
 
 pub(crate) fn expire_toast(mut toast: ResMut<Toast>, mut wake: ResMut<Wake>, time: Res<Time>) {

@@ -128,3 +128,24 @@ fn a_page_with_unsound_keys_is_refused() {
         assert!(!decode(1, keys), "{keys:?}");
     }
 }
+
+#[test]
+fn failures_at_both_ends_do_not_take_turns_for_ever() {
+    let mut log = Log::default();
+    for _ in 0..150 {
+        log.reply(&"A line.\n\n".repeat(4));
+        for _ in 0..12 {
+            log.tool("Bash", json!({"command": "true"}), "");
+        }
+    }
+    let mut rig = Rig::open(&log, DESKTOP);
+    rig.click_at(rig.in_control("scrollbar", 0.5, 0.4)).settle();
+    let requests = rig.state.stats.page_requests;
+    rig.wheel(-50.0).frame();
+    rig.wheel(50.0);
+    for _ in 0..20 {
+        rig.fail();
+        rig.frame();
+    }
+    assert_eq!(rig.state.stats.page_requests, requests + 2);
+}

@@ -280,3 +280,26 @@ fn the_cached_tail_is_painted_before_any_answer_and_then_replaced() {
     rig.settle();
     assert!(rig.shows("checkpoint 21"));
 }
+
+#[test]
+fn rows_missed_across_the_start_of_a_new_object_are_not_skipped() {
+    for scrolled in [0.0, -300.0] {
+        let mut live = Growing::open(Log::of_turns(20, 0));
+        live.rig.wheel(scrolled).settle();
+        live.write(|log| log.checkpoint().checkpoint().bookkeeping(1 << 20).checkpoint());
+        live.rig.emit(&LiveEvent::Snapshot { page: live.rig.page(PageQuery::default()) });
+        live.rig.settle();
+        assert!(walk(&mut live.rig, 400.0).ends_with(&[20, 21, 22, 23]), "at {scrolled}");
+    }
+}
+
+#[test]
+fn the_scrollbar_knows_how_far_a_live_object_has_grown() {
+    let mut live = Growing::open(Log::of_turns(1, 0));
+    for _ in 0..100 {
+        live.stream(Log::checkpoint);
+    }
+    live.rig.key("Home").settle();
+    live.rig.click_at(live.rig.in_control("scrollbar", 0.5, 0.5)).settle();
+    assert!(live.rig.checkpoints().contains(&50), "{:?}", live.rig.checkpoints());
+}

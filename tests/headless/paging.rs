@@ -101,11 +101,15 @@ fn the_rail_reaches_any_share_with_one_page() {
     let log = long_log();
     for screen in [DESKTOP, PHONE] {
         let mut rig = Rig::open(&log, screen);
-        for share in [0.37, 0.81, 0.1] {
+        for share in (5..95).step_by(2).map(|percent| percent as f32 / 100.0) {
             let requests = rig.state.stats.page_requests;
             rig.click_at(rig.in_control("archive", share, share)).settle();
             let reached = rig.checkpoints()[0] as f32 / log.checkpoints as f32;
-            assert!((reached - share).abs() < 0.04, "{share} led to {reached}");
+            // The knob's travel is a knob shorter than the rail.
+            let rail = rig.state.controls["archive"];
+            let length = rail.width.max(rail.height);
+            let asked = (share * length - 5.0) / (length - 10.0);
+            assert!((reached - asked).abs() < 0.03, "{asked} led to {reached}");
             assert_eq!(rig.state.stats.page_requests, requests + 1);
         }
     }

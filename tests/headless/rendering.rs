@@ -58,8 +58,11 @@ fn every_control_fits_a_phone_and_a_finger() {
 #[test]
 fn no_screen_is_too_small_or_too_odd() {
     let mut rig = open(DESKTOP);
+    let address = rig.key("Home").settle().rows[0].key.object_id.clone();
+    let address = format!("#object={address}&row=0&y=-5");
     for (width, height, ratio) in [(1.0, 1.0, 1.0), (90.0, 2000.0, 0.25), (3000.0, 110.0, 1.1)] {
         rig.viewer.set_screen(screen(width, height, ratio));
+        rig.viewer.go_to_address(&address);
         for key in ["/", "?", "l", "PageUp", "Escape", "Home", "End"] {
             rig.key(key).settle();
         }

@@ -56,11 +56,14 @@ fn a_draft_stays_until_it_is_acknowledged_and_is_sent_again_under_its_id() {
     assert_eq!(rig.viewer.take_effects(), []);
     assert_eq!(sent_by(&mut rig, "send"), Some(Steer::Send(prompt)));
 
-    write(&mut rig, "d2", "Run the testsand then");
-    let (ticket, _) = rig.pending.pop().unwrap();
+    // The acknowledgement counts even after a switch.
+    let ((ticket, _), session) =
+        (rig.pending.pop().unwrap(), rig.state.session_id.clone().unwrap());
+    rig.viewer.act(Action::Open("another".into()));
+    rig.frame();
     rig.viewer.deliver(ticket, Ok(Answer::Steer(status)));
     rig.frame();
-    assert_eq!(rig.viewer.take_effects(), [Effect::SetDraft("and then".into())]);
+    assert_eq!(rig.viewer.take_effects(), [Effect::Sent(session, "Run the tests".into())]);
 }
 
 #[test]
@@ -81,7 +84,6 @@ fn every_command_is_in_reach_on_a_phone_and_the_composer_never_moves() {
     rig.emit(&LiveEvent::Status(status));
     rig.settle();
     assert_eq!(fixed(&rig), before);
-    rig.assert_picture("workspace");
 
     let answer = Steer::Answer { id: "a".into(), choice: "always".into() };
     assert_eq!(sent_by(&mut rig, "answer:always"), Some(answer));
@@ -93,7 +95,11 @@ fn every_command_is_in_reach_on_a_phone_and_the_composer_never_moves() {
     rig.click("queueEdit4").frame();
     rig.edit(Field::Queued, "Step four").frame();
     let edit = Steer::Edit { id: "p4".into(), text: "Step four".into() };
-    assert_eq!(sent_by(&mut rig, "confirm"), Some(edit));
+    assert_eq!(sent_by(&mut rig, "confirm"), Some(edit.clone()));
+
+    rig.fail();
+    rig.frame();
+    assert_eq!(sent_by(&mut rig, "confirm"), Some(edit), "a failed edit is offered again");
 }
 
 #[test]

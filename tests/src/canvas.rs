@@ -97,7 +97,7 @@ impl Bitmap {
             (f64::from(q.x) - px) * (y - py) - (f64::from(q.y) - py) * (x - px)
         };
         let area = cross(a.pos, b.pos, c.pos.x.into(), c.pos.y.into());
-        let span = Rect::from_points(&[a.pos, b.pos, c.pos]).intersect(clip);
+        let span = Rect::from_points(&[a.pos, b.pos, c.pos]).expand(1.0).intersect(clip);
         for y in span.min.y.round() as usize..span.max.y.round() as usize {
             for x in span.min.x.round() as usize..span.max.x.round() as usize {
                 // Just off centre, so that no pixel lies on the edge that two triangles share.

@@ -58,14 +58,18 @@ export class Fields {
   }
 
   /**
-   * Replaces the composer's text, whether or not the composer is on screen.
+   * Takes a prompt that was sent out of its draft. What has been typed after it stays.
    * @param {string} session
-   * @param {string} text
+   * @param {string} prompt
    */
-  setDraft(session, text) {
+  dropSent(session, prompt) {
+    const { text } = loadDraft(session);
+    if (!text.startsWith(prompt)) return;
+    const rest = saveDraft(session, text.slice(prompt.length));
     const composer = this.#find("composer");
-    if (composer) composer.value = text;
-    this.#report(saveDraft(session, text));
+    if (composer?.dataset.name !== `composer:${session}`) return;
+    composer.value = rest.text;
+    this.#report(rest);
   }
 
   /** @param {{ id: string, text: string }} draft */

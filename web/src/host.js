@@ -33,7 +33,6 @@ export class Host {
   #timer = 0;
   #crashed = false;
   #savedPreferences = "";
-  #session = "";
 
   /**
    * @param {HTMLElement} root
@@ -118,8 +117,7 @@ export class Host {
     document.title = surface.title ? `${surface.title} · Ringside` : "Ringside";
     document.documentElement.style.colorScheme = surface.light ? "light" : "dark";
     this.#canvas.style.cursor = surface.cursor;
-    this.#session = surface.session ?? "";
-    this.#fields.show(surface.fields, this.#session);
+    this.#fields.show(surface.fields, surface.session ?? "");
 
     const preferences = JSON.stringify(surface.preferences);
     if (this.#savedPreferences && preferences !== this.#savedPreferences) {
@@ -133,9 +131,12 @@ export class Host {
     this.#fields.focus(field);
   }
 
-  /** @param {string} text */
-  setDraft(text) {
-    this.#fields.setDraft(this.#session, text);
+  /**
+   * @param {string} session
+   * @param {string} text
+   */
+  sent(session, text) {
+    this.#fields.dropSent(session, text);
   }
 
   /** @param {Parameters<typeof listen>} stream */

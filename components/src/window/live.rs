@@ -52,13 +52,9 @@ impl RowWindow {
         let from = match from.or(after_object) {
             Some(index) => index,
             None if at_end || last.object.id == *id => self.rows.len(),
-            // Only the shares of an ordered source can tell an old object from a missed one.
-            None => {
-                let starts = page.object.share.zip(last.object.share);
-                let is_older =
-                    starts.is_some_and(|(page, last)| page.end <= last.end && page.end < 1.0);
-                return if is_older { Splice::Before } else { Splice::Apart };
-            }
+            // A stream's rows for an object that has a successor change history, and add none.
+            None if page.object.next.is_some() => return Splice::Before,
+            None => return Splice::Apart,
         };
         let replaced =
             self.rows.range(from..).take_while(|held| in_object(held) && held.key.raw_start < end);
@@ -73,6 +69,7 @@ impl RowWindow {
         let rest = self.rows.split_off(to);
         self.rows.truncate(from);
         self.rows.extend(arrivals.cloned().chain(rest));
+        self.learn(&page.object);
         self.bytes = self.rows.iter().map(|held| held.bytes).sum();
         if at_end {
             self.frontiers.newer = Frontier::of_page(page).newer;

@@ -156,7 +156,19 @@ impl RowWindow {
                 _ => {}
             }
         }
+        self.learn(&page.object);
         self.absorb(page, arrivals, direction, room)
+    }
+
+    /// Takes a page's word for its object, which may have grown since the held rows were read.
+    fn learn(&mut self, object: &Arc<ObjectInfo>) {
+        let Ends { earlier, newer } = &mut self.frontiers;
+        let of_rows = self.rows.iter_mut().map(|held| &mut held.object);
+        for known in of_rows.chain([&mut earlier.object, &mut newer.object]) {
+            if known.id == object.id && known.total_rows <= object.total_rows {
+                *known = Arc::clone(object);
+            }
+        }
     }
 
     /// Whether another object has already supplied a row with exactly this role and text.

@@ -35,8 +35,8 @@ extern "C" {
     fn open_link(this: &Host, url: &str);
     #[wasm_bindgen(method)]
     fn focus(this: &Host, field: JsValue);
-    #[wasm_bindgen(method, js_name = setDraft)]
-    fn set_draft(this: &Host, text: &str);
+    #[wasm_bindgen(method)]
+    fn sent(this: &Host, session: &str, text: &str);
     #[wasm_bindgen(method, catch)]
     async fn listen(
         this: &Host,
@@ -145,7 +145,7 @@ impl Bridge {
             Effect::CopyWhole(session, query) => {
                 self.host.copy_whole(&wire::call(&Request::Piece(session, query)).url);
             }
-            Effect::SetDraft(text) => self.host.set_draft(&text),
+            Effect::Sent(session, text) => self.host.sent(session.as_str(), &text),
             Effect::OpenLink(url) => self.host.open_link(&url),
             Effect::Focus(field) => self.host.focus(to_js(&field)),
             Effect::DropImage(image) => {

@@ -43,8 +43,7 @@ pub(super) fn draw(
     let label = if steering.is_working() { "Queue" } else { "Send" };
     let send = Button::worded("send", label, steering.can_send().then(|| steer(SteerAction::Send)));
     pen.button(send.prominent(true), row.cut_right(BUTTON_WIDTH));
-    let stop = steering.is_working().then(|| steer(SteerAction::Command(Steer::Stop)));
-    pen.button(Button::worded("stop", "Stop", stop).outlined(), row.cut_right(BUTTON_WIDTH - 8.0));
+    pen.button(stop_button(&steering), row.cut_right(BUTTON_WIDTH - 8.0));
 
     if let Some(target) = steering.target().filter(|_| steering.agents().len() > 1) {
         let label = format!("To {}", target.name);
@@ -59,6 +58,11 @@ pub(super) fn draw(
     let muted = pen.palette().muted;
     pen.clipped(row, |pen| pen.place(&label, row, 0.0, muted));
     pen.control("agentStatus", status, row, ControlKind::Status);
+}
+
+pub(super) fn stop_button(steering: &Steering) -> Button {
+    let stop = steering.is_working().then_some(Action::Steer(SteerAction::Command(Steer::Stop)));
+    Button::worded("stop", "Stop", stop).outlined()
 }
 
 fn status(steering: &Steering, palette: &Palette) -> (String, Color) {

@@ -8,6 +8,8 @@ use ringside_components::{
     keymap::BINDINGS,
     library::Transcript,
     replay::ReplayAction,
+    ring::Ring,
+    screen::{CssRect, CssSize},
     view::{Overlay, Preferences, ThemeChoice},
 };
 use ringside_typeset::{ImageId, ImageSource};
@@ -22,15 +24,18 @@ use super::{
 };
 use crate::image_texture;
 
+const MENU_WIDTH: f32 = 220.0;
+
 pub(super) fn draw(
     mut pen: Pen,
     overlay: Res<Overlay>,
     preferences: Res<Preferences>,
+    ring: Res<Ring>,
     transcript: Res<Transcript>,
 ) {
     match &*overlay {
         Overlay::None | Overlay::Drawer => {}
-        Overlay::Menu => menu(&mut pen, &preferences, &transcript),
+        Overlay::Menu => menu(&mut pen, &preferences, &ring, &transcript),
         Overlay::Help => help(&mut pen),
         Overlay::Image(image, source) => full_size(&mut pen, *image, source),
         Overlay::Rename(title) => dialogs::rename(&mut pen, title),
@@ -40,7 +45,7 @@ pub(super) fn draw(
     }
 }
 
-fn menu(pen: &mut Pen, preferences: &Preferences, transcript: &Transcript) {
+fn menu(pen: &mut Pen, preferences: &Preferences, ring: &Ring, transcript: &Transcript) {
     let theme = match preferences.theme {
         ThemeChoice::System => "Theme: system",
         ThemeChoice::Light => "Theme: light",
@@ -56,9 +61,11 @@ fn menu(pen: &mut Pen, preferences: &Preferences, transcript: &Transcript) {
         ),
         ("theme", theme, button(Action::CycleTheme)),
         ("start", "Go to the start", button(Action::Start)),
-        ("replay", "Replay", button(Action::Replay(ReplayAction::Open))),
         ("keys", "Keys", button(Action::Show(Overlay::Help))),
     ];
+    if ring.is_ordered() {
+        items.push(("replay", "Replay", button(Action::Replay(ReplayAction::Open))));
+    }
     if let Some(stored) = transcript.summary.as_ref().filter(|summary| summary.stored) {
         let rename = Action::Show(Overlay::Rename(stored.title.clone()));
         items.push(("rename", "Rename…", button(rename)));
@@ -70,12 +77,21 @@ fn menu(pen: &mut Pen, preferences: &Preferences, transcript: &Transcript) {
 
     let palette = pen.palette();
     pen.backdrop(0.0);
-    let height = items.len() as f32 * TARGET + 8.0;
-    let card = pen.regions.stage.inflate(-8.0, 2.0).cut_right(220.0).cut_top(height);
+    // On a low screen the items flow into more columns.
+    let mut room = pen.screen.bounds().inflate(-8.0, -2.0);
+    room.min.y = pen.regions.top_bar.max.y - 2.0;
+    let columns = items.len().div_ceil((((room.height() - 8.0) / TARGET) as usize).max(1));
+    let lines = items.len().div_ceil(columns);
+    let width = (MENU_WIDTH * columns as f32).min(room.width());
+    let card = room.cut_right(width).cut_top(lines as f32 * TARGET + 8.0);
     pen.floating("menuCard", card, palette.border);
-    let mut rest = card.inflate(-4.0, -4.0);
-    for (name, label, kind) in items {
-        let mut row = rest.cut_top(TARGET);
+    let cell = CssSize::new((width - 8.0) / columns as f32, TARGET);
+    for (index, (name, label, kind)) in items.into_iter().enumerate() {
+        let offset = CssSize::new(
+            4.0 + (index / lines) as f32 * cell.width,
+            4.0 + (index % lines) as f32 * TARGET,
+        );
+        let mut row = CssRect::from_origin_and_size(card.min + offset, cell);
         let is_on = matches!(kind, ControlKind::Toggle(_, true));
         if pen.control(name, label, row, kind) {
             pen.fill(row, RADIUS, palette.hover);

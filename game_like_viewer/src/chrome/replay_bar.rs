@@ -8,11 +8,13 @@ use ringside_components::{
     motion::Surface,
     replay::{Replay, ReplayAction, Replaying, SPEEDS},
     screen::CssRect,
+    steering::Steering,
 };
 
 use super::{
     arrangement::TARGET,
     button::Button,
+    composer,
     cut::Cut,
     icon::Icon,
     pen::{CODE, Pen, RADIUS, SMALL, faded},
@@ -23,7 +25,12 @@ pub(super) const HEIGHT: f32 = 2.0 * TARGET + 4.0;
 const PANEL_WIDTH: f32 = 400.0;
 const CODE_LINE: f32 = 17.0;
 
-pub(super) fn draw(mut pen: Pen, mut replay: ResMut<Replay>, hand: Res<Hand>) {
+pub(super) fn draw(
+    mut pen: Pen,
+    mut replay: ResMut<Replay>,
+    hand: Res<Hand>,
+    steering: Res<Steering>,
+) {
     let Some(replay) = &mut replay.0 else { return };
     let (palette, dock) = (pen.palette(), pen.regions.dock);
     pen.fill(dock, 0.0, palette.panel);
@@ -58,6 +65,10 @@ pub(super) fn draw(mut pen: Pen, mut replay: ResMut<Replay>, hand: Res<Hand>) {
     pen.button(list.text("Events"), buttons.cut_left(76.0));
     let close = Button::new("replayClose", "End the replay", act(ReplayAction::Close));
     pen.button(close.icon(Icon::Close), buttons);
+
+    if steering.is_working() {
+        pen.button(composer::stop_button(&steering), row.cut_right(68.0));
+    }
 
     if replay.inspecting {
         let mut stage = pen.regions.stage.inflate(-8.0, -8.0);

@@ -17,6 +17,8 @@ use super::{
 };
 
 const CAPTION: LabelStyle = LabelStyle { size: 10.5, ..SMALL };
+/// Sizes the thumb. The true number changes with every line scrolled, and would make it pulse.
+const ROWS_PER_SCREEN: f32 = 12.0;
 const KNOB: f32 = 10.0;
 
 pub(super) fn draw(mut pen: Pen, gauge: Res<Gauge>, hand: Res<Hand>) {
@@ -48,7 +50,7 @@ const RAIL_X: f32 = 18.0;
 fn scrollbar(pen: &mut Pen, rect: CssRect, x: f32, reading: &Reading, hand: &Hand) {
     let palette = pen.palette();
     let total_rows = reading.object.total_rows;
-    let shown = (reading.shown.end - reading.shown.start) / total_rows.max(1) as f32;
+    let shown = ROWS_PER_SCREEN / total_rows.max(1) as f32;
     let thumb = (shown * rect.height()).min(rect.height() * 0.8).max(TARGET);
     let (slider, dragged) = held_or(
         hand,

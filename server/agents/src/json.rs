@@ -1,20 +1,12 @@
 //! Lenient access to events. Their shapes drift, so a field that is absent or odd reads as empty.
 
-use std::sync::LazyLock;
-
-use regex::bytes::{Captures, Regex};
 use serde_json::Value;
 
-/// Parses JSON as JavaScript writes it. A string that was cut inside an emoji ends in half a
-/// surrogate pair, which reads as U+FFFD.
+use crate::escapes::mend;
+
+/// Parses JSON as JavaScript writes it, which may be with a string cut inside an emoji.
 pub fn parse(json: &[u8]) -> serde_json::Result<Value> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(?<half>\\ud[89a-f][0-9a-f]{2})")
-            .expect("the pattern is valid")
-    });
-    let mend = |escape: &Captures| escape.name("half").map_or(&escape[0], |_| br"\ufffd").to_vec();
-    serde_json::from_slice(json)
-        .or_else(|_| serde_json::from_slice(&ESCAPE.replace_all(json, mend)))
+    serde_json::from_str(&mend(json))
 }
 
 pub trait Lenient {

@@ -13,6 +13,7 @@ mod agent;
 mod capture;
 mod change;
 mod envelope;
+pub mod escapes;
 mod json;
 mod problem;
 mod recent;

@@ -6,6 +6,7 @@ use axum::{Extension, Json, extract::State, http::header, response::IntoResponse
 use ringside_protocol::{
     HighlightRequest, Highlights, Location, ObjectId, Page, PageQuery, Piece, PieceQuery, RawRow,
     SearchQuery, SearchResults, SessionList, SessionSummary, SessionsQuery,
+    limits::{BULK_PIECE_BYTES, PIECE_BYTES},
 };
 use serde::Deserialize;
 
@@ -74,8 +75,13 @@ pub async fn locate(
 }
 
 pub async fn text(session: Session, Params(query): Params<PieceQuery>) -> Answer<Json<Piece>> {
+    let limit = if query.bulk { BULK_PIECE_BYTES } else { PIECE_BYTES };
     let read = session.read(move |opened| {
-        opened.object(Some(&query.object_id))?.entry(query.row)?.whole_text().piece(query.offset)
+        opened
+            .object(Some(&query.object_id))?
+            .entry(query.row)?
+            .whole_text()
+            .piece(query.offset, limit)
     });
     read.await.map(Json)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use fastrand::Rng;
-use ringside_protocol::SearchQuery;
+use ringside_protocol::{SearchQuery, limits::PIECE_BYTES};
 use serde_json::json;
 
 use super::{Geometry, Log, LongLines};
@@ -129,8 +129,8 @@ fn the_pieces_of_a_long_line_tile_its_text() {
         let whole = object.entries[0].whole_text();
         let mut read = String::new();
         while read.len() < expected.len() {
-            let piece = whole.piece(read.len() as u64).unwrap();
-            assert_eq!(whole.piece(piece.end - 1).unwrap(), piece);
+            let piece = whole.piece(read.len() as u64, PIECE_BYTES).unwrap();
+            assert_eq!(whole.piece(piece.end - 1, PIECE_BYTES).unwrap(), piece);
             assert_eq!(
                 (piece.start, piece.total_bytes),
                 (read.len() as u64, expected.len() as u64)

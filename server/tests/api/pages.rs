@@ -142,6 +142,8 @@ async fn an_oversized_row_is_an_excerpt_whose_pieces_give_it_whole() {
         read += &piece.text;
     }
     assert!(read == text);
+    let in_bulk: Piece = client.route(&(route(0) + "&bulk=true")).await.json();
+    assert!(in_bulk.text == text);
     client.route(&route(300_001)).await.refusal(ErrorCode::BadRequest);
     client
         .route(&format!("text?objectId={object_id}&row=1"))

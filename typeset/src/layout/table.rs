@@ -15,7 +15,7 @@ const PADDING: Css = 10.0;
 /// A longer word is broken, so that one address cannot push the table off the screen.
 const LONGEST_WORD_EMS: f32 = 18.0;
 /// A column of sentences gets at least this much before the table starts to scroll.
-const READABLE_EMS: f32 = 8.0;
+const READABLE_EMS: f32 = 5.5;
 
 pub fn draw(t: &mut Typesetter, row: &TableRow, xs: Range<i32>, drawing: &mut Drawing) -> i32 {
     let scale = t.scale();

@@ -253,7 +253,8 @@ impl Walker<'_> {
             return self.flush_formula();
         }
         self.separate();
-        self.panel(language, text, Coloring::of(language));
+        let caption = if language.is_empty() { "text" } else { language };
+        self.panel(caption, text, Coloring::of(language));
     }
 
     fn panel(&mut self, caption: &str, text: Text, coloring: Coloring) {
