@@ -29,8 +29,8 @@ pub struct Library {
     pub catalog: Catalog,
     pub store: Store,
     pub focus: Focus,
-    /// The workspace that comes before all else, when the server was started with agents.
-    pub first: Option<SessionId>,
+    /// Whether workspaces come before all else, as when the server was started with agents.
+    pub workspaces_first: bool,
     pub workspaces: Workspaces,
     demo_capture: OnceLock<Result<Stored>>,
 }
@@ -68,7 +68,7 @@ impl Library {
             catalog,
             store,
             focus,
-            first: None,
+            workspaces_first: false,
             workspaces: Workspaces::default(),
             demo_capture: OnceLock::new(),
         }
@@ -226,7 +226,8 @@ impl Library {
             Focus::Demo => demo::is_demo(id),
             Focus::Everything { .. } => false,
         };
-        let tier = if self.first.as_ref() == Some(id) { 2 } else { in_focus.into() };
+        let is_workspace = matches!(candidate, Candidate::Known(summary) if summary.workspace);
+        let tier = if self.workspaces_first && is_workspace { 2 } else { in_focus.into() };
         (Reverse(tier), Reverse(updated_at), id.clone())
     }
 }

@@ -47,7 +47,7 @@ pub fn open(store: Store, paths: &[PathBuf]) -> Result<(Library, Vec<String>)> {
     Ok((Library::new(catalog, store, Focus::Paths(imported)), problems))
 }
 
-/// Offers the agents in every workspace, and puts one first in the list with them connected.
+/// Offers the agents in every workspace, and connects them in the latest, which opens first.
 pub fn attach(library: &mut Library, agents: Agents) -> Result<()> {
     let sources = agents.offered_to(&Owner::Local);
     library.workspaces = Workspaces::new(agents);
@@ -68,7 +68,7 @@ pub fn attach(library: &mut Library, agents: Agents) -> Result<()> {
         shelf.list(Deadline::NEVER)?.into_iter().filter(|(_, summary)| summary.workspace);
     let latest = workspaces.max_by_key(|(_, summary)| summary.updated_at);
     let first = latest.map_or_else(|| shelf.create_workspace(""), |(stored, _)| Ok(stored))?;
-    library.first = Some(first.id().clone());
+    library.workspaces_first = true;
     library.workspaces.open(&first, Deadline::NEVER)?.connect_all()
 }
 

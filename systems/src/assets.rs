@@ -65,7 +65,7 @@ pub(crate) fn receive(
             }
             (Request::Highlight(code), _) => press.add_highlights(code, Highlights::default()),
             (Request::Image(_, id, _), Ok(Answer::Image(image))) => {
-                press.set_image(*id, Some(image))
+                press.set_image(*id, Some(image));
             }
             (Request::Image(_, id, _), _) => press.set_image(*id, None),
             _ => {}

@@ -31,7 +31,7 @@ pub(crate) fn act(
             }
             (Action::Replay(action), Some(replay)) => steer(replay, action),
             (Action::SetHidden(true), Some(replay)) => {
-                (replay.playing, replay.seeking) = (false, false)
+                (replay.playing, replay.seeking) = (false, false);
             }
             _ => {}
         }

@@ -36,7 +36,7 @@ pub(crate) fn act(
             (Action::Steer(SteerAction::CycleTarget), _) => steering.picks += 1,
             (Action::Steer(SteerAction::PageQueue), _) => steering.queue_page += 1,
             (Action::Steer(SteerAction::Command(command)), _) => {
-                send(&mut steering, command.clone())
+                send(&mut steering, command.clone());
             }
             (Action::Steer(SteerAction::Send), _) if steering.can_send() => {
                 let prompt = steering.prompt();

@@ -62,7 +62,7 @@ pub(crate) fn act(
                 *position = Position::in_row(key, Landing::Line { spot: *spot, y: JUMP_MARGIN });
             }
             Target::Image(id, source) => {
-                *action = Action::Show(Overlay::Image(*id, source.clone()))
+                *action = Action::Show(Overlay::Image(*id, source.clone()));
             }
             Target::Subagent(session) => *action = Action::Open(session.clone()),
         }
