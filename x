@@ -44,7 +44,7 @@ find_toolchain() {
 Install rustup (https://rustup.rs), then run: rustup update && rustup target add $WASM"
         say "Installing a Rust toolchain with the Wasm target in $cache/toolchain"
         micromamba create --yes --quiet --prefix "$cache/toolchain" --channel conda-forge \
-            "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST" binaryen >&2
+            "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST" >&2
     fi
     export PATH=$cache/toolchain/bin:$PATH
     rust_has_wasm || die "The toolchain in $cache/toolchain is damaged. Delete it and try again."

@@ -189,3 +189,19 @@ fn skimming_never_hides_a_match() {
     }
     assert!(skipped > 350);
 }
+
+#[test]
+fn skimming_finds_a_match_in_any_share_of_a_large_slice() {
+    let line = |text: &str| format!("{}\n", json!({"type": "user", "message": {"content": text}}));
+    let filler = line(&"hay ".repeat(2500));
+    for (q, regex) in [("needle", false), (r"\?!", true)] {
+        let query = SearchQuery { q: q.into(), regex, ..SearchQuery::default() };
+        let pattern = Pattern::new(&query).unwrap();
+        let is_found = |lines: String| pattern.may_match(LOG_FORMATS[0], lines.as_bytes());
+        assert!(!is_found(filler.repeat(60)));
+        for before in [0, 13, 14, 29, 30, 31, 60] {
+            let needle = line("needle?!");
+            assert!(is_found(filler.repeat(before) + &needle + &filler.repeat(60 - before)));
+        }
+    }
+}

@@ -1,5 +1,8 @@
 //! A query, checked and compiled.
 
+use std::{num::NonZero, sync::LazyLock, thread};
+
+use memchr::memchr;
 use regex::{Regex, RegexBuilder};
 use regex_syntax::{
     ParserBuilder,
@@ -14,12 +17,18 @@ use crate::{
         LogFormat,
         records::{Ending, decode_line},
     },
+    log::split_lines,
 };
 
 const QUERY_BYTES: usize = 1000;
 /// Characters in a regular expression once its repetitions are written out. At worst, each byte of
 /// the transcript is compared with each of them.
 const WEIGHT: usize = 300;
+
+/// Less than this is searched sooner than a thread starts.
+const SMALLEST_SHARE: usize = 128 << 10;
+static THREADS: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
 
 pub struct Pattern {
     pub(super) regex: Regex,
@@ -64,8 +73,28 @@ impl Pattern {
             let entries = decode_line(format, line, Ending::Closed);
             entries.iter().any(|entry| self.regex.is_match(&entry.text))
         };
-        self.sieve.as_ref().is_none_or(|sieve| sieve.candidates(lines).any(matches))
+        let has_match = |lines: &[u8]| match &self.sieve {
+            Some(sieve) => sieve.candidates(lines).any(matches),
+            None => split_lines(lines).any(matches),
+        };
+        // Decoding the candidates is most of the work, so the other cores take a share each.
+        let mut shares = shares(lines, (lines.len() / *THREADS).max(SMALLEST_SHARE));
+        let own = shares.next().unwrap_or_default();
+        thread::scope(|scope| {
+            let others: Vec<_> =
+                shares.map(|share| scope.spawn(move || has_match(share))).collect();
+            has_match(own) || others.into_iter().any(|other| other.join().unwrap_or(true))
+        })
     }
+}
+
+/// Cuts `lines` at the first line end after every `size` bytes.
+fn shares(mut lines: &[u8], size: usize) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let line_end = lines.get(size..).and_then(|rest| memchr(b'\n', rest));
+        let length = line_end.map_or(lines.len(), |at| size + at + 1);
+        lines.split_off(..length).filter(|share| !share.is_empty())
+    })
 }
 
 fn weight(tree: &Hir) -> usize {

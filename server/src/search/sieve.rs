@@ -43,23 +43,39 @@ impl Sieve {
         let spelled = lines_where(lines, |rest| Some(self.words[0].find(rest)?.start()))
             .filter(|line| self.words[1..].iter().all(|word| word.is_match(line)));
         let escaped = lines_where(lines, |rest| {
-            let may_hide =
-                |&at: &usize| escaped_unit(&rest[at..]).is_some_and(|it| self.may_hide(it));
-            self.escapes.find_iter(rest).find(may_hide)
+            self.escapes.find_iter(rest).find(|&at| self.may_hide(&rest[..at], &rest[at..]))
         });
         spelled.chain(escaped)
     }
 
-    /// Whether an escape of this UTF-16 unit could keep a word from being seen.
-    fn may_hide(&self, unit: u32) -> bool {
-        let mut ranges = self.alphabet.iter();
-        match char::from_u32(unit) {
-            // Removing a terminal's control sequence joins the letters around it.
-            Some(..' ') => true,
-            Some(c) => ranges.any(|range| (range.start()..=range.end()).contains(&c)),
-            None => ranges.any(|range| range.end() > '\u{FFFF}'),
+    /// Whether the escape that `from` starts with could keep a word from being seen.
+    fn may_hide(&self, before: &[u8], from: &[u8]) -> bool {
+        match escaped_unit(from).map(char::from_u32) {
+            None => false,
+            // Removing a terminal's colour code joins the letters around it, if there are any.
+            Some(Some('\x1B')) => {
+                let may_be_letter = |&byte: &u8| !byte.is_ascii() || self.is_letter(byte.into());
+                let is_open_after = |rest: &[u8]| {
+                    rest.starts_with(br"\u") || rest.first().is_none_or(may_be_letter)
+                };
+                before.last().is_none_or(may_be_letter)
+                    && after_colour(from).is_none_or(is_open_after)
+            }
+            Some(Some(c)) => c < ' ' || self.is_letter(c),
+            Some(None) => self.alphabet.iter().any(|range| range.end() > '\u{FFFF}'),
         }
     }
+
+    fn is_letter(&self, c: char) -> bool {
+        self.alphabet.iter().any(|range| (range.start()..=range.end()).contains(&c))
+    }
+}
+
+/// What follows a colour code such as `\u001b[1;32m`. `None` for any other control sequence.
+fn after_colour(escape: &[u8]) -> Option<&[u8]> {
+    let parameters = escape.get(6..)?.strip_prefix(b"[")?;
+    let length = parameters.iter().position(|byte| !matches!(byte, b'0'..=b'9' | b';'))?;
+    parameters[length..].strip_prefix(b"m")
 }
 
 /// The lines in which `find` finds something.

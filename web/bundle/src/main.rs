@@ -1,16 +1,17 @@
 //! Assembles `web/dist`, the folder that the server embeds, from the compiled Wasm and the page.
 //!
-//! Usage: `ringside-bundle WASM [--quick]`, in the repository's root. `--quick` skips `wasm-opt`
-//! and compresses lightly, for the edit-and-see loop.
+//! Usage: `ringside-bundle WASM [--quick]`, in the repository's root. `--quick` keeps
+//! function names and compresses lightly, for the edit-and-see loop.
+//!
+//! There is no `wasm-opt` step: its output is smaller, but compresses to more.
 
 use std::{
     env, fs,
-    io::{ErrorKind, Write},
+    io::Write,
     path::{Path, PathBuf},
-    process::Command,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use flate2::{Compression, write::GzEncoder};
 use wasm_bindgen_cli_support::Bindgen;
 
@@ -33,9 +34,6 @@ fn main() -> Result<()> {
         .remove_producers_section(true)
         .generate(GLUE)?;
     let glue = ["ringside.js", "ringside_bg.wasm"].map(|name| Path::new(GLUE).join(name));
-    if !quick {
-        optimise(&glue[1])?;
-    }
 
     if Path::new(DIST).exists() {
         fs::remove_dir_all(DIST)?;
@@ -55,21 +53,6 @@ fn main() -> Result<()> {
 fn files_in(folder: &str) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).with_context(|| format!("reading {folder}"))?;
     entries.map(|entry| Ok(entry?.path())).collect()
-}
-
-fn optimise(wasm: &Path) -> Result<()> {
-    // The features are those that Rust's Wasm target has by default.
-    let features =
-        ["bulk-memory", "multivalue", "nontrapping-float-to-int", "reference-types", "sign-ext"];
-    let mut command = Command::new("wasm-opt");
-    command.args(features.map(|feature| format!("--enable-{feature}")));
-    match command.arg("-Os").arg(wasm).arg("-o").arg(wasm).status() {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            eprintln!("wasm-opt (binaryen) is not installed, so the viewer is a little larger.");
-        }
-        status => ensure!(status?.success(), "wasm-opt failed"),
-    }
-    Ok(())
 }
 
 /// Browsers accept brotli only from secure origins, so a phone on plain HTTP needs gzip.
