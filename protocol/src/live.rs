@@ -6,6 +6,7 @@ use crate::{ObjectId, Page, RawRow, ReplayProgress, WorkspaceStatus};
 
 /// The parameters of the `stream` route.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
 #[serde(deny_unknown_fields)]
 pub struct StreamQuery {
     /// A tail page's `streamCursor`, or an event's id. If the stream cannot go on from exactly
@@ -15,6 +16,7 @@ pub struct StreamQuery {
 
 /// The data of one Server-Sent Event. Applying one twice is the same as applying it once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum LiveEvent {
     /// The transcript's last page, from which the following events go on.
@@ -42,6 +44,7 @@ pub enum LiveEvent {
 
 /// Text appended to a row.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Delta {
     /// The row's object.

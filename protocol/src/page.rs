@@ -6,6 +6,7 @@ use crate::{ObjectId, RawRow, Row, is_default};
 
 /// The parameters of the `viewport` route.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct PageQuery {
     /// The object to read; without it, the newest.
@@ -51,9 +52,10 @@ impl PageQuery {
 
 /// The display rows of one range of one object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Page {
-    /// Always [`PAGE_VERSION`](crate::PAGE_VERSION).
+    /// Always [`PAGE_VERSION`](crate::PAGE_VERSION), which is 1.
     pub version: u32,
     /// The object that was read.
     pub object_id: ObjectId,
@@ -86,6 +88,7 @@ pub struct Page {
 
 /// A half-open range of an object's raw rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SourceRange {
     /// The first raw row.
@@ -98,6 +101,7 @@ pub struct SourceRange {
 
 /// A stretch of a transcript, as fractions from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Share {
     /// Where the stretch starts.
     pub start: f64,
@@ -107,6 +111,7 @@ pub struct Share {
 
 /// The answer of the `locate` route.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Location {
     /// The object near the requested share.

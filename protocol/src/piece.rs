@@ -6,6 +6,7 @@ use crate::{ObjectId, RawRow};
 
 /// The parameters of the `text` route.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct PieceQuery {
     /// The object that holds the text.
@@ -22,6 +23,7 @@ pub struct PieceQuery {
 
 /// One piece of a raw row's text. Pieces tile the text and are cut at character boundaries.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Piece {
     /// The bytes `start..end` of the whole text.

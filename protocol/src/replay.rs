@@ -8,6 +8,7 @@ use crate::is_default;
 /// The parameters of the `replay` route. With neither `position` nor `fraction` it starts before
 /// the first event.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
 #[serde(deny_unknown_fields)]
 pub struct ReplayQuery {
     /// Start with this event applied, and all before it.
@@ -20,6 +21,7 @@ pub struct ReplayQuery {
 
 /// Where a replay is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct ReplayProgress {
     /// The last event applied; absent before the first.
@@ -37,6 +39,7 @@ pub struct ReplayProgress {
 
 /// One line of a replay's event list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct EventSummary {
     /// Names the event in a [`ReplayQuery`].
     pub position: String,

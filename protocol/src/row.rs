@@ -6,6 +6,7 @@ use crate::{RawRow, ToolCall, is_default};
 
 /// One thing to read. It stands for the raw rows `raw_start..raw_end` of its page's object.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Row {
     /// The first raw row.
@@ -38,6 +39,7 @@ pub struct Row {
 
 /// Who or what a row comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     /// A prompt that a person wrote.
@@ -60,6 +62,7 @@ pub enum Role {
 
 /// Where to fetch an embedded image, since pages never carry pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ImageRef {
     /// The raw row that holds the image.
     pub row: RawRow,
@@ -67,5 +70,6 @@ pub struct ImageRef {
     pub index: u32,
     /// Width and height in pixels, where the image's header says.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(feature = "openapi", schema(min_items = 2, max_items = 2))]
     pub size: Option<[u32; 2]>,
 }

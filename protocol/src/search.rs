@@ -6,6 +6,7 @@ use crate::{ObjectId, RawRow, is_default};
 
 /// The parameters of the `search` route.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct SearchQuery {
     /// What to look for.
@@ -22,6 +23,7 @@ pub struct SearchQuery {
 
 /// The hits in one stretch of a transcript.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SearchResults {
     /// Newest first, also within a row.
     pub hits: Vec<SearchHit>,
@@ -35,6 +37,7 @@ pub struct SearchResults {
 
 /// One match.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SearchHit {
     /// The object that holds the match.

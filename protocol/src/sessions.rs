@@ -6,6 +6,7 @@ use crate::{SessionId, is_default};
 
 /// The parameters of the `sessions` route.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
 #[serde(deny_unknown_fields)]
 pub struct SessionsQuery {
     /// Keeps transcripts whose title, project or file name contains every word, in any case.
@@ -16,6 +17,7 @@ pub struct SessionsQuery {
 
 /// One page of the list, newest first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SessionList {
     /// The transcripts. A filtered page may be short, or empty, and still have a cursor.
     pub sessions: Vec<SessionSummary>,
@@ -26,6 +28,7 @@ pub struct SessionList {
 
 /// What is known of a transcript without reading it whole.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SessionSummary {
     /// The transcript's id.
@@ -59,6 +62,7 @@ pub struct SessionSummary {
 
 /// The body of a `PATCH` of a stored transcript.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Rename {
     /// The new title.

@@ -6,6 +6,7 @@ use crate::{SessionId, is_default};
 
 /// The body that creates a workspace.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct NewWorkspace {
     /// Its title. If it is empty, the first prompt serves.
     #[serde(default)]
@@ -14,6 +15,7 @@ pub struct NewWorkspace {
 
 /// The answer to [`NewWorkspace`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Created {
     /// The workspace's id.
     pub id: SessionId,
@@ -21,6 +23,7 @@ pub struct Created {
 
 /// All that there is to steer in a workspace.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct WorkspaceStatus {
     /// The agents that this reader may prompt.
@@ -35,6 +38,7 @@ pub struct WorkspaceStatus {
 
 /// One agent of a workspace.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct AgentStatus {
     /// Its name, which is also a prompt's `target`.
     pub name: String,
@@ -47,6 +51,7 @@ pub struct AgentStatus {
 
 /// What an agent is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum AgentState {
     /// It is being started or reached.
@@ -62,6 +67,7 @@ pub enum AgentState {
 
 /// A prompt for an agent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Prompt {
     /// Chosen by the sender. A prompt with an id that was seen before is acknowledged and dropped.
     pub id: String,
@@ -74,6 +80,7 @@ pub struct Prompt {
 
 /// A request for permission, or a question, that an agent waits on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Ask {
     /// Names it in the answer.
     pub id: String,
@@ -90,6 +97,7 @@ pub struct Ask {
 
 /// One answer to an [`Ask`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Choice {
     /// Names it in the answer.
     pub id: String,
@@ -99,6 +107,7 @@ pub struct Choice {
 
 /// The body of the `steer` route, which answers with the new [`WorkspaceStatus`] once it is durable.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "command", rename_all = "snake_case")]
 pub enum Steer {
     /// Start a turn, or queue the prompt if one is under way.

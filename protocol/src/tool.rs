@@ -6,6 +6,7 @@ use crate::{ImageRef, RawRow, SessionId, is_default};
 
 /// A call and its result, or whichever of the two lies in the group.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ToolCall {
     /// The tool's name. It is empty for a result whose call is unknown.
     pub name: String,
@@ -29,6 +30,7 @@ pub struct ToolCall {
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum CallStatus {
     /// It has a result.
@@ -43,6 +45,7 @@ pub enum CallStatus {
 
 /// The start of a call's input or output. Each is the text of one raw row.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ToolBody {
     /// The raw row whose text this is.
@@ -60,6 +63,7 @@ pub struct ToolBody {
 
 /// How to show a [`ToolBody`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum BodyKind {
     /// Source code or structured data.
