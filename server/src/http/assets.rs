@@ -14,12 +14,10 @@ use serde::Deserialize;
 use super::{App, gate};
 use crate::transcript::hex;
 
-const NOT_BUILT: &str = "This binary was built without its page. Run ./x build.\n";
+const NOT_BUILT: &str = "This is a debug build, and its page is not built. Start it with ./x dev.\n";
 
-#[derive(RustEmbed)]
-#[folder = "../web/dist"]
-#[allow_missing = true]
-struct Dist;
+// Declares `Dist`: the files of the folder that `build.rs` chose.
+include!(concat!(env!("OUT_DIR"), "/dist.rs"));
 
 #[derive(Deserialize)]
 struct Address {

@@ -1,7 +1,8 @@
-//! Assembles `web/dist`, the folder that the server embeds, from the compiled Wasm and the page.
+//! Assembles the folder that the server embeds, from the compiled Wasm and the page.
 //!
-//! Usage: `ringside-bundle WASM [--quick]`, in the repository's root. `--quick` keeps
-//! function names and compresses lightly, for the edit-and-see loop.
+//! Usage: `ringside-bundle WASM [OUT] [--quick]`, in the repository's root. That folder is
+//! `OUT/dist`, and `OUT/build` gets the glue with its type declarations. `OUT` is `web` unless it
+//! is given. `--quick` keeps function names and compresses lightly, for the edit-and-see loop.
 //!
 //! There is no `wasm-opt` step: its output is smaller, but compresses to more.
 
@@ -17,13 +18,13 @@ use wasm_bindgen_cli_support::Bindgen;
 
 const PAGE: &str = "web/src";
 const FONTS: &str = "assets/fonts/lazy";
-/// The glue, and its type declarations for the type checker.
-const GLUE: &str = "web/build";
-const DIST: &str = "web/dist";
 
 fn main() -> Result<()> {
-    let wasm = env::args_os().nth(1).context("usage: ringside-bundle WASM [--quick]")?;
-    let quick = env::args().any(|argument| argument == "--quick");
+    let quick = env::args_os().any(|argument| argument == "--quick");
+    let mut paths = env::args_os().skip(1).filter(|it| it != "--quick").map(PathBuf::from);
+    let wasm = paths.next().context("usage: ringside-bundle WASM [OUT] [--quick]")?;
+    let out = paths.next().unwrap_or("web".into());
+    let (build, dist) = (out.join("build"), out.join("dist"));
 
     Bindgen::new()
         .input_path(wasm)
@@ -32,16 +33,16 @@ fn main() -> Result<()> {
         .typescript(true)
         .remove_name_section(!quick)
         .remove_producers_section(true)
-        .generate(GLUE)?;
-    let glue = ["ringside.js", "ringside_bg.wasm"].map(|name| Path::new(GLUE).join(name));
+        .generate(&build)?;
+    let glue = ["ringside.js", "ringside_bg.wasm"].map(|name| build.join(name));
 
-    if Path::new(DIST).exists() {
-        fs::remove_dir_all(DIST)?;
+    if dist.exists() {
+        fs::remove_dir_all(&dist)?;
     }
-    let fonts = Path::new(DIST).join("fonts");
+    let fonts = dist.join("fonts");
     fs::create_dir_all(&fonts)?;
     for file in files_in(PAGE)?.iter().chain(&glue) {
-        compress(file, quick).with_context(|| format!("compressing {}", file.display()))?;
+        compress(file, &dist, quick).with_context(|| format!("compressing {}", file.display()))?;
     }
     // WOFF2 is compressed already.
     for font in files_in(FONTS)? {
@@ -56,10 +57,10 @@ fn files_in(folder: &str) -> Result<Vec<PathBuf>> {
 }
 
 /// Browsers accept brotli only from secure origins, so a phone on plain HTTP needs gzip.
-fn compress(file: &Path, quick: bool) -> Result<()> {
+fn compress(file: &Path, dist: &Path, quick: bool) -> Result<()> {
     let bytes = fs::read(file)?;
     let name = file.file_name().unwrap_or_default().display();
-    let create = |extension| fs::File::create(format!("{DIST}/{name}.{extension}"));
+    let create = |extension| fs::File::create(dist.join(format!("{name}.{extension}")));
 
     let level = if quick { Compression::fast() } else { Compression::best() };
     let mut gzip = GzEncoder::new(create("gz")?, level);
