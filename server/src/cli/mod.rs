@@ -1,31 +1,33 @@
 //! The command line.
 
+mod folders;
+mod help;
 mod serve;
 mod tasks;
 
 use std::{
-    env,
     error::Error,
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
 };
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::{export::Format, store::Store};
 
-type Outcome = Result<(), Box<dyn Error + Send + Sync>>;
+type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Opens AI-agent transcripts of any length in the browser.
 #[derive(Parser)]
-#[command(name = "ringside", version)]
+#[command(name = "ringside", version, after_help = help::overview())]
 struct Arguments {
     #[command(subcommand)]
     task: Option<Task>,
     #[command(flatten)]
     serve: serve::Options,
-    /// Where imports and users are kept [default: ringside in the user's data folder]
+    /// The store of imports, workspaces and users [default: ringside in the user's data folder]
     #[arg(long, global = true, value_name = "DIR|s3://BUCKET/PREFIX")]
     data: Option<PathBuf>,
 }
@@ -46,6 +48,7 @@ enum Task {
         /// A file, or the id of a transcript
         #[arg(value_name = "PATH|ID")]
         source: PathBuf,
+        /// What to write it as
         #[arg(long, value_enum, default_value = "markdown")]
         format: Format,
         /// The user whose transcript it is
@@ -55,16 +58,28 @@ enum Task {
     /// Manage the people who share this store
     #[command(subcommand)]
     User(UserTask),
+    /// Print a script that completes Ringside's commands and options in a shell
+    #[command(after_help = help::completions())]
+    Completions {
+        /// The shell that will read the script
+        shell: Shell,
+    },
 }
 
 #[derive(Subcommand)]
 enum UserTask {
     /// Add a user, and print their token
-    Add { name: String },
+    Add {
+        /// 1 to 32 of a-z, 0-9, - and _
+        name: String,
+    },
     /// Print the users' names
     List,
     /// End a user's token; their transcripts are kept
-    Remove { name: String },
+    Remove {
+        /// A name that `ringside user list` prints
+        name: String,
+    },
 }
 
 /// Runs the `ringside` command with the process's arguments.
@@ -81,40 +96,36 @@ pub fn run() -> ExitCode {
 }
 
 fn execute(arguments: Arguments) -> Outcome {
-    let default = || dirs::data_local_dir().unwrap_or_default().join("ringside");
-    let data = arguments.data.unwrap_or_else(default);
+    let data = arguments.data.or_else(folders::default_store);
+    let data =
+        data.ok_or("There is no home folder to keep the store in. Name a place with --data.");
     let runtime = tokio::runtime::Runtime::new()?;
     let Some(task) = arguments.task else {
-        let served = runtime.block_on(serve::serve(arguments.serve, data));
+        let served = runtime.block_on(serve::serve(arguments.serve, data?));
         runtime.shutdown_background();
         return served;
     };
     let _context = runtime.enter();
-    let store = Store::open(Some(&data))?;
+    let store = || -> Outcome<Store> { Ok(Store::open(Some(&data?))?) };
     match task {
-        Task::Import { paths, user } => tasks::import(&store, user.as_deref(), &paths),
+        Task::Import { paths, user } => tasks::import(&store()?, user.as_deref(), &paths),
         Task::Export { source, format, user } => {
-            tasks::export(store, user.as_deref(), &source, format)
+            tasks::export(store()?, user.as_deref(), &source, format)
         }
         Task::User(UserTask::Add { name }) => {
-            Ok(writeln!(io::stdout(), "{}", store.add_user(&name)?)?)
+            Ok(writeln!(io::stdout(), "{}", store()?.add_user(&name)?)?)
         }
         Task::User(UserTask::List) => {
-            Ok(store.users()?.iter().try_for_each(|name| writeln!(io::stdout(), "{name}"))?)
+            Ok(store()?.users()?.iter().try_for_each(|name| writeln!(io::stdout(), "{name}"))?)
         }
-        Task::User(UserTask::Remove { name }) => Ok(store.remove_user(&name)?),
+        Task::User(UserTask::Remove { name }) => Ok(store()?.remove_user(&name)?),
+        Task::Completions { shell } => {
+            // Written straight to a closed pipe, it would panic.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "ringside", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
     }
-}
-
-fn usual_folders() -> Vec<PathBuf> {
-    let agents =
-        [(".claude", "CLAUDE_CONFIG_DIR", "projects"), (".codex", "CODEX_HOME", "sessions")];
-    let folders = agents.into_iter().flat_map(|(name, variable, logs)| {
-        let homes =
-            [env::home_dir().map(|home| home.join(name)), env::var_os(variable).map(Into::into)];
-        homes.into_iter().flatten().map(move |home| home.join(logs))
-    });
-    folders.collect()
 }
 
 fn is_broken_pipe(error: &io::Error) -> bool {
@@ -124,5 +135,23 @@ fn is_broken_pipe(error: &io::Error) -> bool {
 fn warn(message: &str) {
     for line in message.lines() {
         _ = writeln!(io::stderr(), "ringside: {}", line.replace(char::is_control, "?"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_explained(command: &clap::Command) {
+        assert!(command.get_about().is_some(), "{command}");
+        for argument in command.get_arguments() {
+            assert!(argument.get_help().is_some(), "{command} {}", argument.get_id());
+        }
+        command.get_subcommands().for_each(assert_explained);
+    }
+
+    #[test]
+    fn the_help_explains_every_command_and_argument() {
+        assert_explained(&Arguments::command());
     }
 }

@@ -2,20 +2,23 @@
 
 use std::{
     env,
-    io::{self, Write},
-    net::Ipv4Addr,
+    io::{self, IsTerminal, Write},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr},
     path::PathBuf,
+    time::Duration,
 };
 
 use axum::serve::ListenerExt;
 use clap::Args;
 use ringside_agents::{Problem, Source};
-use tokio::net::TcpListener;
+use tokio::{net::TcpListener, time::sleep};
 
-use super::{Outcome, usual_folders, warn};
+use super::{Outcome, folders::usual_folders, warn};
 use crate::{Config, Server};
 
 const DEFAULT_PORT: u16 = 7464;
+/// Wrappers such as `timeout` deliver one signal twice, so a second counts only after this long.
+const ECHO_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub struct Options {
@@ -69,7 +72,7 @@ pub async fn serve(options: Options, data: PathBuf) -> Outcome {
     let listener = listen(&options.host, options.port).await?;
     let mut address = listener.local_addr()?;
     let mut allowed_hosts = options.allow_host;
-    allowed_hosts.extend(options.host.parse::<std::net::IpAddr>().is_err().then_some(options.host));
+    allowed_hosts.extend(options.host.parse::<IpAddr>().is_err().then_some(options.host));
     let server = Server::open(Config {
         paths: options.paths,
         usual_folders: usual_folders(),
@@ -85,11 +88,15 @@ pub async fn serve(options: Options, data: PathBuf) -> Outcome {
         warn("Other machines can connect, and HTTP is not encrypted. See SECURITY.md.");
     }
     if address.ip().is_unspecified() {
-        address.set_ip(Ipv4Addr::LOCALHOST.into());
+        let loopback = IpAddr::from(Ipv4Addr::LOCALHOST);
+        address.set_ip(if address.is_ipv4() { loopback } else { Ipv6Addr::LOCALHOST.into() });
     }
     let url = format!("http://{address}/?token={}", server.token());
     let announce = async {
         _ = writeln!(io::stdout(), "{url}");
+        if io::stderr().is_terminal() {
+            warn("Open that address to read. Ctrl+C stops the server.");
+        }
         if !options.no_open {
             std::thread::spawn(move || open::that_detached(url));
         }
@@ -102,7 +109,15 @@ pub async fn serve(options: Options, data: PathBuf) -> Outcome {
         Ok(()) = stop_signal() => Ok(()),
         served = announce => served,
     };
-    server.shut_down().await?;
+    // A store that does not answer must not hold the terminal.
+    let insisted = async {
+        sleep(ECHO_TIME).await;
+        stop_signal().await
+    };
+    tokio::select! {
+        saved = server.shut_down() => saved?,
+        Ok(()) = insisted => return Err("Stopped before everything was saved.".into()),
+    }
     Ok(served?)
 }
 
@@ -120,15 +135,22 @@ async fn stop_signal() -> io::Result<()> {
 #[cfg(not(unix))]
 use tokio::signal::ctrl_c as stop_signal;
 
-async fn listen(host: &str, port: Option<u16>) -> Result<TcpListener, String> {
-    let bound = match TcpListener::bind((host, port.unwrap_or(DEFAULT_PORT))).await {
-        Err(_) if port.is_none() => TcpListener::bind((host, 0)).await,
-        bound => bound,
+/// A port that was asked for is never swapped for another.
+async fn listen(host: &str, port: Option<u16>) -> Outcome<TcpListener> {
+    let wanted = port.unwrap_or(DEFAULT_PORT);
+    let error = match TcpListener::bind((host, wanted)).await {
+        Ok(listener) => return Ok(listener),
+        Err(error) => error,
     };
-    bound.map_err(|error| match port {
-        Some(port) if error.kind() == io::ErrorKind::AddrInUse => {
-            format!("Port {port} is in use. Choose another, or --port 0 for any free one.")
-        }
-        _ => format!("Cannot listen on {host}: {error}."),
-    })
+    let problem = match error.kind() {
+        io::ErrorKind::AddrInUse => format!("Port {wanted} is in use"),
+        io::ErrorKind::PermissionDenied => format!("Port {wanted} is reserved"),
+        _ => return Err(format!("Cannot listen on {host}: {error}.").into()),
+    };
+    if port.is_some() {
+        return Err(format!("{problem}. Choose another, or --port 0 for any free one.").into());
+    }
+    let listener = TcpListener::bind((host, 0)).await?;
+    warn(&format!("{problem}, so Ringside is on port {}.", listener.local_addr()?.port()));
+    Ok(listener)
 }

@@ -1,14 +1,13 @@
 //! `import` and `export`.
 
 use std::{
-    error::Error,
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
 };
 
 use ringside_protocol::{SessionId, SessionSummary, SessionsQuery};
 
-use super::{Outcome, usual_folders, warn};
+use super::{Outcome, folders::usual_folders, warn};
 use crate::{
     blob::Deadline,
     catalog::{Origin, Scan},
@@ -69,10 +68,7 @@ pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -
     Ok(crate::export::export(&*transcript, &summary, format, &mut out)?)
 }
 
-fn only_transcript(
-    store: Store,
-    path: &Path,
-) -> Result<(Library, SessionId), Box<dyn Error + Send + Sync>> {
+fn only_transcript(store: Store, path: &Path) -> Outcome<(Library, SessionId)> {
     let (library, problems) = startup::open(store, &[path.into()])?;
     let list = library.list(&Owner::Local, &SessionsQuery::default(), Deadline::NEVER)?;
     let is_named = |summary: &SessionSummary| match &library.focus {

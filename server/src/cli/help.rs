@@ -1,0 +1,53 @@
+//! What `--help` says after the options.
+
+use clap::builder::Styles;
+
+use super::folders::{default_store, usual_folders};
+
+const EXAMPLES: &[(&str, &str)] = &[
+    ("ringside", "Open your Claude Code and Codex logs"),
+    ("ringside session.jsonl logs/", "Open a file and a folder"),
+    ("ringside --agent \"opencode acp\"", "Run an agent in this folder, and steer it"),
+    ("ringside import conversations.json", "Keep a ChatGPT export in the store"),
+    ("ringside export session.jsonl > out.md", "Write a transcript as Markdown"),
+];
+
+const ENVIRONMENT: &[(&str, &str)] = &[
+    ("CLAUDE_CONFIG_DIR, CODEX_HOME", "Further places to look for logs"),
+    #[cfg(not(any(target_os = "macos", windows)))]
+    ("XDG_DATA_HOME", "The folder that holds the default store"),
+    ("AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY", "The keys for --data s3://"),
+    ("AWS_SESSION_TOKEN, AWS_REGION", "As the bucket needs"),
+    ("AWS_ENDPOINT_URL", "The address of an S3 service other than Amazon's"),
+    ("OPENCODE_SERVER_PASSWORD", "For --opencode, with OPENCODE_SERVER_USERNAME if need be"),
+    ("OPENAI_API_KEY", "For --realtime"),
+];
+
+const COMPLETION_FILES: &[(&str, &str)] = &[
+    ("bash", "ringside completions bash > ~/.local/share/bash-completion/completions/ringside"),
+    ("zsh", "ringside completions zsh > ~/.zfunc/_ringside, with ~/.zfunc in fpath"),
+    ("fish", "ringside completions fish > ~/.config/fish/completions/ringside.fish"),
+    ("powershell", "ringside completions powershell >> $PROFILE"),
+];
+
+/// Examples, the environment, and the folders as they are on this machine.
+pub fn overview() -> String {
+    let logs = usual_folders().into_iter().map(|folder| ("Logs", folder));
+    let folders = logs.chain(default_store().map(|folder| ("Store", folder)));
+    let folders: Vec<_> = folders.map(|(role, path)| (role, path.display().to_string())).collect();
+    [table("Examples", EXAMPLES), table("Environment", ENVIRONMENT), table("Folders", &folders)]
+        .join("\n")
+}
+
+/// Where each shell looks for completions.
+pub fn completions() -> String {
+    table("Examples", COMPLETION_FILES)
+}
+
+/// Laid out like clap's own sections.
+fn table(title: &str, rows: &[(&str, impl AsRef<str>)]) -> String {
+    let style = *Styles::default().get_header();
+    let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    let lines = rows.iter().map(|(name, text)| format!("  {name:width$}  {}\n", text.as_ref()));
+    format!("{style}{title}:{style:#}\n{}", lines.collect::<String>())
+}
