@@ -5,6 +5,7 @@ import { attachment, logLines, png, reply, upTo, workingDay } from "../support/l
 import { Prose } from "../support/prose.js";
 import { within } from "../support/state.js";
 import { figure } from "./figures.js";
+import { browserOf, memoryOf } from "./workbench.js";
 
 /** @import { State, ViewerWindow } from "../support/state.js" */
 
@@ -22,7 +23,7 @@ const GAUGES = [
   { name: "Fonts", stat: "fontBytes", unit: "MB", scale: 1e6 },
   { name: "Image textures", stat: "imageBytes", unit: "MB", scale: 1e6 },
   { name: "Cached glyphs", stat: "glyphsCached", unit: "", scale: 1 },
-  { name: "Wasm memory", stat: "wasmBytes", unit: "MB", scale: 1e6 },
+  { name: "Wasm memory", stat: "wasmBytes", unit: "MB", scale: 1e6, under: 96 },
 ];
 
 function* demandingDay() {
@@ -68,16 +69,50 @@ async function scroll({ screens, at }) {
 export async function* endure(bench) {
   const { screens } = bench.sizes;
   const lines = upTo(screens * MEGABYTES_PER_SCREEN, logLines("Demanding day", demandingDay()));
-  const samples = await bench.read(bench.file("demanding.jsonl", lines), async (viewer) =>
-    viewer.page.evaluate(scroll, { screens, at: within((await viewer.state()).viewport) }),
+  const { samples, memories } = await bench.read(
+    bench.file("demanding.jsonl", lines),
+    async (viewer) => {
+      const at = within((await viewer.state()).viewport);
+      const [samples, memories] = [
+        /** @type {State["stats"][]} */ ([]),
+        /** @type {number[]} */ ([]),
+      ];
+      for (const goal of [screens / 10, screens]) {
+        samples.push(
+          ...(await viewer.page.evaluate(scroll, { screens: goal - samples.length, at })),
+        );
+        assert.equal(samples.length, goal, "the scrolling stopped early");
+        memories.push(await tabMemory(viewer));
+      }
+      return { samples, memories };
+    },
   );
-  assert.equal(samples.length, screens, "the scrolling stopped early");
 
-  for (const { name, stat, unit, scale } of GAUGES) {
+  const [few, many] = [screens / 10, screens].map((count) => count.toLocaleString("en"));
+  yield figure(`Tab memory after ${few} screens`, memories[0], "MB");
+  yield figure(`Tab memory after ${many} screens`, memories[1], "MB");
+  yield figure(`The same, over that after ${few}`, memories[1] / memories[0], "×", { atMost: 1.1 });
+  for (const { name, stat, unit, scale, under } of GAUGES) {
     const peak = (/** @type {State["stats"][]} */ part) =>
       Math.max(...part.map((stats) => stats[stat])) / scale;
     const [early, late] = [peak(samples.slice(0, screens / 2)), peak(samples.slice(screens / 2))];
-    yield figure(`${name}, peak in ${screens.toLocaleString("en")} screens`, peak(samples), unit);
+    yield figure(`${name}, peak`, peak(samples), unit, { under });
     yield figure(`${name}, second half over first`, late / early, "×", { atMost: 1.1 });
   }
+}
+
+/**
+ * The megabytes of the tab's process that no other shares, once its garbage is collected.
+ * @param {import("../support/viewer.js").Viewer} viewer
+ */
+async function tabMemory(viewer) {
+  await viewer.settled();
+  await viewer.devtools.send("HeapProfiler.collectGarbage");
+  const devtools = await browserOf(viewer.page).newBrowserCDPSession();
+  const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");
+  // The browser keeps an idle renderer in reserve.
+  const [tab] = processInfo
+    .filter(({ type }) => type === "renderer")
+    .sort((a, b) => b.cpuTime - a.cpuTime);
+  return memoryOf(tab.id, "RssAnon");
 }

@@ -5,9 +5,10 @@ import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { logLines, prompt, upTo } from "../support/log.js";
 import { Prose } from "../support/prose.js";
-import { delta, listen, message, Workspace } from "../support/workspace.js";
+import { delta, listen, Workspace } from "../support/workspace.js";
 import { figure, median, medians, time } from "./figures.js";
-import { mainThreadTime, peakMemory } from "./workbench.js";
+import { follow, replying, timePerToken } from "./tokens.js";
+import { peakMemory } from "./workbench.js";
 
 /** @import { Server } from "../support/server.js" */
 /** @import { Viewer } from "../support/viewer.js" */
@@ -115,13 +116,8 @@ async function deltaCost(bench, server, { name, opening, piece }) {
   function* pieces() {
     for (;;) yield piece();
   }
-  const start = async (/** @type {Iterable<string>} */ body) => {
-    const workspace = await Workspace.create(server);
-    // Earlier rows fill the screen, so that both sides have as much to draw.
-    const history = Array.from({ length: 20 }, () => message(prose.paragraph()));
-    await workspace.feed(...history, ...[`${opening}Well,\n`, ...body].map(delta));
-    return workspace;
-  };
+  const start = (/** @type {Iterable<string>} */ body) =>
+    replying(server, [`${opening}Well,\n`, ...body]);
   const sides = async () => [await start([]), await start(upTo(LONG_REPLY_MEGABYTES, pieces()))];
 
   const posts = (await sides()).map(async (workspace) => {
@@ -130,10 +126,12 @@ async function deltaCost(bench, server, { name, opening, piece }) {
   });
   const onServer = await medians(10 * runs, await Promise.all(posts));
   const inViewer = await bench.browse(async (viewer) => {
-    const workspaces = await sides();
-    await viewer.page.addInitScript(announceDeltas);
-    await viewer.load(workspaces[0].address);
-    const measures = workspaces.map((workspace) => () => timePerDelta(viewer, workspace));
+    const tabs = [viewer, await bench.tabBeside(viewer)];
+    const measures = [];
+    for (const [index, workspace] of (await sides()).entries()) {
+      await follow(tabs[index], workspace);
+      measures.push(() => timePerDelta(tabs[index], workspace));
+    }
     return medians(Math.min(runs, 5), measures);
   });
   return Object.entries({ server: onServer, "main thread": inViewer }).flatMap(
@@ -144,42 +142,13 @@ async function deltaCost(bench, server, { name, opening, piece }) {
   );
 }
 
-/** Runs in the page. Reading the viewer's state instead would itself cost a copy of the reply. */
-function announceDeltas() {
-  window.EventSource = class extends EventSource {
-    /** @param {string | URL} url */
-    constructor(url) {
-      super(url);
-      this.addEventListener("message", ({ data }) => {
-        if (JSON.parse(data).type === "delta") dispatchEvent(new Event("delta"));
-      });
-    }
-  };
-}
-
 /**
  * @param {Viewer} viewer
  * @param {Workspace} workspace
  */
 async function timePerDelta(viewer, workspace) {
-  await viewer.page.evaluate((hash) => location.assign(hash), `#session=${workspace.id}`);
-  await viewer.until((state) => state.sessionId === workspace.id && state.ready);
-  await viewer.page.getByRole("status").getByText("No agent").waitFor({ state: "attached" });
-  await viewer.settled();
-
-  const words = Array.from({ length: DELTAS_PER_RUN }, () => ` ${prose.name()}`);
-  words.push("\n");
-  const spent = await mainThreadTime(viewer, async () => {
-    for (const word of words) {
-      const frame = await viewer.page.evaluateHandle(() => ({
-        drawn: new Promise((resolve) => {
-          addEventListener("delta", () => requestAnimationFrame(resolve), { once: true });
-        }),
-      }));
-      await workspace.feed(delta(word));
-      await frame.evaluate(({ drawn }) => drawn);
-    }
-  });
+  const words = [...Array.from({ length: DELTAS_PER_RUN }, () => ` ${prose.name()}`), "\n"];
+  const each = await timePerToken(viewer, workspace, words);
   assert.ok((await viewer.settled()).rows.at(-1)?.text.endsWith(words.join("")));
-  return spent / words.length;
+  return each;
 }

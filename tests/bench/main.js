@@ -1,56 +1,89 @@
-/** Runs the benchmarks and prints a Markdown table. The exit status is 1 if a target is missed. */
+/** Runs the benchmarks and prints Markdown tables. The exit status is 1 if a target is missed. */
 
-import { cpus, totalmem } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { launchChromium } from "../support/chromium.js";
 import { endure } from "./endurance.js";
 import { TABLE_HEAD, tableRow } from "./figures.js";
 import { live } from "./live.js";
 import { navigate } from "./navigation.js";
 import { firstText, launch } from "./open.js";
+import { peers } from "./peers/index.js";
+import { DOCS, describeSetting, record } from "./report.js";
+import { scroll } from "./scroll.js";
 import { search } from "./search.js";
 import { importing, storedPages } from "./store.js";
+import { stream } from "./stream.js";
 import { SIZES, Workbench } from "./workbench.js";
 
-const SECTIONS = new Map([
-  ["launch", launch],
-  ["load", firstText],
-  ["navigate", navigate],
-  ["search", search],
-  ["caches", endure],
-  ["import", importing],
-  ["store", storedPages],
-  ["live", live],
-]);
+/** @import { Figure, Plot } from "./figures.js" */
 
-const USAGE = `Usage: ./x bench [--quick] [SECTION...]
+/** @type {[name: string, title: string, run: (bench: Workbench) => AsyncIterable<Figure | Plot>][]} */
+const SECTIONS = [
+  ["peers", "Opening, beside other viewers", peers],
+  ["scroll", "Scrolling, beside React", scroll],
+  ["stream", "Streaming, beside React", stream],
+  ["load", "First load", firstText],
+  ["caches", "Memory in long reading", endure],
+  ["launch", "The server's launch", launch],
+  ["navigate", "Jumping and resting", navigate],
+  ["search", "Search", search],
+  ["import", "Import", importing],
+  ["store", "The store", storedPages],
+  ["live", "Live transcripts", live],
+];
+const NAMES = SECTIONS.map(([name]) => name);
 
-Sections: ${[...SECTIONS.keys()].join(", ")}. The default is all of them.
---quick uses small sizes, which shows that the benchmarks work and judges no target.`;
+const USAGE = `Usage: ./x bench [--quick | --record] [SECTION...]
 
-async function describeMachine() {
-  const browser = await launchChromium();
-  await browser.close();
-  const [cores, memory] = [cpus(), Math.round(totalmem() / 2 ** 30)];
-  const hardware = `${cores.length} cores of ${cores[0].model}, ${memory} GiB of memory`;
-  return `Measured on ${hardware}, in Chromium ${browser.version()} with software WebGL.`;
-}
+Sections: ${NAMES.join(", ")}. The default is all of them.
+--quick uses small sizes, which shows that the benchmarks work and judges no target.
+--record writes the results into docs/performance.md. Without it, the plot goes to dist/.`;
 
 const { values, positionals } = parseArgs({ strict: false });
-const { quick, ...unknown } = values;
-if (Object.keys(unknown).length > 0 || positionals.some((name) => !SECTIONS.has(name))) {
+const { quick, record: isRecorded, ...unknown } = values;
+const isKnown = !Object.keys(unknown).length && positionals.every((name) => NAMES.includes(name));
+if (!isKnown || (quick && isRecorded)) {
   console.error(USAGE);
   process.exit(values.help ? 0 : 2);
 }
 // Exiting, unlike dying of the signal, removes the gigabytes of temporary files.
 process.on("SIGINT", () => process.exit(130));
 
-const bench = new Workbench(quick ? SIZES.quick : SIZES.full);
-console.log(`${await describeMachine()}\n\n${TABLE_HEAD}`);
-for (const [name, section] of SECTIONS) {
-  if (positionals.length > 0 && !positionals.includes(name)) continue;
-  for await (const figure of section(bench)) {
-    console.log(tableRow(quick ? { ...figure, target: undefined } : figure));
-    if (!quick && figure.isMet === false) process.exitCode = 1;
+/** Saves a plot, and gives its Markdown. @param {Plot} plot */
+function save({ file, title, svg }) {
+  const folder = isRecorded ? DOCS : new URL("../../dist/", import.meta.url);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(new URL(file, folder), svg);
+  return `![${title}](${isRecorded ? "" : "dist/"}${file})`;
+}
+
+/**
+ * A section as Markdown, line by line.
+ * @param {string} title
+ * @param {AsyncIterable<Figure | Plot>} results A plot comes after the figures.
+ */
+async function* markdown(title, results) {
+  yield `### ${title}\n\n${TABLE_HEAD}`;
+  for await (const result of results) {
+    if ("svg" in result) {
+      yield `\n${save(result)}`;
+      continue;
+    }
+    if (!quick && result.isMet === false) process.exitCode = 1;
+    yield tableRow(quick ? { ...result, target: undefined } : result);
   }
+}
+
+const bench = new Workbench(quick ? SIZES.quick : SIZES.full);
+const setting = await describeSetting();
+console.log(setting);
+for (const [name, title, run] of SECTIONS) {
+  if (positionals.length > 0 && !positionals.includes(name)) continue;
+  const lines = [];
+  console.log();
+  for await (const line of markdown(title, run(bench))) {
+    console.log(line);
+    lines.push(line);
+  }
+  if (isRecorded) record(setting, lines.join("\n"));
 }

@@ -2,16 +2,15 @@
 
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { drift, travel, within } from "../support/state.js";
+import { drift, travel } from "../support/state.js";
 import { eventually } from "../support/viewer.js";
-import { figure, median, medians } from "./figures.js";
-import { mainThreadTime, peakMemory } from "./workbench.js";
+import { figure, median } from "./figures.js";
+import { peakMemory } from "./workbench.js";
 
 /** @import { Viewer } from "../support/viewer.js" */
 /** @import { Workbench } from "./workbench.js" */
 
 const NOTCH = 120;
-const SCROLL_SPEED = 8000;
 const IDLE_SECONDS = 5;
 
 /** @param {Workbench} bench */
@@ -27,7 +26,6 @@ export async function* navigate(bench) {
       await jump(viewer, share);
       drifts.push(await driftAsPageArrives(viewer));
     }
-    const [perFrame] = await medians(Math.min(runs, 7), [() => timePerScrollingFrame(viewer)]);
     const [toShow, inAll] = [jumps.map((it) => it.toShow), jumps.map((it) => it.inAll)];
     return [
       figure("Page reads before a jump shows its place, most", Math.max(...toShow), "", {
@@ -36,7 +34,6 @@ export async function* navigate(bench) {
       figure("Page reads for a jump until all is at rest, median", median(inAll), ""),
       figure("Page reads for a jump until all is at rest, most", Math.max(...inAll), ""),
       figure("Anchor drift as pages arrive, most", Math.max(...drifts), "px", { under: 1 }),
-      figure("Main thread per scrolling frame", perFrame, "ms"),
       figure(`Frames in ${IDLE_SECONDS} s at rest`, await idleFrames(viewer), "", { atMost: 0 }),
       figure("Server's peak memory after all that", peakMemory(server.child), "MB", { under: 100 }),
     ];
@@ -80,22 +77,6 @@ async function driftAsPageArrives(viewer) {
   const arriving = await viewer.film(() => pages.release().then(() => viewer.settled()));
   await viewer.page.unrouteAll();
   return Math.max(drift(arriving), Math.abs(travel(scrolling) - notches * NOTCH));
-}
-
-/** @param {Viewer} viewer */
-async function timePerScrollingFrame(viewer) {
-  const before = await viewer.state();
-  const spent = await mainThreadTime(viewer, () =>
-    viewer.devtools.send("Input.synthesizeScrollGesture", {
-      ...within(before.viewport),
-      yDistance: 2 * SCROLL_SPEED,
-      speed: SCROLL_SPEED,
-      gestureSourceType: "mouse",
-    }),
-  );
-  const after = await viewer.state();
-  assert.notDeepEqual(after.anchor, before.anchor);
-  return spent / (after.stats.frames - before.stats.frames);
 }
 
 /** @param {Viewer} viewer */

@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { figure, medians } from "./figures.js";
+import { openToText } from "./on-screen.js";
 import { peakMemory, SMALL, sizeName } from "./workbench.js";
 
-/** @import { ViewerWindow } from "../support/state.js" */
 /** @import { Workbench } from "./workbench.js" */
 
 /** @param {Workbench} bench */
@@ -36,18 +36,12 @@ export async function* launch(bench) {
 /** @param {Workbench} bench */
 export async function* firstText(bench) {
   const { large, runs } = bench.sizes;
-  const log = bench.log(large);
   let downloaded = 0;
-  const toText = () =>
+  const toText = (/** @type {string} */ log) =>
     bench.browse(({ page }) => {
       const start = performance.now();
       return bench.serve([log], async (server) => {
-        await page.goto(String(server.address));
-        await page.evaluate(async () => {
-          const hasText = () => /** @type {ViewerWindow} */ (window).ringside?.state().rows.length;
-          while (!hasText()) await new Promise(requestAnimationFrame);
-          await new Promise(requestAnimationFrame);
-        });
+        await openToText(page, server.address);
         const elapsed = performance.now() - start;
         downloaded = await page.evaluate(() =>
           /** @type {PerformanceResourceTiming[]} */ (performance.getEntries())
@@ -57,7 +51,13 @@ export async function* firstText(bench) {
         return elapsed;
       });
     });
-  const [elapsed] = await medians(Math.min(runs, 5), [toText]);
-  yield figure(`Launch to text in the browser, ${sizeName(large)}`, elapsed, "ms");
-  yield figure("First load, compressed", downloaded / 1e6, "MB");
+  const logs = [SMALL, large].map((megabytes) => bench.log(megabytes));
+  const [atSmall, atLarge] = await medians(
+    Math.min(runs, 7),
+    logs.map((log) => () => toText(log)),
+  );
+  yield figure(`Launch to text, ${sizeName(SMALL)}`, atSmall, "ms");
+  yield figure(`Launch to text, ${sizeName(large)}`, atLarge, "ms");
+  yield figure("Launch to text, large over small", atLarge / atSmall, "×", { atMost: 1.2 });
+  yield figure("First load, compressed, with fonts", downloaded / 1e6, "MB", { atMost: 2 });
 }

@@ -1,5 +1,6 @@
 /** The logs, servers and tabs that the benchmarks use. All of them are temporary. */
 
+import assert from "node:assert/strict";
 import { existsSync, mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { launchChromium } from "../support/chromium.js";
@@ -11,35 +12,40 @@ import { Viewer } from "../support/viewer.js";
 export const SMALL = 10;
 
 export const SIZES = {
-  full: { large: 1000, rows: 1_000_000, screens: 2000, runs: 15 },
-  quick: { large: 30, rows: 20_000, screens: 60, runs: 3 },
+  full: { large: 1000, rows: 1_000_000, screens: 5000, runs: 15, raced: [1, SMALL, 100, 1000] },
+  quick: { large: 30, rows: 20_000, screens: 100, runs: 3, raced: [1, 3] },
 };
 
 export const sizeName = (/** @type {number} */ megabytes) =>
   megabytes < 1000 ? `${megabytes} MB` : `${megabytes / 1000} GB`;
 
-/** The most megabytes that a process has held so far, which only Linux records. */
-export function peakMemory(/** @type {import("node:child_process").ChildProcess} */ { pid }) {
+/**
+ * One of the sizes that Linux records for a process, in megabytes.
+ * @param {number | undefined} pid
+ * @param {string} field
+ */
+export function memoryOf(pid, field) {
   const status = readFileSync(`/proc/${pid}/status`, "utf8");
-  return (Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) * 1024) / 1e6;
+  return (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]) * 1024) / 1e6;
 }
 
+export const peakMemory = (/** @type {import("node:child_process").ChildProcess} */ { pid }) =>
+  memoryOf(pid, "VmHWM");
+
+export const browserOf = (/** @type {import("playwright-core").Page} */ page) =>
+  page.context().browser() ?? assert.fail("the page has no browser");
+
 /**
- * The milliseconds of processor time that a tab's main thread uses during `action`.
- * @param {Viewer} viewer
- * @param {() => Promise<unknown>} action
+ * Adds the fields of real logs that Ringside ignores and other viewers insist on.
+ * @param {Iterable<{ type?: string, message?: object }>} records
  */
-export async function mainThreadTime({ devtools }, action) {
-  const seconds = async () => {
-    const { metrics } = await devtools.send("Performance.getMetrics");
-    return metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN;
-  };
-  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
-  const before = await seconds();
-  await action();
-  const after = await seconds();
-  await devtools.send("Performance.disable");
-  return 1000 * (after - before);
+function* inFull(records) {
+  let count = 0;
+  for (const record of records) {
+    const identity = record.type === "assistant" && { id: `msg_${++count}`, type: "message" };
+    const message = { ...identity, ...record.message };
+    yield { userType: "external", version: "2.0.0", ...record, message };
+  }
 }
 
 export class Workbench {
@@ -67,7 +73,7 @@ export class Workbench {
 
   /** @param {number} megabytes */
   log(megabytes) {
-    return this.file(`${megabytes}.jsonl`, upTo(megabytes, logLines("Day", workingDay())));
+    return this.file(`${megabytes}.jsonl`, upTo(megabytes, logLines("Day", inFull(workingDay()))));
   }
 
   /**
@@ -88,6 +94,11 @@ export class Workbench {
   async browse(use) {
     const browser = await launchChromium();
     return use(await Viewer.create(browser)).finally(() => browser.close());
+  }
+
+  /** Another blank tab in the same browser, with a process of its own. */
+  tabBeside(/** @type {Viewer} */ { page }) {
+    return Viewer.create(browserOf(page));
   }
 
   /**

@@ -1,0 +1,87 @@
+/** The same tokens at the end of the same long reply, in Ringside and in the React page. */
+
+import assert from "node:assert/strict";
+import { upTo } from "../support/log.js";
+import { Prose } from "../support/prose.js";
+import { figure, median, takeTurns } from "./figures.js";
+import { showInReact } from "./react.js";
+import { follow, replying, timePerToken, watchDeltas } from "./tokens.js";
+
+/** @import { Server } from "../support/server.js" */
+/** @import { Viewer } from "../support/viewer.js" */
+/** @import { Workbench } from "./workbench.js" */
+
+/** About 5,000 tokens. */
+const REPLY_KILOBYTES = 20;
+const TOKEN = /.{1,4}/gs;
+const TOKENS_PER_RUN = 40;
+
+/** @param {number} seed */
+function* markdown(seed) {
+  const prose = new Prose(seed);
+  for (;;) yield `${prose.reply()}\n\n`;
+}
+
+/** @param {Workbench} bench */
+export async function* stream(bench) {
+  const runs = Math.min(bench.sizes.runs, 5);
+  const [ours, theirs, theirsInBlocks] = await bench.serve([], (server) =>
+    bench.browse((viewer) => compare(bench, server, viewer, runs)),
+  );
+  yield figure(`Main thread per token, ${REPLY_KILOBYTES} KB into a reply`, ours, "ms");
+  yield figure("The same, React page", theirs, "ms");
+  yield figure("Ringside over the React page", ours / theirs, "×", { atMost: 0.25 });
+  yield figure("The same, React page that parses only the last block", theirsInBlocks, "ms");
+  yield figure("Ringside over that page", ours / theirsInBlocks, "×");
+}
+
+/**
+ * @param {Workbench} bench
+ * @param {Server} server
+ * @param {Viewer} viewer
+ * @param {number} runs
+ */
+async function compare(bench, server, viewer, runs) {
+  const reply = [...upTo(REPLY_KILOBYTES / 1000, markdown(5))];
+  const sequel = [...upTo(0.01, markdown(6))].join("").match(TOKEN) ?? [];
+  const tokensOf = (/** @type {number} */ run) =>
+    sequel.slice(run * TOKENS_PER_RUN, (run + 1) * TOKENS_PER_RUN);
+
+  const ringside = { tab: viewer, workspace: await replying(server, reply) };
+  await follow(viewer, ringside.workspace);
+  const reacts = [];
+  for (const splitsBlocks of [false, true]) {
+    const [tab, workspace] = [await bench.tabBeside(viewer), await replying(server, reply)];
+    await watchDeltas(tab);
+    await showInReact(tab, server, workspace.id, { splitsBlocks });
+    reacts.push({ tab, workspace });
+  }
+
+  const sides = [ringside, ...reacts];
+  const samples = await takeTurns(
+    1 + runs,
+    sides.map(
+      ({ tab, workspace }) =>
+        (run) =>
+          timePerToken(tab, workspace, tokensOf(run)),
+    ),
+  );
+
+  const sent = sequel.slice(0, (1 + runs) * TOKENS_PER_RUN).join("");
+  assert.ok((await viewer.settled()).rows.at(-1)?.text.endsWith(sent));
+  for (const { tab } of reacts) await assertEndIsShown(tab, sent);
+  // The first run lets the browser optimise each side's code.
+  return samples.map((times) => median(times.slice(1)));
+}
+
+/**
+ * @param {Viewer} react
+ * @param {string} source
+ */
+async function assertEndIsShown({ page }, source) {
+  const letters = (/** @type {string} */ text) => text.replace(/[^a-z]/g, "").slice(-12);
+  const last = page.locator("article").last();
+  assert.equal(letters(await last.innerText()), letters(source));
+  const [row, list] = [await last.boundingBox(), await page.locator("main").boundingBox()];
+  assert.ok(row && list && Math.abs(row.y + row.height - list.y - list.height) < list.height / 8);
+}
