@@ -1,26 +1,23 @@
 /** Keeps the transcript and the position in the address, and follows the address when it changes. */
 
-import { throttled } from "./dom.js";
-
-/** Milliseconds between updates. Safari refuses more than about ten a second. */
-const INTERVAL = 150;
-
 export class AddressBar {
+  #host;
   #jumps = 0;
 
   /** @param {import("./host.js").Host} host */
   constructor(host) {
-    /** Brings the address up to date soon. */
-    this.update = throttled(INTERVAL, () => write(host.bridge.address()));
-
-    const follow = () => {
+    this.#host = host;
+    host.on(window, "popstate", () => {
       host.bridge.goToAddress(location.hash);
       host.frameNow();
-    };
-    addEventListener("popstate", follow);
+    });
     // A reload may come sooner after a scroll than the next update.
-    addEventListener("beforeunload", () => write(host.bridge.address()));
+    host.on(window, "beforeunload", () => this.update());
     host.bridge.goToAddress(location.hash);
+  }
+
+  update() {
+    write(this.#host.bridge.address());
   }
 
   /**

@@ -3,18 +3,6 @@
 /** @typedef {{ x: number, y: number, width: number, height: number }} Bounds */
 
 /**
- * An element that the page is known to have.
- * @template {Element} T
- * @param {string} selector
- * @param {new () => T} type
- */
-export function required(selector, type) {
-  const element = document.querySelector(selector);
-  if (element instanceof type) return element;
-  throw new Error(`the page has no ${selector}`);
-}
-
-/**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
@@ -63,23 +51,17 @@ export function reconcile(parent, items, nameOf, make, update) {
 }
 
 /**
- * Calls `action` at most once in `interval` milliseconds, and always after the last request.
- * @param {number} interval
- * @param {() => void} action
+ * The element inside `parent` that has the keyboard, also within a shadow root.
+ * @param {HTMLElement} parent
  */
-export function throttled(interval, action) {
-  let waiting = false;
-  let last = -Infinity;
-  return () => {
-    if (waiting) return;
-    waiting = true;
-    setTimeout(
-      () => {
-        waiting = false;
-        last = performance.now();
-        action();
-      },
-      Math.max(0, last + interval - performance.now()),
-    );
-  };
+export function focusedIn(parent) {
+  const { activeElement } = /** @type {Document | ShadowRoot} */ (parent.getRootNode());
+  return activeElement instanceof HTMLElement && parent.contains(activeElement)
+    ? activeElement
+    : null;
+}
+
+/** Gives an element the keyboard, and leaves the page where it is. */
+export function focus(/** @type {HTMLElement | null} */ element) {
+  element?.focus({ preventScroll: true });
 }

@@ -2,12 +2,12 @@
 
 /** @param {import("./host.js").Host} host */
 export function listenForDrops(host) {
-  addEventListener("dragover", (event) => {
+  host.on(window, "dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     host.notify("Drop to import");
   });
-  addEventListener("drop", async (event) => {
+  host.on(window, "drop", async (event) => {
     const files = [...(event.dataTransfer?.files ?? [])];
     if (files.length > 0) event.preventDefault();
 

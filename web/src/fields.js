@@ -1,7 +1,6 @@
 /** Real inputs on top of the boxes that the canvas draws, so that IME and soft keyboards work. */
 
-import { create, place, reconcile } from "./dom.js";
-import { loadDraft, saveDraft } from "./draft.js";
+import { create, focus, focusedIn, place, reconcile } from "./dom.js";
 
 /**
  * @typedef {object} Placement
@@ -15,18 +14,17 @@ const MULTILINE = ["composer", "queued"];
 
 export class Fields {
   #host;
-  #canvas;
+  #drafts;
   #container = create("div");
 
   /**
    * @param {import("./host.js").Host} host
-   * @param {HTMLElement} root
-   * @param {HTMLCanvasElement} canvas
+   * @param {import("./draft.js").Drafts} drafts
    */
-  constructor(host, root, canvas) {
+  constructor(host, drafts) {
     this.#host = host;
-    this.#canvas = canvas;
-    root.append(this.#container);
+    this.#drafts = drafts;
+    host.root.append(this.#container);
   }
 
   /**
@@ -34,7 +32,7 @@ export class Fields {
    * @param {string} session The open transcript, each of which has a composer of its own.
    */
   show(placements, session) {
-    const hadFocus = this.#container.contains(document.activeElement);
+    const hadFocus = focusedIn(this.#container);
     reconcile(
       this.#container,
       placements,
@@ -42,7 +40,7 @@ export class Fields {
       (placement) => this.#make(placement, session),
       (input, { bounds }) => place(input, bounds),
     );
-    if (hadFocus && !this.#container.contains(document.activeElement)) this.#canvas.focus();
+    if (hadFocus && !focusedIn(this.#container)) focus(this.#host.canvas);
   }
 
   /** @param {string} field */
@@ -53,7 +51,7 @@ export class Fields {
 
   /** @param {string} field */
   focus(field) {
-    this.#find(field)?.focus();
+    focus(this.#find(field));
     if (!MULTILINE.includes(field)) this.#find(field)?.select();
   }
 
@@ -63,9 +61,9 @@ export class Fields {
    * @param {string} prompt
    */
   dropSent(session, prompt) {
-    const { text } = loadDraft(session);
+    const { text } = this.#drafts.load(session);
     if (!text.startsWith(prompt)) return;
-    const rest = saveDraft(session, text.slice(prompt.length));
+    const rest = this.#drafts.save(session, text.slice(prompt.length));
     const composer = this.#find("composer");
     if (composer?.dataset.name !== `composer:${session}`) return;
     composer.value = rest.text;
@@ -76,6 +74,7 @@ export class Fields {
   #report({ id, text }) {
     // This may be inside a frame, when the viewer cannot be called.
     queueMicrotask(() => {
+      if (this.#host.signal.aborted) return;
       this.#host.bridge.write(id, text);
       this.#host.wake();
     });
@@ -100,7 +99,7 @@ export class Fields {
     });
     input.dataset.field = field;
     if (field === "composer") {
-      const draft = loadDraft(session);
+      const draft = this.#drafts.load(session);
       input.value = draft.text;
       this.#report(draft);
     }
@@ -108,12 +107,12 @@ export class Fields {
     input.addEventListener("input", () => {
       // Half of a surrogate pair is not text, and could not cross into Rust.
       const text = input.value.toWellFormed();
-      if (field === "composer") return this.#report(saveDraft(session, text));
+      if (field === "composer") return this.#report(this.#drafts.save(session, text));
       this.#host.bridge.edit(field, text);
       this.#host.wake();
     });
     input.addEventListener("keydown", ({ key, isComposing }) => {
-      if (key === "Escape" && !isComposing) this.#canvas.focus();
+      if (key === "Escape" && !isComposing) focus(this.#host.canvas);
     });
     return input;
   }

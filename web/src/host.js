@@ -1,16 +1,16 @@
-/** Runs the viewer in a page. Events queue input and ask for a frame; at rest nothing runs. */
+/**
+ * Runs a viewer in an element, for Ringside's own page and for `<ringside-viewer>` alike. Events
+ * queue input and ask for a frame; at rest nothing runs.
+ */
 
-import { AddressBar } from "./address.js";
 import { copyText, copyWhole, listenForCopy } from "./clipboard.js";
-import { listenForDrops } from "./drop.js";
+import { Drafts } from "./draft.js";
 import { Fields } from "./fields.js";
-import { decodeImage } from "./image.js";
 import { listenForInput } from "./input.js";
 import { Mirror } from "./mirror.js";
 import { Bridge } from "./ringside.js";
 import { fitCanvas, watchScreen } from "./screen.js";
-import { recall, remember } from "./storage.js";
-import { listen } from "./stream.js";
+import { whenSettled } from "./settle.js";
 
 /**
  * @typedef {object} Surface How the viewer wants the page around it.
@@ -21,65 +21,120 @@ import { listen } from "./stream.js";
  * @property {import("./fields.js").Placement[]} fields
  * @property {object} preferences
  * @property {number} jumps
+ *
+ * @typedef {object} Transport Carries out requests, whose addresses start with `api/` or `fonts/`.
+ * @property {(url: string, init: RequestInit) => Promise<Response>} fetch
+ * @property {(url: string, ...listener: import("./stream.js").Listener) => Promise<unknown>} listen
+ * @property {typeof import("./image.js").decodeImage} loadImage Also gets remote addresses.
+ *
+ * @typedef {object} Storage Text that outlasts the viewer.
+ * @property {(key: string) => string} recall
+ * @property {(key: string, text: string) => void} remember
+ *
+ * @typedef {object} Setting What differs from one home of the viewer to another.
+ * @property {Transport} transport
+ * @property {Storage} storage
+ * @property {boolean} ownsPage Whether every key and every turn of the wheel is the viewer's.
+ * @property {() => boolean | undefined} [prefersLight] Overrules the system, if it answers.
+ * @property {(surface: Surface, addressBefore?: string) => void} [onSurface] Runs inside a frame.
+ * @property {() => void} onSettled Runs when the view comes to rest, and now and then until it does.
  */
 
 export class Host {
-  #canvas;
-  #fail;
-  #address;
+  #context;
+  #largestSide;
+  #setting;
   #fields;
-  #mirror;
+  #framePassed;
+  #life = new AbortController();
   #animationFrame = 0;
-  #timer = 0;
-  #crashed = false;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
+  #screen;
   #savedPreferences = "";
+
+  /** Aborts when the viewer stops. Every listener ends with it. */
+  signal = this.#life.signal;
 
   /**
    * @param {HTMLElement} root
-   * @param {HTMLCanvasElement} canvas
-   * @param {WebGL2RenderingContext} context
-   * @param {(message: string) => void} fail Shows a message in place of the viewer.
+   * @param {WebGL2RenderingContext} context Of a canvas in `root`.
+   * @param {Setting} setting
    */
-  constructor(root, canvas, context, fail) {
-    this.#canvas = canvas;
-    this.#fail = fail;
-    const largestSide = context.getParameter(context.MAX_TEXTURE_SIZE);
-    const screen = () => fitCanvas(root, canvas, largestSide);
-    this.bridge = new Bridge(this, screen(), recall("preferences"));
-    this.bridge.useCachedTail(recall("tail"));
+  constructor(root, context, setting) {
+    const canvas = /** @type {HTMLCanvasElement} */ (context.canvas);
+    const { signal } = this;
+    this.root = root;
+    this.canvas = canvas;
+    this.#context = context;
+    this.#largestSide = context.getParameter(context.MAX_TEXTURE_SIZE);
+    this.#setting = setting;
+    this.#screen = this.#fitCanvas();
+    this.bridge = new Bridge(this, this.#screen, setting.storage.recall("preferences"));
     this.bridge.attach(context);
 
-    this.#address = new AddressBar(this);
-    this.#fields = new Fields(this, root, canvas);
-    this.#mirror = new Mirror(this, root, canvas);
-    listenForInput(this, root, canvas);
-    listenForCopy(this);
-    listenForDrops(this);
-    watchScreen(root, () => {
-      this.bridge.resize(screen());
-      // Resizing blanks the canvas, so it is drawn again before the browser shows it.
-      this.frameNow();
+    this.#fields = new Fields(this, new Drafts(setting.storage));
+    const mirror = new Mirror(this);
+    this.#framePassed = whenSettled(signal, () => {
+      mirror.refresh();
+      setting.onSettled();
     });
+    listenForInput(this, setting.ownsPage);
+    listenForCopy(this, setting.ownsPage);
+    watchScreen(root, signal, () => this.refit());
 
-    canvas.addEventListener("webglcontextlost", (event) => {
+    this.on(canvas, "webglcontextlost", (event) => {
       event.preventDefault();
       this.bridge.detach();
     });
-    canvas.addEventListener("webglcontextrestored", () => {
+    this.on(canvas, "webglcontextrestored", () => {
       this.bridge.attach(context);
       this.wake();
     });
-    addEventListener("focus", () => {
-      this.bridge.refreshList();
-      this.wake();
-    });
-    // This is also the last event that a page gets before a reload.
-    document.addEventListener("visibilitychange", () => {
-      if (document.hidden) remember("tail", this.bridge.tailToCache());
+    this.on(document, "visibilitychange", () => {
       this.bridge.setHidden(document.hidden);
       this.frameNow();
     });
-    canvas.focus();
+  }
+
+  /**
+   * Listens for as long as the viewer runs. The listener may cancel the event.
+   * @template {string} Type
+   * @param {EventTarget} target
+   * @param {Type} type
+   * @param {(event: Type extends keyof WindowEventMap ? WindowEventMap[Type] : Event) => void} listener
+   */
+  on(target, type, listener) {
+    const options = { signal: this.signal, passive: false };
+    target.addEventListener(type, /** @type {EventListener} */ (listener), options);
+  }
+
+  /** Stops for good without calling the viewer, which is all that is safe after a panic. */
+  halt() {
+    this.#life.abort();
+    this.root.replaceChildren();
+    // A browser allows about 16 contexts, and would count this one until it is collected.
+    this.#context.getExtension("WEBGL_lose_context")?.loseContext();
+  }
+
+  /** Stops for good, and frees the viewer's memory, requests and streams. */
+  close() {
+    this.halt();
+    this.bridge.free();
+  }
+
+  /** Tells the viewer if its size, its pixel ratio or its theme has changed. */
+  refit() {
+    const screen = this.#fitCanvas();
+    if (JSON.stringify(screen) === JSON.stringify(this.#screen)) return;
+    this.#screen = screen;
+    this.bridge.resize(screen);
+    // Resizing blanks the canvas, so it is drawn again before the browser shows it.
+    this.frameNow();
+  }
+
+  #fitCanvas() {
+    return fitCanvas(this.root, this.canvas, this.#largestSide, this.#setting.prefersLight?.());
   }
 
   /** Asks for a frame. */
@@ -89,39 +144,58 @@ export class Host {
 
   /** Runs a frame inside the current event, which may then focus, copy or open a tab. */
   frameNow() {
+    cancelAnimationFrame(this.#animationFrame);
     this.#frame(performance.now());
   }
 
   /** @param {number} time */
   #frame(time) {
-    cancelAnimationFrame(this.#animationFrame);
     clearTimeout(this.#timer);
     this.#animationFrame = 0;
-    if (this.#crashed) return;
+    if (this.signal.aborted) return;
 
     const delay = this.bridge.frame(time);
     if (delay === 0) this.wake();
     else if (delay !== undefined) this.#timer = setTimeout(() => this.wake(), delay);
-    this.#address.update();
-    this.#mirror.update();
+    this.#framePassed();
   }
 
-  // The viewer calls the methods below from inside a frame, so they must not call back into it.
+  /** Shows a message for a moment. @param {string} message */
+  notify(message) {
+    if (this.signal.aborted) return;
+    this.bridge.notify(message);
+    this.wake();
+  }
+
+  // The viewer calls the methods below, some from inside a frame, when it cannot be called back.
+
+  /** @type {Transport["fetch"]} */
+  fetch(url, init) {
+    return this.#setting.transport.fetch(url, init);
+  }
+
+  /** @type {Transport["listen"]} */
+  listen(url, ...listener) {
+    return this.#setting.transport.listen(url, ...listener);
+  }
+
+  /** @type {Transport["loadImage"]} */
+  loadImage(url) {
+    return this.#setting.transport.loadImage(url);
+  }
 
   /**
    * @param {Surface} surface
    * @param {string} [addressBefore] The place before this frame's input.
    */
   showSurface(surface, addressBefore) {
-    this.#address.noteJumps(surface.jumps, addressBefore);
-    document.title = surface.title ? `${surface.title} · Ringside` : "Ringside";
-    document.documentElement.style.colorScheme = surface.light ? "light" : "dark";
-    this.#canvas.style.cursor = surface.cursor;
+    this.#setting.onSurface?.(surface, addressBefore);
+    this.canvas.style.cursor = surface.cursor;
     this.#fields.show(surface.fields, surface.session ?? "");
 
     const preferences = JSON.stringify(surface.preferences);
     if (this.#savedPreferences && preferences !== this.#savedPreferences) {
-      remember("preferences", preferences);
+      this.#setting.storage.remember("preferences", preferences);
     }
     this.#savedPreferences = preferences;
   }
@@ -139,11 +213,6 @@ export class Host {
     this.#fields.dropSent(session, text);
   }
 
-  /** @param {Parameters<typeof listen>} stream */
-  listen(...stream) {
-    return listen(...stream);
-  }
-
   /** @param {string} url */
   openLink(url) {
     open(url, "_blank", "noopener,noreferrer");
@@ -156,26 +225,9 @@ export class Host {
 
   /** @param {string} firstPieceUrl */
   copyWhole(firstPieceUrl) {
-    copyWhole(firstPieceUrl, (share) => this.notify(`Copying… ${Math.floor(share * 100)}%`)).then(
+    copyWhole(this, firstPieceUrl).then(
       () => this.notify("Copied"),
       (error) => this.notify(`Not copied: ${error.message}`),
     );
-  }
-
-  /** @param {string} url */
-  loadImage(url) {
-    return decodeImage(url);
-  }
-
-  /** @param {string} place Where in the source the viewer panicked. */
-  crash(place) {
-    this.#crashed = true;
-    this.#fail(`Ringside stopped because of a bug at ${place}. Reload to return to your place.`);
-  }
-
-  /** Shows a message for a moment. @param {string} message */
-  notify(message) {
-    this.bridge.notify(message);
-    this.wake();
   }
 }

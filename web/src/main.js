@@ -1,11 +1,25 @@
-/** Loads the Wasm and starts the viewer, or says plainly why it cannot. */
+/**
+ * Loads the Wasm and starts the page, or says plainly why it cannot. This imports little, so that
+ * the download, the compiler, the GPU and the server all start work before the other scripts come.
+ */
 
-import { required } from "./dom.js";
-import { Host } from "./host.js";
-import init, { bridgeVersion } from "./ringside.js";
+import { prefetch } from "./prefetch.js";
+import { createContext } from "./screen.js";
 
 const splash = required("#splash", HTMLElement);
 const progress = required("#progress", HTMLProgressElement);
+
+/**
+ * An element that the page is known to have.
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} type
+ */
+function required(selector, type) {
+  const element = document.querySelector(selector);
+  if (element instanceof type) return element;
+  throw new Error(`the page has no ${selector}`);
+}
 
 /** @param {string} message */
 function fail(message) {
@@ -31,31 +45,41 @@ async function showProgress(/** @type {Response} */ response) {
 async function loadWasm() {
   const response = await fetch("ringside_bg.wasm");
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  await Promise.all([showProgress(response.clone()), init({ module_or_path: response })]);
+  const [, module, glue] = await Promise.all([
+    showProgress(response.clone()),
+    WebAssembly.compileStreaming(response),
+    import("./ringside.js"),
+  ]);
+  await glue.default({ module_or_path: module });
+  return glue;
 }
 
 async function start() {
   // The cookie has the token now, and an address may be shared.
   history.replaceState(null, "", location.pathname + location.hash);
 
+  prefetch();
+  const loading = Promise.all([loadWasm(), import("./page.js")]);
   const root = required("#viewer", HTMLElement);
-  const canvas = required("canvas", HTMLCanvasElement);
-  const context = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
+  const context = createContext(root);
   if (!context) {
     return fail("Ringside needs WebGL2, which this browser lacks or has turned off.");
   }
-  try {
-    await loadWasm();
-  } catch (error) {
+  const loaded = await loading.catch((error) => {
     const cause = error instanceof Error ? error.message : error;
-    return fail(`Ringside's viewer could not be loaded (${cause}). Reload to try again.`);
-  }
+    fail(`Ringside's viewer could not be loaded (${cause}). Reload to try again.`);
+  });
+  if (!loaded) return;
+  const [{ bridgeVersion, onPanic }, { runPage }] = loaded;
   if (required("[name=ringside-bridge]", HTMLMetaElement).content !== String(bridgeVersion())) {
     return fail("This page and its viewer are different versions of Ringside. Reload the page.");
   }
 
-  const host = new Host(root, canvas, context, fail);
-  Object.assign(window, { ringside: { state: () => host.bridge.state() } });
+  const host = runPage(root, context);
+  onPanic((/** @type {string} */ place) => {
+    host.halt();
+    fail(`Ringside stopped because of a bug at ${place}. Reload to return to your place.`);
+  });
   splash.hidden = true;
   host.frameNow();
 }

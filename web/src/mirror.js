@@ -1,6 +1,6 @@
 /** A hidden copy of the screen for screen readers. Its controls also serve the Tab key. */
 
-import { create, place, reconcile, throttled } from "./dom.js";
+import { create, focus, focusedIn, place, reconcile } from "./dom.js";
 
 /**
  * @typedef {object} Control
@@ -17,14 +17,10 @@ import { create, place, reconcile, throttled } from "./dom.js";
  * @typedef {{ rows: Row[], controls: Control[], modal: boolean }} Content
  */
 
-/** Milliseconds between updates: too often to notice, too seldom to slow scrolling. */
-const INTERVAL = 120;
-
 const nameOf = (/** @type {{ name: string }} */ { name }) => name;
 
 export class Mirror {
   #host;
-  #canvas;
   #root = create("div", { className: "mirror" });
   #rows = create("section", { ariaLabel: "Visible rows" });
   #controls = create("div");
@@ -32,27 +28,18 @@ export class Mirror {
   /** The control that had the focus when an overlay opened. @type {string | undefined} */
   #opener;
 
-  /** Brings the mirror up to date soon. */
-  update = throttled(INTERVAL, () => this.#refresh());
-
-  /**
-   * @param {import("./host.js").Host} host
-   * @param {HTMLElement} root
-   * @param {HTMLCanvasElement} canvas
-   */
-  constructor(host, root, canvas) {
+  /** @param {import("./host.js").Host} host */
+  constructor(host) {
     this.#host = host;
-    this.#canvas = canvas;
     this.#root.append(this.#rows, this.#controls, this.#statuses);
-    root.append(this.#root);
+    host.root.append(this.#root);
   }
 
-  #refresh() {
+  refresh() {
     const { rows, controls, modal } = /** @type {Content} */ (this.#host.bridge.mirror());
-    const focused = document.activeElement;
+    const focused = focusedIn(this.#root);
     const opened = modal && this.#controls.role !== "dialog";
-    const hadFocus = focused instanceof HTMLElement && this.#root.contains(focused);
-    if (opened) this.#opener = hadFocus ? focused.dataset.name : undefined;
+    if (opened) this.#opener = focused?.dataset.name;
 
     reconcile(this.#rows, rows, nameOf, makeRow, (article, row) => {
       article.ariaLabel = row.label;
@@ -75,12 +62,12 @@ export class Mirror {
     );
 
     // The focus goes into an overlay, and back to where it came from.
-    if (hadFocus && !focused.isConnected) {
+    if (focused && !focused.isConnected) {
       const buttons = [...this.#root.querySelectorAll("button")];
       const next = modal
         ? buttons[0]
         : buttons.find(({ dataset }) => dataset.name === this.#opener);
-      (next ?? this.#canvas).focus();
+      focus(next ?? this.#host.canvas);
       if (!modal) this.#opener = undefined;
     }
   }
@@ -111,7 +98,7 @@ export class Mirror {
     button.addEventListener("click", () => {
       bridge.activate(name);
       this.#host.frameNow();
-      this.#refresh();
+      this.refresh();
     });
     return button;
   }

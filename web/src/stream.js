@@ -1,19 +1,25 @@
 /** Server-Sent Events, for one connection. The viewer decides when to make the next. */
 
 /**
- * Listens until the stream fails, falls silent, is aborted, or `onEvent` returns false.
- * @param {string} url
- * @param {AbortSignal} aborted
- * @param {number} longestSilence In milliseconds. A link can die without closing.
- * @param {(data: string | undefined, id: string) => boolean} onEvent Gets no data on opening.
+ * @typedef {(data: string | undefined, id: string) => boolean} OnEvent Gets no data on opening,
+ * and answers whether to go on.
+ * @typedef {[aborted: AbortSignal, longestSilence: number, onEvent: OnEvent]} Listener A link can
+ * die without closing, so a silence of that many milliseconds ends it.
+ */
+
+/**
+ * Listens until the stream fails, falls silent, or is no longer wanted.
+ * @param {Pick<EventSource, "addEventListener" | "close">} source
+ * @param {Listener} listener
  * @returns {Promise<void>}
  */
-export function listen(url, aborted, longestSilence, onEvent) {
+export function listen(source, ...[aborted, longestSilence, onEvent]) {
   return new Promise((resolve) => {
-    if (aborted.aborted) return resolve();
-    const source = new EventSource(url);
+    const listening = new AbortController();
+    const { signal } = listening;
     const end = () => {
       clearTimeout(watchdog);
+      listening.abort();
       source.close();
       resolve();
     };
@@ -23,9 +29,10 @@ export function listen(url, aborted, longestSilence, onEvent) {
       watchdog = setTimeout(end, longestSilence);
       if (!onEvent(data, id)) end();
     };
-    source.onopen = () => hear(undefined, "");
-    source.onmessage = ({ data, lastEventId }) => hear(data, lastEventId);
-    source.onerror = end;
-    aborted.onabort = end;
+    source.addEventListener("open", () => hear(undefined, ""), { signal });
+    source.addEventListener("message", (event) => hear(event.data, event.lastEventId), { signal });
+    source.addEventListener("error", end, { signal });
+    aborted.addEventListener("abort", end, { signal });
+    if (aborted.aborted) end();
   });
 }

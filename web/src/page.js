@@ -1,0 +1,61 @@
+/** The viewer as a whole page: the address, the title, the browser's storage and dropped files. */
+
+import { AddressBar } from "./address.js";
+import { listenForDrops } from "./drop.js";
+import { Host } from "./host.js";
+import { decodeImage } from "./image.js";
+import { fetchOrTake } from "./prefetch.js";
+import * as storage from "./storage.js";
+import { listen } from "./stream.js";
+
+/**
+ * Sets the viewer up, as far as its first frame.
+ * @param {HTMLElement} root
+ * @param {WebGL2RenderingContext} context
+ * @returns {Host}
+ */
+export function runPage(root, context) {
+  const host = new Host(root, context, {
+    transport: {
+      fetch: fetchOrTake,
+      listen: (url, ...listener) => listen(new EventSource(url), ...listener),
+      loadImage: decodeImage,
+    },
+    storage,
+    ownsPage: true,
+    onSurface({ jumps, title, light }, addressBefore) {
+      address.noteJumps(jumps, addressBefore);
+      document.title = title ? `${title} · Ringside` : "Ringside";
+      document.documentElement.style.colorScheme = light ? "light" : "dark";
+    },
+    onSettled: () => address.update(),
+  });
+  host.bridge.setFeatures({ library: true, find: true });
+  host.bridge.useCachedTail(storage.recall("tail"));
+  const address = new AddressBar(host);
+
+  listenForDrops(host);
+  keepAboveSoftKeyboard(host);
+  host.on(window, "focus", () => {
+    host.bridge.refreshList();
+    host.wake();
+  });
+  // This is also the last event that a page gets before a reload.
+  host.on(document, "visibilitychange", () => {
+    if (document.hidden) storage.remember("tail", host.bridge.tailToCache());
+  });
+
+  Object.assign(window, { ringside: { state: () => host.bridge.state() } });
+  host.canvas.focus();
+  return host;
+}
+
+/** Safari lays a soft keyboard over the page, and only the visual viewport tells of it. */
+function keepAboveSoftKeyboard(/** @type {Host} */ host) {
+  const viewport = visualViewport;
+  if (!viewport) return;
+  host.on(viewport, "resize", () => {
+    const covered = viewport.scale === 1 ? innerHeight - viewport.height : 0;
+    host.root.style.bottom = covered > 1 ? `${covered}px` : "";
+  });
+}
