@@ -1,0 +1,146 @@
+// The page protocol. Times are milliseconds since the Unix epoch, and lengths are bytes of UTF-8.
+
+export type Role =
+  "user" | "assistant" | "thinking" | "tool_run" | "error" | "skill_attached" | "system";
+
+/** One thing to read. It stands for the raw rows `rawStart..rawEnd` of its page's object. */
+export interface Row {
+  rawStart: number;
+  rawEnd: number;
+  role: Role;
+  /** Markdown. */
+  text: string;
+  at?: number;
+  /** A few words shown beside the role. */
+  label?: string;
+  /** Whether `text` is only the start of `totalBytes`. */
+  excerpt?: boolean;
+  totalBytes?: number;
+  /** The calls of a `tool_run`. */
+  calls?: ToolCall[];
+  images?: ImageRef[];
+}
+
+export interface ToolCall {
+  name: string;
+  /** The main argument on one line. */
+  argument: string;
+  status: "done" | "failed" | "unanswered";
+  input?: ToolBody;
+  output?: ToolBody;
+  images?: ImageRef[];
+  /** The id of a transcript that the call started. */
+  subagent?: string;
+}
+
+/** The start of a call's input or output, which is the text of the raw row `row`. */
+export interface ToolBody {
+  row: number;
+  kind: "terminal" | "code" | "diff" | "markdown";
+  language?: string;
+  preview: string;
+  totalBytes: number;
+}
+
+export interface ImageRef {
+  row: number;
+  index: number;
+  size?: [width: number, height: number];
+}
+
+/** Without `objectId` it means the newest object, and without a row the object's last page. */
+export interface PageQuery {
+  objectId?: string;
+  beforeRow?: number;
+  atRow?: number;
+}
+
+/** The rows of one range of one object: at most 512 raw rows, and 2 MiB. */
+export interface Page {
+  objectId: string;
+  rows: Row[];
+  sourceRange: { start: number; end: number; totalRows: number };
+  prevObjectId?: string | null;
+  nextObjectId?: string | null;
+  /** Where the whole object lies in the transcript, from 0 to 1. It needs `locate`. */
+  share?: { start: number; end: number };
+  /** Whether neighbouring objects may hold the same rows. */
+  mayRepeat?: boolean;
+}
+
+/** A raw row. */
+export interface Place {
+  objectId: string;
+  row: number;
+}
+
+export interface SearchQuery {
+  q: string;
+  regex: boolean;
+  matchCase: boolean;
+  cursor?: string;
+}
+
+export interface SearchResults {
+  /** Newest first. */
+  hits: (Place & { offset: number; length: number; snippet: string })[];
+  cursor?: string;
+  progress?: number;
+}
+
+/** The bytes `start..end` of a raw row's text. */
+export interface Piece {
+  text: string;
+  start: number;
+  end: number;
+  totalBytes: number;
+}
+
+export type TokenClass =
+  | "comment"
+  | "keyword"
+  | "string"
+  | "constant"
+  | "function"
+  | "type"
+  | "property"
+  | "inserted"
+  | "deleted";
+
+export interface Prompt {
+  /** The same when a draft is sent again, so that a repeat can be dropped. */
+  id: string;
+  text: string;
+  /** The agent's name. */
+  target?: string;
+}
+
+/** What the composer shows. */
+export interface Status {
+  agents: { name: string; state: "connecting" | "idle" | "working" | "down"; problem?: string }[];
+  queue?: Prompt[];
+  paused?: boolean;
+  asks?: {
+    id: string;
+    agent: string;
+    title: string;
+    detail?: string;
+    choices: { id: string; label: string }[];
+  }[];
+}
+
+/** What the reader can do about a `Status`. */
+export type Command =
+  | { command: "stop" | "pause" | "resume" }
+  | { command: "promote" | "remove"; id: string }
+  | { command: "edit"; id: string; text: string }
+  | { command: "answer"; id: string; choice: string };
+
+export type LiveEvent =
+  /** The transcript's last page, to start again from. */
+  | { type: "snapshot"; page: Page }
+  /** Rows that replace those of their `sourceRange`, or follow the last one. */
+  | { type: "rows"; page: Page }
+  /** More text for a row, which was `offset` bytes long before. */
+  | { type: "delta"; objectId: string; rawStart: number; offset: number; text: string }
+  | ({ type: "status" } & Status);
