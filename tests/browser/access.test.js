@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { logLines, prompt, reply, thought, toolRun } from "../support/log.js";
 import { eventually } from "../support/viewer.js";
+import { chromiumTest } from "./harness/browser.js";
 import { numbered, numbersOn } from "./harness/fixtures.js";
 import { stage } from "./harness/stage.js";
 
@@ -29,25 +30,30 @@ async function tabTo(reader, name) {
   assert.fail(`Tab never reaches ${name}`);
 }
 
-test("the accessibility tree has the visible rows, and a name for every control", async () => {
-  const reader = await app.open("Talk");
-  await reader.caughtUp();
-  const { nodes } = await reader.devtools.send("Accessibility.getFullAXTree");
-  const named = (role) =>
-    nodes.filter((node) => !node.ignored && node.role.value === role).map(({ name }) => name.value);
+chromiumTest(
+  "the accessibility tree has the visible rows, and a name for every control",
+  async () => {
+    const reader = await app.open("Talk");
+    await reader.caughtUp();
+    const { nodes } = await reader.devtools.send("Accessibility.getFullAXTree");
+    const named = (role) =>
+      nodes
+        .filter((node) => !node.ignored && node.role.value === role)
+        .map(({ name }) => name.value);
 
-  const speakers = named("article").map((name) => name.split(",")[0]);
-  assert.deepEqual(speakers, ["Prompt", "Thinking", "Tool calls", "Reply"]);
-  assert.ok(named("StaticText").includes("The lock file was stale."));
-  for (const name of ["Earlier", "Newer", "Latest", "Find", "Options", "Keys", "Talk", "Lines"]) {
-    assert.ok(
-      named("button").some((button) => button.split(",")[0] === name),
-      name,
-    );
-  }
-  assert.deepEqual(named("textbox"), ["Filter transcripts"]);
-  assert.ok(![...named("button"), ...named("slider")].includes(""));
-});
+    const speakers = named("article").map((name) => name.split(",")[0]);
+    assert.deepEqual(speakers, ["Prompt", "Thinking", "Tool calls", "Reply"]);
+    assert.ok(named("StaticText").includes("The lock file was stale."));
+    for (const name of ["Earlier", "Newer", "Latest", "Find", "Options", "Keys", "Talk", "Lines"]) {
+      assert.ok(
+        named("button").some((button) => button.split(",")[0] === name),
+        name,
+      );
+    }
+    assert.deepEqual(named("textbox"), ["Filter transcripts"]);
+    assert.ok(![...named("button"), ...named("slider")].includes(""));
+  },
+);
 
 test("the mirror follows the screen", async () => {
   const reader = await app.open("Lines");
@@ -107,6 +113,18 @@ test("keys hide tools and thinking, and ? lists the keys", async () => {
   await reader.press("?");
   await reader.says(/Previous prompt: p\./);
   assert.equal((await reader.press("Escape")).controls.close, undefined);
+});
+
+test("an apostrophe does not hand the keys to Firefox's quick find, and can be typed", async () => {
+  const reader = await app.open("Talk");
+  const taken = await reader.page.evaluateHandle(() => {
+    const taken = [];
+    addEventListener("keydown", (event) => taken.push(event.defaultPrevented));
+    return taken;
+  });
+  await reader.page.keyboard.type("'/'");
+  assert.deepEqual(await taken.jsonValue(), [true, true, false]);
+  await reader.press("Backspace");
 });
 
 test("the browser keeps its own keys, and its zoom", async () => {

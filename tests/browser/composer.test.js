@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Workspace } from "../support/workspace.js";
+import { chromiumTest } from "./harness/browser.js";
 import { textsOn } from "./harness/fixtures.js";
 import { REFUSED, startRealtime } from "./harness/realtime.js";
 import { stage } from "./harness/stage.js";
@@ -19,7 +20,7 @@ async function openNew(title) {
   return reader;
 }
 
-test("Enter that confirms a composition sends nothing, in either order", async () => {
+chromiumTest("Enter that confirms a composition sends nothing, in either order", async () => {
   const reader = await openNew("Composed");
   const input = (method, parameters) => reader.devtools.send(`Input.${method}`, parameters);
   const compose = (text) =>
@@ -83,7 +84,7 @@ test("sending again after a lost reply prompts once", async () => {
   assert.deepEqual(service.prompts, ["Once.", "Next."]);
 });
 
-test("the key never reaches the browser, even when the service quotes it", async () => {
+chromiumTest("the key never reaches the browser, even when the service quotes it", async () => {
   const workspace = await Workspace.create(app.server, "Secret");
   const reader = await app.tab();
   const received = [];

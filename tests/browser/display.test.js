@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { attachment, logLines, png, prompt, reply } from "../support/log.js";
 import { drift, moved, steps } from "../support/state.js";
 import { eventually } from "../support/viewer.js";
+import { chromiumTest } from "./harness/browser.js";
 import { assertNear, boundsOfRow, day, numbered, range } from "./harness/fixtures.js";
 import { DARK_GROUND, DARK_TEXT } from "./harness/picture.js";
 import { stage } from "./harness/stage.js";
@@ -27,6 +28,10 @@ const app = stage({
     attachment(png(300, 200, MAGENTA)),
   ]),
 });
+
+const groundOf = async (reader) =>
+  (await reader.picture({ x: 2, y: 200, width: 1, height: 1 })).at(0, 0);
+const isLight = (colour) => colour.every((part) => part > 230);
 
 for (const ratio of [1, 1.25, 2, 3]) {
   test(`at pixel ratio ${ratio}, text is sharp and a notch goes as far as ever`, async () => {
@@ -113,26 +118,30 @@ test("after the loss of the WebGL context, the same picture and the same text ar
   assert.equal(await reader.page.getByRole("textbox").inputValue(), "pic");
 });
 
-test("the theme follows the system, until one is chosen for good", async () => {
-  const reader = await app.tab({ viewport: SMALL, colorScheme: "light" });
-  const before = await reader.load(await app.addressOf("Day"));
-  const ground = async () => (await reader.picture({ x: 2, y: 200, width: 1, height: 1 })).at(0, 0);
-  const isLight = (colour) => colour.every((part) => part > 230);
-  assert.ok(isLight(await ground()));
-
-  await reader.page.emulateMedia({ colorScheme: "dark" });
-  assert.deepEqual(await eventually(ground, (colour) => !isLight(colour)), DARK_GROUND);
-  assert.deepEqual((await reader.settled()).rows, before.rows);
+test("a theme that is chosen outlasts a reload", async () => {
+  const reader = await app.tab({ viewport: SMALL });
+  await reader.load(await app.addressOf("Strokes"));
+  assert.deepEqual(await groundOf(reader), DARK_GROUND);
 
   await reader.click("menu");
   await reader.click("theme");
-  await eventually(ground, isLight);
-  await reader.page.reload();
-  await reader.started();
-  assert.ok(isLight(await ground()));
+  await eventually(() => groundOf(reader), isLight);
+  await reader.reload();
+  assert.ok(isLight(await groundOf(reader)));
 });
 
-test("a key glides, unless the system asks for reduced motion", async () => {
+chromiumTest("the theme follows the system, and moves nothing", async () => {
+  const reader = await app.open("Day");
+  const before = await reader.state();
+  await reader.page.emulateMedia({ colorScheme: "light" });
+  await eventually(() => groundOf(reader), isLight);
+  assert.deepEqual((await reader.settled()).rows, before.rows);
+
+  await reader.page.emulateMedia({ colorScheme: "dark" });
+  await eventually(async () => !isLight(await groundOf(reader)));
+});
+
+chromiumTest("a key glides, unless the system asks for reduced motion", async () => {
   const reader = await app.open("Day");
   const movingFrames = async () =>
     steps(await reader.film(() => reader.press("PageUp"))).filter(Boolean).length;

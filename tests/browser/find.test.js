@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { logLines, reply, toolRun } from "../support/log.js";
 import { eventually } from "../support/viewer.js";
+import { chromiumTest } from "./harness/browser.js";
 import { boundsOfRow, numbered, range, textsOn } from "./harness/fixtures.js";
 import { stage } from "./harness/stage.js";
 
@@ -59,6 +60,14 @@ test("find steps through pages that were never loaded, and marks each hit", asyn
   assert.equal(await highlighted(reader, boundsOfRow(closed, "A first")), 0);
 });
 
+test("a slash opens find, in place of Firefox's quick find, and is not typed", async () => {
+  const reader = await app.open("Zoo");
+  await reader.page.keyboard.type("/first quokka");
+  await showing(reader, "A first");
+  const field = reader.page.getByRole("textbox", { name: "Find in transcript" });
+  assert.equal(await field.inputValue(), "first quokka");
+});
+
 test("a hit deep in a folded tool result opens it", async () => {
   const reader = await find("PANGOLIN");
   await reader.says(/^1 of 1/);
@@ -66,7 +75,7 @@ test("a hit deep in a folded tool result opens it", async () => {
   assert.ok((await highlighted(reader)) > 300);
 });
 
-test("text from an input method is found, and its Enter takes no step", async () => {
+chromiumTest("text from an input method is found, and its Enter takes no step", async () => {
   const reader = await find("quokka");
   await reader.says(/^1 of 3/);
   const field = reader.page.getByRole("textbox", { name: "Find in transcript" });

@@ -58,6 +58,23 @@ test("the wheel moves the text by its distance, and ends and resumes following",
   assert.deepEqual([moved(end, back), back.followLatest], [0, true]);
 });
 
+test("a notch of a real wheel goes as far as Firefox scrolls a page", async () => {
+  const reader = await app.open("Lines");
+  const end = await reader.state();
+  // No driver makes this event. Its unit is lines if that is read first, and pixels otherwise.
+  await reader.page.locator("canvas").evaluate((canvas, { x, y }) => {
+    const notch = new WheelEvent("wheel", { clientX: x, clientY: y, bubbles: true });
+    let inLines;
+    const fixUnit = (asksForUnit) => (inLines ??= asksForUnit);
+    Object.defineProperties(notch, {
+      deltaMode: { get: () => Number(fixUnit(true)) },
+      deltaY: { get: () => (fixUnit(false) ? -6 : -114) },
+    });
+    canvas.dispatchEvent(notch);
+  }, within(end.viewport));
+  assert.equal(moved(end, await reader.settled()), 114);
+});
+
 test("keys scroll by lines and by screens", async () => {
   const reader = await app.open("Lines");
   const distanceOf = async (key) => travel(await reader.film(() => reader.press(key)));

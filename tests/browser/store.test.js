@@ -12,13 +12,8 @@ const app = stage({ "kept.jsonl": logLines("Kept", [prompt("Read in place")]) })
 const titles = async () => (await app.server.sessions()).map(({ title }) => title).sort();
 const messages = (text) => JSON.stringify([{ role: "user", content: text }]);
 
-async function drop(reader, name, content) {
-  const files = [writePieces(app.path(name), [content])];
-  const data = { items: [], files, dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"]) {
-    await reader.devtools.send("Input.dispatchDragEvent", { type, x: 700, y: 400, data });
-  }
-}
+const drop = (reader, name, content) =>
+  reader.page.locator("canvas").drop({ files: writePieces(app.path(name), [content]) });
 
 async function openDropped(text) {
   const reader = await app.open("Kept");

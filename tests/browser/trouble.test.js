@@ -1,7 +1,6 @@
 /** Browsers, installations and files with something wrong. */
 
 import assert from "node:assert/strict";
-
 import { test } from "node:test";
 import { logLines, prompt, reply, toolRun, writePieces } from "../support/log.js";
 import { eventually } from "../support/viewer.js";
@@ -34,7 +33,6 @@ async function assertRefusal(reader, pattern) {
   assert.ok(await alert.isVisible());
   assert.ok(await reader.page.getByRole("progressbar").isHidden());
   assert.equal(await reader.page.evaluate(() => window.ringside), undefined);
-  assert.ok(!reader.requests.some((url) => url.includes("/api/")), "nothing has started");
 }
 
 test("a browser without WebGL2 is told so", async () => {

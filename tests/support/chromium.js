@@ -1,13 +1,15 @@
 /** Starts headless Chromium with software WebGL. It can reach nothing but loopback. */
 
-import { execFileSync } from "node:child_process";
+import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
+import { pathOf } from "./program.js";
 
 export function launchChromium() {
   const name = process.env.CHROMIUM ?? "chromium";
-  const path = execFileSync("sh", ["-c", 'command -v "$1"', "sh", name], { encoding: "utf8" });
+  const executablePath = pathOf(name);
+  assert.ok(executablePath, `${name} is not installed. CHROMIUM can name another program.`);
   return chromium.launch({
-    executablePath: path.trim(),
+    executablePath,
     args: [
       "--use-angle=swiftshader",
       "--enable-unsafe-swiftshader",

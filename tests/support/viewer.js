@@ -1,5 +1,7 @@
 /** A tab that shows Ringside, driven as a reader would drive it. */
 
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { within } from "./state.js";
@@ -9,6 +11,9 @@ import { within } from "./state.js";
 
 /** Only a failure waits this long, so it allows for a very busy machine. */
 const PATIENCE = 60_000;
+
+/** Playwright adds this style before a screenshot in Firefox, where the page's policy refuses it. */
+const SCREENSHOT_STYLE = createHash("sha256").update("body {}").digest("base64");
 
 /**
  * Reads until `accepts` is content, and gives that reading.
@@ -36,6 +41,7 @@ export class Viewer {
   errors = [];
   /** @type {Set<Request>} */
   #underWay = new Set();
+  #devtools;
 
   /**
    * A blank tab in a browser profile of its own.
@@ -43,34 +49,42 @@ export class Viewer {
    * @param {BrowserContextOptions} [options]
    */
   static async create(browser, options) {
+    const isChromium = browser.browserType().name() === "chromium";
     const context = await browser.newContext({
       viewport: { width: 1280, height: 800 },
       colorScheme: "dark",
       timezoneId: "UTC",
-      permissions: ["clipboard-read", "clipboard-write"],
+      permissions: isChromium ? ["clipboard-read", "clipboard-write"] : [],
       ...options,
     });
     context.setDefaultTimeout(PATIENCE);
     const page = await context.newPage();
-    return new this(page, await context.newCDPSession(page));
+    return new this(page, isChromium ? await context.newCDPSession(page) : undefined);
   }
 
   /**
    * @param {Page} page
-   * @param {CDPSession} devtools
+   * @param {CDPSession} [devtools]
    */
   constructor(page, devtools) {
     this.page = page;
-    this.devtools = devtools;
-    page.on("pageerror", (error) => this.errors.push(error));
+    this.#devtools = devtools;
+    page.on("pageerror", (error) => {
+      if (!error.message.includes(SCREENSHOT_STYLE)) this.errors.push(error);
+    });
     page.on("request", (request) => {
       this.requests.push(request.url());
       if (request.isNavigationRequest()) this.#underWay.clear();
       // A live stream never finishes.
-      else if (request.resourceType() !== "eventsource") this.#underWay.add(request);
+      else if (request.headers().accept !== "text/event-stream") this.#underWay.add(request);
     });
     page.on("requestfinished", (request) => this.#underWay.delete(request));
     page.on("requestfailed", (request) => this.#underWay.delete(request));
+  }
+
+  get devtools() {
+    assert.ok(this.#devtools, "only Chromium has the DevTools protocol");
+    return this.#devtools;
   }
 
   close() {
@@ -167,9 +181,9 @@ export class Viewer {
    * @param {Point} [at]
    */
   async wheel(distance, at) {
-    const point = at ?? within((await this.state()).viewport);
-    const event = { ...point, deltaX: 0, deltaY: distance };
-    await this.devtools.send("Input.dispatchMouseEvent", { type: "mouseWheel", ...event });
+    const { x, y } = at ?? within((await this.state()).viewport);
+    await this.page.mouse.move(x, y);
+    await this.page.mouse.wheel(0, distance);
   }
 
   /** Where a control of the chrome is, once it is shown. @param {string} name */

@@ -3,19 +3,19 @@
 const MOVES = 8;
 
 export class Finger {
-  #devtools;
+  #viewer;
   #time = 0;
   #at;
 
-  constructor(devtools) {
-    this.#devtools = devtools;
+  constructor(viewer) {
+    this.#viewer = viewer;
   }
 
   #send(type, milliseconds) {
     this.#time += milliseconds;
     const touchPoints = type === "touchEnd" ? [] : [this.#at];
     const event = { type, touchPoints, timestamp: this.#time / 1000 };
-    return this.#devtools.send("Input.dispatchTouchEvent", event);
+    return this.#viewer.devtools.send("Input.dispatchTouchEvent", event);
   }
 
   down(point) {

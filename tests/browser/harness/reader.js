@@ -11,7 +11,7 @@ import { Picture } from "./picture.js";
 const LONGEST_THROTTLE = 160;
 
 export class Reader extends Viewer {
-  finger = new Finger(this.devtools);
+  finger = new Finger(this);
   composer = this.target("Write a prompt", "textbox");
   #clicks = 0;
 
@@ -49,16 +49,17 @@ export class Reader extends Viewer {
     await this.clickAt(within(await this.boundsOf(name, role)));
   }
 
-  /** Clicks `count` times in quick succession, long after any earlier click. */
-  async clickAt(point, count = 1) {
-    const start = Date.now() / 1000 + ++this.#clicks;
-    for (let clickCount = 1; clickCount <= count; clickCount++) {
-      for (const type of ["mousePressed", "mouseReleased"]) {
-        const timestamp = start + clickCount * 0.05;
-        const event = { type, ...point, button: "left", clickCount, timestamp };
-        await this.devtools.send("Input.dispatchMouseEvent", event);
-      }
-    }
+  /** Clicks long after any earlier click, and with no time between the presses on any machine. */
+  async clickAt({ x, y }, clickCount = 1) {
+    await this.page.evaluate(
+      (seconds) => {
+        const value = performance.now() + 1000 * seconds;
+        Object.defineProperty(PointerEvent.prototype, "timeStamp", { value, configurable: true });
+      },
+      ++this.#clicks,
+    );
+    await this.page.mouse.click(x, y, { clickCount });
+    await this.page.evaluate(() => delete PointerEvent.prototype.timeStamp);
   }
 
   /** The name of the control or field that has the keyboard. */

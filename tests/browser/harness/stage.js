@@ -6,9 +6,9 @@ import { mkdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { after, afterEach, before } from "node:test";
-import { launchChromium } from "../../support/chromium.js";
 import { writePieces } from "../../support/log.js";
 import { Server, scratchFolder } from "../../support/server.js";
+import { openBrowser } from "./browser.js";
 import { Reader } from "./reader.js";
 
 export const PHONE = {
@@ -37,8 +37,8 @@ export function stage(
       writePieces(path(name), pieces);
     }
     const paths = new Set(Object.keys(files).map((name) => path(name.split("/")[0])));
-    const starting = Server.start(home, [...paths, ...flags], env);
-    [browser, server] = await Promise.all([launchChromium(), starting]);
+    server = await Server.start(home, [...paths, ...flags], env);
+    browser = await openBrowser();
   });
 
   afterEach(async () => {
