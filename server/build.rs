@@ -16,8 +16,8 @@ const WASM: &str = "wasm32-unknown-unknown";
 const PREBUILT: &str = "../web/dist";
 /// Variables that describe this crate and its machine. The viewer's build scripts would take them
 /// for their own.
-const NOT_INHERITED: [&str; 4] =
-    ["CARGO_CFG_", "CARGO_FEATURE_", "CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS"];
+const NOT_INHERITED: [&str; 5] =
+    ["CARGO_BUILD_TARGET", "CARGO_CFG_", "CARGO_FEATURE_", "CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS"];
 
 fn main() {
     if let Err(error) = embed_page() {
@@ -61,7 +61,7 @@ fn build_page(out: &Path) -> Result<PathBuf> {
     let viewer = ["--package", "ringside-viewer", "--profile", "wasm", "--target", WASM];
     run(cargo("build", &target)?.args(viewer))?;
 
-    let bundle = ["--package", "ringside-bundle", "--release", "--target", &env::var("HOST")?];
+    let bundle = ["--package", "ringside-bundle", "--release"];
     let wasm = target.join(WASM).join("wasm").join("ringside_viewer.wasm");
     run(cargo("run", &target)?.args(bundle).arg("--").args([&wasm, &web]))?;
     Ok(web.join("dist"))
