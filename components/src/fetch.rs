@@ -109,17 +109,11 @@ impl Fetch {
         self.outbox.extend(ticket.map(Dispatch::Abort));
     }
 
-    /// Collects an answer, if it has come.
-    pub fn collect(&mut self, ticket: Ticket) -> Option<Outcome> {
+    /// Collects an answer, if one is awaited and has come.
+    pub fn collect(&mut self, awaited: impl Into<Option<Ticket>>) -> Option<Outcome> {
+        let ticket = awaited.into()?;
         let index = self.inbox.iter().position(|(delivered, _)| *delivered == ticket)?;
         self.inbox.remove(index).map(|(_, outcome)| outcome)
-    }
-
-    /// Collects the answer to an awaited request, which is then awaited no more.
-    pub fn settle(&mut self, awaited: &mut Option<Ticket>) -> Option<Outcome> {
-        let outcome = self.collect((*awaited)?)?;
-        *awaited = None;
-        Some(outcome)
     }
 
     /// Drops the answers that nobody waits for any more.

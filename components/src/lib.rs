@@ -8,6 +8,7 @@ pub mod action;
 pub mod anchor;
 pub mod control;
 pub mod direction;
+pub mod embedding;
 pub mod fetch;
 pub mod find;
 pub mod gesture;

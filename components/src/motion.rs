@@ -14,6 +14,10 @@ const RESTING_SPEED: f32 = 20.0;
 const FIRST_STEP: Duration = Duration::from_millis(16);
 /// The longest step, so that a stalled tab does not leap.
 const LONGEST_STEP: Duration = Duration::from_millis(100);
+/// Seconds over which the pace of scrolling is averaged.
+const PACE_TIME: f32 = 0.1;
+/// CSS pixels a second beyond which nobody reads. A notch or two of a wheel stays under it.
+const RACING_SPEED: f32 = 3500.0;
 
 /// Something that scrolls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +41,24 @@ pub struct Motions {
     pub inspector: Motion,
     /// Device pixels that the rows move in this frame; positive is toward the end.
     pub step: i32,
+    /// Their recent speed, in CSS pixels a second.
+    pace: f32,
 }
 
 impl Motions {
+    /// Takes this frame's [`step`](Self::step), of at most `limit` device pixels.
+    pub fn advance(&mut self, elapsed: Duration, pixel_ratio: f32, limit: i32) {
+        self.step = self.transcript.advance(elapsed, pixel_ratio, limit);
+        self.pace *= (-elapsed.as_secs_f32() / PACE_TIME).exp();
+        self.pace += self.step.abs() as f32 / pixel_ratio / PACE_TIME;
+    }
+
+    /// If the rows are passing too fast to be read, how long it would take them to calm down.
+    pub fn racing(&self) -> Option<Duration> {
+        let calm_in = || Duration::from_secs_f32(PACE_TIME * (self.pace / RACING_SPEED).ln());
+        (self.pace > RACING_SPEED).then(|| calm_in() + FIRST_STEP)
+    }
+
     /// The motion of one surface.
     pub fn of(&mut self, surface: Surface) -> &mut Motion {
         match surface {

@@ -49,6 +49,6 @@ pub struct RowEntities(pub Vec<Entity>);
 #[derive(Resource, Default, Deref, DerefMut)]
 pub struct Press(pub Typesetter);
 
-/// The quads of the visible rows, in the screen's device pixels.
+/// The quads of the visible rows and of all that moves with them, in the screen's device pixels.
 #[derive(Resource, Default, Deref, DerefMut)]
 pub struct RowScene(pub Scene);

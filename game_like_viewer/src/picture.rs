@@ -1,11 +1,10 @@
 //! A frame's output: textured triangles that any painter can draw.
 
 use bevy::prelude::*;
-use bevy_egui::{
-    EguiRenderOutput,
-    egui::{
-        self, ClippedPrimitive, Color32, Mesh, TextureId, TexturesDelta, epaint::Primitive, pos2,
-    },
+use bevy_egui::egui::{
+    self, ClippedPrimitive, Color32, Mesh, TextureId,
+    epaint::{Primitive, Vertex},
+    pos2,
 };
 use ringside_components::{
     row::{Press, RowScene},
@@ -15,11 +14,14 @@ use ringside_systems::Phase;
 use ringside_typeset::{AtlasPatch, Color, ImageId, Quad, Texture};
 
 /// The texture of the glyph atlas, [`ATLAS_SIZE`](ringside_typeset::ATLAS_SIZE) pixels square.
-pub const ATLAS_TEXTURE: TextureId = TextureId::User(0);
+///
+/// It takes the id of egui's own texture, of which egui uses only the white first texel. Shapes and
+/// labels can then share a mesh, and the whole chrome takes a few draw calls.
+pub const ATLAS_TEXTURE: TextureId = TextureId::Managed(0);
 
 /// The texture that a transport fills with an image.
 pub fn image_texture(image: ImageId) -> TextureId {
-    TextureId::User(u64::from(image.0) + 1)
+    TextureId::User(image.0.into())
 }
 
 /// Everything needed to draw one frame. Colours are premultiplied and blend in gamma space.
@@ -29,14 +31,12 @@ pub struct Picture {
     pub screen: Screen,
     /// The colour to clear to.
     pub ground: Color32,
-    /// Drawn first, in device pixels.
+    /// The rows and all that moves with them. Drawn first, in device pixels.
     pub rows: Vec<ClippedPrimitive>,
-    /// Drawn second, in CSS pixels.
+    /// Drawn second, in CSS pixels. It stays from frame to frame until the chrome changes.
     pub chrome: Vec<ClippedPrimitive>,
     /// Changes to the glyph atlas, which wait here until a painter takes them.
     pub atlas_patches: Vec<AtlasPatch>,
-    /// Changes to egui's own texture, likewise.
-    pub egui_textures: TexturesDelta,
 }
 
 pub(crate) fn plugin(app: &mut App) {
@@ -45,16 +45,13 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn compose(
     mut picture: ResMut<Picture>,
-    mut chrome: Single<&mut EguiRenderOutput>,
     mut press: ResMut<Press>,
     scene: Res<RowScene>,
     screen: Res<Screen>,
 ) {
     picture.screen = *screen;
-    picture.ground = color32(press.style().theme.palette().ground);
-    picture.chrome = std::mem::take(&mut chrome.paint_jobs);
+    picture.ground = color32(press.palette().ground);
     picture.atlas_patches.extend(press.take_atlas_patches());
-    picture.egui_textures.append(std::mem::take(&mut chrome.textures_delta));
 
     // One mesh for each run of quads with the same texture. The buffers are reused across frames.
     let mut used = 0;
@@ -71,21 +68,31 @@ fn compose(
     picture.rows.truncate(used);
 }
 
-/// Replaces a mesh with quads that share a texture, at `pixel_ratio` device pixels to its unit.
+/// Replaces a mesh of quads with others that share a texture, at `pixel_ratio` device pixels to
+/// its unit.
 pub(crate) fn fill_mesh(mesh: &mut Mesh, quads: &[Quad], pixel_ratio: f32) {
-    mesh.vertices.clear();
-    mesh.indices.clear();
     mesh.texture_id = match quads.first().map(|quad| quad.texture) {
         Some(Texture::Image(image)) => image_texture(image),
         _ => ATLAS_TEXTURE,
     };
-    for quad in quads {
+
+    // The indices depend only on the number of quads.
+    mesh.indices.truncate(6 * quads.len());
+    for quad in mesh.indices.len() as u32 / 6..quads.len() as u32 {
+        mesh.indices.extend([0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner));
+    }
+
+    mesh.vertices.resize(4 * quads.len(), Vertex::default());
+    for (corners, quad) in mesh.vertices.as_chunks_mut().0.iter_mut().zip(quads) {
         let (rect, [u0, v0, u1, v1]) = (quad.rect.to_f32() / pixel_ratio, quad.uv);
-        mesh.add_rect_with_uv(
-            egui::Rect::from_min_max(pos2(rect.min.x, rect.min.y), pos2(rect.max.x, rect.max.y)),
-            egui::Rect::from_min_max(pos2(u0, v0), pos2(u1, v1)),
-            color32(quad.color),
-        );
+        let color = color32(quad.color);
+        let corner = |x, y, u, v| Vertex { pos: pos2(x, y), uv: pos2(u, v), color };
+        *corners = [
+            corner(rect.min.x, rect.min.y, u0, v0),
+            corner(rect.max.x, rect.min.y, u1, v0),
+            corner(rect.min.x, rect.max.y, u0, v1),
+            corner(rect.max.x, rect.max.y, u1, v1),
+        ];
     }
 }
 

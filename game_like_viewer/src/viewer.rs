@@ -6,17 +6,23 @@ use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 use ringside_components::{
     action::Action,
     control::{ControlKind, Controls},
+    direction::Direction,
+    embedding::Features,
     fetch::{Dispatch, Fetch, Outcome, Ticket},
+    find::Find,
     host::{Effect, Effects, Wake},
-    input::{Input, Inputs},
+    input::{Field, Input, Inputs},
     keymap::KeyPress,
+    layout::Layout,
     library::Transcript,
     live::CachedTail,
+    motion::Surface as Scrolled,
     replay::Replay,
     ring::Ring,
     row::Press,
-    screen::Screen,
-    view::Preferences,
+    screen::{CssPoint, CssVector, Screen, Viewport},
+    selection::Selected,
+    view::{Overlay, Preferences},
 };
 use ringside_protocol::ApiError;
 
@@ -68,9 +74,23 @@ impl Viewer {
         self.world().resource_mut::<Inputs>().push(input);
     }
 
-    /// Whether any event waits for the next frame.
-    pub fn has_input(&self) -> bool {
-        !self.app.world().resource::<Inputs>().is_empty()
+    /// Queues a turn of the wheel. Tells whether the viewer has a use for it; at an end of the
+    /// transcript, the host may scroll itself instead.
+    pub fn wheel(&mut self, at: CssPoint, delta: CssVector) -> bool {
+        self.input(Input::Wheel { at, delta });
+        let world = self.app.world();
+        let end = if delta.y < 0.0 { Direction::Earlier } else { Direction::Newer };
+        let viewport = world.resource::<Viewport>();
+        let is_at_end = world.resource::<Ring>().reaches(end)
+            && world.resource::<Layout>().gap(end, viewport) >= viewport.room(end);
+        let is_on_rows = world.resource::<Controls>().surface_at(at) == Some(Scrolled::Transcript);
+        !(is_at_end && is_on_rows && delta.y.abs() >= delta.x.abs())
+    }
+
+    /// Whether an event that waits for the next frame could make a jump.
+    pub fn may_jump(&self) -> bool {
+        let inputs = self.app.world().resource::<Inputs>();
+        inputs.iter().any(|input| !matches!(input, Input::Wheel { .. }))
     }
 
     /// Queues an action for the next frame.
@@ -80,7 +100,23 @@ impl Viewer {
 
     /// Queues a key press. Tells whether it is the viewer's; if not, the host should let it be.
     pub fn key(&mut self, press: &KeyPress) -> bool {
-        press.action().map(|action| self.act(action)).is_some()
+        let action = press.action().filter(|action| self.has_use_for(action));
+        action.map(|action| self.act(action)).is_some()
+    }
+
+    fn has_use_for(&self, action: &Action) -> bool {
+        let world = self.app.world();
+        let features = world.resource::<Features>();
+        match action {
+            // A page that embeds the viewer may want these keys for itself.
+            Action::Dismiss if !features.library => {
+                *world.resource::<Overlay>() != Overlay::None
+                    || world.resource::<Find>().open
+                    || world.resource::<Selected>().is_some()
+            }
+            Action::Focus(Field::Composer) => world.resource::<Transcript>().is_workspace(),
+            _ => features.offers(action),
+        }
     }
 
     /// Queues a click on the [`Mirror`]'s control of that name.
@@ -124,7 +160,6 @@ impl Viewer {
     /// Starts over with empty textures, as after the loss of a graphics context. Nothing moves.
     pub fn forget_textures(&mut self) {
         self.world().resource_mut::<Press>().forget_textures();
-        self.query(chrome::forget_textures);
     }
 
     /// The requests that the host should now send or abort.

@@ -90,7 +90,7 @@ pub(crate) fn advance_motion(
     viewport: Res<Viewport>,
 ) {
     let limit = SCREENS_PER_FRAME * viewport.height().max(1);
-    motions.step = motions.transcript.advance(time.delta(), screen.pixel_ratio, limit);
+    motions.advance(time.delta(), screen.pixel_ratio, limit);
 }
 
 /// Moves the measured rows by this frame's input, and anchors the line that ends up on top.

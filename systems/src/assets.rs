@@ -6,6 +6,7 @@ use ringside_components::{
     host::{Effect, Effects, Wake},
     library::Transcript,
     live::Live,
+    motion::Motions,
     row::Press,
 };
 use ringside_protocol::Highlights;
@@ -16,6 +17,19 @@ pub(crate) struct AwaitedAssets {
     under_way: Vec<(Ticket, Request)>,
     /// Asked for again when the link to the server has been down and is back.
     failed_fonts: Vec<&'static str>,
+}
+
+/// Code that races past would be gone before its colours came, so they are asked for afterwards.
+pub(crate) fn pace(
+    mut press: ResMut<Press>,
+    mut wake: ResMut<Wake>,
+    motions: Res<Motions>,
+    time: Res<Time>,
+) {
+    press.set_hurried(motions.racing().is_some());
+    if let Some(calm_in) = motions.racing() {
+        wake.at(time.elapsed() + calm_in);
+    }
 }
 
 pub(crate) fn request(

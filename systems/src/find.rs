@@ -109,8 +109,10 @@ pub(crate) fn receive(
     mut navigator: Navigator,
     rows: Rows,
 ) {
-    match fetch.settle(&mut find.awaited) {
-        Some(Ok(Answer::Search(results))) => {
+    let Some(outcome) = fetch.collect(find.awaited) else { return };
+    find.awaited = None;
+    match outcome {
+        Ok(Answer::Search(results)) => {
             results.hits.into_iter().for_each(|hit| find.hits.push(hit));
             find.status = match results.cursor {
                 None => FindStatus::Complete,
@@ -119,8 +121,8 @@ pub(crate) fn receive(
             };
             (find.query.cursor, find.progress) = (results.cursor, results.progress);
         }
-        Some(Err(error)) => return find.status = FindStatus::Failed(error.message),
-        _ => return,
+        Ok(_) => return,
+        Err(error) => return find.status = FindStatus::Failed(error.message),
     }
 
     if find.hits.current.is_none() {

@@ -12,6 +12,8 @@
 //! frame's input and by nothing else, `layout` notes which are on screen, and `paint` turns their
 //! cached glyphs into quads.
 //!
+//! An app with a renderer and a backend of its own starts from [`ViewportPlugin`].
+//!
 //! This crate knows no browser, GPU or wall clock. The host supplies [`Time`], the screen and input.
 
 #![allow(clippy::too_many_arguments, reason = "a system's arguments declare what it touches")]
@@ -38,6 +40,7 @@ mod row;
 mod selection;
 mod steering;
 mod target;
+mod transport;
 mod view;
 
 use bevy::prelude::*;
@@ -45,6 +48,7 @@ use ringside_components::{self as data, action::Actions, fetch::Fetch};
 
 pub use row::Rows;
 pub use selection::selected_text;
+pub use transport::{Reply, Transport, ViewportPlugin};
 
 /// The phases of a frame, in order. Each says what holds after it.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,7 +61,7 @@ pub enum Phase {
     ApplyPages,
     /// Every row of the viewed window has an entity, and no other row has.
     SpawnRows,
-    /// The app has set the [`Viewport`](data::screen::Viewport). This crate has no system here.
+    /// The app has set the [`Viewport`](data::screen::Viewport).
     Arrange,
     /// Rows have exact geometry from a screen above the anchor to a screen below the viewport.
     Measure,
@@ -69,13 +73,14 @@ pub enum Phase {
     Request,
     /// The visible rows are quads.
     Paint,
-    /// The app has drawn its chrome. This crate has no system here.
+    /// The app has drawn its chrome, if it has any.
     Chrome,
     /// Needs that came up in painting are requested, and nothing of the frame is left over.
     Finish,
 }
 
-/// Adds the viewport's resources and systems to the [`Update`] schedule.
+/// Adds the viewport's resources and systems to the [`Update`] schedule, for a host that sets the
+/// [`Viewport`](data::screen::Viewport) and serves the [`Fetch`] mailbox itself.
 pub fn plugin(app: &mut App) {
     use Phase::*;
 
@@ -111,6 +116,7 @@ pub fn plugin(app: &mut App) {
                 selection::act,
             )
                 .chain()
+                .run_if(|actions: Res<Actions>| !actions.is_empty())
                 .in_set(Act),
             (
                 pages::apply,
@@ -135,7 +141,7 @@ pub fn plugin(app: &mut App) {
             (request::next_page, live::request, replay::request, library::request, find::request)
                 .chain()
                 .in_set(Request),
-            (view::expire_toast, paint::paint_rows).chain().in_set(Paint),
+            (view::expire_toast, assets::pace, paint::paint_rows).chain().in_set(Paint),
             (assets::request, layout::release_far_rows, end_frame).chain().in_set(Finish),
         ),
     );
@@ -146,6 +152,8 @@ fn init_resources(app: &mut App) {
         .init_resource::<Actions>()
         .init_resource::<data::anchor::Position>()
         .init_resource::<data::control::Controls>()
+        .init_resource::<data::embedding::Colors>()
+        .init_resource::<data::embedding::Features>()
         .init_resource::<Fetch>()
         .init_resource::<data::find::Find>()
         .init_resource::<data::gesture::Hand>()

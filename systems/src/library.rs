@@ -5,6 +5,7 @@ use std::mem::take;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use ringside_components::{
     action::{Action, Actions},
+    embedding::Features,
     fetch::{Answer, Fetch, Request},
     find::Find,
     host::Address,
@@ -103,20 +104,26 @@ pub(crate) fn act(mut board: Switchboard, actions: Res<Actions>) {
 pub(crate) fn receive(mut board: Switchboard) {
     let Switchboard { fetch, library, transcript, .. } = &mut board;
     // A missing transcript fails its page request too, which is where the error is shown.
-    if let Some(Ok(Answer::Session(summary))) = fetch.settle(&mut transcript.awaited) {
-        transcript.summary = Some(summary);
+    if let Some(outcome) = fetch.collect(transcript.awaited) {
+        transcript.awaited = None;
+        if let Ok(Answer::Session(summary)) = outcome {
+            transcript.summary = Some(summary);
+        }
     }
 
-    match fetch.settle(&mut library.awaited) {
-        Some(Ok(Answer::Sessions(list))) => {
-            if library.rest == Rest::All {
-                library.entries.clear();
+    if let Some(outcome) = fetch.collect(library.awaited) {
+        library.awaited = None;
+        match outcome {
+            Ok(Answer::Sessions(list)) => {
+                if library.rest == Rest::All {
+                    library.entries.clear();
+                }
+                library.entries.extend(list.sessions);
+                library.rest = list.cursor.map_or(Rest::Nothing, Rest::After);
             }
-            library.entries.extend(list.sessions);
-            library.rest = list.cursor.map_or(Rest::Nothing, Rest::After);
+            Ok(_) => {}
+            Err(error) => library.rest = Rest::Failed(error.message),
         }
-        Some(Err(error)) => library.rest = Rest::Failed(error.message),
-        _ => {}
     }
 
     if transcript.id.is_none() {
@@ -127,9 +134,13 @@ pub(crate) fn receive(mut board: Switchboard) {
     }
 }
 
-pub(crate) fn request(mut fetch: ResMut<Fetch>, mut library: ResMut<Library>) {
+pub(crate) fn request(
+    mut fetch: ResMut<Fetch>,
+    mut library: ResMut<Library>,
+    features: Res<Features>,
+) {
     let cursor = match &library.rest {
-        _ if library.awaited.is_some() => return,
+        _ if library.awaited.is_some() || !features.library => return,
         Rest::All => None,
         Rest::After(cursor) if library.overhang() < READ_AHEAD => Some(cursor.clone()),
         _ => return,

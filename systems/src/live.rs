@@ -51,7 +51,7 @@ pub(crate) fn receive(
     time: Res<Time>,
 ) {
     let top = layout.outermost(Direction::Earlier).and_then(|slot| keys.get(slot.entity).ok());
-    while let Some(outcome) = live.stream.and_then(|stream| fetch.collect(stream)) {
+    while let Some(outcome) = fetch.collect(live.stream) {
         let (update, cursor) = match outcome {
             Ok(Answer::Update(update, cursor)) => (update, cursor),
             ended => {

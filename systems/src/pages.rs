@@ -36,7 +36,7 @@ pub(crate) fn apply(
     transcript: Res<Transcript>,
 ) {
     let ticket = navigator.navigation.in_flight.as_ref().map(|request| request.ticket);
-    let Some(outcome) = ticket.and_then(|ticket| fetch.collect(ticket)) else { return };
+    let Some(outcome) = fetch.collect(ticket) else { return };
     let Some(InFlight { epoch, intent, .. }) = navigator.navigation.in_flight.take() else {
         return;
     };

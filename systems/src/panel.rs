@@ -10,7 +10,7 @@ use ringside_components::{
 };
 
 pub(crate) fn scroll(
-    mut library: ResMut<Library>,
+    library: ResMut<Library>,
     mut motions: ResMut<Motions>,
     mut replay: ResMut<Replay>,
     mut wake: ResMut<Wake>,
@@ -29,8 +29,8 @@ pub(crate) fn scroll(
         }
         offset
     };
-    library.scroll =
-        scrolled(library.scroll, library.scroll + library.overhang(), &mut motions.list);
+    let scroll = scrolled(library.scroll, library.scroll + library.overhang(), &mut motions.list);
+    library.map_unchanged(|library| &mut library.scroll).set_if_neq(scroll);
     if let Some(replay) = &mut replay.0 {
         replay.scroll = scrolled(replay.scroll, replay.most_scroll, &mut motions.inspector);
     }

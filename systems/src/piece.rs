@@ -59,7 +59,7 @@ pub(crate) fn receive(
     time: Res<Time>,
 ) {
     let ticket = pieces.awaited.0.as_ref().map(|awaited| awaited.ticket);
-    let Some(outcome) = ticket.and_then(|ticket| pieces.fetch.collect(ticket)) else { return };
+    let Some(outcome) = pieces.fetch.collect(ticket) else { return };
     let Some(Awaited { key, row, hit, .. }) = pieces.awaited.0.take() else { return };
     let is_on_screen = rows.visible().any(|(_, visible, _)| *visible == key);
     match (outcome, rows.by_key(&key)) {

@@ -73,6 +73,9 @@ pub(crate) fn receive(
     time: Res<Time>,
     transcript: Res<Transcript>,
 ) {
+    if steering.awaited.is_empty() {
+        return;
+    }
     let Steering { awaited, status, .. } = &mut *steering;
     awaited.retain(|(ticket, session, command)| {
         let Some(outcome) = fetch.collect(*ticket) else { return true };

@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions, FindAction},
+    embedding::Colors,
     find::Find,
     host::{Effect, Effects, Wake},
     input::Field,
@@ -65,12 +66,15 @@ pub(crate) fn set_style(
     mut column: Local<Rect>,
     mut layout: ResMut<Layout>,
     mut press: ResMut<Press>,
+    colors: Res<Colors>,
     preferences: Res<Preferences>,
     screen: Res<Screen>,
     viewport: Res<Viewport>,
 ) {
     let (width, pixel_ratio) = (viewport.column.width(), screen.pixel_ratio);
-    press.set_style(Style { width, pixel_ratio, theme: preferences.theme(&screen) });
+    let theme = preferences.theme(&screen);
+    press.set_style(Style { width, pixel_ratio, theme });
+    press.set_palette(colors.over(*theme.palette()));
     press.begin_frame();
     if std::mem::replace(&mut *column, viewport.column) != viewport.column
         || preferences.is_changed()
@@ -80,8 +84,9 @@ pub(crate) fn set_style(
 }
 
 pub(crate) fn expire_toast(mut toast: ResMut<Toast>, mut wake: ResMut<Wake>, time: Res<Time>) {
-    toast.0.take_if(|notice| notice.until <= time.elapsed());
-    if let Some(notice) = &toast.0 {
-        wake.at(notice.until);
+    match &toast.0 {
+        Some(notice) if notice.until > time.elapsed() => wake.at(notice.until),
+        Some(_) => toast.0 = None,
+        None => {}
     }
 }

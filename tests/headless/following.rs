@@ -7,7 +7,7 @@ use ringside_components::{
     fetch::Request,
     input::PointerPhase::{Down, Move},
 };
-use ringside_protocol::{Cursor, Delta, LiveEvent, Page, PageQuery, limits::WINDOW_ROWS};
+use ringside_protocol::{Delta, LiveEvent, Page, PageQuery, limits::WINDOW_ROWS};
 use ringside_tests::{DESKTOP, Log, Rig};
 use serde_json::json;
 
@@ -34,21 +34,10 @@ impl Growing {
     /// Grows the log, and gives the events that say so: the last row again, and what follows it.
     fn grow(&mut self, grow: impl FnOnce(&mut Log) -> &mut Log) -> Vec<LiveEvent> {
         self.write(grow);
-        let from = self.tail.rows.last().map(|row| row.raw_start).unwrap_or_default();
-        let mut next = Some(PageQuery::new(self.tail.object_id.clone(), Cursor::At(from)));
-        let mut events = Vec::new();
-        while let Some(query) = next {
-            self.tail = self.rig.page(query);
-            let (range, object) = (self.tail.source_range, self.tail.object_id.clone());
-            next = match self.tail.next_object_id.clone() {
-                _ if range.end.0 < range.total_rows => {
-                    Some(PageQuery::new(object, Cursor::At(range.end)))
-                }
-                next => next.map(|next| PageQuery::new(next, Cursor::At(Default::default()))),
-            };
-            events.push(LiveEvent::Rows { page: self.tail.clone() });
-        }
-        events
+        let session = self.rig.state.session_id.as_ref().unwrap();
+        let pages = self.rig.backend.pages_after(session, &self.tail);
+        self.tail = pages.last().unwrap().clone();
+        pages.into_iter().map(|page| LiveEvent::Rows { page }).collect()
     }
 
     fn stream(&mut self, grow: impl FnOnce(&mut Log) -> &mut Log) {

@@ -2,7 +2,9 @@
 
 #![allow(clippy::unwrap_used, reason = "a failure in a helper is a failed test")]
 
+mod allocating;
 mod chains;
+mod embedding;
 mod faults;
 mod finding;
 mod following;

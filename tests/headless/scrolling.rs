@@ -1,6 +1,7 @@
 //! The text moves by the reader's input, and by nothing else.
 
 use ringside_components::{
+    fetch::Request,
     input::PointerPhase::{Down, Move, Up},
     screen::CssVector,
 };
@@ -207,4 +208,20 @@ fn a_settled_viewer_wants_no_frame_and_shapes_nothing_twice() {
     rig.wheel(-1500.0).settle();
     assert_eq!(rig.state.stats.rows_shaped, shaped);
     assert!(!rig.is_awake());
+}
+
+#[test]
+fn code_that_races_past_asks_for_no_colours_until_it_stops() {
+    let mut log = Log::default();
+    (0..300).fold(&mut log, |log, n| log.reply(&format!("```rust\nlet n = {n};\n```")));
+    let mut rig = Rig::open(&log, DESKTOP);
+    let asks = |rig: &Rig| rig.pending.iter().any(|(_, it)| matches!(it, Request::Highlight(_)));
+    for _ in 0..20 {
+        rig.wheel(-400.0).frame();
+        assert!(!asks(&rig));
+    }
+    while rig.is_awake() {
+        rig.frame();
+    }
+    assert!(asks(&rig));
 }

@@ -10,7 +10,8 @@ use axum::{
     body::{Body, to_bytes},
     http,
 };
-use ringside_components::fetch::{Outcome, Request};
+use ringside_components::fetch::{Answer, Outcome, Request};
+use ringside_protocol::{Cursor, Page, PageQuery, RawRow, SessionId};
 use ringside_server::{Config, Server};
 use ringside_viewer::wire;
 use tempfile::TempDir;
@@ -44,6 +45,27 @@ impl Backend {
     /// Where a served file is.
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join("logs").join(name)
+    }
+
+    /// The page that the server gives now.
+    pub fn page(&self, session: &SessionId, query: PageQuery) -> Page {
+        match self.answer(&Request::Page(session.clone(), query)) {
+            Ok(Answer::Page(page)) => page.into(),
+            _ => panic!("there is no such page"),
+        }
+    }
+
+    /// The pages from the last row of what was the tail, to the end of the transcript as it is now.
+    pub fn pages_after(&self, session: &SessionId, tail: &Page) -> Vec<Page> {
+        let read = |object, row| self.page(session, PageQuery::new(object, Cursor::At(row)));
+        let from = tail.rows.last().map(|row| row.raw_start).unwrap_or_default();
+        let next = |page: &Page| match page.source_range {
+            range if range.end.0 < range.total_rows => {
+                Some(read(page.object_id.clone(), range.end))
+            }
+            _ => page.next_object_id.clone().map(|next| read(next, RawRow(0))),
+        };
+        std::iter::successors(Some(read(tail.object_id.clone(), from)), next).collect()
     }
 
     /// What a browser's transport would deliver for a request.

@@ -9,7 +9,7 @@ use std::{
 };
 
 use bevy_egui::egui::{
-    ClippedPrimitive, Color32, ImageData, Pos2, Rect, TextureId,
+    ClippedPrimitive, Pos2, Rect, TextureId,
     epaint::{Primitive, Vertex},
     pos2,
 };
@@ -37,16 +37,6 @@ impl Canvas {
         for patch in picture.atlas_patches.drain(..) {
             let rect = patch.rect.to_usize();
             atlas.paste(rect.min.to_array(), rect.width(), patch.rgba.as_chunks().0);
-        }
-        for (id, delta) in std::mem::take(&mut picture.egui_textures).set {
-            let ImageData::Color(image) = &delta.image;
-            let pixels: Vec<_> = image.pixels.iter().map(Color32::to_array).collect();
-            if delta.pos.is_none() {
-                self.textures.insert(id, Bitmap::filled(image.size, [0; 4]));
-            }
-            let (texture, at) =
-                (self.textures.get_mut(&id).unwrap(), delta.pos.unwrap_or_default());
-            texture.paste(at, image.width(), &pixels);
         }
     }
 

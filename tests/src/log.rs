@@ -38,6 +38,11 @@ impl Log {
         log
     }
 
+    /// An empty log that numbers its lines and prompts on from this one.
+    pub fn sequel(&self) -> Self {
+        Self { text: String::new(), ..*self }
+    }
+
     fn line(&mut self, kind: &str, content: Value) -> &mut Self {
         self.lines += 1;
         let (minute, second) = (self.lines / 60 % 60, self.lines % 60);
@@ -45,7 +50,7 @@ impl Log {
             "type": kind,
             "uuid": format!("line-{}", self.lines),
             "timestamp": format!("2026-03-04T09:{minute:02}:{second:02}.000Z"),
-            "cwd": "/work/orchard",
+            "cwd": "/home/dev/orchard",
             "message": {"role": kind, "content": content},
         });
         self.text += &format!("{record}\n");

@@ -3,7 +3,7 @@
 use std::{fmt::Write, time::Duration};
 
 use ringside_components::{
-    fetch::{Answer, Dispatch, Request, Ticket},
+    fetch::{Dispatch, Request, Ticket},
     row::{Body, SourceKey},
     screen::Screen,
     view::Preferences,
@@ -35,6 +35,8 @@ pub struct Rig {
     pub backend: Backend,
     /// The requests that have been sent and not yet answered, oldest first.
     pub pending: Vec<(Ticket, Request)>,
+    /// The requests whose answers the viewer has said it no longer wants.
+    pub aborted: Vec<Ticket>,
     /// The open stream. Tests say what comes down it.
     pub stream: Option<(Ticket, Request)>,
     /// What the last frame showed.
@@ -51,8 +53,8 @@ impl Rig {
     pub fn starting(backend: Backend, screen: Screen) -> Self {
         let mut viewer = Viewer::new(screen, Preferences::default());
         let (state, canvas) = (viewer.state(), Canvas::default());
-        let (pending, now, wake) = (Vec::new(), Duration::ZERO, None);
-        let mut rig = Self { viewer, backend, pending, stream: None, state, now, wake, canvas };
+        let (pending, aborted, stream, now, wake) = Default::default();
+        let mut rig = Self { viewer, backend, pending, aborted, stream, state, now, wake, canvas };
         rig.frame();
         rig
     }
@@ -83,7 +85,10 @@ impl Rig {
                 }
                 Dispatch::Send(ticket, request) => self.pending.push((ticket, request)),
                 // Aborting a request may come too late, so its answer is delivered all the same.
-                Dispatch::Abort(ticket) => drop(self.stream.take_if(|(open, _)| *open == ticket)),
+                Dispatch::Abort(ticket) => {
+                    self.stream.take_if(|(open, _)| *open == ticket);
+                    self.aborted.push(ticket);
+                }
             }
         }
         self.canvas.update_textures(&mut self.viewer.picture());
@@ -95,6 +100,11 @@ impl Rig {
     /// Whether the last frame asked for another.
     pub fn is_awake(&self) -> bool {
         self.wake.is_some()
+    }
+
+    /// How long it is until the frame that the last one asked for.
+    pub fn sleep(&self) -> Option<Duration> {
+        self.wake
     }
 
     /// Delivers the answer to every pending request.
@@ -119,10 +129,7 @@ impl Rig {
 
     /// The page that the server gives now for the open transcript.
     pub fn page(&self, query: PageQuery) -> Page {
-        match self.backend.answer(&Request::Page(self.state.session_id.clone().unwrap(), query)) {
-            Ok(Answer::Page(page)) => page.into(),
-            _ => panic!("there is no such page"),
-        }
+        self.backend.page(self.state.session_id.as_ref().unwrap(), query)
     }
 
     /// Fails every pending request.

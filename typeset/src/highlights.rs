@@ -50,6 +50,7 @@ enum State {
 #[derive(Default)]
 pub struct HighlightCache {
     entries: FxHashMap<u64, Entry>,
+    pub is_hurried: bool,
 }
 
 impl HighlightCache {
@@ -62,9 +63,10 @@ impl HighlightCache {
     ) -> Arc<[TokenSpan]> {
         let state = self.entries.get(&listing.key).map(|entry| entry.state);
         // A streaming listing has one request in flight, however fast it grows.
-        let ask = matches!(state, None | Some(State::Unasked))
+        let ask = !self.is_hurried
+            && matches!(state, None | Some(State::Unasked))
             && !self.beginnings(listing).any(|entry| entry.state == State::Asked);
-        if state.is_none() {
+        if state.is_none() && !self.is_hurried {
             self.insert(listing, frame);
         }
         let Some(entry) = self.entries.get_mut(&listing.key) else { return NO_SPANS.clone() };

@@ -65,7 +65,7 @@ impl Theme {
 }
 
 /// The colours of a theme. Every text colour meets WCAG AA on every surface.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Palette {
     /// The page.
@@ -200,6 +200,12 @@ impl From<TokenClass> for Ink {
             TokenClass::Deleted => Self::Hue(Hue::Red),
             TokenClass::Plain => Self::Text,
         }
+    }
+}
+
+impl Default for Palette {
+    fn default() -> Self {
+        *Theme::default().palette()
     }
 }
 

@@ -6,8 +6,8 @@ use jiff::{Timestamp, civil::DateTime, tz::Offset};
 use ringside_protocol::{HighlightRequest, Highlights};
 
 use crate::{
-    AtlasPatch, FontData, ImageId, ImageSource, Label, LoadedImage, Style, cache::TextCache,
-    fonts::Fonts, geometry::Scale, highlights::HighlightCache, images::Images,
+    AtlasPatch, FontData, ImageId, ImageSource, Label, LoadedImage, Palette, Style,
+    cache::TextCache, fonts::Fonts, geometry::Scale, highlights::HighlightCache, images::Images,
     limits::CACHED_LABELS, raster::Atlas,
 };
 
@@ -44,6 +44,7 @@ pub struct Stats {
 /// Fonts, the atlas and every other cache that documents share.
 pub struct Typesetter {
     style: Style,
+    palette: Palette,
     utc_offset: fn(i64) -> i32,
     pub(crate) frame: u64,
     /// Counts fonts and images, so that a drawing made without one can tell when to try again.
@@ -62,6 +63,7 @@ impl Default for Typesetter {
     fn default() -> Self {
         Self {
             style: Style::default(),
+            palette: Palette::default(),
             utc_offset: |_| 0,
             frame: 0,
             arrivals: 0,
@@ -84,7 +86,22 @@ impl Typesetter {
             self.labels.clear();
             self.atlas.clear();
         }
-        self.style = style;
+        (self.style, self.palette) = (style, *style.theme.palette());
+    }
+
+    /// The colours in force.
+    pub fn palette(&self) -> Palette {
+        self.palette
+    }
+
+    /// Paints with other colours than the theme's, until the style is set again.
+    pub fn set_palette(&mut self, palette: Palette) {
+        self.palette = palette;
+    }
+
+    /// Changes whenever quads that were painted earlier may have gone stale.
+    pub fn revision(&self) -> u64 {
+        self.arrivals + self.atlas.restarts()
     }
 
     /// What rows are set for.
@@ -127,6 +144,11 @@ impl Typesetter {
         self.fonts.begin_frame();
         self.atlas.begin_frame();
         self.frame += 1;
+    }
+
+    /// While hurried, painting makes do with the syntax colours in hand and asks for no more.
+    pub fn set_hurried(&mut self, is_hurried: bool) {
+        self.highlights.is_hurried = is_hurried;
     }
 
     /// Whether this frame lacks sprites that the next one would have.

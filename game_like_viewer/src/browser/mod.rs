@@ -7,13 +7,14 @@ use std::{cell::RefCell, rc::Rc, time::Duration};
 
 use ringside_components::{
     action::Action,
+    embedding::{Colors, Features},
     fetch::Request,
     host::Effect,
     steering::{Draft, SteerAction},
 };
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;
-use web_sys::{AbortSignal, ImageBitmap, WebGl2RenderingContext};
+use web_sys::{AbortSignal, ImageBitmap, RequestInit, WebGl2RenderingContext};
 
 use self::{painter::Painter, transport::Transport};
 use crate::{Surface, Viewer, wire};
@@ -25,8 +26,8 @@ extern "C" {
     pub type Host;
     #[wasm_bindgen(method)]
     fn wake(this: &Host);
-    #[wasm_bindgen(method)]
-    fn crash(this: &Host, message: &str);
+    #[wasm_bindgen(method, catch)]
+    async fn fetch(this: &Host, url: &str, init: &RequestInit) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method)]
     fn copy(this: &Host, text: &str);
     #[wasm_bindgen(method, js_name = copyWhole)]
@@ -87,7 +88,6 @@ impl Bridge {
     /// Starts a viewer. Saved preferences that cannot be read give way to the defaults.
     #[wasm_bindgen(constructor)]
     pub fn new(host: Host, screen: &JsValue, preferences: &str) -> Result<Self, JsError> {
-        report_panics_to(host.clone());
         let preferences = serde_json::from_str(preferences).unwrap_or_default();
         let mut viewer = Viewer::new(from_js(screen)?, preferences);
         viewer.set_utc_offset(|at| {
@@ -115,12 +115,12 @@ impl Bridge {
     pub fn frame(&mut self, now: f64) -> Option<f64> {
         let (wake, address_before, surface, effects, dispatches) = {
             let Shared { viewer, painter } = &mut *self.shared.borrow_mut();
-            let address_before = viewer.has_input().then(|| viewer.address()).flatten();
+            let address_before = viewer.may_jump().then(|| viewer.address()).flatten();
             let wake = viewer.frame(Duration::from_secs_f64(now.max(0.0) / 1000.0));
             match painter {
                 Some(painter) => painter.paint(&mut viewer.picture()),
                 // A restored context gets all textures afresh.
-                None => *viewer.picture() = crate::Picture::default(),
+                None => viewer.picture().atlas_patches.clear(),
             }
             (
                 wake,
@@ -168,6 +168,29 @@ impl Bridge {
     /// See [`Viewer::input`].
     pub fn input(&self, input: &JsValue) -> Result<(), JsError> {
         from_js(input).map(|input| self.with(|viewer| viewer.input(input)))
+    }
+
+    /// See [`Viewer::wheel`].
+    pub fn wheel(&self, x: f32, y: f32, delta_x: f32, delta_y: f32) -> bool {
+        self.with(|viewer| viewer.wheel([x, y].into(), [delta_x, delta_y].into()))
+    }
+
+    /// Says what the backend can do, as [`Features`].
+    #[wasm_bindgen(js_name = setFeatures)]
+    pub fn set_features(&self, features: &JsValue) -> Result<(), JsError> {
+        from_js::<Features>(features)
+            .map(|it| self.with(|viewer| viewer.world().insert_resource(it)))
+    }
+
+    /// Replaces the host's [`Colors`].
+    #[wasm_bindgen(js_name = setColors)]
+    pub fn set_colors(&self, colors: &JsValue) -> Result<(), JsError> {
+        from_js::<Colors>(colors).map(|it| self.with(|viewer| viewer.world().insert_resource(it)))
+    }
+
+    /// Goes to the transcript's end, and follows it.
+    pub fn latest(&self) {
+        self.with(|viewer| viewer.act(Action::Latest));
     }
 
     /// See [`Viewer::key`].
@@ -260,13 +283,21 @@ impl Bridge {
     }
 }
 
-fn report_panics_to(host: Host) {
-    thread_local!(static HOST: RefCell<Option<Host>> = const { RefCell::new(None) });
-    HOST.set(Some(host));
+impl Drop for Bridge {
+    fn drop(&mut self) {
+        self.transport.abort_all();
+    }
+}
+
+/// Sets the function that learns where in the source a panic ended every viewer of this module.
+#[wasm_bindgen(js_name = onPanic)]
+pub fn on_panic(report: js_sys::Function) {
+    thread_local!(static REPORT: RefCell<js_sys::Function> = panic!("it is set below"));
+    REPORT.set(report);
     std::panic::set_hook(Box::new(|panic| {
         // The message may quote a transcript, so only the place is reported.
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
-        HOST.with_borrow(|host| host.iter().for_each(|host| host.crash(&place)));
+        let _ = REPORT.with_borrow(|report| report.call1(&JsValue::NULL, &place.into()));
     }));
 }
 

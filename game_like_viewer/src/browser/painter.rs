@@ -79,10 +79,8 @@ impl Painter {
         }
 
         let size = picture.screen.size.to_u32().to_array();
-        let textures = std::mem::take(&mut picture.egui_textures);
         self.inner.clear(size, picture.ground.to_normalized_gamma_f32());
         self.inner.paint_primitives(size, 1.0, &picture.rows);
-        let ratio = picture.screen.pixel_ratio;
-        self.inner.paint_and_update_textures(size, ratio, &picture.chrome, &textures);
+        self.inner.paint_primitives(size, picture.screen.pixel_ratio, &picture.chrome);
     }
 }

@@ -47,6 +47,10 @@ impl Transport {
         }
     }
 
+    pub fn abort_all(&self) {
+        self.under_way.borrow().values().for_each(AbortController::abort);
+    }
+
     async fn carry_out(self, ticket: Ticket, request: Request, aborted: AbortSignal) {
         let call = wire::call(&request);
         let outcome = match &request {
@@ -54,7 +58,7 @@ impl Transport {
             Request::Stream(..) | Request::Replay(..) => {
                 Err(self.listen(ticket, &call.url, &aborted).await)
             }
-            _ => exchange(&request, &call, &aborted).await,
+            _ => exchange(&self.host, &request, &call, &aborted).await,
         };
         self.under_way.borrow_mut().remove(&ticket);
         self.shared.borrow_mut().viewer.deliver(ticket, outcome);
@@ -100,16 +104,16 @@ impl Transport {
     }
 }
 
-async fn exchange(request: &Request, call: &Call, aborted: &AbortSignal) -> Outcome {
+async fn exchange(host: &Host, request: &Request, call: &Call, aborted: &AbortSignal) -> Outcome {
     let timed_out = AbortSignal::timeout_with_f64(REQUEST_TIMEOUT.as_secs_f64() * 1000.0);
-    match fetch(call, &AbortSignal::any(&Array::of2(aborted, &timed_out))).await {
+    match fetch(host, call, &AbortSignal::any(&Array::of2(aborted, &timed_out))).await {
         Ok((status, body)) => wire::decode(request, status, &body),
         Err(_) if timed_out.aborted() => Err(wire::failure("The server took too long.")),
-        Err(_) => Err(wire::failure("The server cannot be reached. Is Ringside running?")),
+        Err(_) => Err(wire::failure("The server cannot be reached. Is it running?")),
     }
 }
 
-async fn fetch(call: &Call, signal: &AbortSignal) -> Result<(u16, Vec<u8>), JsValue> {
+async fn fetch(host: &Host, call: &Call, signal: &AbortSignal) -> Result<(u16, Vec<u8>), JsValue> {
     let init = RequestInit::new();
     init.set_method(call.method);
     init.set_signal(Some(signal));
@@ -119,9 +123,7 @@ async fn fetch(call: &Call, signal: &AbortSignal) -> Result<(u16, Vec<u8>), JsVa
         init.set_headers(&headers);
         init.set_body(&json.into());
     }
-    let window = web_sys::window().ok_or(JsValue::NULL)?;
-    let response: Response =
-        JsFuture::from(window.fetch_with_str_and_init(&call.url, &init)).await?.unchecked_into();
+    let response: Response = host.fetch(&call.url, &init).await?.unchecked_into();
     let body = JsFuture::from(response.array_buffer()?).await?;
     Ok((response.status(), Uint8Array::new(&body).to_vec()))
 }

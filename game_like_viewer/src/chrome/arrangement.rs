@@ -5,6 +5,7 @@
 
 use bevy::prelude::*;
 use ringside_components::{
+    embedding::Features,
     library::{Library, Transcript},
     replay::Replay,
     screen::{CssRect, Screen, Viewport},
@@ -35,6 +36,8 @@ pub(super) struct Arrangement {
     pub compact: bool,
     pub top_bar: CssRect,
     pub bottom_bar: CssRect,
+    /// The room that the bottom bar's buttons left for the reader's position.
+    pub position: CssRect,
     /// Under the bottom bar: the composer or the replay bar, if there is one.
     pub dock: CssRect,
     /// How much of the stage's foot the queue and the agents' questions covered in the last frame.
@@ -57,15 +60,17 @@ impl Arrangement {
 
 pub(super) fn arrange(
     mut arrangement: ResMut<Arrangement>,
-    mut library: ResMut<Library>,
+    library: ResMut<Library>,
     mut overlay: ResMut<Overlay>,
     mut viewport: ResMut<Viewport>,
+    features: Res<Features>,
     replay: Res<Replay>,
     screen: Res<Screen>,
     transcript: Res<Transcript>,
 ) {
     let mut rest = screen.bounds();
-    let (has_sidebar, compact) = (rest.width() >= SIDEBAR_FROM, rest.width() < COMPACT_UNDER);
+    let has_sidebar = features.library && rest.width() >= SIDEBAR_FROM;
+    let compact = rest.width() < COMPACT_UNDER;
     let list = if has_sidebar {
         rest.cut_left(LIST_WIDTH)
     } else {
@@ -84,7 +89,6 @@ pub(super) fn arrange(
     rest.cut_left(centred.min(stage.width() - WIDEST_COLUMN - right).max(left));
     let column = rest.cut_left((rest.width() - right).clamp(TARGET, WIDEST_COLUMN));
 
-    let tray_height = arrangement.tray_height;
     *arrangement = Arrangement {
         list,
         has_sidebar,
@@ -92,16 +96,18 @@ pub(super) fn arrange(
         top_bar,
         bottom_bar,
         dock,
-        tray_height,
         stage,
         column,
+        ..*arrangement
     };
     viewport.set_if_neq(Viewport {
         column: screen.device_rect(column),
         head_room: screen.device(TARGET),
-        foot_room: screen.device(FOOT_ROOM + tray_height),
+        foot_room: screen.device(FOOT_ROOM + arrangement.tray_height),
     });
-    library.height = list.height() - list::HEAD_HEIGHT;
+    library
+        .map_unchanged(|library| &mut library.height)
+        .set_if_neq(list.height() - list::HEAD_HEIGHT);
     if has_sidebar && *overlay == Overlay::Drawer {
         *overlay = Overlay::None;
     }

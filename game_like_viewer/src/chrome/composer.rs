@@ -4,6 +4,7 @@ use bevy::prelude::Res;
 use ringside_components::{
     action::Action,
     control::ControlKind,
+    embedding::Features,
     input::Field,
     library::Transcript,
     replay::Replay,
@@ -25,6 +26,7 @@ const BUTTON_WIDTH: f32 = 76.0;
 
 pub(super) fn draw(
     mut pen: Pen,
+    features: Res<Features>,
     replay: Res<Replay>,
     steering: Res<Steering>,
     transcript: Res<Transcript>,
@@ -52,7 +54,7 @@ pub(super) fn draw(
         pen.button(picker, row.cut_left(width));
     }
 
-    let (status, light) = status(&steering, pen.palette());
+    let (status, light) = status(&steering, *features, &pen.palette());
     pen.fill(row.cut_left(26.0).centred(8.0, 8.0), 4.0, light);
     let label = pen.paragraph(&status, SMALL, row.width());
     let muted = pen.palette().muted;
@@ -65,11 +67,14 @@ pub(super) fn stop_button(steering: &Steering) -> Button {
     Button::worded("stop", "Stop", stop).outlined()
 }
 
-fn status(steering: &Steering, palette: &Palette) -> (String, Color) {
+fn status(steering: &Steering, features: Features, palette: &Palette) -> (String, Color) {
     let working = steering.agents().iter().find(|agent| agent.state == AgentState::Working);
     let Some(agent) = working.or(steering.target()) else {
         let words = match steering.status {
-            Some(_) => "No agent. Start Ringside with --agent, --opencode or --realtime.",
+            Some(_) if features.library => {
+                "No agent. Start Ringside with --agent, --opencode or --realtime."
+            }
+            Some(_) => "No agent",
             None => "Connecting…",
         };
         return (words.to_owned(), palette.muted);

@@ -5,6 +5,7 @@ use bevy_egui::egui::{self, Color32, Shape, pos2};
 use ringside_components::{
     action::Action,
     control::ControlKind,
+    embedding::Features,
     keymap::BINDINGS,
     library::Transcript,
     replay::ReplayAction,
@@ -28,6 +29,7 @@ const MENU_WIDTH: f32 = 220.0;
 
 pub(super) fn draw(
     mut pen: Pen,
+    features: Res<Features>,
     overlay: Res<Overlay>,
     preferences: Res<Preferences>,
     ring: Res<Ring>,
@@ -35,8 +37,8 @@ pub(super) fn draw(
 ) {
     match &*overlay {
         Overlay::None | Overlay::Drawer => {}
-        Overlay::Menu => menu(&mut pen, &preferences, &ring, &transcript),
-        Overlay::Help => help(&mut pen),
+        Overlay::Menu => menu(&mut pen, *features, &preferences, &ring, &transcript),
+        Overlay::Help => help(&mut pen, *features),
         Overlay::Image(image, source) => full_size(&mut pen, *image, source),
         Overlay::Rename(title) => dialogs::rename(&mut pen, title),
         Overlay::Delete => dialogs::remove(&mut pen, &transcript, "Delete", Action::Delete),
@@ -45,7 +47,13 @@ pub(super) fn draw(
     }
 }
 
-fn menu(pen: &mut Pen, preferences: &Preferences, ring: &Ring, transcript: &Transcript) {
+fn menu(
+    pen: &mut Pen,
+    features: Features,
+    preferences: &Preferences,
+    ring: &Ring,
+    transcript: &Transcript,
+) {
     let theme = match preferences.theme {
         ThemeChoice::System => "Theme: system",
         ThemeChoice::Light => "Theme: light",
@@ -74,6 +82,10 @@ fn menu(pen: &mut Pen, preferences: &Preferences, ring: &Ring, transcript: &Tran
         );
         items.push(("delete", "Delete…", button(Action::Show(Overlay::Delete))));
     }
+
+    items.retain(
+        |(.., kind)| !matches!(kind, ControlKind::Button(Some(action)) if !features.offers(action)),
+    );
 
     let palette = pen.palette();
     pen.backdrop(0.0);
@@ -104,12 +116,13 @@ fn menu(pen: &mut Pen, preferences: &Preferences, ring: &Ring, transcript: &Tran
     }
 }
 
-fn help(pen: &mut Pen) {
+fn help(pen: &mut Pen, features: Features) {
     let (palette, screen) = (pen.palette(), pen.screen.bounds());
     pen.backdrop(0.6);
 
     let columns = if screen.width() >= 760.0 { 2 } else { 1 };
-    let lines = BINDINGS.len().div_ceil(columns);
+    let keys: Vec<_> = BINDINGS.iter().filter(|key| features.offers(&key.action)).collect();
+    let lines = keys.len().div_ceil(columns);
     let line_height = ((screen.height() - 96.0) / lines as f32).min(32.0);
     let width = (columns as f32 * 364.0).min(screen.width() - 16.0);
     let card = screen.centred(width, lines as f32 * line_height + 72.0);
@@ -121,7 +134,7 @@ fn help(pen: &mut Pen) {
     pen.text("Keys", TITLE, head.inflate(-16.0, 0.0), palette.strong);
 
     let column_width = rest.width() / columns as f32;
-    for bindings in BINDINGS.chunks(lines) {
+    for bindings in keys.chunks(lines) {
         let mut column = rest.cut_left(column_width).inflate(-16.0, 0.0);
         for binding in bindings {
             let mut line = column.cut_top(line_height);
@@ -135,8 +148,7 @@ fn help(pen: &mut Pen) {
             pen.text(binding.meaning, BODY, line, palette.text);
         }
     }
-    let spoken =
-        BINDINGS.iter().map(|key| format!("{}: {}.", key.meaning, key.chords.join(" or ")));
+    let spoken = keys.iter().map(|key| format!("{}: {}.", key.meaning, key.chords.join(" or ")));
     pen.control("keyList", spoken.collect::<Vec<_>>().join(" "), card, ControlKind::Status);
 }
 

@@ -15,7 +15,7 @@ use ringside_components::{
 };
 use ringside_typeset::{Color, Label, LabelStyle, Palette, Scene};
 
-use super::{arrangement::Arrangement, button::Button, cut::Cut, icon::Icon};
+use super::{arrangement::Arrangement, button::Button, cut::Cut, icon::Icon, situation::Situation};
 use crate::picture::{color32, fill_mesh};
 
 pub(super) const TITLE: LabelStyle = LabelStyle { size: 15.0, bold: true, mono: false };
@@ -23,10 +23,6 @@ pub(super) const BODY: LabelStyle = LabelStyle { size: 13.5, bold: false, mono: 
 pub(super) const SMALL: LabelStyle = LabelStyle { size: 12.0, bold: false, mono: false };
 pub(super) const CODE: LabelStyle = LabelStyle { size: 11.5, bold: false, mono: true };
 pub(super) const RADIUS: f32 = 8.0;
-
-/// The name of the control under the mouse.
-#[derive(Resource, Default)]
-pub(super) struct Hovered(pub Option<Cow<'static, str>>);
 
 pub(super) fn to_egui(rect: CssRect) -> egui::Rect {
     egui::Rect::from_min_max(pos2(rect.min.x, rect.min.y), pos2(rect.max.x, rect.max.y))
@@ -37,7 +33,7 @@ pub(super) fn to_egui(rect: CssRect) -> egui::Rect {
 pub(super) struct Pen<'w, 's> {
     context: Single<'w, 's, &'static mut EguiContext>,
     controls: ResMut<'w, Controls>,
-    hovered: Res<'w, Hovered>,
+    situation: Res<'w, Situation>,
     scene: Local<'s, Scene>,
     clip: Local<'s, Option<CssRect>>,
     pub press: ResMut<'w, Press>,
@@ -46,8 +42,8 @@ pub(super) struct Pen<'w, 's> {
 }
 
 impl Pen<'_, '_> {
-    pub fn palette(&self) -> &'static Palette {
-        self.press.style().theme.palette()
+    pub fn palette(&self) -> Palette {
+        self.press.palette()
     }
 
     /// Confines whatever `draw` draws or registers to a rectangle.
@@ -140,7 +136,7 @@ impl Pen<'_, '_> {
         kind: ControlKind,
     ) -> bool {
         let name = name.into();
-        let hovered = self.hovered.0.as_ref() == Some(&name);
+        let hovered = self.situation.hovered.as_ref() == Some(&name);
         if let Some(rect) = rect.intersection(&self.clip()) {
             self.controls.push(Control { name, label: label.into(), rect, kind });
         }

@@ -4,7 +4,6 @@ use bevy::prelude::{Res, ResMut};
 use ringside_components::{
     action::Action,
     control::ControlKind,
-    gesture::Hand,
     motion::Surface,
     replay::{Replay, ReplayAction, Replaying, SPEEDS},
     screen::CssRect,
@@ -25,20 +24,14 @@ pub(super) const HEIGHT: f32 = 2.0 * TARGET + 4.0;
 const PANEL_WIDTH: f32 = 400.0;
 const CODE_LINE: f32 = 17.0;
 
-pub(super) fn draw(
-    mut pen: Pen,
-    mut replay: ResMut<Replay>,
-    hand: Res<Hand>,
-    steering: Res<Steering>,
-) {
+pub(super) fn draw(mut pen: Pen, mut replay: ResMut<Replay>, steering: Res<Steering>) {
     let Some(replay) = &mut replay.0 else { return };
     let (palette, dock) = (pen.palette(), pen.regions.dock);
-    pen.fill(dock, 0.0, palette.panel);
     pen.control("dock", "", dock, ControlKind::Panel);
 
     let mut content = pen.regions.dock_content();
     let timeline = content.cut_top(TARGET);
-    tracks::timeline(&mut pen, timeline, replay.progress.fraction as f32, &hand);
+    tracks::timeline(&mut pen, timeline);
     let events = &replay.progress.events;
     let current =
         events.iter().position(|event| Some(&event.position) == replay.progress.position.as_ref());

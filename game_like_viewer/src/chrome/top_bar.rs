@@ -4,6 +4,7 @@ use bevy::prelude::Res;
 use ringside_components::{
     action::{Action, FindAction},
     control::ControlKind,
+    embedding::Features,
     library::Transcript,
     view::Overlay,
 };
@@ -17,14 +18,14 @@ use super::{
     words,
 };
 
-pub(super) fn draw(mut pen: Pen, transcript: Res<Transcript>) {
+pub(super) fn draw(mut pen: Pen, features: Res<Features>, transcript: Res<Transcript>) {
     let palette = pen.palette();
     let mut bar = pen.regions.top_bar;
     pen.control("topBar", "", bar, ControlKind::Panel);
     pen.fill({ bar }.cut_bottom(1.0), 0.0, palette.border);
     bar = bar.inflate(-4.0, -4.0);
 
-    if !pen.regions.has_sidebar {
+    if features.library && !pen.regions.has_sidebar {
         let button = Button::new("list", "Transcripts", Action::Show(Overlay::Drawer));
         pen.button(button.icon(Icon::List), bar.cut_left(TARGET));
     }
@@ -33,9 +34,12 @@ pub(super) fn draw(mut pen: Pen, transcript: Res<Transcript>) {
         pen.button(button.icon(Icon::Back), bar.cut_left(TARGET));
     }
 
-    let mut buttons = bar.cut_right(TARGET * if pen.regions.compact { 2.0 } else { 3.0 });
-    let find = Button::new("find", "Find", Action::Find(FindAction::Open));
-    pen.button(find.icon(Icon::Search), buttons.cut_left(TARGET));
+    let count = 1 + u8::from(features.find) + u8::from(!pen.regions.compact);
+    let mut buttons = bar.cut_right(TARGET * f32::from(count));
+    if features.find {
+        let find = Button::new("find", "Find", Action::Find(FindAction::Open));
+        pen.button(find.icon(Icon::Search), buttons.cut_left(TARGET));
+    }
     let menu = Button::new("menu", "Options", Action::Show(Overlay::Menu));
     pen.button(menu.icon(Icon::Options), buttons.cut_left(TARGET));
     if !pen.regions.compact {

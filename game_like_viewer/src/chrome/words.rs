@@ -1,5 +1,7 @@
 //! Numbers and particulars as a reader would say them.
 
+use std::fmt::{self, Display};
+
 use ringside_components::layout::Reading;
 use ringside_protocol::SessionSummary;
 use ringside_typeset::Typesetter;
@@ -12,18 +14,18 @@ pub(super) fn particulars(summary: &SessionSummary, press: &Typesetter) -> Strin
 }
 
 /// Which raw rows of the current object are on screen.
-pub(super) fn rows_in_part(reading: &Reading) -> String {
+pub(super) fn rows_in_part(reading: &Reading) -> impl Display {
     let total = reading.object.total_rows;
     let first = (reading.shown.start as u32 + 1).min(total);
-    match (reading.shown.end.ceil() as u32).min(total) {
-        last if last > first => format!("Rows {first}–{last} of {total} in this part"),
-        _ => format!("Row {first} of {total} in this part"),
-    }
+    fmt::from_fn(move |f| match (reading.shown.end.ceil() as u32).min(total) {
+        last if last > first => write!(f, "Rows {first}–{last} of {total} in this part"),
+        _ => write!(f, "Row {first} of {total} in this part"),
+    })
 }
 
 /// How far through the whole transcript the screen is.
-pub(super) fn share_of_all(share: f32) -> String {
-    format!("About {}% through", (share * 100.0).round() as u32)
+pub(super) fn share_of_all(share: f32) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "About {}% through", (share * 100.0).round() as u32))
 }
 
 fn size(bytes: u64) -> String {

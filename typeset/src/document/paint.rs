@@ -34,7 +34,7 @@ pub struct Marks<'a> {
 struct Painter<'a> {
     document: &'a Document,
     marks: &'a Marks<'a>,
-    palette: &'static Palette,
+    palette: &'a Palette,
     brush: Brush<'a>,
     hovered: Option<&'a Control>,
 }
@@ -49,7 +49,7 @@ impl Document {
         marks: &Marks,
         scene: &mut Scene,
     ) {
-        let palette = t.style().theme.palette();
+        let palette = &t.palette();
         let hovered = marks.pointer.and_then(|pointer| self.control_at(pointer));
         let brush = t.brush(origin, clip, scene);
         let ys = brush.visible().y_range();

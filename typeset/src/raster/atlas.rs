@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{GlyphKey, Icon, bitmap::Bitmap};
 use crate::{Rect, geometry::rect};
 
-/// The width and height of the atlas texture.
+/// The width and height of the atlas texture. Its first texel is white, for plain fills.
 pub const ATLAS_SIZE: i32 = 2048;
 
 /// Sprites remembered, blank ones included.
@@ -25,7 +25,6 @@ pub struct AtlasPatch {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum SpriteKey {
-    Solid,
     Glyph(GlyphKey),
     Icon { icon: Icon, side: i32 },
     Ring { radius: i32, thickness: i32 },
@@ -48,23 +47,31 @@ pub struct Atlas {
     is_full: bool,
     /// Whether this frame began with an empty atlas, so that another try would do no better.
     is_fresh: bool,
+    restarts: u64,
 }
 
 impl Default for Atlas {
     fn default() -> Self {
-        Self {
+        let mut atlas = Self {
             allocator: BucketedAtlasAllocator::new(size2(ATLAS_SIZE, ATLAS_SIZE)),
             sprites: FxHashMap::default(),
             patches: Vec::new(),
             is_full: false,
             is_fresh: true,
-        }
+            restarts: 0,
+        };
+        atlas.store(Bitmap { bounds: rect(0, 0, 2, 2), rgba: vec![255; 16], is_colored: false });
+        atlas
     }
 }
 
 impl Atlas {
     pub fn clear(&mut self) {
-        *self = Self::default();
+        *self = Self { restarts: self.restarts + 1, ..Self::default() };
+    }
+
+    pub fn restarts(&self) -> u64 {
+        self.restarts
     }
 
     pub fn begin_frame(&mut self) {
@@ -117,5 +124,16 @@ impl Atlas {
         let Rect { min, max } = place.inflate(-1, -1);
         let uv = [min.x, min.y, max.x, max.y].map(|edge| edge as f32 / ATLAS_SIZE as f32);
         Some(Sprite { bounds: bounds.inflate(-1, -1), uv, is_colored })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_texel_is_white() {
+        let patches = Atlas::default().take_patches();
+        assert_eq!(patches, [AtlasPatch { rect: rect(0, 0, 2, 2), rgba: vec![255; 16] }]);
     }
 }

@@ -12,22 +12,23 @@ use crate::{
     geometry::{Vector, rect},
 };
 
-/// Draws in local coordinates, which `offset` moves into the scene's.
+/// Adds quads to a [`Scene`]. It allocates only for a sprite that it has not drawn before.
 pub struct Brush<'a> {
-    pub typesetter: &'a mut Typesetter,
-    pub scene: &'a mut Scene,
-    pub offset: Vector,
+    pub(crate) typesetter: &'a mut Typesetter,
+    pub(crate) scene: &'a mut Scene,
+    /// Moves the local coordinates that it draws in into the scene's.
+    pub(crate) offset: Vector,
     /// In the scene's coordinates.
-    pub clip: Rect,
+    pub(crate) clip: Rect,
 }
 
 impl Brush<'_> {
     /// The clip in local coordinates.
-    pub fn visible(&self) -> Rect {
+    pub(crate) fn visible(&self) -> Rect {
         self.clip.translate(-self.offset)
     }
 
-    pub fn quad(&mut self, rect: Rect, uv: [f32; 4], color: Color, texture: Texture) {
+    pub(crate) fn quad(&mut self, rect: Rect, uv: [f32; 4], color: Color, texture: Texture) {
         let quad = Quad { rect: rect.translate(self.offset), uv, color, texture };
         self.scene.push_clipped(quad, self.clip);
     }
@@ -38,7 +39,7 @@ impl Brush<'_> {
         self.quad(bounds.translate(origin.to_vector()), uv, color, Texture::Atlas);
     }
 
-    pub fn glyph(&mut self, glyph: GlyphKey, origin: Point, color: Color) {
+    pub(crate) fn glyph(&mut self, glyph: GlyphKey, origin: Point, color: Color) {
         let Typesetter { atlas, fonts, .. } = &mut *self.typesetter;
         let key = SpriteKey::Glyph(glyph);
         fonts.touch(glyph.face);
@@ -49,27 +50,25 @@ impl Brush<'_> {
         self.stamp(sprite, origin, color);
     }
 
-    pub fn icon(&mut self, icon: Icon, square: Rect, color: Color) {
+    pub(crate) fn icon(&mut self, icon: Icon, square: Rect, color: Color) {
         let side = square.width();
         let sprite =
             self.typesetter.atlas.sprite(SpriteKey::Icon { icon, side }, || icon.bitmap(side));
         self.stamp(sprite, square.min, color);
     }
 
-    pub fn outline(&mut self, outline: &Outline, origin: Point, color: Color) {
+    pub(crate) fn outline(&mut self, outline: &Outline, origin: Point, color: Color) {
         let key = SpriteKey::Outline(outline.key);
         let sprite = self.typesetter.atlas.sprite(key, || outline.bitmap());
         self.stamp(sprite, origin, color);
     }
 
+    /// A plain box.
     pub fn fill(&mut self, area: Rect, color: Color) {
-        let square = || Bitmap::of("M0 0H4V4H0Z", Fill::NonZero.into(), None);
-        if let Some(sprite) = self.typesetter.atlas.sprite(SpriteKey::Solid, square) {
-            let [u, v] = middle(sprite.uv);
-            self.quad(area, [u, v, u, v], color, Texture::Atlas);
-        }
+        self.quad(area, [0.0; 4], color, Texture::Atlas);
     }
 
+    /// A box with round corners.
     pub fn rounded(&mut self, area: Rect, radius: i32, color: Color) {
         let r = self.corners(area, radius, radius, color);
         let Rect { min, max } = area;
@@ -97,7 +96,7 @@ impl Brush<'_> {
         let draw = || ring(radius, thickness);
         let key = SpriteKey::Ring { radius, thickness };
         let Some(Sprite { uv, .. }) = self.typesetter.atlas.sprite(key, draw) else { return 0 };
-        let [u, v] = middle(uv);
+        let [u, v] = [uv[0].midpoint(uv[2]), uv[1].midpoint(uv[3])];
         for (x, u0, u1) in [(area.min.x, uv[0], u), (area.max.x - radius, u, uv[2])] {
             for (y, v0, v1) in [(area.min.y, uv[1], v), (area.max.y - radius, v, uv[3])] {
                 self.quad(rect(x, y, radius, radius), [u0, v0, u1, v1], color, Texture::Atlas);
@@ -105,10 +104,6 @@ impl Brush<'_> {
         }
         radius
     }
-}
-
-fn middle([u0, v0, u1, v1]: [f32; 4]) -> [f32; 2] {
-    [u0.midpoint(u1), v0.midpoint(v1)]
 }
 
 fn ring(radius: i32, thickness: i32) -> Option<Bitmap> {
@@ -125,19 +120,9 @@ fn ring(radius: i32, thickness: i32) -> Option<Bitmap> {
     Some(bitmap)
 }
 
-/// Shapes for the chrome, in the same style as those of rows.
 impl Typesetter {
-    pub(crate) fn brush<'a>(
-        &'a mut self,
-        origin: Point,
-        clip: Rect,
-        scene: &'a mut Scene,
-    ) -> Brush<'a> {
+    /// A brush that draws from `origin` of a scene, and only inside `clip`.
+    pub fn brush<'a>(&'a mut self, origin: Point, clip: Rect, scene: &'a mut Scene) -> Brush<'a> {
         Brush { typesetter: self, scene, offset: origin.to_vector(), clip }
-    }
-
-    /// Paints an icon into a square.
-    pub fn paint_icon(&mut self, icon: Icon, square: Rect, color: Color, scene: &mut Scene) {
-        self.brush(Point::zero(), square, scene).icon(icon, square, color);
     }
 }

@@ -6,8 +6,6 @@ use super::bitmap::Bitmap;
 
 /// A small picture that needs no font.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each name says what is drawn")]
 pub enum Icon {
     ChevronRight,
     ChevronDown,

@@ -9,6 +9,6 @@ mod icon;
 pub(crate) use atlas::Atlas;
 pub use atlas::{ATLAS_SIZE, AtlasPatch};
 pub(crate) use bitmap::Outline;
-pub(crate) use brush::Brush;
+pub use brush::Brush;
 pub(crate) use glyph::GlyphKey;
-pub use icon::Icon;
+pub(crate) use icon::Icon;
