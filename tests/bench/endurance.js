@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { attachment, logLines, png, reply, upTo, workingDay } from "../support/log.js";
 import { Prose } from "../support/prose.js";
 import { within } from "../support/state.js";
+import { browserOf, processesOf, stopRecordingRequests } from "./browser.js";
 import { figure } from "./figures.js";
-import { browserOf, memoryOf } from "./workbench.js";
+import { memoryOf } from "./workbench.js";
 
 /** @import { State, ViewerWindow } from "../support/state.js" */
 
@@ -72,6 +73,7 @@ export async function* endure(bench) {
   const { samples, memories } = await bench.read(
     bench.file("demanding.jsonl", lines),
     async (viewer) => {
+      await stopRecordingRequests(viewer);
       const at = within((await viewer.state()).viewport);
       const [samples, memories] = [
         /** @type {State["stats"][]} */ ([]),
@@ -108,10 +110,8 @@ export async function* endure(bench) {
 async function tabMemory(viewer) {
   await viewer.settled();
   await viewer.devtools.send("HeapProfiler.collectGarbage");
-  const devtools = await browserOf(viewer.page).newBrowserCDPSession();
-  const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");
-  // The browser keeps an idle renderer in reserve.
-  const [tab] = processInfo
+  // The browser has other renderers, which have done far less.
+  const [tab] = (await processesOf(browserOf(viewer.page)))
     .filter(({ type }) => type === "renderer")
     .sort((a, b) => b.cpuTime - a.cpuTime);
   return memoryOf(tab.id, "RssAnon");

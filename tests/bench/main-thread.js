@@ -1,7 +1,7 @@
 /** The processor time of a tab's main thread. Unlike the clock, it stops while other programs run. */
 
 import assert from "node:assert/strict";
-import { browserOf } from "./workbench.js";
+import { browserOf } from "./browser.js";
 
 /** @import { Viewer } from "../support/viewer.js" */
 

@@ -5,6 +5,7 @@ import { copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { scratchFolder } from "../support/server.js";
+import { stopRecordingRequests } from "./browser.js";
 
 /** @import { Server } from "../support/server.js" */
 /** @import { Row } from "../support/state.js" */
@@ -56,7 +57,8 @@ export async function allRows(server, id) {
  * @param {Server} server
  * @param {string} id
  */
-export async function showInReact({ page }, server, id, { splitsBlocks = false } = {}) {
+export async function showInReact(tab, server, id, { splitsBlocks = false } = {}) {
+  const { page } = tab;
   built ??= build();
   const folder = built;
   const rows = await allRows(server, id);
@@ -72,4 +74,5 @@ export async function showInReact({ page }, server, id, { splitsBlocks = false }
   await page.locator(`.listening [data-index="${rows.length - 1}"]`).waitFor();
   await page.evaluate(() => document.fonts.ready);
   await page.unrouteAll();
+  await stopRecordingRequests(tab);
 }

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { keyOf, within } from "../support/state.js";
+import { stopRecordingRequests } from "./browser.js";
 import { figure, median, percentile, sum, takeTurns } from "./figures.js";
 import { frameTimes } from "./main-thread.js";
 import { allRows, showInReact } from "./react.js";
@@ -20,6 +21,7 @@ const LOG_MEGABYTES = 30;
 /** @param {Workbench} bench */
 export async function* scroll(bench) {
   const [ours, theirs] = await bench.read(bench.log(LOG_MEGABYTES), async (viewer, server) => {
+    await stopRecordingRequests(viewer);
     const [{ id }] = await server.sessions();
     const keys = (await allRows(server, id)).map(keyOf);
     const react = await bench.tabBeside(viewer);

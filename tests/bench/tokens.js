@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Prose } from "../support/prose.js";
 import { eventually } from "../support/viewer.js";
 import { delta, message, Workspace } from "../support/workspace.js";
+import { stopRecordingRequests } from "./browser.js";
 import { mainThreadTime } from "./main-thread.js";
 
 /** @import { Server } from "../support/server.js" */
@@ -55,6 +56,7 @@ export async function follow(viewer, workspace) {
   // The stream brings this status, so it is open.
   await viewer.page.getByRole("status").getByText("No agent").waitFor({ state: "attached" });
   await viewer.settled();
+  await stopRecordingRequests(viewer);
 }
 
 /**

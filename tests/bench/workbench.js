@@ -1,12 +1,13 @@
 /** The logs, servers and tabs that the benchmarks use. All of them are temporary. */
 
-import assert from "node:assert/strict";
 import { existsSync, mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { launchChromium } from "../support/chromium.js";
 import { logLines, upTo, workingDay, writePieces } from "../support/log.js";
 import { Server, scratchFolder } from "../support/server.js";
-import { Viewer } from "../support/viewer.js";
+import { browserOf, quietTab } from "./browser.js";
+
+/** @import { Viewer } from "../support/viewer.js" */
 
 /** Megabytes in the log that the large one is compared with. */
 export const SMALL = 10;
@@ -31,9 +32,6 @@ export function memoryOf(pid, field) {
 
 export const peakMemory = (/** @type {import("node:child_process").ChildProcess} */ { pid }) =>
   memoryOf(pid, "VmHWM");
-
-export const browserOf = (/** @type {import("playwright-core").Page} */ page) =>
-  page.context().browser() ?? assert.fail("the page has no browser");
 
 /**
  * Adds the fields of real logs that Ringside ignores and other viewers insist on.
@@ -93,12 +91,14 @@ export class Workbench {
    */
   async browse(use) {
     const browser = await launchChromium();
-    return use(await Viewer.create(browser)).finally(() => browser.close());
+    return quietTab(browser)
+      .then(use)
+      .finally(() => browser.close());
   }
 
   /** Another blank tab in the same browser, with a process of its own. */
   tabBeside(/** @type {Viewer} */ { page }) {
-    return Viewer.create(browserOf(page));
+    return quietTab(browserOf(page));
   }
 
   /**

@@ -1,0 +1,49 @@
+/** Keeps the browser's own work, and Playwright's, out of the measurements. */
+
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { eventually, Viewer } from "../support/viewer.js";
+import { sum } from "./figures.js";
+
+/** @import { Browser, Page } from "playwright-core" */
+
+const WATCH_SECONDS = 0.15;
+const IDLE_SHARE = 0.1;
+
+export const browserOf = (/** @type {Page} */ page) =>
+  page.context().browser() ?? assert.fail("the page has no browser");
+
+/** @param {Browser} browser */
+export async function processesOf(browser) {
+  const devtools = await browser.newBrowserCDPSession();
+  const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");
+  await devtools.detach();
+  return processInfo;
+}
+
+/**
+ * A blank tab, once the browser has finished setting up its window.
+ * @param {Browser} browser
+ */
+export async function quietTab(browser) {
+  const tab = await Viewer.create(browser);
+  // The main process is left out, as it answers these questions.
+  const used = async () =>
+    sum((await processesOf(browser)).map((it) => (it.type === "browser" ? 0 : it.cpuTime)));
+  await eventually(async () => {
+    const before = await used();
+    await sleep(1000 * WATCH_SECONDS);
+    return (await used()) - before < IDLE_SHARE * WATCH_SECONDS;
+  });
+  return tab;
+}
+
+/**
+ * Playwright has the tab keep a copy of every response, which would count as the page's memory and
+ * time. No public method turns that off.
+ * @param {Viewer} tab
+ */
+export async function stopRecordingRequests({ page }) {
+  const { delegate } = Reflect.get(page, "_connection").toImpl(page);
+  await delegate._mainFrameSession._client.send("Network.disable");
+}
