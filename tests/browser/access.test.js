@@ -21,8 +21,10 @@ const app = stage({
 
 const rolesOn = ({ rows }) => rows.map(({ role }) => role);
 
+/** Starts from the canvas, because past the page's last control Firefox goes on to its toolbar. */
 async function tabTo(reader, name) {
   await reader.caughtUp();
+  await reader.page.locator("canvas").focus();
   for (let presses = 0; presses < 60; presses++) {
     await reader.page.keyboard.press("Tab");
     if (name.test(await reader.focused())) return;

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { logLines, prompt } from "../support/log.js";
 import { within } from "../support/state.js";
 import { eventually } from "../support/viewer.js";
+import { slowTest } from "./harness/browser.js";
 import { assertNear, day, range, textsOn } from "./harness/fixtures.js";
 import { stage } from "./harness/stage.js";
 
@@ -33,7 +34,7 @@ function assertSamePlace(state, { anchor, sessionId }) {
   assert.equal(state.sessionId, sessionId);
 }
 
-test("the printed address opens the most recent transcript", async () => {
+slowTest("the printed address opens the most recent transcript", async () => {
   const tomorrow = new Date(Date.now() + 86_400_000);
   utimesSync(app.path("notes/7.jsonl"), tomorrow, tomorrow);
   await eventually(async () => (await app.server.sessions())[0].title === "Note 7");
@@ -47,7 +48,7 @@ test("a reload returns to the same line, even straight after a scroll", async ()
   assertSamePlace(await reader.started(), place);
 });
 
-test("a pasted link opens the same line, and holds no token", async () => {
+slowTest("a pasted link opens the same line, and holds no token", async () => {
   const [reader, place] = await somewhereInTheDay();
   await reader.caughtUp();
   const link = reader.page.url();

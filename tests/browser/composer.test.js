@@ -66,7 +66,7 @@ test("a draft survives a switch, a lost context and a reload", async () => {
   await reader.drafts("");
 });
 
-test("sending again after a lost reply prompts once", async () => {
+chromiumTest("sending again after a lost reply prompts once", async () => {
   const reader = await openNew("Resent");
   const loseReply = (route) => route.fetch().then(() => route.abort());
   await reader.page.route(/\/steer$/, loseReply, { times: 1 });

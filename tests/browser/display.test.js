@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { attachment, logLines, png, prompt, reply } from "../support/log.js";
 import { drift, moved, steps } from "../support/state.js";
 import { eventually } from "../support/viewer.js";
-import { chromiumTest } from "./harness/browser.js";
+import { chromiumTest, slowTest } from "./harness/browser.js";
 import { assertNear, boundsOfRow, day, numbered, range } from "./harness/fixtures.js";
 import { DARK_GROUND, DARK_TEXT } from "./harness/picture.js";
 import { stage } from "./harness/stage.js";
@@ -33,8 +33,13 @@ const groundOf = async (reader) =>
   (await reader.picture({ x: 2, y: 200, width: 1, height: 1 })).at(0, 0);
 const isLight = (colour) => colour.every((part) => part > 230);
 
-for (const ratio of [1, 1.25, 2, 3]) {
-  test(`at pixel ratio ${ratio}, text is sharp and a notch goes as far as ever`, async () => {
+for (const [ratio, check] of [
+  [1, slowTest],
+  [1.25, test],
+  [2, slowTest],
+  [3, slowTest],
+]) {
+  check(`at pixel ratio ${ratio}, text is sharp and a notch goes as far as ever`, async () => {
     const reader = await app.tab({ viewport: SMALL, deviceScaleFactor: ratio });
     const end = await reader.load(await app.addressOf("Strokes"));
     const backing = await reader.page.locator("canvas").evaluate((it) => [it.width, it.height]);

@@ -7,6 +7,7 @@ import { logLines, reply, writePieces } from "../support/log.js";
 import { drift } from "../support/state.js";
 import { eventually } from "../support/viewer.js";
 import { delta, message, Workspace } from "../support/workspace.js";
+import { slowTest } from "./harness/browser.js";
 import { assertNear, numbered, numbersOn, range, textsOn } from "./harness/fixtures.js";
 import { Link } from "./harness/link.js";
 import { stage } from "./harness/stage.js";
@@ -43,7 +44,7 @@ test("a followed log shows its new lines, and a new log joins the list", async (
   await reader.endsWith("Hello.");
 });
 
-test("a reload in mid-reply reads only the end, and ends like a tab that stayed", async () => {
+slowTest("a reload in mid-reply reads only the end, and ends like a tab that stayed", async () => {
   const workspace = await Workspace.create(app.server, "Reloaded");
   const history = range(1, 500).map((n) => message(`${n}: ${"earlier words ".repeat(300)}`));
   for (const _ of range(1, 3)) await workspace.feed(...history);

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { logLines } from "../support/log.js";
 import { keyOf, moved, travel, within } from "../support/state.js";
 import { eventually } from "../support/viewer.js";
+import { slowTest } from "./harness/browser.js";
 import { assertNear, day, numbered, numbersOn, range } from "./harness/fixtures.js";
 import { DARK_GROUND, DARK_TEXT } from "./harness/picture.js";
 import { stage } from "./harness/stage.js";
@@ -112,7 +113,7 @@ test("keys step from prompt to prompt", async () => {
   assert.equal(firstPrompt(await reader.press("p")), "line 6");
 });
 
-test("reading back to the start shows every checkpoint once, in order", async () => {
+slowTest("reading back to the start shows every checkpoint once, in order", async () => {
   const reader = await app.open("Day");
   const { viewport } = await reader.state();
   const [seen, objects] = [new Map(), new Set()];
