@@ -53,7 +53,7 @@ export async function* firstText(bench) {
     });
   const logs = [SMALL, large].map((megabytes) => bench.log(megabytes));
   const [atSmall, atLarge] = await medians(
-    Math.min(runs, 7),
+    Math.min(runs, 5),
     logs.map((log) => () => toText(log)),
   );
   yield figure(`Launch to text, ${sizeName(SMALL)}`, atSmall, "ms");

@@ -43,12 +43,14 @@ export async function* peers(bench) {
   }
   installPeers();
   const { raced } = bench.sizes;
-  const heats = raced.map((megabytes) => ({ megabytes, path: bench.log(megabytes) }));
+  const runs = Math.ceil(bench.sizes.runs / 5);
+  const heats = raced.map((megabytes) => ({ megabytes, runs, path: bench.log(megabytes) }));
   const results = medianResults(await race(heats, bench.home()));
 
   for (const megabytes of raced) {
     const [ours, ...theirs] = results.filter((result) => result.megabytes === megabytes);
-    assert.ok(ours.open === "ringside" && !ours.isCapped, "Ringside showed no text");
+    const isShown = ours?.open === "ringside" && !ours.isCapped;
+    assert.ok(isShown, `Ringside showed no text of ${sizeName(megabytes)} in time`);
     yield figure(`Launch to text, ${sizeName(megabytes)}`, ours.seconds, "s");
     for (const peer of theirs) yield* compared(peer, ours, leadNeeded(bench, peer));
   }

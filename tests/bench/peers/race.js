@@ -16,12 +16,10 @@ import { CONTESTANTS, furnish } from "./viewers.js";
 /** @import { Contestant } from "./viewers.js" */
 
 /**
- * @typedef {{ megabytes: number, path: string}} Heat
+ * @typedef {{ megabytes: number, path: string, runs: number }} Heat
  * @typedef {{ seconds: number, isCapped: boolean }} Time
  * @typedef {Time & { open: Contestant["opens"][0], megabytes: number }} Result
  */
-
-const RUNS = 3;
 
 assert.deepEqual(Object.keys(networkInterfaces()), ["lo"], "the peers must not reach a network");
 
@@ -29,10 +27,10 @@ const bench = new Workbench(SIZES.full);
 /** One that meets its cap leaves the race, as the logs only get larger. */
 const running = new Set(CONTESTANTS);
 
-for (const { megabytes, path } of /** @type {Heat[]} */ (JSON.parse(process.argv[2]))) {
-  for (let run = 0; run < RUNS; run++) {
+for (const { megabytes, path, runs } of /** @type {Heat[]} */ (JSON.parse(process.argv[2]))) {
+  for (let run = 0; run < runs; run++) {
     for (const contestant of running) {
-      if (run >= (megabytes > SMALL ? contestant.runsWhenLarge : RUNS)) continue;
+      if (run > 0 && megabytes !== SMALL && contestant.isSlow) continue;
       const home = bench.home();
       furnish(home, path);
       for (const open of contestant.opens) {

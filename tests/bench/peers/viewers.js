@@ -15,7 +15,7 @@ import { installed } from "./install.js";
  * @typedef {object} Contestant
  * @property {(keyof typeof import("./index.js").OPENS)[]} opens Each finds what the last one left.
  * @property {number} capSeconds
- * @property {number} runsWhenLarge
+ * @property {boolean} [isSlow] To save minutes, it is run more than once at one size only.
  * @property {(home: string) => { child: Child, address: Promise<URL | string> }} launch
  */
 
@@ -40,8 +40,7 @@ export function furnish(home, log) {
 export const CONTESTANTS = [
   {
     opens: ["ringside"],
-    capSeconds: 30,
-    runsWhenLarge: 3,
+    capSeconds: 150,
     launch(home) {
       const child = ringside(home, [logIn(home), "--port", "0", "--no-open"]);
       return { child, address: printed(child, /http:\S+/) };
@@ -50,7 +49,7 @@ export const CONTESTANTS = [
   {
     opens: ["agentsview", "agentsviewAgain"],
     capSeconds: 150,
-    runsWhenLarge: 1,
+    isSlow: true,
     launch(HOME) {
       const args = ["serve", "--no-browser", "--no-update-check", "--port", "0"];
       const env = {
@@ -66,7 +65,7 @@ export const CONTESTANTS = [
   {
     opens: ["claudeCodeLog"],
     capSeconds: 30,
-    runsWhenLarge: 1,
+    isSlow: true,
     launch(HOME) {
       const output = join(HOME, "log.html");
       const args = [logIn(HOME), "--output", output];
