@@ -49,13 +49,17 @@ static CLASSES: LazyLock<Vec<(Scope, TokenClass)>> = LazyLock::new(|| {
     named.filter_map(|(name, class)| Some((Scope::new(name).ok()?, class))).collect()
 });
 
-pub fn highlight(request: &HighlightRequest) -> Result<Highlights> {
+pub fn check(request: &HighlightRequest) -> Result<()> {
     if request.text.len() > HIGHLIGHT_BYTES {
         return Err(too_large(format!("At most {HIGHLIGHT_BYTES} bytes can be highlighted.")));
     }
+    Ok(())
+}
+
+pub fn highlight(request: &HighlightRequest) -> Highlights {
     let mut spans = Vec::<TokenSpan>::new();
     let Some(grammar) = GRAMMARS.find_syntax_by_token(grammar_name(&request.language)) else {
-        return Ok(Highlights { spans });
+        return Highlights { spans };
     };
     let (mut parser, mut scopes) = (ParseState::new(grammar), ScopeStack::new());
     let started = Instant::now();
@@ -76,7 +80,7 @@ pub fn highlight(request: &HighlightRequest) -> Result<Highlights> {
             break;
         }
     }
-    Ok(Highlights { spans })
+    Highlights { spans }
 }
 
 /// The names that people write after a fence and that no grammar answers to.

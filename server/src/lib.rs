@@ -33,6 +33,8 @@ mod highlight;
 mod http;
 mod image;
 mod import;
+#[doc(hidden)]
+pub mod invariants;
 mod json;
 mod library;
 mod live;
@@ -47,4 +49,5 @@ mod text;
 mod transcript;
 
 pub use cli::run;
+pub use http::Patience;
 pub use server::{Config, Server};

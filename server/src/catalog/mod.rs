@@ -11,8 +11,10 @@ use std::{
 
 use ringside_protocol::{SessionId, SessionSummary};
 
-use self::identify::{Content, identify};
-pub use self::scan::{Found, Origin, Scan};
+pub use self::{
+    identify::{Content, identify},
+    scan::{Found, Origin, Scan},
+};
 use crate::{
     blob::{Blob, Deadline, Disk},
     chain::Chain,

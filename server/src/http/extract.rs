@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use axum::{
     Json,
-    body::to_bytes,
     extract::{FromRequest, FromRequestParts, Path, Query, Request},
     http::{StatusCode, request::Parts},
     response::{IntoResponse, Response},
@@ -12,16 +11,21 @@ use axum::{
 use ringside_protocol::{ApiError, ErrorBody, ObjectId, SessionId};
 use serde::de::DeserializeOwned;
 
-use super::{App, within_budget};
+use super::{
+    App,
+    lanes::{Lane, Lanes},
+    upload::Upload,
+};
 use crate::{
     blob::Deadline,
-    error::{Result, bad_request, no_transcript, too_large},
+    error::{Result, bad_request, no_transcript},
     library::{Library, Source},
-    store::Owner,
+    live::Workspace,
+    store::{Owner, is_stored_id},
     transcript::{Object, Transcript, object_key},
 };
 
-const PAYLOAD_BYTES: usize = 2 << 20;
+const PAYLOAD_BYTES: u64 = 2 << 20;
 
 /// An error on its way to the client.
 pub struct Failure(pub ApiError);
@@ -58,12 +62,12 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
 /// A small JSON body.
 pub struct Payload<T>(pub T);
 
-impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Payload<T> {
+impl<T: DeserializeOwned> FromRequest<Arc<App>> for Payload<T> {
     type Rejection = Failure;
 
-    async fn from_request(request: Request, _: &S) -> Answer<Self> {
-        let body = to_bytes(request.into_body(), PAYLOAD_BYTES).await;
-        let body = body.map_err(|_| too_large("The request's body is larger than 2 MiB."))?;
+    async fn from_request(request: Request, app: &Arc<App>) -> Answer<Self> {
+        let upload = Upload::new(request, PAYLOAD_BYTES)?;
+        let (body, _turn) = upload.whole(&app.lanes.large_bodies).await?;
         let invalid = |error| bad_request(format!("The request's body is not valid: {error}."));
         Ok(Self(serde_json::from_slice(&body).map_err(invalid)?))
     }
@@ -95,15 +99,27 @@ pub struct Opened<'a> {
 }
 
 impl Session {
+    /// Where reads of this transcript wait their turn.
+    pub fn lane(&self) -> Lane {
+        let Lanes { store_reads, file_reads, .. } = &self.app.lanes;
+        if is_stored_id(&self.id) { store_reads.clone() } else { file_reads.clone() }
+    }
+
+    /// The workspace, if it is in memory. The store is not asked.
+    pub fn held_workspace(&self) -> Option<Arc<Workspace>> {
+        let held = self.app.library.workspaces.held(&self.id);
+        held.filter(|workspace| workspace.stored.owner() == Some(&self.owner))
+    }
+
     /// Does `work` on the transcript's source, within the read budget.
     pub async fn with_source<T: Send + 'static>(
         self,
         work: impl FnOnce(&Library, Source, Deadline) -> Result<T> + Send + 'static,
     ) -> Answer<T> {
-        let Self { app, owner, id } = self;
+        let (lane, Self { app, owner, id }) = (self.lane(), self);
         let find =
             move |deadline| work(&app.library, app.library.find(&owner, &id, deadline)?, deadline);
-        Ok(within_budget(find).await?)
+        Ok(lane.within_budget(find).await?)
     }
 
     /// Opens the transcript and does `work` on it, within the read budget.

@@ -11,7 +11,7 @@ use axum::{
 use ringside_protocol::{ApiError, ErrorCode};
 use subtle::ConstantTimeEq;
 
-use super::{App, extract::Answer, within_budget};
+use super::{App, extract::Answer};
 use crate::{
     error::Result,
     store::{Owner, new_secret},
@@ -61,7 +61,7 @@ pub async fn owner(app: &Arc<App>, token: &str) -> Result<Option<Owner>> {
         return Ok(Some(Owner::Local));
     }
     let (store, token) = (app.library.store.clone(), token.to_owned());
-    within_budget(move |deadline| store.authenticate(&token, deadline)).await
+    app.lanes.store_reads.within_budget(move |deadline| store.authenticate(&token, deadline)).await
 }
 
 /// The cookie that stands for `token`, if the token is good.

@@ -1,25 +1,19 @@
 //! The routes that change the store.
 
-use std::{
-    io::{self, Read},
-    sync::Arc,
-    time::Duration,
-};
+use std::sync::Arc;
 
 use axum::{
     Extension, Json,
-    body::{Body, BodyDataStream, Bytes},
-    extract::State,
+    extract::{Request, State},
     http::StatusCode,
 };
-use futures_util::StreamExt;
-use ringside_protocol::{Rename, SessionList, SessionSummary};
+use ringside_protocol::{ApiError, Rename, SessionList, SessionSummary};
 use serde::Deserialize;
-use tokio::runtime::Handle;
 
 use super::{
     App,
     extract::{Answer, Params, Payload, Session},
+    upload::Upload,
 };
 use crate::{
     error::{Result, bad_request, blocking},
@@ -28,10 +22,8 @@ use crate::{
     text::one_line,
 };
 
-/// An upload that is silent for this long has been abandoned.
-const UPLOAD_PATIENCE: Duration = Duration::from_secs(30);
-/// A browser shows a refusal only if it could finish sending, so this much more is taken.
-const DRAINED_BYTES: u64 = 256 << 20;
+/// Anything larger, or endless, would fill the store. `ringside import` has no limit.
+const UPLOAD_BYTES: u64 = 4 << 30;
 
 async fn stored(session: Session) -> Answer<Stored> {
     let find = session.with_source(|_, source, _| match source {
@@ -44,24 +36,26 @@ async fn stored(session: Session) -> Answer<Stored> {
 }
 
 pub async fn rename(
+    State(app): State<Arc<App>>,
     session: Session,
     body: Answer<Payload<Rename>>,
 ) -> Answer<Json<SessionSummary>> {
     let stored = stored(session).await?;
     let Payload(Rename { title }) = body?;
-    Ok(Json(blocking(move || stored.rename(&title)).await?))
+    Ok(Json(app.lanes.store_tasks.run(move || stored.rename(&title)).await?))
 }
 
 pub async fn delete(State(app): State<Arc<App>>, session: Session) -> Answer<StatusCode> {
     let stored = stored(session).await?;
+    let library = app.library.clone();
     let delete = move || {
-        app.library.workspaces.close(stored.id());
+        library.workspaces.close(stored.id());
         stored.delete()?;
         // A request that was under way may have opened it again.
-        app.library.workspaces.close(stored.id());
+        library.workspaces.close(stored.id());
         Ok(())
     };
-    blocking(delete).await?;
+    app.lanes.store_tasks.run(delete).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -75,43 +69,20 @@ pub async fn import(
     State(app): State<Arc<App>>,
     Extension(owner): Extension<Owner>,
     Params(query): Params<ImportQuery>,
-    body: Body,
+    request: Request,
 ) -> Answer<Json<SessionList>> {
-    let turn = app.imports.clone().acquire_owned().await;
+    let mut upload = Upload::new(request, UPLOAD_BYTES)?;
+    let turn = app.lanes.imports.turn().await?;
     let name = one_line(query.name.as_deref().unwrap_or("The upload"), 200);
-    let mut upload =
-        Upload { stream: body.into_data_stream(), chunk: Bytes::new(), runtime: Handle::current() };
     let import = move || -> Result<_> {
-        let shelf = app.library.store.shelf(&owner);
+        let (_turn, shelf) = (turn, app.library.store.shelf(&owner));
         let imported = crate::import::import(&shelf, &name, &mut upload);
-        drop(turn);
         if let Some(failure) = imported.failure {
-            _ = io::copy(&mut upload.take(DRAINED_BYTES), &mut io::sink());
-            return Err(failure);
+            // To the importer, a body that fails is only a damaged file.
+            let code = upload.failure.as_ref().unwrap_or(&failure).code;
+            return Err(ApiError { code, ..failure });
         }
         Ok(SessionList { sessions: shelf.summaries(&imported.ids)?, cursor: None })
     };
     Ok(Json(blocking(import).await?))
-}
-
-/// A request's body, for code that blocks.
-struct Upload {
-    stream: BodyDataStream,
-    chunk: Bytes,
-    runtime: Handle,
-}
-
-impl Read for Upload {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.chunk.is_empty() {
-            let next = async { tokio::time::timeout(UPLOAD_PATIENCE, self.stream.next()).await };
-            match self.runtime.block_on(next)? {
-                Some(chunk) => self.chunk = chunk.map_err(io::Error::other)?,
-                None => return Ok(0),
-            }
-        }
-        let length = buffer.len().min(self.chunk.len());
-        buffer[..length].copy_from_slice(&self.chunk.split_to(length));
-        Ok(length)
-    }
 }

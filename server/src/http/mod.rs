@@ -4,9 +4,11 @@ mod assets;
 mod extract;
 mod gate;
 mod keeping;
+mod lanes;
 mod reading;
 mod steering;
 mod streams;
+mod upload;
 
 use std::sync::Arc;
 
@@ -17,13 +19,12 @@ use axum::{
     response::Response,
     routing::{get, post},
 };
-use ringside_protocol::limits::READ_BUDGET;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 
-use self::{extract::Failure, gate::Gate};
+pub use self::upload::Patience;
+use self::{extract::Failure, gate::Gate, lanes::Lanes};
 use crate::{
-    blob::Deadline,
-    error::{Result, bad_request, blocking, not_found, timeout},
+    error::{Result, bad_request, not_found},
     library::Library,
     live::{Followers, ListWatchers},
 };
@@ -31,28 +32,24 @@ use crate::{
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
     style-src 'self'; img-src 'self' blob: data: http: https:; frame-ancestors 'none'";
 
-/// Each may hold a large record. Further uploads wait.
-const CONCURRENT_IMPORTS: usize = 2;
-
 /// What every request shares.
 pub struct App {
     pub library: Arc<Library>,
     pub gate: Gate,
     /// Ends every stream.
     pub stopping: watch::Sender<bool>,
-    imports: Arc<Semaphore>,
+    lanes: Lanes,
     followers: Followers,
     lists: ListWatchers,
 }
 
 impl App {
     pub fn new(library: Library, allowed_hosts: Vec<String>) -> Result<Arc<Self>> {
-        let imports = Arc::new(Semaphore::new(CONCURRENT_IMPORTS));
         Ok(Arc::new(Self {
             library: Arc::new(library),
             gate: Gate::new(allowed_hosts)?,
             stopping: watch::Sender::new(false),
-            imports,
+            lanes: Lanes::default(),
             followers: Followers::default(),
             lists: ListWatchers::default(),
         }))
@@ -99,13 +96,4 @@ async fn protect(mut response: Response) -> Response {
     // Another port of this host is the same site, so its pages would be sent the cookie.
     headers.insert("cross-origin-resource-policy", value("same-origin"));
     response
-}
-
-/// Answers within the read budget, even if a read hangs. The deadline stops the work soon after.
-async fn within_budget<T: Send + 'static>(
-    work: impl FnOnce(Deadline) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let deadline = Deadline::start();
-    let finished = tokio::time::timeout(READ_BUDGET, blocking(move || work(deadline))).await;
-    finished.unwrap_or_else(|_| Err(timeout()))
 }

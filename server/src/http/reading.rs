@@ -13,7 +13,6 @@ use serde::Deserialize;
 use super::{
     App,
     extract::{Answer, Params, Payload, Session},
-    within_budget,
 };
 use crate::{
     error::{bad_request, not_found},
@@ -27,7 +26,9 @@ pub async fn sessions(
     Extension(owner): Extension<Owner>,
     Params(query): Params<SessionsQuery>,
 ) -> Answer<Json<SessionList>> {
-    Ok(Json(within_budget(move |deadline| app.library.list(&owner, &query, deadline)).await?))
+    let library = app.library.clone();
+    let list = move |deadline| library.list(&owner, &query, deadline);
+    Ok(Json(app.lanes.store_reads.within_budget(list).await?))
 }
 
 pub async fn summary(session: Session) -> Answer<Json<SessionSummary>> {
@@ -116,6 +117,11 @@ pub async fn search(
     read.await.map(Json)
 }
 
-pub async fn highlight(Payload(request): Payload<HighlightRequest>) -> Answer<Json<Highlights>> {
-    Ok(Json(within_budget(move |_| crate::highlight::highlight(&request)).await?))
+pub async fn highlight(
+    State(app): State<Arc<App>>,
+    Payload(request): Payload<HighlightRequest>,
+) -> Answer<Json<Highlights>> {
+    crate::highlight::check(&request)?;
+    let highlight = move |_| Ok(crate::highlight::highlight(&request));
+    Ok(Json(app.lanes.highlights.within_budget(highlight).await?))
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use axum::{
     Extension, Json,
-    body::{Body, to_bytes},
-    extract::State,
+    body::Body,
+    extract::{Request, State},
     http::{StatusCode, header},
     response::IntoResponse,
 };
@@ -15,9 +15,10 @@ use ringside_protocol::{Created, NewWorkspace, Steer, WorkspaceStatus, limits::O
 use super::{
     App,
     extract::{Answer, Payload, Session},
+    upload::Upload,
 };
 use crate::{
-    error::{bad_request, blocking, too_large},
+    error::{bad_request, blocking},
     live::{Merge, Workspace},
     store::Owner,
 };
@@ -41,34 +42,44 @@ pub async fn create(
     Extension(owner): Extension<Owner>,
     Payload(new): Payload<NewWorkspace>,
 ) -> Answer<Json<Created>> {
-    let stored =
-        blocking(move || app.library.store.shelf(&owner).create_workspace(&new.title)).await?;
+    let shelf = app.library.store.shelf(&owner);
+    let stored = app.lanes.store_tasks.run(move || shelf.create_workspace(&new.title)).await?;
     Ok(Json(Created { id: stored.id().clone() }))
 }
 
 pub async fn steer(
+    State(app): State<Arc<App>>,
     session: Session,
     body: Answer<Payload<Steer>>,
 ) -> Answer<Json<WorkspaceStatus>> {
+    // Stopping must work even if the store does not.
+    if let (Ok(Payload(Steer::Stop)), Some(workspace)) = (&body, session.held_workspace()) {
+        return Ok(Json(blocking(move || workspace.steer(Steer::Stop)).await?));
+    }
     let (workspace, Payload(command)) = (writable(session).await?, body?);
-    Ok(Json(blocking(move || workspace.steer(command)).await?))
+    Ok(Json(app.lanes.store_tasks.run(move || workspace.steer(command)).await?))
 }
 
-pub async fn post_events(session: Session, body: Body) -> Answer<StatusCode> {
+pub async fn post_events(
+    State(app): State<Arc<App>>,
+    session: Session,
+    request: Request,
+) -> Answer<StatusCode> {
+    let upload = Upload::new(request, OBJECT_BYTES as u64);
     let workspace = writable(session).await?;
-    let body = to_bytes(body, OBJECT_BYTES).await;
-    let body = body.map_err(|_| too_large("A batch of events is at most 8 MiB."))?;
+    let (body, turn) = upload?.whole(&app.lanes.large_bodies).await?;
     let post = move || {
+        let _turn = turn;
         let refuse = |bad| bad_request(format!("The batch was refused: {bad}."));
         workspace.post(ringside_agents::read_batch(&body).map_err(refuse)?)
     };
-    blocking(post).await?;
+    app.lanes.store_tasks.run(post).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-pub async fn events(session: Session) -> Answer<impl IntoResponse> {
+pub async fn events(State(app): State<Arc<App>>, session: Session) -> Answer<impl IntoResponse> {
     let workspace = workspace(session).await?;
-    let merge = blocking(move || Merge::new(workspace.contents()?.0)).await?;
+    let merge = app.lanes.store_tasks.run(move || Merge::new(workspace.contents()?.0)).await?;
     let chunks = stream::try_unfold(merge, |mut merge| {
         blocking(move || {
             Ok(Some(merge.next_chunk()?).filter(|it| !it.is_empty()).map(|it| (it, merge)))

@@ -24,7 +24,7 @@ use super::{
     App,
     extract::{Answer, Params, Session},
     gate::{self, Token},
-    within_budget,
+    lanes::Lane,
 };
 use crate::{
     blob::Deadline,
@@ -77,9 +77,14 @@ fn respond<F: Future + Send + 'static>(
     let outlet = Arc::new(Outlet { sender, cursor: Mutex::new(cursor.into()) });
     let speaking = speak(outlet.clone());
     tokio::spawn(async move {
-        let beating = async {
+        let checking = async {
             // A store that cannot say whose the token is does not end the stream.
             while !matches!(gate::owner(&app, &token.0).await, Ok(None)) {
+                sleep(HEARTBEAT.mul_f32(0.75)).await;
+            }
+        };
+        let beating = async {
+            loop {
                 sleep(HEARTBEAT.mul_f32(0.75)).await;
                 _ = outlet.sender.try_send(outlet.format(&Frame::new(&LiveEvent::Heartbeat, None)));
             }
@@ -87,6 +92,7 @@ fn respond<F: Future + Send + 'static>(
         let mut stopping = app.stopping.subscribe();
         tokio::select! {
             _ = speaking => {}
+            () = checking => {}
             () = beating => {}
             () = outlet.sender.closed() => {}
             _ = stopping.wait_for(|&is_stopping| is_stopping) => {}
@@ -112,6 +118,7 @@ pub async fn stream(
     let resumed = headers.get("last-event-id").and_then(|id| id.to_str().ok()).map(String::from);
     let cursor = resumed.or(query.cursor);
     let (shared, id, asked) = (app.clone(), session.id.clone(), cursor.clone());
+    let lane = session.lane();
     let join = session.with_source(move |library, source, deadline| {
         let followed: Arc<dyn Followed> = match library.workspace(&source, deadline)? {
             Some(workspace) => workspace,
@@ -131,13 +138,18 @@ pub async fn stream(
         };
         tokio::select! {
             biased;
-            _ = relay(&outlet, followed, joined) => {}
+            _ = relay(&outlet, &lane, followed, joined) => {}
             () = listing => {}
         }
     }))
 }
 
-async fn relay(outlet: &Outlet, followed: Arc<dyn Followed>, mut joined: Joined) -> Option<()> {
+async fn relay(
+    outlet: &Outlet,
+    lane: &Lane,
+    followed: Arc<dyn Followed>,
+    mut joined: Joined,
+) -> Option<()> {
     loop {
         for frame in joined.opening.drain(..) {
             outlet.send(&frame).await?;
@@ -146,7 +158,7 @@ async fn relay(outlet: &Outlet, followed: Arc<dyn Followed>, mut joined: Joined)
             Ok(frame) => outlet.send(&frame).await?,
             Err(RecvError::Lagged(_)) => {
                 let followed = followed.clone();
-                joined = within_budget(move |_| followed.join(None)).await.ok()?;
+                joined = lane.within_budget(move |_| followed.join(None)).await.ok()?;
             }
             Err(RecvError::Closed) => return None,
         }
@@ -162,7 +174,7 @@ pub async fn replay(
     if query.speed.is_some_and(|speed| !SPEEDS.contains(&speed)) {
         return Err(bad_request("The speed must lie between 0.01 and 1e9.").into());
     }
-    let (start, id) = (Start::new(&query)?, session.id.clone());
+    let (start, id, lane) = (Start::new(&query)?, session.id.clone(), session.lane());
     let seek = session.with_source(move |library, source, deadline| {
         let mut playback = match library.workspace(&source, deadline)? {
             Some(workspace) => Player::start(CaptureReel::new(&workspace)?, &start)?,
@@ -178,11 +190,16 @@ pub async fn replay(
         let progress = playback.progress();
         let last = progress.last || query.speed.is_none();
         outlet.tell(&LiveEvent::Replay(ReplayProgress { last, ..progress })).await?;
-        play(&outlet, playback, query.speed?).await
+        play(&outlet, &lane, playback, query.speed?).await
     }))
 }
 
-async fn play(outlet: &Outlet, mut playback: Box<dyn Playback>, speed: f64) -> Option<()> {
+async fn play(
+    outlet: &Outlet,
+    lane: &Lane,
+    mut playback: Box<dyn Playback>,
+    speed: f64,
+) -> Option<()> {
     // When the last event was due, and when the position was last told, if it has moved since.
     let (mut clock, mut told) = (Instant::now(), Instant::now());
     let mut has_moved = false;
@@ -197,7 +214,7 @@ async fn play(outlet: &Outlet, mut playback: Box<dyn Playback>, speed: f64) -> O
         let step =
             move |_| playback.play(REPLAY_STEP.mul_f64(speed)).map(|played| (playback, played));
         let (events, taken);
-        (playback, (events, taken)) = within_budget(step).await.ok()?;
+        (playback, (events, taken)) = lane.within_budget(step).await.ok()?;
         for event in &events {
             outlet.tell(event).await?;
         }

@@ -36,13 +36,16 @@ pub struct Drafts<'a> {
     shelf: &'a Shelf,
     fallback_title: &'a str,
     open: Option<Draft>,
+    /// In order, and each once.
     finished: Vec<SessionId>,
+    seen: HashSet<SessionId>,
     has_met_format: bool,
 }
 
 impl<'a> Drafts<'a> {
     pub fn new(shelf: &'a Shelf, fallback_title: &'a str) -> Self {
-        Self { shelf, fallback_title, open: None, finished: Vec::new(), has_met_format: false }
+        let (finished, seen) = Default::default();
+        Self { shelf, fallback_title, open: None, finished, seen, has_met_format: false }
     }
 
     /// Whether any record has been recognised.
@@ -83,7 +86,7 @@ impl<'a> Drafts<'a> {
     }
 
     pub(super) fn capture(&mut self, input: impl BufRead) -> Result<(), Stop> {
-        self.finished.push(capture::read(input, self.shelf, self.fallback_title)?.id().clone());
+        self.keep(capture::read(input, self.shelf, self.fallback_title)?.id().clone());
         Ok(())
     }
 
@@ -101,16 +104,22 @@ impl<'a> Drafts<'a> {
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        if let Some(Draft { about, writer, .. }) = self.open.take() {
-            self.finished.extend(writer.finish(&about, self.fallback_title)?);
+        if let Some(Draft { about, writer, .. }) = self.open.take()
+            && let Some(id) = writer.finish(&about, self.fallback_title)?
+        {
+            self.keep(id);
         }
         Ok(())
     }
 
-    /// The finished transcripts, each once. An unfinished one is taken back.
-    pub fn into_finished(mut self) -> Vec<SessionId> {
-        let mut seen = HashSet::new();
-        self.finished.retain(|id| seen.insert(id.clone()));
+    fn keep(&mut self, id: SessionId) {
+        if self.seen.insert(id.clone()) {
+            self.finished.push(id);
+        }
+    }
+
+    /// The finished transcripts. An unfinished one is taken back.
+    pub fn into_finished(self) -> Vec<SessionId> {
         self.finished
     }
 }

@@ -43,7 +43,7 @@ pub fn events_of(lines: &[u8]) -> impl Iterator<Item = Envelope> {
     split_lines(lines).filter_map(|line| serde_json::from_slice(line).ok())
 }
 
-fn write_event(lines: &mut Vec<u8>, event: &mut Envelope) {
+pub fn write_event(lines: &mut Vec<u8>, event: &mut Envelope) {
     event.compact();
     lines.extend(serde_json::to_vec(event).unwrap_or_default());
     lines.push(b'\n');

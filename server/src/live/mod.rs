@@ -16,7 +16,7 @@ mod workspace;
 mod workspaces;
 
 pub use self::{
-    capture::{Capture, Checkpoint, Contents, events_of},
+    capture::{Capture, Checkpoint, Contents, events_of, write_event},
     feed::{Feed, Followed, Frame, Joined},
     follow::{Followers, ListWatchers},
     merge::Merge,

@@ -70,8 +70,13 @@ impl Workspaces {
         workspace.refresh(deadline).map(|()| workspace)
     }
 
+    /// The workspace, if it is in memory.
+    pub fn held(&self, id: &SessionId) -> Option<Arc<Workspace>> {
+        self.held.get(id)
+    }
+
     pub fn is_in_turn(&self, id: &SessionId) -> bool {
-        self.held.get(id).is_some_and(|workspace| workspace.is_in_turn())
+        self.held(id).is_some_and(|workspace| workspace.is_in_turn())
     }
 
     pub fn close(&self, id: &SessionId) {

@@ -11,7 +11,7 @@ use object_store::{
     prefix::PrefixStore,
 };
 
-use super::Store;
+use super::{Folder, Store};
 use crate::{
     blob::Deadline,
     error::{Result, unavailable},
@@ -40,7 +40,7 @@ impl Store {
         }
         let files = LocalFileSystem::new().with_fsync(true).with_automatic_cleanup(true);
         let objects = PrefixStore::new(files, Path::from_absolute_path(&folder)?);
-        Ok(Self::new(Arc::new(objects), Some(folder)))
+        Ok(Self::new(Arc::new(objects), Some(Folder::new(folder))))
     }
 
     fn in_bucket(address: &str) -> Result<Self, Box<dyn std::error::Error>> {

@@ -2,6 +2,7 @@
 //!
 //! It asks nothing of its backend but whole, atomic, create-only writes. All of it blocks.
 
+mod folder;
 mod journal;
 mod location;
 mod segments;
@@ -15,8 +16,7 @@ mod writer;
 
 use std::{
     collections::HashMap,
-    path::PathBuf,
-    sync::{Arc, Mutex, OnceLock},
+    sync::{Arc, Mutex},
 };
 
 use bytes::Bytes;
@@ -25,16 +25,17 @@ use object_store::{Error, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, path
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::runtime::Handle;
 
+use self::folder::{Folder, MARKER};
 pub use self::{
     journal::{Commit, Journal},
-    shelf::Shelf,
+    shelf::{Shelf, is_stored_id},
     stored::Stored,
     users::{Owner, new_secret},
     workspace::NewWorkspace,
     writer::Writer,
 };
 use crate::{
-    blob::{Deadline, file_error},
+    blob::Deadline,
     error::{Result, lock, timeout, unavailable},
     formats::ringside::VERSION,
     log::LongLines,
@@ -48,9 +49,8 @@ pub struct Store(Arc<Backend>);
 
 struct Backend {
     objects: Arc<dyn ObjectStore>,
-    /// The folder to make before the first write, for a store on disk.
-    folder: Option<PathBuf>,
-    is_prepared: OnceLock<()>,
+    /// For a store on disk.
+    folder: Option<Folder>,
     runtime: Handle,
     long_lines: LongLines,
     /// The small objects that lists are made from, each with the listing that it was read under.
@@ -77,11 +77,10 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 impl Store {
-    fn new(objects: Arc<dyn ObjectStore>, folder: Option<PathBuf>) -> Self {
+    fn new(objects: Arc<dyn ObjectStore>, folder: Option<Folder>) -> Self {
         Self(Arc::new(Backend {
             objects,
             folder,
-            is_prepared: OnceLock::new(),
             runtime: Handle::current(),
             long_lines: LongLines::default(),
             listed: Mutex::default(),
@@ -95,6 +94,8 @@ impl Store {
     ) -> Result<T> {
         let time = deadline.remaining()?;
         let finished = self.0.runtime.block_on(async { tokio::time::timeout(time, work).await });
+        // Without its folder, every object would seem to be missing and every write to have worked.
+        self.0.folder.as_ref().map(Folder::is_made).transpose()?;
         finished
             .map_err(|_| timeout())?
             .map_err(|it| unavailable(format!("The store failed: {it}")))
@@ -151,20 +152,14 @@ impl Store {
         })
     }
 
-    /// Nothing is made on disk until there is something to keep, and then only its user may look in.
+    /// Nothing is made on disk until there is something to keep.
     fn prepare(&self) -> Result<()> {
-        let Some(folder) = self.0.folder.as_ref().filter(|_| self.0.is_prepared.get().is_none())
-        else {
-            return Ok(());
-        };
-        let mut builder = std::fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(folder.join("v1")).map_err(|it| file_error(folder, &it))?;
-        // Deleting clears away empty folders, and this file is where that stops.
-        let marker = encode(serde_json::Map::new());
-        self.put_unprepared(&"v1/store".into(), marker, PutMode::Create)?;
-        _ = self.0.is_prepared.set(());
+        if let Some(folder) = &self.0.folder
+            && !folder.is_made()?
+        {
+            folder.make()?;
+            self.put_unprepared(&MARKER.into(), encode(serde_json::Map::new()), PutMode::Create)?;
+        }
         Ok(())
     }
 

@@ -91,7 +91,7 @@ impl Shelf {
     }
 
     pub fn find(&self, id: &SessionId, deadline: Deadline) -> Result<Option<Stored>> {
-        if id.as_str().len() != ID_DIGITS || !id.as_str().bytes().all(|it| it.is_ascii_hexdigit()) {
+        if !is_stored_id(id) {
             return Ok(None);
         }
         let manifest = self.store.wait(deadline, self.store.fetch(&self.manifest_path(id)))?;
@@ -158,6 +158,11 @@ impl Shelf {
         batches.retain(|batch| claims.as_ref().is_ok_and(|claims| !claims.contains(batch)));
         batches.iter().try_for_each(|batch| self.store.delete_folder(batch))
     }
+}
+
+/// Whether the store could hold a transcript with this id. A file's id looks different.
+pub fn is_stored_id(id: &SessionId) -> bool {
+    id.as_str().len() == ID_DIGITS && id.as_str().bytes().all(|it| it.is_ascii_hexdigit())
 }
 
 fn manifest_id(path: &Path) -> Option<SessionId> {

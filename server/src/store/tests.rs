@@ -1,7 +1,7 @@
-//! The store over a backend that counts, stalls and dies.
+//! The store over a backend that counts, stalls, fills up and dies.
 
 use std::{
-    fmt, future,
+    fmt, future, io,
     sync::{
         Arc, Mutex,
         atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
@@ -15,12 +15,13 @@ use object_store::{
     ObjectStore, PutMode, PutMultipartOptions, PutOptions, PutPayload, PutResult, Result,
     memory::InMemory, path::Path,
 };
+use ringside_agents::Envelope;
 use ringside_protocol::{ErrorBody, ErrorCode, SessionId};
 use tokio::runtime::Runtime;
 use tower::ServiceExt;
 
 use super::{Owner, Shelf, Store};
-use crate::{blob::Deadline, http, import::import, startup};
+use crate::{blob::Deadline, http, import::import, live::Capture, startup};
 
 #[derive(Debug, Default)]
 struct Rigged {
@@ -31,6 +32,8 @@ struct Rigged {
     /// If not zero, the number of the write with which the writer dies. That write still happens.
     dies_at: AtomicUsize,
     writes: AtomicUsize,
+    /// If not zero, the number of writes after which the disk is full.
+    room: AtomicUsize,
 }
 
 impl Rigged {
@@ -69,6 +72,10 @@ impl ObjectStore for Rigged {
         self.note(if options.mode == PutMode::Create { "create" } else { "overwrite" }, Some(path));
         if self.is_dead() {
             return Err(death());
+        }
+        if (1..=self.writes.load(SeqCst)).contains(&self.room.load(SeqCst)) {
+            let source = io::Error::from(io::ErrorKind::StorageFull).into();
+            return Err(Error::Generic { store: "rigged", source });
         }
         self.writes.fetch_add(1, SeqCst);
         let written = self.objects.put_opts(path, bytes, options).await;
@@ -208,6 +215,36 @@ fn death_at_any_write_loses_nothing_and_lists_no_part() {
         assert_eq!(bench.objects(), before, "a writer may still be at work");
         bench.shelf.sweep(now + 30 * 24 * 3600).unwrap();
         assert_eq!((bench.listed(), bench.objects()), (vec![10, 2000], 7));
+    }
+}
+
+#[test]
+fn a_disk_that_fills_at_any_write_loses_nothing_that_was_saved() {
+    for room in 1..=4 {
+        let bench = Bench::new();
+        let journal = bench.shelf.create_workspace("").unwrap().journal().unwrap();
+        let open = || Capture::open(journal.clone(), Deadline::NEVER).unwrap();
+        let (mut capture, mut expected) = (open(), Vec::new());
+        bench.backend.room.store(room, SeqCst);
+        for step in 0..4 {
+            // An agent's event waits for room, and a posted one is refused.
+            let [heard, posted] = ["heard", "posted"].map(|how| format!("{how} {step}"));
+            capture.record(Envelope::notice("", &heard));
+            expected.push(heard);
+            match capture.save(vec![Envelope::notice("", &posted)], None) {
+                Ok(()) => expected.push(posted),
+                Err(error) => assert_eq!(error.code, ErrorCode::Unavailable),
+            }
+        }
+        assert_eq!((expected.len(), bench.import(2000)), (4 + room - 1, None));
+
+        bench.backend.room.store(0, SeqCst);
+        capture.save(Vec::new(), None).unwrap();
+        for capture in [capture, open()] {
+            let rows = capture.timeline().rows(0).unwrap();
+            assert!(rows.iter().map(|row| &row.text).eq(&expected));
+        }
+        assert!(bench.import(2000).is_some());
     }
 }
 

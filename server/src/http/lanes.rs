@@ -1,0 +1,90 @@
+//! How much work runs at once. The rest waits in line, where it costs no thread and next to no memory.
+
+use std::{sync::Arc, time::Duration};
+
+use ringside_protocol::{
+    ApiError, ErrorCode,
+    limits::{READ_BUDGET, REQUEST_TIMEOUT},
+};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::{
+    blob::Deadline,
+    error::{Result, blocking, timeout, unavailable},
+};
+
+/// After a longer wait, the viewer might have given up before the work was done.
+const LONGEST_WAIT: Duration = REQUEST_TIMEOUT.saturating_sub(READ_BUDGET);
+
+/// Each kind of work has its own line, so that a store that hangs does not hold up files.
+pub struct Lanes {
+    pub file_reads: Lane,
+    pub store_reads: Lane,
+    /// Writes, and passes over a whole capture. Neither has a deadline.
+    pub store_tasks: Lane,
+    pub highlights: Lane,
+    /// Each is held whole, and is many times larger once parsed.
+    pub large_bodies: Lane,
+    /// Each may hold a large record.
+    pub imports: Lane,
+}
+
+impl Default for Lanes {
+    fn default() -> Self {
+        let lane = |width| Lane(Arc::new(Semaphore::new(width)));
+        Self {
+            file_reads: lane(8),
+            // A bucket's time goes on waiting, not on work.
+            store_reads: lane(16),
+            store_tasks: lane(16),
+            highlights: lane(4),
+            large_bodies: lane(4),
+            imports: lane(2),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Lane(Arc<Semaphore>);
+
+/// A place in a lane, until it is dropped.
+pub type Turn = OwnedSemaphorePermit;
+
+impl Lane {
+    /// Waits for as long as it takes.
+    pub async fn turn(&self) -> Result<Turn> {
+        self.0.clone().acquire_owned().await.map_err(|_| unavailable("The server is stopping."))
+    }
+
+    async fn turn_soon(&self) -> Result<Turn> {
+        let busy = |_| ApiError::new(ErrorCode::Timeout, "The server is too busy. Try again.");
+        tokio::time::timeout(LONGEST_WAIT, self.turn()).await.map_err(busy)?
+    }
+
+    /// Does work that blocks, to its end.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let turn = self.turn_soon().await?;
+        blocking(move || {
+            let _turn = turn;
+            work()
+        })
+        .await
+    }
+
+    /// Answers within the read budget, even if a read hangs. The deadline stops the work soon after.
+    pub async fn within_budget<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Deadline) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (turn, deadline) = (self.turn_soon().await?, Deadline::start());
+        // In a task of its own, the turn outlasts a client that leaves, but not a read that hangs.
+        let finished = tokio::spawn(async move {
+            let _turn = turn;
+            tokio::time::timeout(READ_BUDGET, blocking(move || work(deadline))).await.ok()
+        });
+        finished.await.ok().flatten().unwrap_or_else(|| Err(timeout()))
+    }
+}

@@ -1,0 +1,52 @@
+//! The folder of a store on disk, which may not be made yet, or may have gone with its disk.
+
+use std::{
+    fs::DirBuilder,
+    path::PathBuf,
+    sync::atomic::{AtomicBool, Ordering::SeqCst},
+};
+
+use crate::{
+    blob::file_error,
+    error::{Result, unavailable},
+};
+
+/// Shows that the store is there. Deleting clears away empty folders, and this file is where that stops.
+pub const MARKER: &str = "v1/store";
+
+pub struct Folder {
+    path: PathBuf,
+    was_made: AtomicBool,
+}
+
+impl Folder {
+    pub fn new(path: PathBuf) -> Self {
+        Self { was_made: path.join(MARKER).exists().into(), path }
+    }
+
+    /// A store that has gone is an error. It is not made anew, because what was written there would
+    /// be hidden when the real one came back.
+    pub fn is_made(&self) -> Result<bool> {
+        // In this order, a store that another thread is making is not taken to have gone.
+        let (was_made, is_there) = (self.was_made.load(SeqCst), self.path.join(MARKER).exists());
+        if was_made && !is_there {
+            let path = self.path.display();
+            return Err(unavailable(format!(
+                "The store at {path} has gone. Bring it back, or restart Ringside to begin a new one."
+            )));
+        }
+        self.was_made.fetch_or(is_there, SeqCst);
+        Ok(is_there)
+    }
+
+    /// Only its user may look in.
+    pub fn make(&self) -> Result<()> {
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder
+            .recursive(true)
+            .create(self.path.join("v1"))
+            .map_err(|it| file_error(&self.path, &it))
+    }
+}
