@@ -141,7 +141,8 @@ impl Needle<'_, '_> {
                 self.compose(share);
             }
             Some(share) if self.compose(format_args!("{rows}  ·  {share}")) <= room.width() => {}
-            _ => _ = self.compose(rows),
+            _ if self.compose(&rows) <= room.width() => {}
+            _ => _ = self.compose(words::rows(reading)),
         }
         self.write(room.center(), room, self.press.palette().muted);
     }

@@ -14,13 +14,18 @@ pub(super) fn particulars(summary: &SessionSummary, press: &Typesetter) -> Strin
 }
 
 /// Which raw rows of the current object are on screen.
-pub(super) fn rows_in_part(reading: &Reading) -> impl Display {
+pub(super) fn rows(reading: &Reading) -> impl Display {
     let total = reading.object.total_rows;
     let first = (reading.shown.start as u32 + 1).min(total);
     fmt::from_fn(move |f| match (reading.shown.end.ceil() as u32).min(total) {
-        last if last > first => write!(f, "Rows {first}–{last} of {total} in this part"),
-        _ => write!(f, "Row {first} of {total} in this part"),
+        last if last > first => write!(f, "Rows {first}–{last} of {total}"),
+        _ => write!(f, "Row {first} of {total}"),
     })
+}
+
+/// The same, where there is room to say what is counted.
+pub(super) fn rows_in_part(reading: &Reading) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "{} in this part", rows(reading)))
 }
 
 /// How far through the whole transcript the screen is.

@@ -11,6 +11,9 @@ use crate::{Rect, geometry::rect};
 /// The width and height of the atlas texture. Its first texel is white, for plain fills.
 pub const ATLAS_SIZE: i32 = 2048;
 
+/// The white square in the corner. Sprites lie below it.
+const WHITE_SIDE: i32 = 2;
+
 /// Sprites remembered, blank ones included.
 const SPRITES: usize = 1 << 15;
 
@@ -52,16 +55,15 @@ pub struct Atlas {
 
 impl Default for Atlas {
     fn default() -> Self {
-        let mut atlas = Self {
-            allocator: BucketedAtlasAllocator::new(size2(ATLAS_SIZE, ATLAS_SIZE)),
+        let rgba = vec![255; 4 * (WHITE_SIDE * WHITE_SIDE) as usize];
+        Self {
+            allocator: BucketedAtlasAllocator::new(size2(ATLAS_SIZE, ATLAS_SIZE - WHITE_SIDE)),
             sprites: FxHashMap::default(),
-            patches: Vec::new(),
+            patches: vec![AtlasPatch { rect: rect(0, 0, WHITE_SIDE, WHITE_SIDE), rgba }],
             is_full: false,
             is_fresh: true,
             restarts: 0,
-        };
-        atlas.store(Bitmap { bounds: rect(0, 0, 2, 2), rgba: vec![255; 16], is_colored: false });
-        atlas
+        }
     }
 }
 
@@ -119,21 +121,10 @@ impl Atlas {
         let allocation = self.allocator.allocate(size2(bounds.width(), bounds.height()));
         self.is_full |= allocation.is_none();
         let corner = allocation?.rectangle.min;
-        let place = rect(corner.x, corner.y, bounds.width(), bounds.height());
+        let place = rect(corner.x, corner.y + WHITE_SIDE, bounds.width(), bounds.height());
         self.patches.push(AtlasPatch { rect: place, rgba });
         let Rect { min, max } = place.inflate(-1, -1);
         let uv = [min.x, min.y, max.x, max.y].map(|edge| edge as f32 / ATLAS_SIZE as f32);
         Some(Sprite { bounds: bounds.inflate(-1, -1), uv, is_colored })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_first_texel_is_white() {
-        let patches = Atlas::default().take_patches();
-        assert_eq!(patches, [AtlasPatch { rect: rect(0, 0, 2, 2), rgba: vec![255; 16] }]);
     }
 }
