@@ -197,6 +197,32 @@ async fn a_stream_that_never_pauses_is_backed_up_all_the_same() {
 }
 
 #[tokio::test]
+async fn a_turn_goes_on_and_can_be_stopped_while_the_store_is_away() {
+    let stage = Stage::new().await;
+    let (client, mut actor) = stage.start().await;
+    let mut stream = client.stream("stream").await;
+    client.steer("send", "go").await;
+    actor.prompt().await;
+    let mount = stage.data.unmount();
+    actor.say("unsaved").await;
+    stream.until_text("unsaved").await;
+    let send = json!({"command": "send", "id": "refused", "text": "refused"});
+    client.try_steer(send).await.refusal(ErrorCode::Unavailable);
+    client.try_steer(json!({"command": "stop"})).await.refusal(ErrorCode::Unavailable);
+    assert_eq!(actor.receive().await["method"], "session/cancel");
+
+    mount();
+    let reader = Client::in_store(&stage.data).await;
+    let backed_up = async {
+        while texts(&reader.rows().await) != ["go", "unsaved"] {
+            sleep(Duration::from_millis(100)).await;
+        }
+    };
+    timeout(PATIENCE, backed_up).await.unwrap();
+    assert_eq!(client.steer("pause", "").await.queue, []);
+}
+
+#[tokio::test]
 async fn permission_is_asked_and_deleting_ends_the_turn() {
     let stage = Stage::new().await;
     let (client, mut actor) = stage.start().await;

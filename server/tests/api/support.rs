@@ -74,6 +74,16 @@ impl Folder {
             .collect()
     }
 
+    /// Moves the store in it away, as when its disk is unmounted, until the result is called.
+    pub fn unmount(&self) -> impl FnOnce() {
+        let (here, away) = (self.path().join("v1"), Self::new());
+        fs::rename(&here, away.path().join("v1")).unwrap();
+        move || {
+            assert!(!here.exists(), "this was written to the empty mount point");
+            fs::rename(away.path().join("v1"), here).unwrap();
+        }
+    }
+
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -128,6 +138,7 @@ impl Client {
 
     /// Serves one file with this content.
     pub async fn of(content: impl AsRef<[u8]>) -> (Self, Folder) {
+        crate::invariants::check_fixture(content.as_ref());
         let folder = Folder::new();
         (Self::open(&[&folder.write("log.jsonl", content)]).await, folder)
     }

@@ -1,0 +1,74 @@
+//! The checks that the fuzz targets make, on fixtures and on what fuzzing has found.
+
+#[path = "../../agents/tests/agents/events.rs"]
+mod conversations;
+
+use std::{env, fs, panic, path::Path, thread};
+
+use fastrand::Rng;
+use ringside_server::invariants::{check_events, check_file};
+use serde_json::json;
+
+use crate::{support::*, workspaces::busy_run};
+
+const FIXTURE_BYTES: usize = 16 << 10;
+
+/// `fuzz/run` sets `RINGSIDE_CORPUS`, to start from what the tests read.
+fn offer_as_seed(target: &str, input: &[u8]) {
+    if let Some(corpus) = env::var_os("RINGSIDE_CORPUS") {
+        let name = format!("fixture-{}", input.len());
+        fs::write(Path::new(&corpus).join(target).join(name), input).unwrap();
+    }
+}
+
+/// Checks `input` with a few of its strings swapped for others, or cut. `RINGSIDE_SEEDS` asks for more.
+fn check_mutants(input: &[u8], check: fn(&[u8]) -> usize) {
+    let odd: [&[u8]; 8] = [b"", b" ", b"\n", b"\0", b"\xFF", br"\ud83d", br"\u001b[1m", br"\n"];
+    let parts: Vec<_> = input.split(|&byte| byte == b'"').collect();
+    for seed in 0..env::var("RINGSIDE_SEEDS").map_or(2, |seeds| seeds.parse().unwrap()) {
+        let (mut rng, mut mutant) = (Rng::with_seed(seed), parts.clone());
+        for _ in 0..rng.usize(1..8) {
+            let (at, other) = (rng.usize(..parts.len()), rng.usize(..parts.len()));
+            mutant[at] = match rng.u8(..8) {
+                0 => odd[rng.usize(..odd.len())],
+                1 => &parts[at][..rng.usize(..=parts[at].len())],
+                // Every second part is a string, and the others are the punctuation between.
+                _ => parts.get(other - other % 2 + at % 2).unwrap_or(&parts[at]),
+            };
+        }
+        let mutant = mutant.join(&b'"');
+        assert!(panic::catch_unwind(|| check(&mutant)).is_ok(), "{}", mutant.escape_ascii());
+    }
+}
+
+/// Every small file that a test serves comes through here, so that each format is checked.
+pub fn check_fixture(file: &[u8]) {
+    if file.len() <= FIXTURE_BYTES {
+        offer_as_seed("files", file);
+        // The check blocks, which the thread of an async test must not.
+        thread::scope(|scope| {
+            scope.spawn(|| check_file(file));
+            scope.spawn(|| check_mutants(file, check_file));
+        });
+    }
+}
+
+#[test]
+fn the_demo_reads_the_same_in_every_way() {
+    assert!(check_file(include_bytes!("../../../assets/demo/rate-limiter.jsonl")) > 20);
+    assert!(check_events(include_bytes!("../../../assets/demo/two-agents.jsonl")) > 5);
+}
+
+#[test]
+fn every_protocol_shows_the_same_live_followed_and_recovered() {
+    use conversations::*;
+    for events in [opencode(), realtime(false), realtime(true), acp(), plain()] {
+        let capture = lines(json!(events).as_array().unwrap());
+        offer_as_seed("events", capture.as_bytes());
+        assert!(check_events(capture.as_bytes()) > 3);
+        check_mutants(capture.as_bytes(), check_events);
+    }
+    for seed in 0..10 {
+        assert!(check_events(lines(&busy_run(seed, 60, 0)).as_bytes()) > 3, "seed {seed}");
+    }
+}

@@ -1,0 +1,9 @@
+//! The server under load and faults: bounded memory, typed errors, recovery, and no loss.
+
+mod bodies;
+#[cfg(target_os = "linux")]
+mod full_disk;
+#[cfg(target_os = "linux")]
+mod memory;
+mod outage;
+mod served;
