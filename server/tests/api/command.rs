@@ -46,8 +46,11 @@ pub struct Running {
 
 impl Running {
     pub fn start(command: &mut Command) -> Self {
-        let command = command.args(["--no-open", "--port", "0"]);
-        let mut process = Process(command.stdout(Stdio::piped()).spawn().unwrap());
+        Self::on_its_own_port(command.args(["--port", "0"]))
+    }
+
+    fn on_its_own_port(command: &mut Command) -> Self {
+        let mut process = Process(command.arg("--no-open").stdout(Stdio::piped()).spawn().unwrap());
         let mut line = String::new();
         BufReader::new(process.0.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let (address, token) =
@@ -101,7 +104,7 @@ fn it_fails_with_the_cause() {
     for (arguments, cause) in [
         (&["gone.jsonl"][..], "gone.jsonl does not exist"),
         (&["."], "holds no transcripts"),
-        (&["--port", &port], "is in use"),
+        (&["--port", &port], "is in use. Choose another, or --port 0"),
     ] {
         let output = ringside(&home).arg("--no-open").args(arguments).output().unwrap();
         assert!(!output.status.success() && output.stdout.is_empty());
@@ -124,13 +127,100 @@ fn a_kill_loses_no_acknowledged_event() {
     }
 }
 
+/// An agent that answers a prompt with one word, and never ends its turn.
+#[cfg(unix)]
+const MUMBLER: &str = r#"
+while read -r line; do
+    id=$(echo "$line" | sed -E 's/.*"id":("[^"]*"|[0-9]+).*/\1/')
+    case $line in
+        *'"initialize"'*) say='"id":'$id',"result":{"protocolVersion":1,"agentCapabilities":{}}' ;;
+        *session/new*) say='"id":'$id',"result":{"sessionId":"s"}' ;;
+        *session/prompt*) say='"method":"session/update","params":{"sessionId":"s","update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"mumble"}}}' ;;
+        *) continue ;;
+    esac
+    echo '{"jsonrpc":"2.0",'"$say"'}'
+done
+"#;
+
 #[cfg(unix)]
 #[test]
-fn an_interrupt_ends_it_cleanly() {
+fn a_signal_saves_the_turn_and_ends_it_though_a_stream_is_open() {
+    for signal in ["INT", "TERM"] {
+        let home = Folder::new();
+        home.write("agent.sh", MUMBLER);
+        let mut running = Running::start(ringside(&home).args(["--agent", "/bin/sh agent.sh"]));
+        let id = running.create_workspace();
+        let prompt = r#"{"command": "send", "id": "1", "text": "Speak"}"#;
+        running.ask("POST", &format!("sessions/{id}/steer"), prompt);
+
+        let mut stream = TcpStream::connect(&running.address).unwrap();
+        stream.set_read_timeout(Some(crate::stream::PATIENCE)).unwrap();
+        let authorization = format!("Authorization: Bearer {}", running.token);
+        write!(stream, "GET /api/sessions/{id}/stream HTTP/1.1\r\n{authorization}\r\n\r\n")
+            .unwrap();
+        let mut lines = BufReader::new(&stream).lines().map(Result::unwrap).take(200);
+        assert!(lines.any(|line| line.contains("mumble")));
+
+        let kill = format!("kill -{signal} {}", running.process.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(running.process.0.wait().unwrap().success());
+        assert!(output(ringside(&home).args(["export", &id])).unwrap().contains("mumble"));
+    }
+}
+
+#[test]
+fn it_moves_on_from_a_taken_default_port_and_says_so() {
+    // If this fails, the port is taken already.
+    let _taken = TcpListener::bind("127.0.0.1:7464");
     let home = Folder::new();
-    let mut running = Running::start(&mut ringside(&home));
-    running.list();
-    let interrupt = format!("kill -INT {}", running.process.0.id());
-    assert!(Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
-    assert!(running.process.0.wait().unwrap().success());
+    let mut running = Running::on_its_own_port(ringside(&home).stderr(Stdio::piped()));
+    assert!(running.list().contains("demo"));
+    running.process.0.kill().unwrap();
+    let said = std::io::read_to_string(running.process.0.stderr.take().unwrap()).unwrap();
+    let (_, port) = running.address.split_once(':').unwrap();
+    assert_eq!(said, format!("ringside: Port 7464 is in use, so Ringside is on port {port}.\n"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_store_is_where_the_help_says_and_xdg_puts_it() {
+    let home = Folder::new();
+    let elsewhere = home.path().join("elsewhere");
+    for (setting, folder) in [
+        (elsewhere.as_os_str(), elsewhere.join("ringside")),
+        ("".as_ref(), home.path().join(".local/share/ringside")),
+    ] {
+        let run = |arguments: &[&str]| {
+            output(ringside(&home).env("XDG_DATA_HOME", setting).args(arguments)).unwrap()
+        };
+        assert!(run(&["--help"]).contains(&format!("Store  {}\n", folder.display())));
+        assert!(!folder.exists());
+        run(&["user", "add", "reader"]);
+        assert!(folder.join("v1/users/reader.user").exists());
+    }
+}
+
+#[test]
+fn an_empty_variable_names_no_folder() {
+    let home = Folder::new();
+    home.write("projects/p/a.jsonl", lines(&[user("in the current folder")]));
+    let list = Running::start(ringside(&home).env("CLAUDE_CONFIG_DIR", "")).list();
+    assert!(list.contains("demo") && !list.contains("in the current folder"));
+}
+
+#[test]
+fn it_describes_itself_without_touching_the_store() {
+    let home = Folder::new();
+    let run = |arguments: &[&str]| {
+        output(ringside(&home).args(["--data", "unusable://"]).args(arguments)).unwrap()
+    };
+    assert_eq!(run(&["--version"]), format!("ringside {}\n", env!("CARGO_PKG_VERSION")));
+    let help = run(&["--help"]);
+    for part in ["Examples:", "CODEX_HOME", "AWS_ENDPOINT_URL", "OPENAI_API_KEY", ".claude"] {
+        assert!(help.contains(part), "{part}");
+    }
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = run(&["completions", shell]);
+        assert!(script.contains("allow-host") && script.contains("export"), "{shell}");
+    }
 }
