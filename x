@@ -6,6 +6,7 @@ usage() {
     cat <<'USAGE'
 ./x run [ARGS]   Build and start Ringside. ARGS go to `ringside`; try --help.
 ./x build        Leave the optimised, self-contained binary at dist/ringside.
+./x package      Leave an archive of the binary, and the npm package, in dist/.
 ./x test         Run every formatter, linter and test.
 ./x bench        Run the benchmarks.
 ./x dev [ARGS]   Like run, but quick to rebuild and not optimised.
@@ -76,6 +77,49 @@ build() {
     mv dist/ringside.new dist/ringside
 }
 
+# The licence of every crate that goes into the binary or its Wasm.
+crate_licences() {
+    local tree=(cargo tree --locked --edges 'normal,no-proc-macro' --prefix none --format '{p} {l} {r}')
+    local name version licence
+    {
+        "${tree[@]}" --package ringside-cli
+        "${tree[@]}" --package ringside-viewer --target $WASM
+    } | grep -v -e '^ringside-' -e '^inventory ' -e '(\*)$' | sort -u | while read -r name version licence; do
+        printf '\n===== %s %s: %s =====\n\n' "$name" "$version" "$licence"
+        find "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$name-${version#v}" -type f \
+            \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) \
+            ! -name '*.rs' -exec cat {} +
+    done
+}
+
+# Packs dist/ringside with all that should travel with it, and prints the archive's path.
+archive() {
+    local name folder shell
+    name=$(dist/ringside --version | tr ' ' -)-$(rustc --print host-tuple)
+    folder=dist/$name
+    rm -rf "$folder"
+    mkdir -p "$folder"/{assets/fonts,completions}
+    cp -R dist/ringside LICENSE ./*.md docs "$folder"
+    cp -R assets/fonts/licences "$folder/assets/fonts"
+    crate_licences >"$folder/THIRD-PARTY.txt"
+    for shell in bash:ringside.bash zsh:_ringside fish:ringside.fish powershell:ringside.ps1 elvish:ringside.elv; do
+        dist/ringside completions "${shell%:*}" >"$folder/completions/${shell#*:}"
+    done
+    tar -czf "$folder.tar.gz" -C dist "$name"
+    rm -r "$folder"
+    echo "$folder.tar.gz"
+}
+
+# The archive's binary must work far from the checkout, in an empty home folder.
+check_archive() {
+    local home packed
+    home=$(mktemp -d)
+    packed=$(archive)
+    tar -xzf "$packed" -C "$home" --strip-components 1
+    (cd "$home" && env -i HOME="$home" ./ringside export demo >demo.md && [[ -s demo.md ]])
+    rm -r "$home" "$packed"
+}
+
 # A missing checker is said aloud on a developer's machine, and is a failure in CI.
 if_installed() {
     if has "$1" || [[ ${CI:-} == true ]]; then "$@"; else say "NOT RUN: $1 is not installed."; fi
@@ -84,15 +128,18 @@ if_installed() {
 check() {
     cargo fmt --all --check
     if_installed shellcheck x .ci/run
-    if_installed ruff check --no-cache assets/fonts
+    if_installed ruff check --no-cache assets/fonts examples
     if_installed mypy --cache-dir=/dev/null --strict --ignore-missing-imports assets/fonts/regenerate.py
+    if_installed mypy --cache-dir=/dev/null --strict --exclude node_modules examples
     [[ $(cargo tree --locked --workspace --invert inventory --depth 1 | wc -l) -eq 2 ]] ||
         die "Something besides bevy_reflect uses inventory. See game_like_viewer/no_inventory."
     cargo clippy --locked --workspace --all-targets -- --deny warnings
     cargo clippy --locked --package ringside-viewer --target $WASM --profile wasm -- --deny warnings
     cargo test --locked --workspace
     build
+    check_archive
     npm run --silent lint
+    node --test --test-reporter=spec server/tests/openapi/answers.test.js
     npm test --silent
 }
 
@@ -116,6 +163,13 @@ case $command in
     build)
         find_toolchain
         build
+        ;;
+    package)
+        find_toolchain
+        has npm || die "The npm package needs Node.js 20 or later."
+        build
+        archive
+        node web/package/pack.js dist
         ;;
     test)
         find_toolchain
