@@ -121,11 +121,13 @@ test("a search can be stopped, and taken up again", async () => {
   await reader.page.keyboard.insertText("first quokka");
   await eventually(searches.count);
   await reader.says(/^Searching/);
-  await Promise.all([reader.page.waitForEvent("requestfailed"), reader.click("findCancel")]);
+  const aborted = reader.page.waitForEvent("requestfailed");
+  await reader.click("findCancel");
   await reader.says(/^Stopped/);
   assert.ok((await reader.state()).followLatest);
 
-  await searches.release();
+  // Firefox tells that a request was aborted only once it is let go.
+  await Promise.all([aborted, searches.release()]);
   await reader.click("findEarlier");
   await showing(reader, "A first");
 });
