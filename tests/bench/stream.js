@@ -47,13 +47,15 @@ async function compare(bench, server, viewer, runs) {
   const tokensOf = (/** @type {number} */ run) =>
     sequel.slice(run * TOKENS_PER_RUN, (run + 1) * TOKENS_PER_RUN);
 
+  // A browser that shows a workspace may never be idle, so the tabs are opened first.
+  const tabs = [await bench.tabBeside(viewer), await bench.tabBeside(viewer)];
   const ringside = { tab: viewer, workspace: await replying(server, reply) };
   await follow(viewer, ringside.workspace);
   const reacts = [];
-  for (const splitsBlocks of [false, true]) {
-    const [tab, workspace] = [await bench.tabBeside(viewer), await replying(server, reply)];
+  for (const [index, tab] of tabs.entries()) {
+    const workspace = await replying(server, reply);
     await watchDeltas(tab);
-    await showInReact(tab, server, workspace.id, { splitsBlocks });
+    await showInReact(tab, server, workspace.id, { splitsBlocks: index > 0 });
     reacts.push({ tab, workspace });
   }
 
