@@ -114,7 +114,7 @@ archive() {
 check_archive() {
     local home packed
     home=$(mktemp -d)
-    packed=$(archive)
+    packed=$(set -e; archive)
     tar -xzf "$packed" -C "$home" --strip-components 1
     (cd "$home" && env -i HOME="$home" ./ringside export demo >demo.md && [[ -s demo.md ]])
     rm -r "$home" "$packed"

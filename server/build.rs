@@ -30,7 +30,8 @@ fn embed_page() -> Result {
     let mut page = PathBuf::from(PREBUILT);
     println!("cargo::rerun-if-changed=build.rs");
     // A debug build reads the page from disk as it runs.
-    if env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none() {
+    let is_debug = env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some();
+    if !is_debug {
         // While it is missing this script always runs, and the inner cargo sees what has changed.
         println!("cargo::rerun-if-changed={PREBUILT}");
         if !page.exists() {
@@ -38,8 +39,9 @@ fn embed_page() -> Result {
             page = build_page(&out)?;
         }
     }
-    let files =
-        format!("#[derive(RustEmbed)] #[folder = {page:?}] #[allow_missing = true] struct Dist;");
+    let files = format!(
+        "#[derive(RustEmbed)] #[folder = {page:?}] #[allow_missing = {is_debug}] struct Dist;"
+    );
     Ok(fs::write(out.join("dist.rs"), files)?)
 }
 

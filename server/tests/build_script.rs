@@ -52,6 +52,7 @@ fn only_a_release_build_without_a_page_builds_one() {
 
     let installed = run(&script, &["wasm-std"], &[("CARGO_CFG_UNIX", "")]);
     assert!(installed.embedded.contains("/out/web/dist\""), "{}", installed.said);
+    assert!(installed.embedded.contains("allow_missing = false"));
     assert_eq!(installed.inner.matches("/out/target\n").count(), 4, "two folders, for two cargos");
     assert!(!installed.inner.contains("CARGO_CFG_UNIX"));
 }
