@@ -59,7 +59,11 @@ fn require_wasm_target() -> Result {
 
 /// The two steps of `./x`'s `build_web`, with every file written under `out`.
 fn build_page(out: &Path) -> Result<PathBuf> {
-    let (target, web) = (out.join("target"), out.join("web"));
+    // Cargo assumes that its own git checkouts never change, so it would take an earlier revision's
+    // artifacts for current. Each checkout is named after its revision.
+    let checkout = fs::canonicalize("..")?;
+    let target = out.join("target").join(checkout.file_name().unwrap_or_default());
+    let web = out.join("web");
     let viewer = ["--package", "ringside-viewer", "--profile", "wasm", "--target", WASM];
     run(cargo("build", &target)?.args(viewer))?;
 

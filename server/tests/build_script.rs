@@ -15,7 +15,7 @@ struct Run {
 
 fn run(script: &Path, folders: &[&str], variables: &[(&str, &str)]) -> Run {
     let root = tempfile::tempdir().unwrap();
-    let at = |name: &str| root.path().join(name);
+    let at = |name: &str| root.path().join("revision").join(name);
     for folder in ["server", "out"].iter().chain(folders) {
         fs::create_dir_all(at(folder)).unwrap();
     }
@@ -53,6 +53,6 @@ fn only_a_release_build_without_a_page_builds_one() {
     let installed = run(&script, &["wasm-std"], &[("CARGO_CFG_UNIX", "")]);
     assert!(installed.embedded.contains("/out/web/dist\""), "{}", installed.said);
     assert!(installed.embedded.contains("allow_missing = false"));
-    assert_eq!(installed.inner.matches("/out/target\n").count(), 4, "two folders, for two cargos");
+    assert_eq!(installed.inner.matches("/out/target/revision\n").count(), 4, "two folders each");
     assert!(!installed.inner.contains("CARGO_CFG_UNIX"));
 }
