@@ -1,6 +1,6 @@
 //! The data of Ringside's viewport: components and resources, with the rules that keep each valid.
 //!
-//! Behaviour that spans several of them lives in `ringside-systems`, in a file of the same name.
+//! Behaviour that spans several of them lives in `ringside-systems`.
 //!
 //! This crate knows no browser, GPU or I/O.
 

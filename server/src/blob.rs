@@ -1,4 +1,4 @@
-//! The one seam through which every source reads its bytes.
+//! Bytes that are read in place, and the deadline for reading them.
 
 use std::{
     fs::File,

@@ -1,4 +1,4 @@
-//! Short ways to make the protocol's typed errors, which are the only errors here.
+//! Short ways to make the protocol's typed errors, and to keep a panic from spreading.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -12,7 +12,7 @@ use crate::{
     entry::{Entry, Kind},
     error::{Result, too_large},
     formats::{
-        markup::{escape, strip_ansi},
+        markup::{escape, missing_fence, strip_ansi},
         ringside::{write_entry, write_header},
     },
     image,
@@ -127,8 +127,12 @@ fn write_markdown(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
     let text = entry.whole_text();
     let windows = || text.windows().map(|window| window.map_err(io::Error::other));
     if body == BodyKind::Markdown {
-        windows().try_for_each(|window| out.write_all(window?.as_bytes()))?;
+        windows().try_for_each(|window| out.write_all(strip_ansi(&window?).as_bytes()))?;
         writeln!(out)?;
+        let is_whole = text.len() == entry.text.len() as u64;
+        if let Some(fence) = missing_fence(&entry.text).filter(|_| is_whole) {
+            writeln!(out, "{fence}")?;
+        }
     } else {
         let (mut longest, mut run, mut ends_line) = (2, 0, true);
         for window in windows() {

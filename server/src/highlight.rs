@@ -25,7 +25,7 @@ static GRAMMARS: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_new
 /// The first of these that a scope starts with gives its class.
 static CLASSES: LazyLock<Vec<(Scope, TokenClass)>> = LazyLock::new(|| {
     use TokenClass::*;
-    let classes: [(TokenClass, &[&str]); 10] = [
+    let classes: [(TokenClass, &[&str]); 11] = [
         (Plain, &["keyword.operator.assignment", "meta.interpolation", "meta.template.expression"]),
         (Comment, &["comment"]),
         (Inserted, &["markup.inserted"]),
@@ -42,10 +42,9 @@ static CLASSES: LazyLock<Vec<(Scope, TokenClass)>> = LazyLock::new(|| {
         (Constant, &["constant", "support.constant", "entity.name.constant", "meta.diff.range"]),
         (String, &["string", "markup.raw"]),
         (Type, &["entity.name", "entity.other.inherited-class", "support.type", "support.class"]),
+        (Property, &["entity.other.attribute-name", "variable.other.member", "variable.parameter"]),
     ];
-    let properties = ["entity.other.attribute-name", "variable.other.member", "variable.parameter"];
     let named = classes.iter().flat_map(|(class, names)| names.iter().map(|name| (*name, *class)));
-    let named = named.chain(properties.map(|name| (name, Property)));
     named.filter_map(|(name, class)| Some((Scope::new(name).ok()?, class))).collect()
 });
 

@@ -9,7 +9,7 @@
 //! from its start goes through `import` into the store, once. What changes while it is read is
 //! `live`, and `replay` makes any transcript change again.
 //!
-//! Everything below `http` is blocking code that runs within a deadline.
+//! Reading is blocking code, which a request runs within a deadline.
 //!
 //! ```
 //! # tokio::runtime::Runtime::new().unwrap().block_on(async {

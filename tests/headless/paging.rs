@@ -101,7 +101,8 @@ fn the_rail_reaches_any_share_with_one_page() {
     let log = long_log();
     for screen in [DESKTOP, PHONE] {
         let mut rig = Rig::open(&log, screen);
-        for share in (5..95).step_by(2).map(|percent| percent as f32 / 100.0) {
+        // Far apart, since a click on the knob itself only takes hold of it.
+        for share in (0..45).map(|n| (5 + n * 34 % 90) as f32 / 100.0) {
             let requests = rig.state.stats.page_requests;
             rig.click_at(rig.in_control("archive", share, share)).settle();
             let reached = rig.checkpoints()[0] as f32 / log.checkpoints as f32;

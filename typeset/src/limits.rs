@@ -1,4 +1,4 @@
-//! Every ceiling in typesetting, each with its reason.
+//! The main ceilings in typesetting, each with its reason.
 
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;

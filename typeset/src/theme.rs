@@ -15,15 +15,18 @@ impl Color {
         let [r, g, b, _] = self.0;
         Self([r, g, b, alpha])
     }
+}
 
+#[cfg(test)]
+impl Color {
     /// The WCAG contrast ratio of two opaque colours.
-    pub fn contrast(self, other: Self) -> f32 {
+    fn contrast(self, other: Self) -> f32 {
         let (a, b) = (self.luminance() + 0.05, other.luminance() + 0.05);
         a.max(b) / a.min(b)
     }
 
     /// This colour blended onto an opaque one.
-    pub fn over(self, ground: Self) -> Self {
+    fn over(self, ground: Self) -> Self {
         let alpha = u32::from(self.0[3]);
         let mix = |i: usize| {
             ((u32::from(self.0[i]) * alpha + u32::from(ground.0[i]) * (255 - alpha)) / 255) as u8

@@ -35,7 +35,8 @@ function turnWheel(host, event, ownsPage) {
     x += target.offsetLeft;
     y += target.offsetTop;
   }
-  const { deltaMode, deltaX, deltaY } = event;
+  // Firefox gives pixels, as far as it scrolls a page, only if a distance is read before the unit.
+  const { deltaX, deltaY, deltaMode } = event;
   const unit = [1, WHEEL_LINE][deltaMode] ?? host.root.clientHeight;
   const [across, down] = event.shiftKey && deltaX === 0 ? [deltaY, 0] : [deltaX, deltaY];
   if (host.bridge.wheel(x, y, across * unit, down * unit) || ownsPage) event.preventDefault();
@@ -90,6 +91,8 @@ function pressKey(host, event) {
   if (composing || (event.altKey && !altGraph) || belongsToControl(event)) return;
   const field = event.target instanceof HTMLElement ? event.target.dataset.field : undefined;
   const command = (event.ctrlKey && !altGraph) || event.metaKey;
+  // Firefox's quick find would take this key and all that follow, to search a page with no text.
+  if (event.key === "'" && !field && !command) event.preventDefault();
   if (host.bridge.key({ key: event.key, command, shift: event.shiftKey, field })) {
     event.preventDefault();
     host.frameNow();

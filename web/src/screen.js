@@ -14,7 +14,12 @@ export function createContext(root) {
     ariaLabel: "Transcript view. Press ? for its keys.",
   });
   const context = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
-  if (context) root.append(canvas);
+  if (!context) return null;
+  // glow turns on every extension, and Firefox warns that this one is deprecated.
+  const getExtension = context.getExtension.bind(context);
+  context.getExtension = (/** @type {string} */ name) =>
+    name === "WEBGL_debug_renderer_info" ? null : getExtension(name);
+  root.append(canvas);
   return context;
 }
 

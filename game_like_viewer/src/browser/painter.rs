@@ -27,7 +27,27 @@ impl Painter {
         painter.create_texture(ATLAS_TEXTURE, glow::LINEAR, |gl| unsafe {
             gl.tex_storage_2d(TEXTURE_2D, 1, glow::RGBA8, ATLAS_SIZE, ATLAS_SIZE);
         });
+        painter.clear_atlas();
         Ok(painter)
+    }
+
+    /// Firefox warns when the first write to a texture covers only a part of it.
+    fn clear_atlas(&self) {
+        let (gl, atlas) = (&self.gl, self.inner.texture(ATLAS_TEXTURE));
+        let Ok(framebuffer) = (unsafe { gl.create_framebuffer() }) else { return };
+        unsafe {
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
+            gl.framebuffer_texture_2d(
+                glow::FRAMEBUFFER,
+                glow::COLOR_ATTACHMENT0,
+                TEXTURE_2D,
+                atlas,
+                0,
+            );
+            gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]);
+            // This also binds the canvas again.
+            gl.delete_framebuffer(framebuffer);
+        }
     }
 
     pub fn add_image(&mut self, image: ImageId, bitmap: &ImageBitmap) {

@@ -46,7 +46,8 @@ pub(super) fn paint(
         needle.position(reading);
     }
 
-    for Control { name, rect, kind, .. } in controls.iter_mut() {
+    // The rail comes last, because its tip lies over the scrollbar.
+    for Control { name, rect, kind, .. } in controls.iter_mut().rev() {
         let ControlKind::Slider(slider) = kind else { continue };
         match (&**name, &gauge.0, &replay.0) {
             (SCROLLBAR, Some(reading), _) => set_thumb(slider, *rect, reading),

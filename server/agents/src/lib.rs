@@ -26,6 +26,6 @@ pub use capture::{BadCapture, read_batch, read_capture};
 pub use change::{Change, Item, RECENT_ITEMS};
 pub use envelope::Envelope;
 pub use problem::Problem;
-pub use reducers::Reducer;
+pub use reducers::{Reducer, opencode::opencode_output};
 pub use report::{Bookmark, Report, TurnEnd};
 pub use source::{Env, RemoteSession, Source};

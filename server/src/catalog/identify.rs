@@ -3,6 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use ringside_protocol::{ApiError, ErrorCode, limits::OBJECT_BYTES};
+use serde::de::IgnoredAny;
 
 use crate::{
     blob::Blob,
@@ -31,6 +32,7 @@ pub fn identify(path: &Path, blob: Arc<dyn Blob>) -> Result<Content> {
     match layout(&head) {
         _ if compression(&head).is_some() => return Ok(Content::Packed),
         Layout::Capture => return Ok(Content::Packed),
+        Layout::Document(_) if holds_several(&head) => return Ok(Content::Packed),
         Layout::Document(keys) => return document(path, &*blob, &keys),
         Layout::Lines => {}
     }
@@ -41,11 +43,19 @@ pub fn identify(path: &Path, blob: Arc<dyn Blob>) -> Result<Content> {
     })
 }
 
+/// Whether a second object follows the first, as in a data set with a conversation on each line.
+fn holds_several(head: &[u8]) -> bool {
+    let mut values = serde_json::Deserializer::from_slice(head).into_iter::<IgnoredAny>();
+    matches!(values.next(), Some(Ok(_)))
+        && head[values.byte_offset()..].trim_ascii_start().starts_with(b"{")
+}
+
 /// A snapshot has an id and messages. A request to a model, or an export, has other things too.
 fn document(path: &Path, blob: &dyn Blob, keys: &[String]) -> Result<Content> {
     let has = |wanted: &str| keys.iter().any(|key| key == wanted);
     let is_certain = has("id") && (has("prev") || keys.len() == 2);
-    let is_possible = has("messages") && !has("info") && blob.size() <= OBJECT_BYTES as u64;
+    let is_small = blob.size() <= OBJECT_BYTES as u64;
+    let is_possible = has("messages") && !has("info") && !has("system") && is_small;
     if !(is_possible || is_certain && has("messages")) {
         return Ok(Content::Packed);
     }

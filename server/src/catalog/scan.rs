@@ -16,7 +16,8 @@ use crate::transcript::digest;
 /// Agents' folders are shallow, and a mistaken path such as `/` must not take for ever.
 const DEPTH: usize = 8;
 const LOG_ENDINGS: &[&str] = &[".jsonl", ".ndjson"];
-const OTHER_ENDINGS: &[&str] = &[".json", ".json.gz", ".json.zst", ".jsonl.gz", ".jsonl.zst"];
+const OTHER_ENDINGS: &[&str] =
+    &[".json", ".json.gz", ".json.zst", ".jsonl.gz", ".jsonl.zst", ".ndjson.gz", ".ndjson.zst"];
 
 /// How a file came to be known, the least direct way first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

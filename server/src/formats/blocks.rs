@@ -48,9 +48,18 @@ pub fn decode(role: Role, content: Json, read_text: impl Fn(&str) -> Vec<Entry>)
                     Outcome { call_id, failed: block.is_true("is_error"), ..Outcome::default() };
                 entries.push(result(outcome, block.get("content")));
             }
-            _ => match image(&block) {
+            "document" | "file" | "input_file" => {
+                entries.push(Entry::notice("An attached document is not shown."));
+            }
+            kind => match image(&block) {
                 Some(image) => images.push(image),
-                None => entries.extend(read_text(&item.as_str().unwrap_or(block.text("text")))),
+                None if kind.contains("image") => {
+                    entries.push(Entry::notice("An image that is kept elsewhere is not shown."));
+                }
+                None => {
+                    let text = item.as_str().or_else(|| block.first_text(&["text", "refusal"]));
+                    entries.extend(read_text(&text.unwrap_or_default()));
+                }
             },
         }
     }

@@ -120,6 +120,7 @@ fn user_text(record: &Fields, text: &str) -> Vec<Entry> {
 fn wrapped(text: &str) -> Option<(Entry, &str)> {
     let wrapper = leading_element(text)?;
     let content = wrapper.content;
+    let is_closed = || text.contains(&format!("</{}>", wrapper.name));
     let entry = match wrapper.name {
         "command-name" | "command-message" | "command-args" => {
             let name = Some(element(text, "command-name")).filter(|name| !name.is_empty());
@@ -138,7 +139,7 @@ fn wrapped(text: &str) -> Option<(Entry, &str)> {
             let told = if told.is_empty() { fence_output(content) } else { told };
             return Some((aside("Background task", told), ""));
         }
-        "local-command-caveat" | "system-reminder" => aside("", ""),
+        "local-command-caveat" | "system-reminder" if is_closed() => aside("", ""),
         _ => return None,
     };
     Some((entry, wrapper.after))

@@ -11,6 +11,23 @@ pub fn fence(code: &str, language: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}", code.trim_matches(['\n', '\r']))
 }
 
+/// The line that ends a code block which `markdown` leaves open, as an interrupted reply may.
+pub fn missing_fence(markdown: &str) -> Option<&str> {
+    markdown.lines().fold(None, |open: Option<&str>, line| {
+        let marks = line.trim_start_matches(' ');
+        let rest = marks.trim_start_matches(if marks.starts_with('~') { '~' } else { '`' });
+        let (fence, indent) = (&line[..line.len() - rest.len()], line.len() - marks.len());
+        match open {
+            _ if indent > 3 || fence.len() < indent + 3 => open,
+            Some(open) if fence[indent..].starts_with(open.trim()) && rest.trim().is_empty() => {
+                None
+            }
+            None if !rest.contains('`') => Some(fence),
+            _ => open,
+        }
+    })
+}
+
 /// A program's output as a code block, or nothing if it printed nothing.
 pub fn fence_output(output: &str) -> String {
     let output = strip_ansi(output);

@@ -1,8 +1,9 @@
 //! OpenCode's exports, whose records are messages: `{info, parts}`.
 
-use ringside_protocol::{BodyKind, Role};
+use ringside_agents::opencode_output;
+use ringside_protocol::Role;
 
-use super::{About, LogFormat, TitleRank, blocks, dated, markup::element, tools};
+use super::{About, LogFormat, TitleRank, blocks, dated, tools};
 use crate::{
     entry::{Entry, Kind, Outcome},
     json::Fields,
@@ -64,12 +65,7 @@ fn tool(part: &Fields) -> Vec<Entry> {
         "error" => (state.text("error"), true),
         _ => return vec![call],
     };
-    let (body, inner) = match &*name {
-        "task" => (BodyKind::Markdown, element(&text, "task_result")),
-        "read" => (BodyKind::Terminal, element(&text, "content")),
-        _ => (BodyKind::Terminal, ""),
-    };
-    let text = if inner.is_empty() { &text } else { inner };
+    let (body, text) = opencode_output(&name, &text);
     let images =
         state.objects("attachments").filter_map(|file| blocks::data_url(&file.text("url")));
     let result = Entry::outcome(Outcome { failed, body, ..Outcome::of(&id) }, text);

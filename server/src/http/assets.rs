@@ -14,7 +14,8 @@ use serde::Deserialize;
 use super::{App, gate};
 use crate::transcript::hex;
 
-const NOT_BUILT: &str = "This is a debug build, and its page is not built. Start it with ./x dev.\n";
+const NOT_BUILT: &str =
+    "This is a debug build, and its page is not built. Start it with ./x dev.\n";
 
 // Declares `Dist`: the files of the folder that `build.rs` chose.
 include!(concat!(env!("OUT_DIR"), "/dist.rs"));

@@ -56,6 +56,21 @@ fn markdown_keeps_titles_and_output_as_text() {
 }
 
 #[test]
+fn a_message_neither_swallows_the_next_nor_reaches_the_terminal() {
+    let home = Folder::new();
+    for (reply, exported) in [
+        ("\x1B]0;title\x07\x1B[31mred", "red"),
+        ("````rust\n```\nlet", "````rust\n```\nlet\n````"),
+        ("- a\n  ~~~\n  b", "- a\n  ~~~\n  b\n  ~~~"),
+        ("```\nclosed\n```\n```inline``` code", "```\nclosed\n```\n```inline``` code"),
+    ] {
+        home.write("log.jsonl", lines(&[assistant(reply), user("next")]));
+        let markdown = run(&home, &["export", "log.jsonl"]).unwrap();
+        assert!(markdown.contains(&format!("\n\n{exported}\n\n## User")), "{markdown}");
+    }
+}
+
+#[test]
 fn a_chain_is_exported_without_its_overlap() {
     let home = Folder::new();
     snapshot(&home, "old", "t", &["one", "again"], Some("new"));

@@ -193,3 +193,39 @@ async fn chatgpt_shows_the_current_branch() {
         assert_eq!(outputs(&rows[1]), [(CallStatus::Done, "wet")]);
     }
 }
+
+#[tokio::test]
+async fn no_message_vanishes_for_what_it_holds() {
+    let holding = |block| json!({"role": "user", "content": [block]});
+    let (client, _folder) = Client::of(lines(&[
+        holding(json!({"type": "refusal", "refusal": "No."})),
+        holding(json!({"type": "document", "source": {}})),
+        holding(json!({"type": "image_url", "image_url": {"url": "https://example.com/a.png"}})),
+    ]))
+    .await;
+    let notices =
+        ["An attached document is not shown.", "An image that is kept elsewhere is not shown."];
+    assert_eq!(texts(&client.rows().await), ["No.", notices[0], notices[1]]);
+
+    let (client, _folder) = Client::of(lines(&[user("<system-reminder> is a tag?")])).await;
+    assert_eq!(texts(&client.rows().await), ["<system-reminder> is a tag?"]);
+}
+
+#[tokio::test]
+async fn a_request_with_an_id_is_no_snapshot() {
+    let messages = json!([{"role": "user", "content": "Hi"}]);
+    let request = json!({"id": "1", "system": "Be brief.", "messages": messages});
+    let (client, _folder) = Client::of(request.to_string()).await;
+    assert_eq!(texts(&client.rows().await), ["Be brief.", "Hi"]);
+
+    let example = |id| json!({"id": id, "messages": messages});
+    let (client, _folder) = Client::of(lines(&[example("1"), example("2")])).await;
+    assert_eq!(texts(&client.rows().await), ["Hi"]);
+}
+
+#[test]
+fn a_file_that_opencode_read_may_hold_the_tag_that_wraps_it() {
+    let file = "<content>a</content> b";
+    let output = format!("<content>{file}</content>");
+    assert_eq!(ringside_agents::opencode_output("read", &output).1, file);
+}

@@ -164,16 +164,23 @@ fn tool(id: &str, part: &Value, changes: &mut Changes) {
         "error" => (state["error"].text(), true),
         _ => return,
     };
-    let (body, inner) = match name {
+    let (body, text) = opencode_output(name, text);
+    let images = state["attachments"].items().iter().filter_map(|it| embedded_image(&it["url"]));
+    let (text, images) = (text.into(), images.map(Into::into).collect());
+    changes.outcome(id, Output { text, body, images }, failed);
+}
+
+/// How to show what one of OpenCode's tools answered, and that answer without its wrapper.
+pub fn opencode_output<'a>(tool: &str, text: &'a str) -> (BodyKind, &'a str) {
+    let (body, inner) = match tool {
         "task" => (BodyKind::Markdown, between(text, "<task_result>", "</task_result>")),
         "read" => (BodyKind::Terminal, between(text, "<content>", "</content>")),
         _ => (BodyKind::Terminal, None),
     };
-    let images = state["attachments"].items().iter().filter_map(|it| embedded_image(&it["url"]));
-    let (text, images) = (inner.unwrap_or(text).into(), images.map(Into::into).collect());
-    changes.outcome(id, Output { text, body, images }, failed);
+    (body, inner.unwrap_or(text))
 }
 
+/// Up to the last `close`, since what is wrapped is not escaped and may hold one too.
 fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
     Some(text.split_once(open)?.1.rsplit_once(close)?.0.trim())
 }
