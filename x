@@ -127,7 +127,7 @@ if_installed() {
 
 check() {
     cargo fmt --all --check
-    if_installed shellcheck x .ci/run
+    if_installed shellcheck x .ci/run fuzz/run
     if_installed ruff check --no-cache assets/fonts examples
     if_installed mypy --cache-dir=/dev/null --strict --ignore-missing-imports assets/fonts/regenerate.py
     if_installed mypy --cache-dir=/dev/null --strict --exclude node_modules examples

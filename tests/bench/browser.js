@@ -1,6 +1,7 @@
 /** Keeps the browser's own work, and Playwright's, out of the measurements. */
 
 import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, Viewer } from "../support/viewer.js";
 import { sum } from "./figures.js";
@@ -21,19 +22,27 @@ export async function processesOf(browser) {
   return processInfo;
 }
 
+/** @param {number} pid */
+function processorSeconds(pid) {
+  const path = `/proc/${pid}/stat`;
+  const fields = existsSync(path) ? readFileSync(path, "utf8").split(") ")[1].split(" ") : [];
+  const [user = 0, system = 0] = fields.slice(11, 13).map(Number);
+  return (user + system) / 100;
+}
+
 /**
  * A blank tab, once the browser has finished setting up its window.
  * @param {Browser} browser
  */
 export async function quietTab(browser) {
   const tab = await Viewer.create(browser);
-  // The main process is left out, as it answers these questions.
-  const used = async () =>
-    sum((await processesOf(browser)).map((it) => (it.type === "browser" ? 0 : it.cpuTime)));
+  // Asking the browser each time would itself keep its GPU process busy.
+  const processes = await processesOf(browser);
+  const used = () => sum(processes.map(({ id }) => processorSeconds(id)));
   await eventually(async () => {
-    const before = await used();
+    const before = used();
     await sleep(1000 * WATCH_SECONDS);
-    return (await used()) - before < IDLE_SHARE * WATCH_SECONDS;
+    return used() - before < IDLE_SHARE * WATCH_SECONDS;
   });
   return tab;
 }

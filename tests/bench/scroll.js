@@ -11,8 +11,6 @@ import { allRows, showInReact } from "./react.js";
 /** @import { Figure } from "./figures.js" */
 /** @import { Workbench } from "./workbench.js" */
 
-/** @typedef {{ frames: number[], rowsPassed: number }} Gesture */
-
 const SPEED = 8000;
 const SECONDS = 2;
 /** Enough that no gesture meets a row twice, or the start of the log. */
@@ -45,9 +43,8 @@ export async function* scroll(bench) {
   ];
   yield* compared("Main thread per scrolling frame, mean", "mean", "ms", 0.75);
   yield* compared("Main thread per scrolling frame, 99th percentile", "slowest", "ms", 1);
-  yield* compared("Main thread per row scrolled past", "perRow", "ms");
+  yield* compared("Main thread for a whole gesture", "whole", "ms");
   yield* compared("Frames in a gesture", "frames", "");
-  yield* compared("Rows in a gesture", "rows", "");
 }
 
 /** Runs in the React page. */
@@ -59,7 +56,7 @@ function firstMountedRow() {
  * @param {Viewer} tab
  * @param {import("../support/state.js").Point} at
  * @param {() => Promise<number>} topRow Its place among all the rows.
- * @returns {Promise<Gesture>}
+ * @returns {Promise<number[]>} The time of each frame.
  */
 async function scrollUp(tab, at, topRow) {
   const before = await topRow();
@@ -73,19 +70,15 @@ async function scrollUp(tab, at, topRow) {
   );
   const after = await topRow();
   assert.ok(0 < after && after < before, `the gesture went from row ${before} to row ${after}`);
-  return { frames, rowsPassed: before - after };
+  return frames;
 }
 
-/** @param {Gesture[]} gestures */
+/** @param {number[][]} gestures */
 function summarise(gestures) {
   return {
-    mean: median(gestures.map(({ frames }) => sum(frames) / frames.length)),
-    slowest: percentile(
-      99,
-      gestures.flatMap(({ frames }) => frames),
-    ),
-    perRow: median(gestures.map(({ frames, rowsPassed }) => sum(frames) / rowsPassed)),
-    frames: median(gestures.map(({ frames }) => frames.length)),
-    rows: median(gestures.map(({ rowsPassed }) => rowsPassed)),
+    mean: median(gestures.map((frames) => sum(frames) / frames.length)),
+    slowest: percentile(99, gestures.flat()),
+    whole: median(gestures.map(sum)),
+    frames: median(gestures.map((frames) => frames.length)),
   };
 }

@@ -52,7 +52,7 @@ pub(super) fn paint(
         match (&**name, &gauge.0, &replay.0) {
             (SCROLLBAR, Some(reading), _) => set_thumb(slider, *rect, reading),
             (RAIL, Some(Reading { in_transcript: Some(share), .. }), _) => {
-                set_knob(slider, *rect, *share)
+                set_knob(slider, *rect, *share);
             }
             (_, _, Some(replay)) => set_knob(slider, *rect, replay.progress.fraction as f32),
             _ => continue,
