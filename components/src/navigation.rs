@@ -1,7 +1,7 @@
 //! Requests to see another part of the transcript, and the one that is under way.
 
 use bevy::prelude::Resource;
-use ringside_protocol::ApiError;
+use ringside_protocol::{ApiError, ObjectId, PageQuery};
 
 use crate::{
     anchor::Destination,
@@ -72,6 +72,10 @@ pub struct InFlight {
     pub epoch: u32,
     /// What it is for.
     pub intent: Intent,
+    /// The page that it asks for, if that is to be joined to the window.
+    pub neighbour: Option<PageQuery>,
+    /// The transcript's last object when it was sent, as far as was known.
+    pub newest: Option<ObjectId>,
 }
 
 /// A page that could not be read.

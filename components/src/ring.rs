@@ -201,20 +201,29 @@ impl Ring {
         [latest, viewed]
     }
 
+    /// The last object that the stream or a tail page has told of.
+    pub fn newest(&self) -> Option<&ObjectId> {
+        self.newest.as_ref()
+    }
+
     /// Brings a page that was just read in line with the stream, which may have overtaken it.
-    pub fn catch_up(&mut self) {
+    /// Where that cannot be done, its end will be read again.
+    pub fn catch_up(&mut self, newest_when_asked: Option<&ObjectId>) {
         let (Some(viewed), Some(latest)) = (&mut self.viewed, &self.latest) else { return };
         let (read, streamed) =
             (viewed.frontier(Direction::Newer), latest.frontier(Direction::Newer));
-        let is_at_end =
-            read.object.id == streamed.object.id && read.leaves_object(Direction::Newer);
-        if is_at_end
-            && read.row <= streamed.row
-            && !self.distrusts_latest
-            && !read.object.may_repeat
-        {
+        if !read.leaves_object(Direction::Newer) || read.object.may_repeat {
+            return;
+        }
+        if read.object.id != streamed.object.id {
+            let has_moved_on = newest_when_asked != Some(&streamed.object.id);
+            self.fell_behind |= has_moved_on && read.object.next.is_none();
+        } else if read.row <= streamed.row {
+            let lacks_rows = read.row < streamed.row;
             let room = Room { bytes: VIEWED_BYTES, spare_rows: 0 };
-            viewed.splice(&latest.last_page(usize::MAX), room);
+            let has_caught_up = !self.distrusts_latest
+                && viewed.splice(&latest.last_page(usize::MAX), room) == Splice::AtEnd;
+            self.fell_behind |= lacks_rows && !has_caught_up;
         }
     }
 

@@ -1,6 +1,6 @@
 //! Setting a server up.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{num::NonZeroU64, path::PathBuf, sync::Arc};
 
 use axum::Router;
 use ringside_protocol::ApiError;
@@ -32,6 +32,8 @@ pub struct Config {
     pub agents: Vec<ringside_agents::Source>,
     /// The user who may prompt agents that are commands. Without one, whoever started the server.
     pub agent_owner: Option<String>,
+    /// Cuts logs into objects of this many bytes, not 1 MiB, so that a short test log has many.
+    pub slice_bytes: Option<NonZeroU64>,
 }
 
 /// Ringside's routes over a set of transcripts.
@@ -64,6 +66,9 @@ impl Server {
         };
         if config.demo && config.paths.is_empty() {
             library.focus = Focus::Demo;
+        }
+        if let Some(bytes) = config.slice_bytes {
+            library.catalog.geometry.slice = bytes.get();
         }
         startup::attach(&mut library, agents)?;
         Ok(Self { app: App::new(library, config.allowed_hosts)?, problems })

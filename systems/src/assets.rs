@@ -20,16 +20,8 @@ pub(crate) struct AwaitedAssets {
 }
 
 /// Code that races past would be gone before its colours came, so they are asked for afterwards.
-pub(crate) fn pace(
-    mut press: ResMut<Press>,
-    mut wake: ResMut<Wake>,
-    motions: Res<Motions>,
-    time: Res<Time>,
-) {
+pub(crate) fn pace(mut press: ResMut<Press>, motions: Res<Motions>) {
     press.set_hurried(motions.racing().is_some());
-    if let Some(calm_in) = motions.racing() {
-        wake.at(time.elapsed() + calm_in);
-    }
 }
 
 pub(crate) fn request(
@@ -40,6 +32,8 @@ pub(crate) fn request(
     mut wake: ResMut<Wake>,
     mut was_down: Local<bool>,
     live: Res<Live>,
+    motions: Res<Motions>,
+    time: Res<Time>,
     transcript: Res<Transcript>,
 ) {
     let is_back = std::mem::replace(&mut *was_down, live.is_down) && !live.is_down;
@@ -56,6 +50,9 @@ pub(crate) fn request(
     effects.extend(press.take_evicted_images().into_iter().map(Effect::DropImage));
     if press.wants_repaint() {
         wake.now();
+    }
+    if let Some(calm_in) = motions.racing().filter(|_| press.has_deferred()) {
+        wake.at(time.elapsed() + calm_in);
     }
 }
 

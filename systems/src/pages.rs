@@ -37,7 +37,9 @@ pub(crate) fn apply(
 ) {
     let ticket = navigator.navigation.in_flight.as_ref().map(|request| request.ticket);
     let Some(outcome) = fetch.collect(ticket) else { return };
-    let Some(InFlight { epoch, intent, .. }) = navigator.navigation.in_flight.take() else {
+    let Some(InFlight { epoch, intent, neighbour, newest, .. }) =
+        navigator.navigation.in_flight.take()
+    else {
         return;
     };
     let Some(session) = transcript.id.as_ref().filter(|_| epoch == navigator.navigation.epoch)
@@ -45,7 +47,10 @@ pub(crate) fn apply(
         return;
     };
 
+    let neighbour_now = intent.direction().and_then(|end| navigator.ring.beyond(end));
     let sequel = match (outcome, intent) {
+        // The stream has moved the window's end meanwhile, so this page would leave a hole.
+        (Ok(_), intent) if neighbour != neighbour_now => Some(intent),
         (Ok(Answer::Page(mut page)), intent) => {
             if intent == Intent::Tail {
                 // The stream may be ahead of this page or behind it, so it starts again from here.
@@ -55,7 +60,9 @@ pub(crate) fn apply(
             if let (Some(_), Some(replayed)) = (&navigator.replay.0, navigator.ring.latest()) {
                 page.cut_at(replayed.frontier(Newer));
             }
-            navigator.apply(&page, intent, &layout)
+            let sequel = navigator.apply(&page, intent, &layout);
+            navigator.ring.catch_up(newest.as_ref());
+            sequel
         }
         (Ok(Answer::Locate(place)), _) => {
             let destination =
@@ -118,7 +125,10 @@ impl Navigator<'_> {
                 self.jump(Position::Arriving(destination));
             }
         }
-        self.ring.catch_up();
+        // Home may have been pressed again while the start was on its way.
+        if self.navigation.wanted == Some(Intent::Share(0.0)) && self.ring.reaches(Earlier) {
+            self.go_to_row(0, Landing::TOP);
+        }
         None
     }
 

@@ -57,9 +57,10 @@ pub(crate) fn send(
     fetch: &mut Fetch,
 ) {
     let page = |query| Request::Page(session.clone(), query);
+    let neighbour = intent.direction().and_then(|end| ring.beyond(end));
     let request = match &intent {
         Intent::Tail => page(PageQuery::default()),
-        Intent::Extend(end) | Intent::Turn(end) => match ring.beyond(*end) {
+        Intent::Extend(_) | Intent::Turn(_) => match neighbour.clone() {
             Some(query) => page(query),
             None => return,
         },
@@ -70,8 +71,8 @@ pub(crate) fn send(
         }
     };
     navigation.page_requests += u64::from(matches!(request, Request::Page(..)));
-    navigation.in_flight =
-        Some(InFlight { ticket: fetch.send(request), epoch: navigation.epoch, intent });
+    let (ticket, epoch, newest) = (fetch.send(request), navigation.epoch, ring.newest().cloned());
+    navigation.in_flight = Some(InFlight { ticket, epoch, intent, neighbour, newest });
 }
 
 /// Whether the page beyond one end should be read without being asked for by name.

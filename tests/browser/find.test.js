@@ -71,7 +71,9 @@ test("a slash opens find, in place of Firefox's quick find, and is not typed", a
 test("a hit deep in a folded tool result opens it", async () => {
   const reader = await find("PANGOLIN");
   await reader.says(/^1 of 1/);
-  assert.match(await reader.shownText(), /output 2499\nwarning: pangolin\noutput 2501/);
+  await eventually(async () =>
+    /output 2499\nwarning: pangolin\noutput 2501/.test(await reader.shownText()),
+  );
   assert.ok((await highlighted(reader)) > 300);
 });
 

@@ -8,7 +8,7 @@ use ringside_components::{
     input::PointerPhase::{Down, Move},
 };
 use ringside_protocol::{Delta, LiveEvent, Page, PageQuery, limits::WINDOW_ROWS};
-use ringside_tests::{DESKTOP, Log, Rig};
+use ringside_tests::{Backend, DESKTOP, Log, Rig};
 use serde_json::json;
 
 use crate::{long_log, paging::walk};
@@ -291,4 +291,39 @@ fn the_scrollbar_knows_how_far_a_live_object_has_grown() {
     live.rig.key("Home").settle();
     live.rig.click_at(live.rig.in_control("scrollbar", 0.5, 0.5)).settle();
     assert!(live.rig.checkpoints().contains(&50), "{:?}", live.rig.checkpoints());
+}
+
+#[test]
+fn a_page_that_the_stream_overtook_hides_no_rows() {
+    let mut live = Growing::open(long_log());
+    live.rig.key("Home").settle();
+    live.rig.click_at(live.rig.in_control("archive", 0.5, 0.97)).frame();
+    live.rig.answer();
+    live.rig.frame();
+    let (ticket, request) = live.rig.pending.pop().unwrap();
+    let overtaken = live.rig.backend.answer(&request);
+
+    live.stream(|log| log.checkpoint().bookkeeping(1 << 20).checkpoint());
+    live.rig.viewer.deliver(ticket, overtaken);
+    live.rig.settle();
+    live.stream(Log::checkpoint);
+    assert!(walk(&mut live.rig, 400.0).ends_with(&[295, 296, 297, 298]));
+}
+
+#[test]
+fn a_page_read_for_one_window_is_not_joined_to_another() {
+    let mut log = long_log();
+    log.bookkeeping(1 << 20).checkpoint();
+    let mut rig = Rig::starting(Backend::serving(&[("log.jsonl", &log.text)]), DESKTOP);
+    while rig.stream.is_none() {
+        rig.answer();
+        rig.frame();
+    }
+    assert!(rig.pending.iter().any(|(_, request)| matches!(request, Request::Page(..))));
+
+    fs::write(rig.backend.path("log.jsonl"), &log.bookkeeping(1 << 20).checkpoint().text).unwrap();
+    rig.emit(&LiveEvent::Snapshot { page: rig.page(PageQuery::default()) });
+    rig.frame();
+    rig.settle();
+    assert!(walk(&mut rig, -400.0).starts_with(&[297, 296, 295]));
 }

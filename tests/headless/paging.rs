@@ -83,7 +83,8 @@ fn identical_prompts_stay_separate_rows() {
 #[test]
 fn home_takes_one_page_however_often_it_is_pressed() {
     let mut rig = Rig::open(&long_log(), DESKTOP);
-    for _ in 0..30 {
+    for _ in 0..15 {
+        rig.key("Home").frame();
         rig.key("Home").frame();
         rig.answer();
     }

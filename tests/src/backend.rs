@@ -28,6 +28,11 @@ pub struct Backend {
 impl Backend {
     /// Serves files with these names and contents. The first is the most recent.
     pub fn serving(files: &[(&str, &str)]) -> Self {
+        Self::sliced(files, 1 << 20)
+    }
+
+    /// The same, with logs cut into objects of `slice_bytes`.
+    pub fn sliced(files: &[(&str, &str)], slice_bytes: u64) -> Self {
         let folder = TempDir::new().unwrap();
         let logs = folder.path().join("logs");
         fs::create_dir(&logs).unwrap();
@@ -37,7 +42,11 @@ impl Backend {
             fs::File::open(logs.join(name)).unwrap().set_modified(modified).unwrap();
         }
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let config = Config { paths: vec![logs], ..Config::default() };
+        let config = Config {
+            paths: vec![logs],
+            slice_bytes: slice_bytes.try_into().ok(),
+            ..Config::default()
+        };
         let server = runtime.block_on(Server::open(config)).unwrap();
         Self { server, runtime, folder }
     }

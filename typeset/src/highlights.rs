@@ -51,6 +51,7 @@ enum State {
 pub struct HighlightCache {
     entries: FxHashMap<u64, Entry>,
     pub is_hurried: bool,
+    pub has_deferred: bool,
 }
 
 impl HighlightCache {
@@ -62,9 +63,11 @@ impl HighlightCache {
         needs: &mut Vec<Need>,
     ) -> Arc<[TokenSpan]> {
         let state = self.entries.get(&listing.key).map(|entry| entry.state);
+        let is_unasked = matches!(state, None | Some(State::Unasked));
+        self.has_deferred |= is_unasked && self.is_hurried;
         // A streaming listing has one request in flight, however fast it grows.
         let ask = !self.is_hurried
-            && matches!(state, None | Some(State::Unasked))
+            && is_unasked
             && !self.beginnings(listing).any(|entry| entry.state == State::Asked);
         if state.is_none() && !self.is_hurried {
             self.insert(listing, frame);

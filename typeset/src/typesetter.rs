@@ -148,7 +148,12 @@ impl Typesetter {
 
     /// While hurried, painting makes do with the syntax colours in hand and asks for no more.
     pub fn set_hurried(&mut self, is_hurried: bool) {
-        self.highlights.is_hurried = is_hurried;
+        (self.highlights.is_hurried, self.highlights.has_deferred) = (is_hurried, false);
+    }
+
+    /// Whether it has since painted code whose colours it would otherwise have asked for.
+    pub fn has_deferred(&self) -> bool {
+        self.highlights.has_deferred
     }
 
     /// Whether this frame lacks sprites that the next one would have.

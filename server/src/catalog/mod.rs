@@ -27,6 +27,7 @@ use crate::{
 type Identified = (Option<String>, Arc<Content>);
 
 pub struct Catalog {
+    pub geometry: Geometry,
     roots: Vec<PathBuf>,
     pub disk: Disk,
     long_lines: LongLines,
@@ -41,6 +42,7 @@ impl Catalog {
         Self {
             scan: Mutex::new(Arc::new(Scan::new(&roots))),
             roots,
+            geometry: Geometry::STANDARD,
             disk: Disk::default(),
             long_lines: LongLines::default(),
             contents: Mutex::default(),
@@ -73,7 +75,7 @@ impl Catalog {
         let (blob, content) = self.look_at(found, deadline)?;
         match &*content {
             Content::Log(format, _) => {
-                Ok(Box::new(Log::open(blob, *format, Geometry::STANDARD, self.long_lines.clone())?))
+                Ok(Box::new(Log::open(blob, *format, self.geometry, self.long_lines.clone())?))
             }
             Content::Snapshot(link, _) => {
                 let (newest, link, disk) = (found.path.clone(), link.clone(), self.disk.clone());

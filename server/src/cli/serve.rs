@@ -81,6 +81,7 @@ pub async fn serve(options: Options, data: PathBuf) -> Outcome {
         allowed_hosts,
         agents,
         agent_owner: options.agent_owner,
+        slice_bytes: None,
     })
     .await?;
     server.problems().iter().for_each(|problem| warn(problem));

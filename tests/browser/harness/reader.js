@@ -29,9 +29,12 @@ export class Reader extends Viewer {
 
   /** Waits for the mirror and the address. Timers fire in order, so this holds under any load. */
   async caughtUp() {
-    await this.settled();
     const wait = (delay) => new Promise((resolve) => setTimeout(resolve, delay));
-    await this.page.evaluate(wait, LONGEST_THROTTLE);
+    await eventually(async () => {
+      const { stats } = await this.settled();
+      await this.page.evaluate(wait, LONGEST_THROTTLE);
+      return (await this.state()).stats.frames === stats.frames;
+    });
   }
 
   /** A button or link as a screen reader finds it. */

@@ -25,7 +25,7 @@ use ringside_tests::Rig;
 
 use self::{link::Link, source::Source};
 
-const SEEDS: Range<u64> = 0..8;
+const SEEDS: Range<u64> = 0..24;
 const STEPS: usize = 40;
 
 /// `RINGSIDE_SEEDS=100..200` runs others.

@@ -12,11 +12,13 @@ use ringside_protocol::{Delta, LiveEvent, Page, PageQuery, SessionId};
 use ringside_tests::{Backend, DESKTOP, Log, Rig};
 use serde_json::json;
 
-/// Less than a screen; several pages in one object; several objects; and objects with few rows or none.
+/// Less than a screen; objects with few rows or none; several objects; and enough rows for several
+/// pages in one large object.
 static LOGS: LazyLock<[Log; 4]> = LazyLock::new(|| {
-    [(2, 0), (300, 0), (80, 30_000), (4, 800_000)]
-        .map(|(turns, padding)| Log::of_turns(turns, padding))
+    [(2, 0), (4, 13_000), (40, 0), (120, 0)].map(|(turns, padding)| Log::of_turns(turns, padding))
 });
+/// Small, since reading large objects would take most of a run's time.
+const SLICE_BYTES: u64 = 16 << 10;
 const NAMES: [&str; 2] = ["first.jsonl", "second.jsonl"];
 
 pub struct Source {
@@ -33,8 +35,9 @@ pub struct Source {
 
 /// A viewer that has had no answer yet, on a server with two logs.
 pub fn serve(random: &mut Rng) -> (Rig, [Source; 2]) {
-    let logs = [&LOGS[random.usize(..4)], &LOGS[random.usize(..2)]];
-    let backend = Backend::serving(&[0, 1].map(|n| (NAMES[n], logs[n].text.as_str())));
+    let logs = [&LOGS[random.usize(..4)], &LOGS[random.usize(..3)]];
+    let slice_bytes = if random.u8(..8) == 0 { 1 << 20 } else { SLICE_BYTES };
+    let backend = Backend::sliced(&[0, 1].map(|n| (NAMES[n], logs[n].text.as_str())), slice_bytes);
     let Ok(Answer::Sessions(list)) = backend.answer(&Request::Sessions(Default::default())) else {
         panic!("the logs should be listed");
     };
@@ -70,8 +73,8 @@ impl Source {
         self.log = self.log.sequel();
         let log = &mut self.log;
         match random.u8(..16) {
-            0 => log.bookkeeping(random.usize(..1_200_000)),
-            1 => (0..random.usize(1..700)).fold(log, |log, _| log.checkpoint()),
+            0 => log.bookkeeping(random.usize(..SLICE_BYTES as usize * 5 / 4)),
+            1 => (0..random.usize(1..120)).fold(log, |log, _| log.checkpoint()),
             2..6 => log.checkpoint(),
             6..10 => log.tool("Bash", json!({"command": "make"}), "done"),
             _ => log.reply(self.reply.insert("Well".to_owned())),
