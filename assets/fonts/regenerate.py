@@ -11,8 +11,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from unicodedata import east_asian_width
 
-from fontTools import subset  # type: ignore[import-untyped]
-from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
+from fontTools import subset
+from fontTools.ttLib import TTFont
 
 HERE = Path(__file__).resolve().parent
 NPM = {"inter-ui": "4.1.1", "katex": "0.16.22", "twemoji-colr-font": "15.0.3"}
