@@ -126,7 +126,8 @@ impl Motion {
         self.fling(velocity);
         self.coasted_last_frame = self.is_flinging() || self.glide != 0.0;
 
-        let due = (self.owed * pixel_ratio).round() as i32;
+        // Rounding half a pixel away from zero would owe it back, and so on in every frame.
+        let due = (self.owed * pixel_ratio).round_ties_even() as i32;
         let pixels = due.clamp(-limit, limit);
         self.owed -= pixels as f32 / pixel_ratio;
         self.has_backlog = pixels != due;
@@ -149,6 +150,13 @@ mod tests {
             pixels += motion.advance(Duration::from_millis(frame_ms), pixel_ratio, 500);
         }
         pixels as f32 / pixel_ratio
+    }
+
+    #[test]
+    fn half_a_pixel_does_not_tremble() {
+        let mut motion = Motion::default();
+        motion.shift(3.5);
+        assert_eq!([(); 4].map(|()| motion.advance(Duration::ZERO, 1.0, 500)), [4, 0, 0, 0]);
     }
 
     #[test]
