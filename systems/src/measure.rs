@@ -84,6 +84,11 @@ fn adopt(anchor: &mut Anchor, ring: &Ring, shown: impl Fn(&usize) -> bool) -> Op
     let near = held.or_else(|| window.nearest(&anchor.key.object_id, anchor.key.raw_start));
     let near = near.unwrap_or(0);
     let index = (near..window.rows().len()).chain((0..near).rev()).find(shown)?;
-    *anchor = Anchor { key: window.rows()[index].key.clone(), spot: Spot::START, y: 0 };
+    let key = window.rows()[index].key.clone();
+    // A tool group that a page had cut is the same row once it has its earlier calls too.
+    let is_regrouped = key.object_id == anchor.key.object_id
+        && (key.raw_start..key.raw_end).contains(&anchor.key.raw_start);
+    let (spot, y) = if is_regrouped { (anchor.spot, anchor.y) } else { (Spot::START, 0) };
+    *anchor = Anchor { key, spot, y };
     Some(index)
 }

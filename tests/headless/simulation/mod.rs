@@ -26,6 +26,8 @@ use ringside_tests::Rig;
 use self::{link::Link, source::Source};
 
 const SEEDS: Range<u64> = 0..24;
+/// Seeds that have found faults, which always run.
+const TELLING_SEEDS: [u64; 3] = [519, 1464, 7510];
 const STEPS: usize = 40;
 
 /// `RINGSIDE_SEEDS=100..200` runs others.
@@ -39,7 +41,11 @@ fn the_view_survives_any_input_and_converges_when_the_faults_stop() {
         let has_failed = panic::catch_unwind(|| Simulation::new(seed).run()).is_err();
         has_failed.then(|| eprintln!("That was seed {seed}.")).is_some()
     };
-    assert_eq!(seeds.filter(fails).collect::<Vec<_>>(), [0; 0], "these seeds fail");
+    assert_eq!(
+        seeds.chain(TELLING_SEEDS).filter(fails).collect::<Vec<_>>(),
+        [0; 0],
+        "these seeds fail"
+    );
 }
 
 struct Simulation {
