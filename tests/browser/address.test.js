@@ -43,9 +43,15 @@ slowTest("the printed address opens the most recent transcript", async () => {
 });
 
 test("a reload returns to the same line, even straight after a scroll", async () => {
-  const [reader, place] = await somewhereInTheDay();
-  await reader.page.reload();
-  assertSamePlace(await reader.started(), place);
+  const [reader] = await somewhereInTheDay();
+  await reader.caughtUp();
+  // Without timers, the address stays behind however slow the machine is.
+  await reader.page.evaluate(() => {
+    window.setTimeout = () => 0;
+  });
+  await reader.wheel(437);
+  const place = await reader.settled();
+  assertSamePlace(await reader.reload(), place);
 });
 
 slowTest("a pasted link opens the same line, and holds no token", async () => {

@@ -34,6 +34,10 @@ export async function eventually(read, accepts = Boolean) {
   }
 }
 
+/** A live stream never finishes, and the end of the browser's own request for the icon may go unsaid. */
+const isSureToEnd = (/** @type {Request} */ request) =>
+  request.headers().accept !== "text/event-stream" && !request.url().endsWith("/icon.svg");
+
 export class Viewer {
   /** Every address that the tab has asked for. @type {string[]} */
   requests = [];
@@ -75,8 +79,7 @@ export class Viewer {
     page.on("request", (request) => {
       this.requests.push(request.url());
       if (request.isNavigationRequest()) this.#underWay.clear();
-      // A live stream never finishes.
-      else if (request.headers().accept !== "text/event-stream") this.#underWay.add(request);
+      else if (isSureToEnd(request)) this.#underWay.add(request);
     });
     page.on("requestfinished", (request) => this.#underWay.delete(request));
     page.on("requestfailed", (request) => this.#underWay.delete(request));

@@ -1,5 +1,7 @@
 /** Keeps the transcript and the position in the address, and follows the address when it changes. */
 
+import { keepPlace } from "./reload.js";
+
 export class AddressBar {
   #host;
   #jumps = 0;
@@ -11,8 +13,10 @@ export class AddressBar {
       host.bridge.goToAddress(location.hash);
       host.frameNow();
     });
-    // A reload may come sooner after a scroll than the next update.
-    host.on(window, "beforeunload", () => this.update());
+    host.on(window, "beforeunload", () => {
+      this.update();
+      keepPlace();
+    });
     host.bridge.goToAddress(location.hash);
   }
 

@@ -4,6 +4,7 @@
  */
 
 import { prefetch } from "./prefetch.js";
+import { takePlace } from "./reload.js";
 import { createContext } from "./screen.js";
 
 const splash = required("#splash", HTMLElement);
@@ -56,7 +57,7 @@ async function loadWasm() {
 
 async function start() {
   // The cookie has the token now, and an address may be shared.
-  history.replaceState(null, "", location.pathname + location.hash);
+  history.replaceState(null, "", location.pathname + takePlace());
 
   prefetch();
   const loading = Promise.all([loadWasm(), import("./page.js")]);
