@@ -37,6 +37,11 @@ impl Intent {
             Self::Tail | Self::Share(_) | Self::Visit { .. } => None,
         }
     }
+
+    /// Whether its page replaces the window.
+    pub fn is_jump(&self) -> bool {
+        self.direction().is_none()
+    }
 }
 
 /// How much unasked reading the reader's last action justifies at one end of the window.

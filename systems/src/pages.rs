@@ -77,7 +77,11 @@ pub(crate) fn apply(
             navigator.ring.bypass_change_detection().distrust_latest();
             // A link of a chain may come back. A slice of a log that was rewritten will not.
             let is_chain = navigator.ring.viewed().is_some() && !navigator.ring.is_ordered();
-            if error.code == ErrorCode::ObjectNotFound && intent != Intent::Tail && !is_chain {
+            if navigator.navigation.wanted.as_ref().is_some_and(Intent::is_jump) {
+                // The reader has asked for another place since, and has no use for a Retry.
+                None
+            } else if error.code == ErrorCode::ObjectNotFound && intent != Intent::Tail && !is_chain
+            {
                 toast.show("That place is no longer in the transcript.", time.elapsed());
                 Some(Intent::Tail)
             } else {

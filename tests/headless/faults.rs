@@ -28,6 +28,17 @@ fn an_error_keeps_the_picture_and_waits_for_retry() {
 }
 
 #[test]
+fn a_page_that_fails_after_the_reader_has_asked_for_another_place_is_no_error() {
+    let mut rig = Rig::open(&long_log(), DESKTOP);
+    rig.click("earlier").frame();
+    rig.key("Home").frame();
+    rig.fail();
+    assert_eq!(rig.frame().error, None);
+    rig.settle();
+    assert_eq!(rig.checkpoints()[0], 1);
+}
+
+#[test]
 fn an_answer_from_before_latest_changes_nothing() {
     let mut rig = Rig::open(&long_log(), DESKTOP);
     let tail = rig.state.clone();

@@ -158,7 +158,10 @@ impl Rig {
     pub fn moved_since(&self, before: &State) -> f64 {
         let then = |row: &RowState| before.rows.iter().find(|old| old.key == row.key);
         let moved = self.state.rows.iter().find_map(|row| Some(row.top - then(row)?.top));
-        moved.expect("a row should have stayed on screen")
+        let keys = |state: &State| state.rows.iter().map(|row| row.key.clone()).collect::<Vec<_>>();
+        moved.unwrap_or_else(|| {
+            panic!("the screen went from {:?} to {:?}", keys(before), keys(&self.state))
+        })
     }
 
     /// Whether a row on screen has this text in it.
