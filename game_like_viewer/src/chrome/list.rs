@@ -125,8 +125,7 @@ fn entry(pen: &mut Pen, summary: &SessionSummary, is_open: bool, rect: CssRect) 
     match &summary.problem {
         Some(problem) => pen.text(problem, SMALL, lines, palette.ember_text),
         None => {
-            let particulars =
-                words::particulars(&SessionSummary { bytes: None, ..summary.clone() }, &pen.press);
+            let particulars = words::particulars(summary, &pen.press);
             pen.text(&particulars, SMALL, lines, palette.muted);
         }
     }

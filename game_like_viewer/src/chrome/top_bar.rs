@@ -49,7 +49,11 @@ pub(super) fn draw(mut pen: Pen, features: Res<Features>, transcript: Res<Transc
     let Some(summary) = &transcript.summary else { return };
     bar.min.x = (bar.min.x + 4.0).max(pen.regions.column.min.x);
     bar = bar.inflate(0.0, -2.0);
-    let particulars = words::particulars(summary, &pen.press);
+    let mut particulars = words::particulars_and_size(summary, &pen.press);
+    let uncut = pen.line(&particulars, SMALL, 2.0 * bar.width());
+    if pen.size(&uncut).width > bar.width() {
+        particulars = words::particulars(summary, &pen.press);
+    }
     let title = if particulars.is_empty() { bar } else { bar.cut_top(22.0) };
     pen.text(&summary.title, TITLE, title, palette.strong);
     pen.text(&particulars, SMALL, bar, palette.muted);

@@ -6,11 +6,19 @@ use ringside_components::layout::Reading;
 use ringside_protocol::SessionSummary;
 use ringside_typeset::Typesetter;
 
-/// A transcript's project, time and size, as far as they are known.
+/// A transcript's project and time, as far as they are known.
 pub(super) fn particulars(summary: &SessionSummary, press: &Typesetter) -> String {
     let time = (summary.updated_at > 0).then(|| press.format_time(summary.updated_at));
-    let parts = [summary.project.clone(), time, summary.bytes.map(size)];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    series([summary.project.clone(), time])
+}
+
+/// The same, and its size.
+pub(super) fn particulars_and_size(summary: &SessionSummary, press: &Typesetter) -> String {
+    series([Some(particulars(summary, press)), summary.bytes.map(size)])
+}
+
+fn series(parts: [Option<String>; 2]) -> String {
+    parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
 /// Which raw rows of the current object are on screen.
@@ -28,9 +36,11 @@ pub(super) fn rows_in_part(reading: &Reading) -> impl Display {
     fmt::from_fn(move |f| write!(f, "{} in this part", rows(reading)))
 }
 
-/// How far through the whole transcript the screen is.
+/// How far through the whole transcript the screen is. Only its very ends are 0% and 100%.
 pub(super) fn share_of_all(share: f32) -> impl Display {
-    fmt::from_fn(move |f| write!(f, "About {}% through", (share * 100.0).round() as u32))
+    let (least, most) = (u32::from(share > 0.0), 100 - u32::from(share < 1.0));
+    let percent = ((share * 100.0).round() as u32).clamp(least, most);
+    fmt::from_fn(move |f| write!(f, "About {percent}% through"))
 }
 
 fn size(bytes: u64) -> String {
@@ -47,6 +57,13 @@ fn size(bytes: u64) -> String {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn only_the_ends_are_all_or_nothing() {
+        for (share, percent) in [(0.0, 0), (0.001, 1), (0.5, 50), (0.999, 99), (1.0, 100)] {
+            assert_eq!(super::share_of_all(share).to_string(), format!("About {percent}% through"));
+        }
+    }
+
     #[test]
     fn sizes_round_to_a_few_digits() {
         let sizes = [1, 48_958, 999_499, 999_500, 1_046_783, 250_400_000, 10_000_000_000];
