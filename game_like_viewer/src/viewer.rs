@@ -10,6 +10,7 @@ use ringside_components::{
     embedding::Features,
     fetch::{Dispatch, Fetch, Outcome, Ticket},
     find::Find,
+    gesture::{Gesture, Hand},
     host::{Effect, Effects, Wake},
     input::{Field, Input, Inputs},
     keymap::KeyPress,
@@ -74,17 +75,23 @@ impl Viewer {
         self.world().resource_mut::<Inputs>().push(input);
     }
 
-    /// Queues a turn of the wheel. Tells whether the viewer has a use for it; at an end of the
-    /// transcript, the host may scroll itself instead.
+    /// Queues a turn of the wheel. Tells whether the viewer [`claims`](Self::claims) it.
     pub fn wheel(&mut self, at: CssPoint, delta: CssVector) -> bool {
         self.input(Input::Wheel { at, delta });
+        self.claims(at, delta)
+    }
+
+    /// Whether the viewer has a use for a scroll from a point. At an end of the transcript, the host
+    /// may scroll itself instead.
+    pub fn claims(&self, at: CssPoint, delta: CssVector) -> bool {
         let world = self.app.world();
         let end = if delta.y < 0.0 { Direction::Earlier } else { Direction::Newer };
         let viewport = world.resource::<Viewport>();
         let is_at_end = world.resource::<Ring>().reaches(end)
             && world.resource::<Layout>().gap(end, viewport) >= viewport.room(end);
         let is_on_rows = world.resource::<Controls>().surface_at(at) == Some(Scrolled::Transcript);
-        !(is_at_end && is_on_rows && delta.y.abs() >= delta.x.abs())
+        let is_selecting = matches!(world.resource::<Hand>().gesture, Gesture::Selecting);
+        is_selecting || !(is_at_end && is_on_rows && delta.y.abs() >= delta.x.abs())
     }
 
     /// Whether an event that waits for the next frame could make a jump.

@@ -14,6 +14,7 @@ import { launchChromium } from "../support/chromium.js";
 import { run, scratchFolder } from "../support/server.js";
 import { moved } from "../support/state.js";
 import { eventually } from "../support/viewer.js";
+import { Finger } from "./harness/finger.js";
 import { Picture } from "./harness/picture.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -211,6 +212,27 @@ test("the wheel scrolls the rows, and the page once they have ended", async () =
   await deploys.wheel(60);
   await eventually(() => page.evaluate(() => scrollY > 0));
   assert.ok((await deploys.state()).followLatest);
+});
+
+test("a swipe scrolls the rows, and the page if they have ended", async () => {
+  const finger = new Finger({ devtools: await page.context().newCDPSession(page) });
+  const swipe = async (distance) => {
+    const { x, y } = await deploys.element.boundingBox();
+    await finger.pull({ x: x + 150, y: y + 200 }, distance);
+    await finger.up();
+  };
+  await page.evaluate(() => scrollTo(0, 0));
+  await swipe(160);
+  await deploys.until((state) => !state.followLatest);
+  const before = await deploys.state();
+  await swipe(-80);
+  await deploys.until((state) => moved(before, state) < 0);
+  assert.equal(await page.evaluate(() => scrollY), 0);
+
+  await deploys.run((viewer) => viewer.latest());
+  await deploys.until((state) => state.followLatest);
+  await swipe(-80);
+  await eventually(() => page.evaluate(() => scrollY > 0));
 });
 
 test("pushed rows and deltas appear", async () => {

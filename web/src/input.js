@@ -15,6 +15,32 @@ export function listenForInput(host, ownsPage) {
   host.on(host.root, "wheel", (event) => turnWheel(host, event, ownsPage));
   host.on(ownsPage ? window : host.root, "keydown", (event) => pressKey(host, event));
   listenForPointers(host);
+  if (!ownsPage) shareSwipes(host);
+}
+
+/** Leaves the page around the viewer a swipe that starts past an end of the transcript. */
+function shareSwipes(/** @type {Host} */ host) {
+  const { canvas } = host;
+  /** @type {PointerEvent | undefined} */
+  let start;
+  let isClaimed = false;
+
+  canvas.style.touchAction = "pan-y pinch-zoom";
+  host.on(canvas, "pointerdown", (event) => {
+    start = event;
+  });
+  host.on(canvas, "touchmove", (event) => {
+    if (event.touches.length > 1) return;
+    // The first move decides for the whole gesture.
+    if (start) {
+      const { clientX, clientY } = event.touches[0];
+      const { left, top } = canvas.getBoundingClientRect();
+      const [across, down] = [start.clientX - clientX, start.clientY - clientY];
+      isClaimed = host.bridge.claims(start.clientX - left, start.clientY - top, across, down);
+      start = undefined;
+    }
+    if (isClaimed && event.cancelable) event.preventDefault();
+  });
 }
 
 /**

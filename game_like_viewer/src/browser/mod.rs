@@ -175,6 +175,11 @@ impl Bridge {
         self.with(|viewer| viewer.wheel([x, y].into(), [delta_x, delta_y].into()))
     }
 
+    /// See [`Viewer::claims`].
+    pub fn claims(&self, x: f32, y: f32, delta_x: f32, delta_y: f32) -> bool {
+        self.with(|viewer| viewer.claims([x, y].into(), [delta_x, delta_y].into()))
+    }
+
     /// Says what the backend can do, as [`Features`].
     #[wasm_bindgen(js_name = setFeatures)]
     pub fn set_features(&self, features: &JsValue) -> Result<(), JsError> {
