@@ -44,6 +44,9 @@ pub(crate) fn land(
 
     let (spot, y) = match &destination.landing {
         _ if nearest.is_none() => (Spot::START, 0),
+        Landing::Nearby if nearest == Some(0) && ring.reaches(Earlier) => {
+            (Spot::START, viewport.head_room)
+        }
         Landing::Nearby => (Spot::START, 0),
         Landing::Line { spot, y } => {
             body.unfold_to(*spot);

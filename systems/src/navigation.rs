@@ -69,6 +69,10 @@ impl Navigator<'_> {
         }
     }
 
+    pub(crate) fn go_to_first_row(&mut self) {
+        self.go_to_row(0, Landing::Nearby);
+    }
+
     pub(crate) fn go_to_latest(&mut self) {
         // A reader who is already there wants to see whether the source has grown.
         if *self.position != Position::Following && self.ring.swap_to_latest() {
@@ -86,7 +90,7 @@ impl Navigator<'_> {
             }
         } else {
             // A chain is known only a step at a time, so its start is as far as has been read.
-            self.go_to_row(0, Landing::TOP);
+            self.go_to_first_row();
         }
     }
 
@@ -113,7 +117,7 @@ impl Navigator<'_> {
         match (boundary, self.ring.beyond(direction), direction) {
             (Some(index), _, _) => self.go_to_row(index, turned(direction)),
             (None, Some(_), _) => self.navigation.want(Intent::Turn(direction)),
-            (None, None, Earlier) => self.go_to_row(0, Landing::TOP),
+            (None, None, Earlier) => self.go_to_first_row(),
             (None, None, Newer) => self.go_to_latest(),
         }
     }

@@ -131,7 +131,7 @@ impl Navigator<'_> {
         }
         // Home may have been pressed again while the start was on its way.
         if self.navigation.wanted == Some(Intent::Share(0.0)) && self.ring.reaches(Earlier) {
-            self.go_to_row(0, Landing::TOP);
+            self.go_to_first_row();
         }
         None
     }

@@ -42,7 +42,7 @@ pub(crate) fn hunt(
     } else if ring.beyond(direction).is_none() {
         navigator.navigation.hunt = None;
         match direction {
-            Earlier => navigator.go_to_row(0, Landing::TOP),
+            Earlier => navigator.go_to_first_row(),
             Newer => navigator.go_to_latest(),
         }
     } else if navigator.navigation.awaited().is_some() {

@@ -81,6 +81,14 @@ fn identical_prompts_stay_separate_rows() {
 }
 
 #[test]
+fn home_looks_the_same_whether_or_not_the_start_was_held() {
+    let mut rig = Rig::open(&long_log(), DESKTOP);
+    let fetched = rig.key("Home").settle().rows.clone();
+    rig.wheel(900.0).settle();
+    assert_eq!(rig.key("Home").settle().rows, fetched);
+}
+
+#[test]
 fn home_takes_one_page_however_often_it_is_pressed() {
     let mut rig = Rig::open(&long_log(), DESKTOP);
     for _ in 0..15 {
