@@ -98,6 +98,7 @@ export class Fields {
       spellcheck: isProse,
     });
     input.dataset.field = field;
+    // The page keeps the draft, which outlasts the viewer.
     if (field === "composer") {
       const draft = this.#drafts.load(session);
       input.value = draft.text;

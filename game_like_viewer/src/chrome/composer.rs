@@ -38,8 +38,7 @@ pub(super) fn draw(
     let mut content = pen.regions.dock_content();
     content.cut_bottom(4.0);
     let mut row = content.cut_bottom(TARGET).inflate(5.0, 0.0);
-    // The page keeps the draft, so the field starts from that and not from a value given here.
-    pen.field(Field::Composer, "Write a prompt", "", content);
+    pen.field(Field::Composer, "Write a prompt", &steering.draft.text, content);
 
     let steer = |action| Action::Steer(action);
     let label = if steering.is_working() { "Queue" } else { "Send" };

@@ -12,6 +12,7 @@ use ringside_components::{
     input::Field,
     row::Press,
     screen::{CssPoint, CssRect, CssSize, Screen},
+    view::Overlay,
 };
 use ringside_typeset::{Color, Label, LabelStyle, Palette, Scene};
 
@@ -22,6 +23,7 @@ pub(super) const TITLE: LabelStyle = LabelStyle { size: 15.0, bold: true, mono: 
 pub(super) const BODY: LabelStyle = LabelStyle { size: 13.5, bold: false, mono: false };
 pub(super) const SMALL: LabelStyle = LabelStyle { size: 12.0, bold: false, mono: false };
 pub(super) const CODE: LabelStyle = LabelStyle { size: 11.5, bold: false, mono: true };
+const FIELD: LabelStyle = LabelStyle { size: 14.0, ..BODY };
 pub(super) const RADIUS: f32 = 8.0;
 
 pub(super) fn to_egui(rect: CssRect) -> egui::Rect {
@@ -33,6 +35,7 @@ pub(super) fn to_egui(rect: CssRect) -> egui::Rect {
 pub(super) struct Pen<'w, 's> {
     context: Single<'w, 's, &'static mut EguiContext>,
     controls: ResMut<'w, Controls>,
+    overlay: Res<'w, Overlay>,
     situation: Res<'w, Situation>,
     scene: Local<'s, Scene>,
     clip: Local<'s, Option<CssRect>>,
@@ -161,6 +164,19 @@ impl Pen<'_, '_> {
         };
         if let Some(icon) = icon {
             self.icon(icon, face.cut_left(34.0).center(), palette.muted);
+        }
+        // Under an overlay the input is taken away, and its words would go with it.
+        let is_covered = match *self.overlay {
+            Overlay::None => false,
+            Overlay::Drawer => field != Field::Filter,
+            _ => !matches!(field, Field::Title | Field::Queued),
+        };
+        if is_covered {
+            let line = if icon.is_some() { face } else { face.inflate(-12.0, 0.0).cut_top(37.0) };
+            match value {
+                "" => self.text(label, FIELD, line, palette.muted),
+                _ => self.text(value, FIELD, line, palette.text),
+            }
         }
         self.control(name, label, rect, ControlKind::Field(field, value.to_owned()));
     }
