@@ -1,12 +1,11 @@
 //! The binary, on loopback.
 
 use std::{
-    io::{BufRead, BufReader, Write},
-    net::{TcpListener, TcpStream},
-    process::{Child, Command, Stdio},
+    net::TcpListener,
+    process::{Command, Stdio},
 };
 
-use crate::{support::*, workspaces::said};
+use crate::{served::Served, support::*, workspaces::said};
 
 /// The command, with `home` as the whole of its world.
 pub fn ringside(home: &Folder) -> Command {
@@ -22,67 +21,18 @@ pub fn output(command: &mut Command) -> Result<String, String> {
     if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
 }
 
-pub fn exchange(address: &str, request: &str) -> std::io::Result<String> {
-    let mut stream = TcpStream::connect(address)?;
-    stream.write_all(request.as_bytes())?;
-    std::io::read_to_string(stream)
-}
-
-/// A child that ends with its test.
-pub struct Process(pub Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
-}
-
-pub struct Running {
-    process: Process,
-    address: String,
-    token: String,
-}
-
-impl Running {
-    pub fn start(command: &mut Command) -> Self {
-        Self::on_its_own_port(command.args(["--port", "0"]))
-    }
-
-    fn on_its_own_port(command: &mut Command) -> Self {
-        let mut process = Process(command.arg("--no-open").stdout(Stdio::piped()).spawn().unwrap());
-        let mut line = String::new();
-        BufReader::new(process.0.stdout.take().unwrap()).read_line(&mut line).unwrap();
-        let (address, token) =
-            line.trim().trim_start_matches("http://").split_once("/?token=").unwrap();
-        Self { process, address: address.into(), token: token.into() }
-    }
-
-    pub fn ask(&self, method: &str, path: &str, body: &str) -> String {
-        let headers =
-            format!("Authorization: Bearer {}\r\nContent-Length: {}", self.token, body.len());
-        exchange(
-            &self.address,
-            &format!("{method} /api/{path} HTTP/1.0\r\n{headers}\r\n\r\n{body}"),
-        )
-        .unwrap()
-    }
-
-    pub fn create_workspace(&self) -> String {
-        self.ask("POST", "sessions", "{}").rsplit('"').nth(1).unwrap().into()
-    }
-
-    pub fn list(&self) -> String {
-        self.ask("GET", "sessions", "")
-    }
+fn shows_demo_alone(server: &Served) -> bool {
+    let mut ids: Vec<_> = server.sessions().iter().map(|it| it.id.to_string()).collect();
+    ids.sort();
+    ids == ["demo", "demo-replay"]
 }
 
 #[test]
 fn with_no_path_it_serves_the_usual_logs_or_the_demo_and_writes_nothing() {
     let home = Folder::new();
-    let running = Running::start(&mut ringside(&home));
-    assert!(running.address.starts_with("127.0.0.1:"));
-    assert!(running.list().contains(r#""id":"demo""#));
+    let server = Served::start(&mut ringside(&home));
+    assert_eq!(server.url.host_str(), Some("127.0.0.1"));
+    assert!(shows_demo_alone(&server));
     assert_eq!(home.path().read_dir().unwrap().count(), 0);
 
     home.write(".claude/projects/p/a.jsonl", lines(&[user("at home")]));
@@ -91,9 +41,10 @@ fn with_no_path_it_serves_the_usual_logs_or_the_demo_and_writes_nothing() {
         ".codex/sessions/2026/01/01/rollout-c.jsonl",
         r#"{"type":"session_meta","payload":{}}"#,
     );
-    let list = Running::start(ringside(&home).env("CLAUDE_CONFIG_DIR", "elsewhere")).list();
-    assert!(list.contains("rollout-c"));
-    assert!(list.contains("at home") && list.contains("configured") && !list.contains("demo"));
+    let server = Served::start(ringside(&home).env("CLAUDE_CONFIG_DIR", "elsewhere"));
+    let mut titles: Vec<_> = server.sessions().into_iter().map(|it| it.title).collect();
+    titles.sort();
+    assert_eq!(titles, ["at home", "configured", "rollout-c.jsonl"]);
 }
 
 #[test]
@@ -115,15 +66,12 @@ fn it_fails_with_the_cause() {
 #[test]
 fn a_kill_loses_no_acknowledged_event() {
     let home = Folder::new();
-    let route = format!("sessions/{}", Running::start(&mut ringside(&home)).create_workspace());
+    let workspace = Served::start(&mut ringside(&home)).create_workspace();
     for life in 0..3 {
-        let running = Running::start(&mut ringside(&home));
-        assert_eq!(
-            running.ask("GET", &format!("{route}/viewport"), "").matches("rawStart").count(),
-            life
-        );
-        let reply = running.ask("POST", &format!("{route}/events"), &lines(&[said(1, "again")]));
-        assert!(reply.starts_with("HTTP/1.0 204"));
+        let server = Served::start(&mut ringside(&home));
+        assert_eq!(server.rows(&workspace).len(), life);
+        let reply = server.ask("POST", &format!("{workspace}/events"), &lines(&[said(1, "again")]));
+        assert_eq!(reply.status, 204);
     }
 }
 
@@ -148,23 +96,17 @@ fn a_signal_saves_the_turn_and_ends_it_though_a_stream_is_open() {
     for signal in ["INT", "TERM"] {
         let home = Folder::new();
         home.write("agent.sh", MUMBLER);
-        let mut running = Running::start(ringside(&home).args(["--agent", "/bin/sh agent.sh"]));
-        let id = running.create_workspace();
+        let mut server = Served::start(ringside(&home).args(["--agent", "/bin/sh agent.sh"]));
+        let workspace = server.create_workspace();
         let prompt = r#"{"command": "send", "id": "1", "text": "Speak"}"#;
-        running.ask("POST", &format!("sessions/{id}/steer"), prompt);
+        server.ask("POST", &format!("{workspace}/steer"), prompt);
+        let _stream = server.hear(&workspace, "mumble");
 
-        let mut stream = TcpStream::connect(&running.address).unwrap();
-        stream.set_read_timeout(Some(crate::stream::PATIENCE)).unwrap();
-        let authorization = format!("Authorization: Bearer {}", running.token);
-        write!(stream, "GET /api/sessions/{id}/stream HTTP/1.1\r\n{authorization}\r\n\r\n")
-            .unwrap();
-        let mut lines = BufReader::new(&stream).lines().map(Result::unwrap).take(200);
-        assert!(lines.any(|line| line.contains("mumble")));
-
-        let kill = format!("kill -{signal} {}", running.process.0.id());
+        let kill = format!("kill -{signal} {}", server.process.0.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-        assert!(running.process.0.wait().unwrap().success());
-        assert!(output(ringside(&home).args(["export", &id])).unwrap().contains("mumble"));
+        assert!(server.process.0.wait().unwrap().success());
+        let id = workspace.trim_start_matches("sessions/");
+        assert!(output(ringside(&home).args(["export", id])).unwrap().contains("mumble"));
     }
 }
 
@@ -173,11 +115,11 @@ fn it_moves_on_from_a_taken_default_port_and_says_so() {
     // If this fails, the port is taken already.
     let _taken = TcpListener::bind("127.0.0.1:7464");
     let home = Folder::new();
-    let mut running = Running::on_its_own_port(ringside(&home).stderr(Stdio::piped()));
-    assert!(running.list().contains("demo"));
-    running.process.0.kill().unwrap();
-    let said = std::io::read_to_string(running.process.0.stderr.take().unwrap()).unwrap();
-    let (_, port) = running.address.split_once(':').unwrap();
+    let mut server = Served::on_its_own_port(ringside(&home).stderr(Stdio::piped()));
+    assert!(shows_demo_alone(&server));
+    server.process.0.kill().unwrap();
+    let said = std::io::read_to_string(server.process.0.stderr.take().unwrap()).unwrap();
+    let port = server.url.port().unwrap();
     assert_eq!(said, format!("ringside: Port 7464 is in use, so Ringside is on port {port}.\n"));
 }
 
@@ -204,8 +146,7 @@ fn the_store_is_where_the_help_says_and_xdg_puts_it() {
 fn an_empty_variable_names_no_folder() {
     let home = Folder::new();
     home.write("projects/p/a.jsonl", lines(&[user("in the current folder")]));
-    let list = Running::start(ringside(&home).env("CLAUDE_CONFIG_DIR", "")).list();
-    assert!(list.contains("demo") && !list.contains("in the current folder"));
+    assert!(shows_demo_alone(&Served::start(ringside(&home).env("CLAUDE_CONFIG_DIR", ""))));
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod replay;
 mod rich;
 mod s3;
 mod search;
+mod served;
 #[cfg(unix)]
 mod steering;
 mod stream;

@@ -3,17 +3,19 @@
 use std::{
     env,
     io::{self, Write},
-    net::TcpListener,
+    net::{TcpListener, TcpStream},
     process::{Command, Stdio},
     thread,
     time::{Duration, Instant},
 };
 
+use ringside_protocol::{ErrorCode, Page};
 use serde_json::json;
 
 use crate::{
-    command::{Process, Running, exchange, output, ringside},
+    command::{output, ringside},
     imports::{gzip, log},
+    served::{Process, Served},
     support::*,
     workspaces::said,
 };
@@ -59,11 +61,10 @@ fn start_seaweed(folder: &Folder) -> io::Result<(Process, [u16; 8])> {
 }
 
 /// To SeaweedFS a bucket is a folder.
-fn create_bucket(filer_port: u16) -> Result<(), String> {
-    let request = "POST /buckets/team/ HTTP/1.0\r\nContent-Length: 0\r\n\r\n";
-    exchange(&format!("127.0.0.1:{filer_port}"), request)
-        .map(drop)
-        .map_err(|error| error.to_string())
+fn create_bucket(filer_port: u16) -> io::Result<()> {
+    let mut filer = TcpStream::connect(("127.0.0.1", filer_port))?;
+    filer.write_all(b"POST /buckets/team/ HTTP/1.0\r\nContent-Length: 0\r\n\r\n")?;
+    io::read_to_string(filer).map(drop)
 }
 
 #[test]
@@ -83,8 +84,9 @@ fn servers_and_writers_share_a_bucket() {
         command
     };
     let began = Instant::now();
-    while let Err(error) =
-        create_bucket(filer_port).and_then(|()| output(&mut command(&["user", "add", "first"])))
+    while let Err(error) = create_bucket(filer_port)
+        .map_err(|error| error.to_string())
+        .and_then(|()| output(&mut command(&["user", "add", "first"])))
     {
         assert!(began.elapsed() < Duration::from_secs(120), "SeaweedFS did not start: {error}");
         thread::sleep(Duration::from_millis(300));
@@ -93,7 +95,7 @@ fn servers_and_writers_share_a_bucket() {
     let refused = output(command(&["user", "list"]).env("AWS_SECRET_ACCESS_KEY", "wrong"));
     assert!(refused.unwrap_err().contains("cannot be used"));
 
-    let servers = [(); 2].map(|()| Running::start(&mut command(&[])));
+    let servers = [(); 2].map(|()| Served::start(&mut command(&[])));
     home.write("log.gz", gzip(log(1500) + &lines(&[assistant(&"0123456789".repeat(900_000))])));
     let printed = thread::scope(|scope| {
         let writers =
@@ -106,26 +108,19 @@ fn servers_and_writers_share_a_bucket() {
     assert!(exported.lines().count() == 1502 && exported.len() > 9_000_000);
 
     let path = format!("sessions/{id}");
-    assert!(servers[0].ask("PATCH", &path, r#"{"title":"Renamed"}"#).starts_with("HTTP/1.0 200"));
-    assert_eq!(servers[1].list().matches("Renamed").count(), 1);
-    assert!(
-        servers[1].ask("GET", &format!("{path}/viewport?objectId={id}.1"), "").contains("row 999")
-    );
-    let route = format!("sessions/{}", servers[0].create_workspace());
+    assert_eq!(servers[0].ask("PATCH", &path, r#"{"title":"Renamed"}"#).status, 200);
+    assert!(servers[1].sessions().iter().map(|it| &it.title).eq(["Renamed"]));
+    let page: Page = servers[1].ask("GET", &format!("{path}/viewport?objectId={id}.1"), "").json();
+    assert!(texts(&page.rows).contains(&"row 999"));
+    let workspace = servers[0].create_workspace();
     for (server, text) in servers.iter().cycle().zip(["one", "two", "three"]) {
-        assert!(
-            server
-                .ask("POST", &format!("{route}/events"), &lines(&[said(1, text)]))
-                .starts_with("HTTP/1.0 204")
-        );
+        let reply = server.ask("POST", &format!("{workspace}/events"), &lines(&[said(1, text)]));
+        assert_eq!(reply.status, 204);
     }
-    assert_eq!(
-        servers[1].ask("GET", &format!("{route}/viewport"), "").matches("rawStart").count(),
-        3
-    );
+    assert_eq!(texts(&servers[1].rows(&workspace)), ["one", "two", "three"]);
 
-    assert!(servers[1].ask("DELETE", &path, "").starts_with("HTTP/1.0 204"));
-    assert!(servers[0].ask("GET", &format!("{path}/viewport"), "").starts_with("HTTP/1.0 404"));
+    assert_eq!(servers[1].ask("DELETE", &path, "").status, 204);
+    servers[0].ask("GET", &format!("{path}/viewport"), "").refusal(ErrorCode::NotFound);
 }
 
 #[test]

@@ -14,8 +14,9 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::served::Served;
-use crate::{command::ringside, imports::log, stream::PATIENCE, support::*, workspaces::said};
+use crate::{
+    command::ringside, imports::log, served::Served, stream::PATIENCE, support::*, workspaces::said,
+};
 
 pub struct Route {
     pub method: &'static str,

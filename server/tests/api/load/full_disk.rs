@@ -8,10 +8,9 @@ use std::{
     process::Command,
 };
 
-use ringside_protocol::{ErrorCode, Page, SessionList};
+use ringside_protocol::{ErrorCode, SessionList};
 
-use super::served::Served;
-use crate::{command::output, support::*, workspaces::said};
+use crate::{command::output, served::Served, support::*, workspaces::said};
 
 /// Runs its arguments with 3 MiB of memory mounted at `disk`. That takes no privilege.
 fn on_small_disk(disk: &Folder) -> Command {
@@ -37,7 +36,6 @@ async fn a_full_disk_refuses_writes_keeps_reading_and_loses_nothing() {
     let workspace = server.create_workspace();
     let post =
         |text: &str| server.ask("POST", &format!("{workspace}/events"), &lines(&[said(1, text)]));
-    let rows = || server.ask("GET", &format!("{workspace}/viewport"), "").json::<Page>().rows;
 
     // An endless log fills the disk, and gives the room back.
     let (before, line) = (files(), lines(&[user("x".repeat(100_000))]));
@@ -59,7 +57,7 @@ async fn a_full_disk_refuses_writes_keeps_reading_and_loses_nothing() {
     assert!(is_full(server.ask("POST", "sessions", "{}")));
     assert!(is_full(server.ask("PATCH", &workspace, r#"{"title":"Lost"}"#)));
     assert!(is_full(server.ask("POST", &format!("{workspace}/steer"), r#"{"command":"pause"}"#)));
-    assert!(texts(&rows()) == acknowledged);
+    assert!(texts(&server.rows(&workspace)) == acknowledged);
 
     fs::remove_file(ballast).unwrap();
     assert_eq!(post("with room").status, 204);

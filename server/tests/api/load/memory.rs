@@ -2,13 +2,10 @@
 
 use std::{iter, sync::Barrier, thread};
 
-use ringside_protocol::{ErrorBody, ErrorCode, Page, SessionList};
+use ringside_protocol::{ErrorBody, ErrorCode, Page};
 
-use super::{
-    bodies::{Route, routes},
-    served::Served,
-};
-use crate::{command::ringside, support::*};
+use super::bodies::{Route, routes};
+use crate::{command::ringside, served::Served, support::*};
 
 fn all_at_once(clients: usize, client: impl Fn(usize) + Sync) {
     let (start, client) = (&Barrier::new(clients), &client);
@@ -43,7 +40,7 @@ fn two_hundred_readers_each_get_their_page_in_bounded_memory() {
     let home = Folder::new();
     home.write("log.jsonl", lines(&Vec::from_iter((0..OBJECTS * ROWS).map(|row| user(text(row))))));
     let server = Served::start(ringside(&home).arg("log.jsonl"));
-    let id = server.ask("GET", "sessions", "").json::<SessionList>().sessions.remove(0).id;
+    let id = server.sessions().remove(0).id;
     let page = |query: &str| -> Page {
         persist(|| server.ask("GET", &format!("sessions/{id}/viewport?{query}"), "")).json()
     };
@@ -85,6 +82,6 @@ fn endless_bodies_on_every_route_at_once_are_refused_in_bounded_memory() {
     send(&import[0]);
     let grown = server.peak_mib() - before;
     assert!(grown < 220, "{grown} MiB");
-    assert_eq!(server.ask("GET", "sessions", "").json::<SessionList>().sessions.len(), 1);
-    assert_eq!(server.ask("GET", &format!("{workspace}/viewport"), "").json::<Page>().rows, []);
+    assert_eq!(server.sessions().len(), 1);
+    assert_eq!(server.rows(&workspace), []);
 }

@@ -6,4 +6,3 @@ mod full_disk;
 #[cfg(target_os = "linux")]
 mod memory;
 mod outage;
-mod served;

@@ -3,22 +3,36 @@
 use std::{
     io::{self, BufRead, BufReader, Write},
     net::{Shutdown, TcpStream},
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
     thread,
 };
 
-use ringside_protocol::Created;
+use ringside_protocol::{Created, Page, Row, SessionList, SessionSummary};
 
-use crate::{command::Process, stream::PATIENCE, support::Reply};
+use crate::{stream::PATIENCE, support::Reply};
+
+/// A child that ends with its test.
+pub struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
 
 pub struct Served {
-    process: Process,
-    url: reqwest::Url,
+    pub process: Process,
+    pub url: reqwest::Url,
 }
 
 impl Served {
     pub fn start(command: &mut Command) -> Self {
-        command.args(["--no-open", "--port", "0"]).stdout(Stdio::piped());
+        Self::on_its_own_port(command.args(["--port", "0"]))
+    }
+
+    pub fn on_its_own_port(command: &mut Command) -> Self {
+        command.arg("--no-open").stdout(Stdio::piped());
         // The allocator keeps what is freed in one arena for each thread, up to 8 for each core.
         let mut child = command.env("MALLOC_ARENA_MAX", "2").spawn().unwrap();
         let url = BufReader::new(child.stdout.take().unwrap()).lines().next();
@@ -46,6 +60,24 @@ impl Served {
 
     pub fn create_workspace(&self) -> String {
         format!("sessions/{}", self.ask("POST", "sessions", "{}").json::<Created>().id)
+    }
+
+    pub fn sessions(&self) -> Vec<SessionSummary> {
+        self.ask("GET", "sessions", "").json::<SessionList>().sessions
+    }
+
+    /// The last page of the transcript at `path`.
+    pub fn rows(&self, path: &str) -> Vec<Row> {
+        self.ask("GET", &format!("{path}/viewport"), "").json::<Page>().rows
+    }
+
+    /// Follows the transcript at `path` until an event holds `text`, and leaves the stream open.
+    #[track_caller]
+    pub fn hear(&self, path: &str, text: &str) -> TcpStream {
+        let socket = self.begin("GET", &format!("{path}/stream"), "Accept: text/event-stream");
+        let mut lines = BufReader::new(&socket).lines().map(Result::unwrap).take(100);
+        assert!(lines.any(|line| line.contains(text)), "the stream never said {text}");
+        socket
     }
 
     fn begin(&self, method: &str, path: &str, header: &str) -> TcpStream {
