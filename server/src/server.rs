@@ -1,13 +1,14 @@
 //! Setting a server up.
 
-use std::{num::NonZeroU64, path::PathBuf, sync::Arc};
+use std::{convert::Infallible, num::NonZeroU64, path::PathBuf, sync::Arc};
 
 use axum::Router;
 use ringside_protocol::ApiError;
+use tokio::net::TcpListener;
 
 use crate::{
     error::{Result, blocking},
-    http::{self, App},
+    http::{self, App, Patience},
     library::Focus,
     live::Agents,
     startup,
@@ -77,6 +78,12 @@ impl Server {
     /// The page and the API.
     pub fn router(&self) -> Router {
         http::router(self.app.clone())
+    }
+
+    /// Answers whoever connects to `listener`. Dropping it stops only the accepting: connections
+    /// go on, so that [`shut_down`](Self::shut_down) can end their streams.
+    pub async fn serve(&self, listener: TcpListener, patience: Patience) -> Infallible {
+        http::serve(listener, self.router(), patience).await
     }
 
     /// Ends every stream, saves every workspace and lets the agents go.

@@ -8,13 +8,12 @@ use std::{
     time::Duration,
 };
 
-use axum::serve::ListenerExt;
 use clap::Args;
 use ringside_agents::{Problem, Source};
 use tokio::{net::TcpListener, time::sleep};
 
 use super::{Outcome, folders::usual_folders, warn};
-use crate::{Config, Server};
+use crate::{Config, Patience, Server};
 
 const DEFAULT_PORT: u16 = 7464;
 /// Wrappers such as `timeout` deliver one signal twice, so a second counts only after this long.
@@ -101,25 +100,23 @@ pub async fn serve(options: Options, data: PathBuf) -> Outcome {
         if !options.no_open {
             std::thread::spawn(move || open::that_detached(url));
         }
-        let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-        axum::serve(listener, server.router()).await
+        server.serve(listener, Patience::default()).await
     };
-    let served = tokio::select! {
+    tokio::select! {
         // In this order, a signal is handled from before the address is known.
         biased;
-        Ok(()) = stop_signal() => Ok(()),
-        served = announce => served,
-    };
+        Ok(()) = stop_signal() => {}
+        never = announce => match never {},
+    }
     // A store that does not answer must not hold the terminal.
     let insisted = async {
         sleep(ECHO_TIME).await;
         stop_signal().await
     };
     tokio::select! {
-        saved = server.shut_down() => saved?,
-        Ok(()) = insisted => return Err("Stopped before everything was saved.".into()),
+        saved = server.shut_down() => Ok(saved?),
+        Ok(()) = insisted => Err("Stopped before everything was saved.".into()),
     }
-    Ok(served?)
 }
 
 #[cfg(unix)]

@@ -1,6 +1,7 @@
 //! The HTTP interface: the page, and the API behind its gate.
 
 mod assets;
+mod connections;
 mod extract;
 mod gate;
 mod keeping;
@@ -21,7 +22,7 @@ use axum::{
 };
 use tokio::sync::watch;
 
-pub use self::upload::Patience;
+pub use self::{connections::serve, upload::Patience};
 use self::{extract::Failure, gate::Gate, lanes::Lanes};
 use crate::{
     error::{Result, bad_request, not_found},

@@ -26,7 +26,8 @@ const SMALL_BYTES: usize = 128 << 10;
 /// A browser shows a refusal only if it could finish sending, so this much more is thrown away.
 const DRAINED_BYTES: usize = 256 << 20;
 
-/// How long a request's body may be silent: 30 s, unless the request has this as an extension.
+/// How long a request's headers may take, and its body be silent: by default 30 s. The routes look
+/// for it among a request's extensions.
 #[derive(Clone, Copy, Debug)]
 pub struct Patience(pub Duration);
 

@@ -3,6 +3,7 @@
 mod bodies;
 #[cfg(target_os = "linux")]
 mod full_disk;
+mod headers;
 #[cfg(target_os = "linux")]
 mod memory;
 mod outage;
