@@ -38,6 +38,11 @@ pub fn timeout() -> ApiError {
     ApiError::new(ErrorCode::Timeout, format!("The transcript was not read within {seconds} s."))
 }
 
+pub fn store_timeout() -> ApiError {
+    let seconds = READ_BUDGET.as_secs();
+    ApiError::new(ErrorCode::Timeout, format!("The store did not answer within {seconds} s."))
+}
+
 /// One failed request must not fail all later ones, so poisoning is no error.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

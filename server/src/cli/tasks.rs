@@ -70,7 +70,8 @@ pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -
 
 fn only_transcript(store: Store, path: &Path) -> Outcome<(Library, SessionId)> {
     let (library, problems) = startup::open(store, &[path.into()])?;
-    let list = library.list(&Owner::Local, &SessionsQuery::default(), Deadline::NEVER)?;
+    let stored = library.list_stored(&Owner::Local, Deadline::NEVER);
+    let list = library.list(&Owner::Local, &SessionsQuery::default(), stored)?;
     let is_named = |summary: &SessionSummary| match &library.focus {
         Focus::Paths(imported) if summary.stored => imported.contains(&summary.id),
         _ => summary.problem.is_none(),

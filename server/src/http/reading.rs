@@ -6,16 +6,18 @@ use axum::{Extension, Json, extract::State, http::header, response::IntoResponse
 use ringside_protocol::{
     HighlightRequest, Highlights, Location, ObjectId, Page, PageQuery, Piece, PieceQuery, RawRow,
     SearchQuery, SearchResults, SessionList, SessionSummary, SessionsQuery,
-    limits::{BULK_PIECE_BYTES, PIECE_BYTES},
+    limits::{BULK_PIECE_BYTES, PIECE_BYTES, READ_BUDGET},
 };
 use serde::Deserialize;
+use tokio::time::timeout;
 
 use super::{
     App,
     extract::{Answer, Params, Payload, Session},
 };
 use crate::{
-    error::{bad_request, not_found},
+    blob::Deadline,
+    error::{bad_request, not_found, store_timeout},
     page::Pager,
     store::Owner,
     transcript::object_id,
@@ -26,9 +28,14 @@ pub async fn sessions(
     Extension(owner): Extension<Owner>,
     Params(query): Params<SessionsQuery>,
 ) -> Answer<Json<SessionList>> {
+    // The wait for a turn counts too, so that a store that hangs leaves time for the files.
+    let (library, asker) = (app.library.clone(), owner.clone());
+    let stored = app.lanes.store_reads.run(move || library.list_stored(&asker, Deadline::start()));
+    let stored = timeout(READ_BUDGET, stored).await.unwrap_or_else(|_| Err(store_timeout()));
+
     let library = app.library.clone();
-    let list = move |deadline| library.list(&owner, &query, deadline);
-    Ok(Json(app.lanes.store_reads.within_budget(list).await?))
+    let list = move |_| library.list(&owner, &query, stored);
+    Ok(Json(app.lanes.file_reads.within_budget(list).await?))
 }
 
 pub async fn summary(session: Session) -> Answer<Json<SessionSummary>> {

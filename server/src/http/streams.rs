@@ -124,17 +124,14 @@ pub async fn stream(
             Some(workspace) => workspace,
             None => shared.followers.follow(&shared.library, &id, source)?,
         };
-        let list = shared.lists.watch(&shared.library, &owner)?;
-        Ok((followed.clone().join(asked.as_deref())?, followed, list.subscribe(), list))
+        Ok((followed.clone().join(asked.as_deref())?, followed))
     });
-    let (joined, followed, mut list_changes, list) = join.await?;
+    let (joined, followed) = join.await?;
+    let mut list = app.lists.watch(&app.library, &owner).await?;
     // If the cursor is not the server's own, a snapshot replaces it before it is ever sent.
     Ok(respond(app, token, &cursor.unwrap_or_default(), move |outlet| async move {
-        let _watched = list;
         let listing = async {
-            while list_changes.changed().await.is_ok()
-                && outlet.tell(&LiveEvent::List).await.is_some()
-            {}
+            while list.changed().await && outlet.tell(&LiveEvent::List).await.is_some() {}
         };
         tokio::select! {
             biased;

@@ -1,15 +1,14 @@
-//! Noticing that a file has grown, or that the list has changed.
+//! Noticing that a file has grown.
 //!
-//! Both look again and again instead of asking the system to tell them. That works on every file
+//! It looks again and again instead of asking the system to tell it. That works on every file
 //! system, network ones included, and costs nothing while nobody is reading.
 
 use std::{
     sync::{Arc, Mutex},
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, SystemTime},
 };
 
-use ringside_protocol::{Cursor, LiveEvent, SessionId, SessionsQuery};
-use tokio::sync::watch;
+use ringside_protocol::{Cursor, LiveEvent, SessionId};
 
 use super::{Feed, Followed, Frame, Joined, registry::Registry};
 use crate::{
@@ -17,14 +16,10 @@ use crate::{
     error::{Result, blocking, lock},
     library::{Library, Source},
     page::Pager,
-    store::Owner,
     transcript::{Object, Transcript},
 };
 
 const FILE_POLL: Duration = Duration::from_millis(40);
-const LIST_POLL: Duration = Duration::from_secs(1);
-/// A list that is slow to make is made less often, so that it takes at most this share of the time.
-const LIST_DUTY: u32 = 20;
 /// A file that gains more objects than this at once is shown afresh from its end.
 const LEAP_OBJECTS: usize = 2;
 
@@ -141,59 +136,5 @@ impl Followed for Follower {
         let snapshot =
             (cursor != Some(&now)).then(|| Frame::new(&self.snapshot(&tail.object), Some(&now)));
         Ok(self.feed.join(snapshot.into_iter().collect()))
-    }
-}
-
-/// What a reader would notice about the first page of the list.
-type Listing = Vec<(SessionId, String, bool)>;
-
-#[derive(Default)]
-pub struct ListWatchers(Registry<Owner, watch::Sender<Listing>>);
-
-impl ListWatchers {
-    /// The list is watched for as long as the answer is kept.
-    pub fn watch(
-        &self,
-        library: &Arc<Library>,
-        owner: &Owner,
-    ) -> Result<Arc<watch::Sender<Listing>>> {
-        self.0.get_or_make(owner, || {
-            let sender = Arc::new(watch::Sender::new(listing(library, owner).unwrap_or_default()));
-            tokio::spawn(keep_listing(
-                self.0.clone(),
-                library.clone(),
-                owner.clone(),
-                sender.clone(),
-            ));
-            Ok(sender)
-        })
-    }
-}
-
-fn listing(library: &Library, owner: &Owner) -> Result<Listing> {
-    let sessions = library.list(owner, &SessionsQuery::default(), Deadline::start())?.sessions;
-    let mut listing: Listing =
-        sessions.into_iter().map(|it| (it.id, it.title, it.active)).collect();
-    listing.sort();
-    Ok(listing)
-}
-
-async fn keep_listing(
-    registry: Registry<Owner, watch::Sender<Listing>>,
-    library: Arc<Library>,
-    owner: Owner,
-    sender: Arc<watch::Sender<Listing>>,
-) {
-    let mut pause = LIST_POLL;
-    loop {
-        tokio::time::sleep(pause).await;
-        if registry.retire(&owner, &sender) {
-            return;
-        }
-        let (began, library, owner) = (Instant::now(), library.clone(), owner.clone());
-        if let Ok(now) = blocking(move || listing(&library, &owner)).await {
-            sender.send_if_modified(|before| std::mem::replace(before, now.clone()) != now);
-        }
-        pause = (began.elapsed() * LIST_DUTY).clamp(LIST_POLL, 10 * LIST_POLL);
     }
 }

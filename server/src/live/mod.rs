@@ -8,6 +8,7 @@ mod capture;
 mod crew;
 mod feed;
 mod follow;
+mod list_watch;
 mod merge;
 mod queue;
 mod registry;
@@ -18,7 +19,8 @@ mod workspaces;
 pub use self::{
     capture::{Capture, Checkpoint, Contents, events_of, write_event},
     feed::{Feed, Followed, Frame, Joined},
-    follow::{Followers, ListWatchers},
+    follow::Followers,
+    list_watch::ListWatchers,
     merge::Merge,
     timeline::Timeline,
     workspace::Workspace,

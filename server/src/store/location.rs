@@ -29,7 +29,9 @@ impl Store {
             None => Self::in_folder(location),
         };
         opened.map_err(|cause| {
-            unavailable(format!("The store at {} cannot be used: {cause}.", location.display()))
+            let (location, cause) = (location.display(), cause.to_string());
+            let cause = cause.trim_end_matches('.');
+            unavailable(format!("The store at {location} cannot be used: {cause}."))
         })
     }
 

@@ -36,7 +36,7 @@ pub use self::{
 };
 use crate::{
     blob::Deadline,
-    error::{Result, lock, timeout, unavailable},
+    error::{Result, lock, store_timeout, unavailable},
     formats::ringside::VERSION,
     log::LongLines,
 };
@@ -92,12 +92,12 @@ impl Store {
         deadline: Deadline,
         work: impl Future<Output = Result<T, Error>>,
     ) -> Result<T> {
-        let time = deadline.remaining()?;
+        let time = deadline.remaining().map_err(|_| store_timeout())?;
         let finished = self.0.runtime.block_on(async { tokio::time::timeout(time, work).await });
         // Without its folder, every object would seem to be missing and every write to have worked.
         self.0.folder.as_ref().map(Folder::is_made).transpose()?;
         finished
-            .map_err(|_| timeout())?
+            .map_err(|_| store_timeout())?
             .map_err(|it| unavailable(format!("The store failed: {it}")))
     }
 

@@ -1,11 +1,15 @@
-//! A store that goes away and comes back.
+//! A store that goes away or hangs, and comes back.
+
+use std::thread;
 
 use ringside_protocol::ErrorCode;
 use ringside_server::Config;
 
+use super::bucket::Bucket;
 use crate::{
     command::{output, ringside},
     imports::log,
+    served::Served,
     support::*,
     workspaces::said,
 };
@@ -57,4 +61,33 @@ async fn a_store_that_has_gone_is_unavailable_and_serves_again_once_it_is_back()
     assert_eq!(stream.texts(), ["before", "after"]);
     assert_eq!(restarted.rows().await, stream.rows());
     assert_eq!(restarted.get(&format!("{import}/viewport")).await.status, 200);
+}
+
+#[test]
+fn files_are_listed_read_and_followed_while_a_bucket_hangs() {
+    /// Enough to take every turn that reads of the store have.
+    const STORE_READERS: usize = 16;
+    let (bucket, home) = (Bucket::start(), Folder::new());
+    home.write("log.jsonl", log(1));
+    let server = Served::start(bucket.ringside(&home).arg("log.jsonl"));
+    assert_eq!(server.ask("POST", "imports", &log(2)).status, 200);
+    let listed = server.sessions();
+    let [file, import] = [0, 1].map(|place| format!("sessions/{}", listed[place].id));
+
+    bucket.contents().hangs = true;
+    thread::scope(|scope| {
+        for _ in 0..STORE_READERS {
+            scope.spawn(|| server.ask("GET", &import, "").refusal(ErrorCode::Timeout));
+        }
+        bucket.wait_for_unanswered(STORE_READERS);
+        scope.spawn(|| server.hear(&file, "row 0"));
+        assert_eq!(texts(&server.rows(&file)), ["row 0"]);
+        let [of_file, of_store] = server.sessions().try_into().unwrap();
+        assert_eq!((&of_file.id, of_file.problem), (&listed[0].id, None));
+        assert_eq!(of_store.problem.unwrap(), "The store did not answer within 5 s.");
+    });
+
+    bucket.contents().hangs = false;
+    assert!(server.sessions().iter().map(|it| &it.id).eq(listed.iter().map(|it| &it.id)));
+    assert_eq!(texts(&server.rows(&import)), ["row 0", "row 1"]);
 }

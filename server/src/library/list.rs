@@ -1,0 +1,146 @@
+//! The list: files, stored transcripts and the demo in one order, a page at a time.
+
+use std::{cmp::Reverse, sync::Arc};
+
+use ringside_protocol::{
+    SessionId, SessionList, SessionSummary, SessionsQuery, limits::SESSIONS_PER_PAGE,
+};
+
+use super::{Focus, Library};
+use crate::{
+    blob::Deadline,
+    catalog::{Found, Origin},
+    demo,
+    error::{Result, bad_request},
+    store::Owner,
+};
+
+/// Files looked into for one page of the list.
+const EXAMINED_PER_PAGE: usize = 5 * SESSIONS_PER_PAGE;
+
+/// A place in the list: what is in focus first, then the newest, then by id.
+type Rank = (Reverse<u8>, Reverse<i64>, SessionId);
+
+/// An entry of the list. A file is not looked into until its page is asked for.
+enum Candidate {
+    Known(SessionSummary),
+    File(Arc<Found>),
+}
+
+impl Library {
+    /// The store's part of the list.
+    pub fn list_stored(&self, owner: &Owner, deadline: Deadline) -> Result<Vec<SessionSummary>> {
+        let stored = self.store.shelf(owner).list(deadline)?.into_iter();
+        Ok(stored.map(|(_, summary)| self.with_activity(summary)).collect())
+    }
+
+    /// A page of the list. It never asks the store: `stored` is what came of [`Self::list_stored`].
+    pub fn list(
+        &self,
+        owner: &Owner,
+        query: &SessionsQuery,
+        stored: Result<Vec<SessionSummary>>,
+    ) -> Result<SessionList> {
+        let after = query.cursor.as_deref().map(parse_cursor).transpose()?;
+        let filter = query.q.as_deref().unwrap_or_default().to_lowercase();
+        let candidates = self.candidates(owner, after.is_none(), stored)?.into_iter();
+        let mut ranked: Vec<_> = candidates.map(|it| (self.rank(&it), it)).collect();
+        ranked.retain(|(rank, _)| after.as_ref().is_none_or(|after| rank > after));
+        ranked.sort_by(|a, b| a.0.cmp(&b.0));
+
+        let mut list = SessionList::default();
+        let (mut ranked, mut examined) = (ranked.into_iter(), 0);
+        while let Some((rank, candidate)) = ranked.next() {
+            let ((summary, is_listed), file_name) = match candidate {
+                Candidate::Known(summary) => ((summary, true), String::new()),
+                Candidate::File(found) => {
+                    examined += 1;
+                    (self.catalog.summary(&found), found.name())
+                }
+            };
+            let project = summary.project.as_deref().unwrap_or_default();
+            let words = format!("{} {project} {file_name}", summary.title).to_lowercase();
+            if is_listed && filter.split_whitespace().all(|word| words.contains(word)) {
+                list.sessions.push(summary);
+            }
+            // Without a filter, a page goes on until it has something to open.
+            let may_stop = !filter.is_empty() || !list.sessions.is_empty();
+            if list.sessions.len() == SESSIONS_PER_PAGE
+                || (examined >= EXAMINED_PER_PAGE && may_stop)
+            {
+                let (Reverse(tier), Reverse(updated_at), id) = rank;
+                list.cursor = (ranked.len() > 0).then(|| format!("{tier}.{updated_at}.{id}"));
+                break;
+            }
+        }
+        Ok(list)
+    }
+
+    fn candidates(
+        &self,
+        owner: &Owner,
+        rescan: bool,
+        stored: Result<Vec<SessionSummary>>,
+    ) -> Result<Vec<Candidate>> {
+        if *owner != Owner::Local {
+            return Ok(stored?.into_iter().map(Candidate::Known).collect());
+        }
+        // Files can be read in place without the store, so its failure is only an entry.
+        let mut known = stored.unwrap_or_else(|error| vec![store_problem(error.message)]);
+        let shows_demo = match self.focus {
+            Focus::Everything { has_logs } => {
+                !has_logs && known.iter().all(|summary| summary.problem.is_some())
+            }
+            Focus::Demo => true,
+            Focus::Paths(_) => false,
+        };
+        if shows_demo {
+            known.extend(demo::summaries()?);
+        }
+        let scan = if rescan { self.catalog.rescan() } else { self.catalog.scan() };
+        let files = scan.files.values().filter(|found| found.origin > Origin::Companion);
+        let known = known.into_iter().map(Candidate::Known);
+        Ok(known.chain(files.cloned().map(Candidate::File)).collect())
+    }
+
+    fn rank(&self, candidate: &Candidate) -> Rank {
+        let (id, updated_at) = match candidate {
+            Candidate::Known(summary) => (&summary.id, summary.updated_at),
+            Candidate::File(found) => (&found.id, found.updated_at),
+        };
+        let in_focus = match &self.focus {
+            Focus::Paths(imported) => {
+                matches!(candidate, Candidate::File(_)) || imported.contains(id)
+            }
+            Focus::Demo => demo::is_demo(id),
+            Focus::Everything { .. } => false,
+        };
+        let is_workspace = matches!(candidate, Candidate::Known(summary) if summary.workspace);
+        let tier = if self.workspaces_first && is_workspace { 2 } else { in_focus.into() };
+        (Reverse(tier), Reverse(updated_at), id.clone())
+    }
+}
+
+fn store_problem(message: String) -> SessionSummary {
+    SessionSummary {
+        id: "store".into(),
+        title: "Stored transcripts".into(),
+        updated_at: 0,
+        project: None,
+        bytes: None,
+        parent: None,
+        problem: Some(message),
+        stored: false,
+        active: false,
+        workspace: false,
+    }
+}
+
+fn parse_cursor(cursor: &str) -> Result<Rank> {
+    let parse = || {
+        let (tier, rest) = cursor.split_once('.')?;
+        let (updated_at, id) = rest.split_once('.')?;
+        Some((Reverse(tier.parse().ok()?), Reverse(updated_at.parse().ok()?), id.into()))
+    };
+    parse().ok_or_else(|| bad_request("The cursor is not valid."))
+}
