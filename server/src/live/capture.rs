@@ -92,9 +92,14 @@ impl Capture {
     pub fn catch_up(&mut self, deadline: Deadline) -> Result<()> {
         while self.unsaved.is_empty() {
             let Some(commit) = self.journal.read(self.state.commits, deadline)? else { break };
-            let Commit { header: Header { queue, .. }, events } = commit;
+            let Commit { header, events } = commit;
             events_of(&events).for_each(|event| self.state.timeline.apply(&event));
-            self.committed(queue, events.len());
+            if self.keeps_queue_over(&header) {
+                self.hurry_backup();
+            } else if let Some(queue) = &header.queue {
+                self.queue = queue.clone();
+            }
+            self.committed(header.queue, events.len());
             // A server that only reads lets go of what the writer has sealed.
             while let Some((index, _)) = self.state.timeline.oldest_frozen()
                 && self.journal.is_sealed(index, deadline)?
@@ -105,9 +110,16 @@ impl Capture {
         Ok(())
     }
 
+    /// Whether the queue in memory overrules that of a commit which was found in the store. It does
+    /// if it has unsaved changes, or if this writer made the commit: it was then told that the write
+    /// had failed, so it refused the command and handed no prompt over.
+    fn keeps_queue_over(&self, found: &Header) -> bool {
+        found.queue.is_some() && (found.writer == self.writer || self.queue != self.state.queue)
+    }
+
     fn committed(&mut self, queue: Option<Queue>, bytes: usize) {
         if let Some(queue) = queue {
-            (self.queue, self.state.queue) = (queue.clone(), queue);
+            self.state.queue = queue;
         }
         self.state.commits += 1;
         self.bytes_since_checkpoint += bytes;
@@ -154,16 +166,21 @@ impl Capture {
         batch.sort_by_key(|event| event.timestamp);
         let mut lines = Vec::new();
         batch.iter_mut().for_each(|event| write_event(&mut lines, event));
-        let queue =
-            Some(queue.unwrap_or_else(|| self.queue.clone())).filter(|it| *it != self.state.queue);
-        let mut header = Header { writer: self.writer.clone(), backlog: self.unsaved.len(), queue };
-        if header.queue.is_some() || !self.unsaved.is_empty() || !lines.is_empty() {
-            while !self.journal.commit(self.state.commits, &header, &[&self.unsaved, &lines])? {
-                self.rebase()?;
-                header.backlog = self.unsaved.len();
+        let queue = queue.filter(|new| *new != self.queue);
+        loop {
+            let changed =
+                Some(queue.as_ref().unwrap_or(&self.queue)).filter(|it| **it != self.state.queue);
+            let (writer, backlog) = (self.writer.clone(), self.unsaved.len());
+            let header = Header { writer, backlog, queue: changed.cloned() };
+            if header.queue.is_none() && self.unsaved.is_empty() && lines.is_empty() {
+                break;
             }
-            batch.iter().for_each(|event| self.state.timeline.apply(event));
-            self.committed(header.queue, header.backlog + lines.len());
+            if self.journal.commit(self.state.commits, &header, &[&self.unsaved, &lines])? {
+                batch.iter().for_each(|event| self.state.timeline.apply(event));
+                self.committed(header.queue, backlog + lines.len());
+                break;
+            }
+            self.rebase()?;
         }
         (self.queue, self.unsaved, self.waiting) = (self.state.queue.clone(), Vec::new(), None);
         Ok(())
@@ -178,6 +195,9 @@ impl Capture {
             return self.catch_up(Deadline::NEVER);
         }
         let mut fresh = Self::open(self.journal.clone(), Deadline::NEVER)?;
+        if self.queue != self.state.queue || self.keeps_queue_over(&header) {
+            fresh.queue = self.queue.clone();
+        }
         fresh.unsaved = self.unsaved.split_off(saved.min(self.unsaved.len()));
         events_of(&fresh.unsaved).for_each(|event| fresh.state.timeline.apply(&event));
         *self = Self { writer: self.writer.clone(), waiting: self.waiting, ..fresh };

@@ -149,6 +149,7 @@ impl Crew {
                 self.cancel();
                 queue.set_paused(queue.paused || !queue.waiting.is_empty());
                 capture.queue = queue.clone();
+                capture.ask_for_backup();
             }
             Steer::Pause => queue.set_paused(true),
             Steer::Resume => queue.set_paused(false),

@@ -16,7 +16,7 @@ use object_store::{
     memory::InMemory, path::Path,
 };
 use ringside_agents::Envelope;
-use ringside_protocol::{ErrorBody, ErrorCode, SessionId};
+use ringside_protocol::{ErrorBody, ErrorCode, Prompt, SessionId};
 use tokio::runtime::Runtime;
 use tower::ServiceExt;
 
@@ -245,6 +245,39 @@ fn a_disk_that_fills_at_any_write_loses_nothing_that_was_saved() {
             assert!(rows.iter().map(|row| &row.text).eq(&expected));
         }
         assert!(bench.import(2000).is_some());
+    }
+}
+
+#[test]
+fn a_queue_whose_write_lands_but_reports_failure_strands_no_prompt() {
+    for (has_events, reads_first) in [(false, false), (false, true), (true, false), (true, true)] {
+        let bench = Bench::new();
+        let journal = bench.shelf.create_workspace("").unwrap().journal().unwrap();
+        let open = || Capture::open(journal.clone(), Deadline::NEVER).unwrap();
+        let mut capture = open();
+        let prompt = Prompt { id: "1".into(), text: "Go".into(), target: Some("agent".into()) };
+        let mut queue = capture.queue.clone();
+        queue.send(prompt.clone(), false).unwrap();
+        capture.save(Vec::new(), Some(queue.clone())).unwrap();
+
+        // The prompt was acknowledged. Handing it over fails, as far as the writer knows.
+        let heard = has_events.then(|| Envelope::notice("", "heard"));
+        heard.into_iter().for_each(|event| capture.record(event));
+        queue.take("agent").unwrap();
+        bench.backend.dies_at.store(bench.backend.writes.load(SeqCst) + 1, SeqCst);
+        capture.save(Vec::new(), Some(queue)).unwrap_err();
+        bench.backend.dies_at.store(0, SeqCst);
+        assert!(open().queue.waiting.is_empty(), "the write has landed");
+
+        if reads_first {
+            capture.catch_up(Deadline::NEVER).unwrap();
+            assert!(!capture.is_saved());
+        }
+        capture.save(vec![Envelope::notice("", "posted")], None).unwrap();
+        for capture in [capture, open()] {
+            assert!(capture.queue.waiting.iter().eq([&prompt]), "{has_events} {reads_first}");
+            assert_eq!(capture.timeline().events, 1 + u64::from(has_events));
+        }
     }
 }
 

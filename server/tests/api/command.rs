@@ -77,7 +77,7 @@ fn a_kill_loses_no_acknowledged_event() {
 
 /// An agent that answers a prompt with one word, and never ends its turn.
 #[cfg(unix)]
-const MUMBLER: &str = r#"
+pub const MUMBLER: &str = r#"
 while read -r line; do
     id=$(echo "$line" | sed -E 's/.*"id":("[^"]*"|[0-9]+).*/\1/')
     case $line in

@@ -24,6 +24,8 @@ pub struct Contents {
     /// Requests are accepted and never answered.
     pub hangs: bool,
     unanswered: usize,
+    /// The next commit is kept, and answered as if it had failed.
+    pub denies_next_commit: bool,
 }
 
 #[derive(Default)]
@@ -104,6 +106,9 @@ impl Contents {
             return StatusCode::PRECONDITION_FAILED.into_response();
         }
         self.objects.insert(key.into(), content);
+        if key.ends_with(".events") && std::mem::take(&mut self.denies_next_commit) {
+            return StatusCode::BAD_GATEWAY.into_response();
+        }
         [("etag", "\"written\"")].into_response()
     }
 

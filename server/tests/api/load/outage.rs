@@ -91,3 +91,21 @@ fn files_are_listed_read_and_followed_while_a_bucket_hangs() {
     assert!(server.sessions().iter().map(|it| &it.id).eq(listed.iter().map(|it| &it.id)));
     assert_eq!(texts(&server.rows(&import)), ["row 0", "row 1"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_prompt_whose_write_lands_but_reports_failure_can_be_sent_again() {
+    let (bucket, home) = (Bucket::start(), Folder::new());
+    home.write("agent.sh", crate::command::MUMBLER);
+    let server = Served::start(bucket.ringside(&home).args(["--agent", "/bin/sh agent.sh"]));
+    let workspace = server.create_workspace();
+    server.hear(&workspace, "idle");
+    let prompt = r#"{"command": "send", "id": "1", "text": "Speak"}"#;
+    let send = || server.ask("POST", &format!("{workspace}/steer"), prompt);
+
+    bucket.contents().denies_next_commit = true;
+    send().refusal(ErrorCode::Unavailable);
+    assert_eq!(send().status, 200);
+    server.hear(&workspace, "mumble");
+    assert_eq!(texts(&server.rows(&workspace)), ["Speak", "mumble"]);
+}
