@@ -6,6 +6,7 @@
 
 use std::{borrow::Cow, fmt};
 
+use ringside_agents::epoch_millis;
 pub use ringside_agents::escapes::{escape_length, escaped_unit, mend};
 use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
@@ -85,12 +86,6 @@ impl<'a> Json<'a> {
     fn decode_if<T: Deserialize<'a>>(self, is_that_type: bool) -> Option<T> {
         is_that_type.then(|| serde_json::from_str(self.source()).ok())?
     }
-}
-
-fn epoch_millis(count: f64) -> i64 {
-    // As seconds these run from 1973 to the year 5138, and as milliseconds they end in 1973.
-    let is_seconds = (1e8..1e11).contains(&count);
-    (if is_seconds { count * 1000.0 } else { count }) as i64
 }
 
 impl<'a> Fields<'a> {

@@ -51,11 +51,12 @@ impl TryFrom<Written> for Envelope {
 
     fn try_from(written: Written) -> Result<Self, Self::Error> {
         let Written { timestamp, kind, session_id, source, data, extra } = written;
-        let timestamp = timestamp.as_f64().ok_or("`timestamp` must be a number of milliseconds")?;
+        let timestamp =
+            timestamp.as_f64().ok_or("`timestamp` must be a number of seconds or milliseconds")?;
         let kind = kind.some_text().ok_or("`type` must be a name, such as \"plain\"")?;
         let source = source.as_ref().and_then(Lenient::some_text);
         Ok(Self {
-            timestamp: timestamp as i64,
+            timestamp: epoch_millis(timestamp),
             kind: kind.into(),
             session_id: session_id.unwrap_or_default().to_text(),
             source: source.unwrap_or_else(|| reducers::usual_source(kind)).into(),
@@ -63,6 +64,13 @@ impl TryFrom<Written> for Envelope {
             extra,
         })
     }
+}
+
+/// Milliseconds since the Unix epoch, from a count of either those or seconds.
+pub fn epoch_millis(count: f64) -> i64 {
+    // As seconds these run from 1973 to the year 5138, and as milliseconds they end in 1973.
+    let is_seconds = (1e8..1e11).contains(&count);
+    (if is_seconds { count * 1000.0 } else { count }) as i64
 }
 
 impl Envelope {

@@ -24,7 +24,7 @@ mod source;
 pub use agent::Agent;
 pub use capture::{BadCapture, read_batch, read_capture};
 pub use change::{Change, Item, RECENT_ITEMS};
-pub use envelope::Envelope;
+pub use envelope::{Envelope, epoch_millis};
 pub use problem::Problem;
 pub use reducers::{Reducer, opencode::opencode_output};
 pub use report::{Bookmark, Report, TurnEnd};

@@ -3,6 +3,7 @@
 use ringside_protocol::Role;
 
 use super::{
+    gemini,
     markup::{fence, join, leading_element},
     tools,
 };
@@ -10,6 +11,8 @@ use crate::{
     entry::{Entry, Outcome},
     json::{Fields, Json},
 };
+
+pub const DOCUMENT_NOT_SHOWN: &str = "An attached document is not shown.";
 
 /// The raw rows of a message whose text is all the speaker's own.
 pub fn plain(role: Role, content: Json) -> Vec<Entry> {
@@ -49,13 +52,14 @@ pub fn decode(role: Role, content: Json, read_text: impl Fn(&str) -> Vec<Entry>)
                 entries.push(result(outcome, block.get("content")));
             }
             "document" | "file" | "input_file" => {
-                entries.push(Entry::notice("An attached document is not shown."));
+                entries.push(Entry::notice(DOCUMENT_NOT_SHOWN));
             }
             kind => match image(&block) {
                 Some(image) => images.push(image),
                 None if kind.contains("image") => {
                     entries.push(Entry::notice("An image that is kept elsewhere is not shown."));
                 }
+                None if let Some(entry) = gemini::part(&block) => entries.push(entry),
                 None => {
                     let text = item.as_str().or_else(|| block.first_text(&["text", "refusal"]));
                     entries.extend(read_text(&text.unwrap_or_default()));
@@ -113,6 +117,7 @@ pub fn image(block: &Fields) -> Option<String> {
             let url = block.get("image_url");
             data_url(&url.as_str().unwrap_or_else(|| url.fields().text("url")))
         }
+        "" => gemini::image(block),
         _ => None,
     }
 }

@@ -1,8 +1,8 @@
-//! Plain messages, `{role, text}` or `{role, content}`, which covers OpenAI's and Anthropic's.
+//! Plain messages, `{role, text}` or `{role, content}`, which covers OpenAI's, Anthropic's and Gemini's.
 
 use ringside_protocol::Role;
 
-use super::{LogFormat, blocks, dated, tools};
+use super::{LogFormat, blocks, dated, gemini, tools};
 use crate::{
     entry::{Entry, Outcome},
     json::Fields,
@@ -15,7 +15,7 @@ pub struct Messages;
 
 impl LogFormat for Messages {
     fn name(&self) -> &'static str {
-        "messages with a role and a text or content (OpenAI, Anthropic)"
+        "messages with a role and a text or content (OpenAI, Anthropic, Gemini)"
     }
 
     fn recognises(&self, record: &Fields) -> bool {
@@ -30,6 +30,9 @@ impl LogFormat for Messages {
         let content = record.first(CONTENT);
         let speaker = record.text("role");
         let mut entries = match role(&speaker.trim().to_lowercase()) {
+            Some(Role::ToolRun) if gemini::has_responses(record) => {
+                blocks::plain(Role::User, content)
+            }
             Some(Role::ToolRun) => {
                 vec![blocks::result(Outcome::of(&record.text("tool_call_id")), content)]
             }

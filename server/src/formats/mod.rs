@@ -8,6 +8,7 @@ pub mod blocks;
 mod chatgpt;
 mod claude_code;
 mod codex;
+mod gemini;
 pub mod markup;
 mod messages;
 mod opencode;

@@ -1,6 +1,6 @@
 //! Gathering records into transcripts.
 
-use std::{collections::HashSet, io::BufRead};
+use std::{collections::HashSet, io::BufRead, mem};
 
 use ringside_protocol::{Role, SessionId};
 
@@ -36,6 +36,8 @@ pub struct Drafts<'a> {
     shelf: &'a Shelf,
     fallback_title: &'a str,
     open: Option<Draft>,
+    /// The records that came before any showed the format of the next transcript.
+    unrecognised: usize,
     /// In order, and each once.
     finished: Vec<SessionId>,
     seen: HashSet<SessionId>,
@@ -45,7 +47,15 @@ pub struct Drafts<'a> {
 impl<'a> Drafts<'a> {
     pub fn new(shelf: &'a Shelf, fallback_title: &'a str) -> Self {
         let (finished, seen) = Default::default();
-        Self { shelf, fallback_title, open: None, finished, seen, has_met_format: false }
+        Self {
+            shelf,
+            fallback_title,
+            open: None,
+            unrecognised: 0,
+            finished,
+            seen,
+            has_met_format: false,
+        }
     }
 
     /// Whether any record has been recognised.
@@ -75,11 +85,18 @@ impl<'a> Drafts<'a> {
         draft.extend(entries)
     }
 
-    /// Adds a record of a document. Those before the first that is recognised are passed over.
+    /// Adds a record of a document. Those before the first that is recognised show as they would
+    /// after it: as whatever the format makes of a record in which it finds nothing.
     pub fn record(&mut self, record: &Fields) -> Result<()> {
         let known = self.open.as_ref().map(|draft| draft.format);
-        let Some(format) = known.or_else(|| recognise(record)) else { return Ok(()) };
+        let Some(format) = known.or_else(|| recognise(record)) else {
+            self.unrecognised += 1;
+            return Ok(());
+        };
+        let unrecognised = mem::take(&mut self.unrecognised);
         let draft = self.draft(format)?;
+        (0..unrecognised)
+            .try_for_each(|_| draft.extend(decode_record(format, &Fields::default())))?;
         format.describe(record, &mut draft.about);
         draft.extend(decode_record(format, record))?;
         if format.record_is_transcript() { self.finish() } else { Ok(()) }
@@ -104,6 +121,7 @@ impl<'a> Drafts<'a> {
     }
 
     pub fn finish(&mut self) -> Result<()> {
+        self.unrecognised = 0;
         if let Some(Draft { about, writer, .. }) = self.open.take()
             && let Some(id) = writer.finish(&about, self.fallback_title)?
         {

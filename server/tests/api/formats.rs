@@ -138,6 +138,63 @@ async fn openai_and_anthropic_messages_read_alike() {
 }
 
 #[tokio::test]
+async fn gemini_shows_calls_thoughts_and_attachments_in_both_spellings() {
+    let call =
+        |id, city| json!({"functionCall": {"id": id, "name": "weather", "args": {"city": city}}});
+    let answer = |id, response| json!({"functionResponse": {"id": id, "response": response}});
+    let contents = |answerer| {
+        json!([
+            {"role": "user", "parts": [
+                {"text": "Rain?"},
+                {"inlineData": {"mimeType": "image/png", "data": "AAAA"}},
+                {"fileData": {"fileUri": "files/map"}},
+            ]},
+            {"role": "model", "parts": [{"text": "Hm", "thought": true}, call("a", "Oslo"), call("b", "Oz")]},
+            {"role": answerer, "parts": [answer("b", json!({"error": "unknown"})), answer("a", json!({"mm": 3}))]},
+            {"role": "model", "parts": [
+                {"executableCode": {"code": "print(3 > 0)"}},
+                {"codeExecutionResult": {"outcome": "OUTCOME_OK", "output": "True"}},
+                {"text": "Yes"},
+            ]},
+        ])
+        .to_string()
+    };
+    let snake = contents("tool")
+        .replace("functionCall", "function_call")
+        .replace("functionResponse", "function_response")
+        .replace("inlineData", "inline_data")
+        .replace("mimeType", "mime_type");
+    for text in [contents("user"), snake] {
+        let (client, _folder) = Client::of(text).await;
+        let rows = client.rows().await;
+        let expected = [
+            (User, "Rain?"),
+            (System, "An attached document is not shown."),
+            (Thinking, "Hm"),
+            (ToolRun, "weather Oslo\nweather Oz\ncode_execution print(3 > 0)"),
+            (Assistant, "Yes"),
+        ];
+        assert_eq!((spoken(&rows), rows[0].images.len()), (expected.into(), 1));
+        let (done, failed) = (CallStatus::Done, CallStatus::Failed);
+        assert_eq!(
+            outputs(&rows[3]),
+            [(done, "{\n  \"mm\": 3\n}"), (failed, "unknown"), (done, "True")]
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_unrecognised_record_shows_wherever_it_lies_in_an_array() {
+    let (odd, notice) = (json!({"rol": "user"}), "A record has no role or no text.");
+    let messages = json!([odd, odd, {"role": "user", "content": "Hi"}, odd]);
+    for document in [json!({"model": "m", "messages": messages}), messages] {
+        let (client, _folder) = Client::of(document.to_string()).await;
+        assert_eq!(texts(&client.rows().await), [notice, notice, "Hi", notice]);
+        assert_eq!(client.sessions().await[0].title, "Hi");
+    }
+}
+
+#[tokio::test]
 async fn an_opencode_export_has_a_row_for_each_part_that_says_something() {
     let tool =
         |id: &str, state| json!({"type": "tool", "tool": "bash", "callID": id, "state": state});

@@ -92,6 +92,20 @@ async fn what_is_acknowledged_is_there_for_the_next_server() {
 }
 
 #[tokio::test]
+async fn times_in_seconds_are_told_from_milliseconds() {
+    let at = |time: Value| with(said(0, "when"), json!({"timestamp": time}));
+    let events =
+        [json!(1_767_225_619), json!(1_767_225_618_000_i64), json!(1_767_225_617.5)].map(at);
+    let posted = Client::open(&[]).await.with_workspace().await;
+    posted.post(&events).await;
+    let (imported, _folder) = Client::of(lines(&events)).await;
+    for client in [posted, imported] {
+        let times: Vec<_> = client.rows().await.iter().filter_map(|row| row.at).collect();
+        assert_eq!(times, [1_767_225_617_500, 1_767_225_618_000, 1_767_225_619_000]);
+    }
+}
+
+#[tokio::test]
 async fn a_malformed_batch_is_refused_whole() {
     let mut client = Client::open(&[]).await.with_workspace().await;
     let route = format!("sessions/{}/events", client.id);
