@@ -15,7 +15,10 @@ use std::{
 use bytes::Bytes;
 use ringside_protocol::{ApiError, limits::READ_BUDGET};
 
-use crate::error::{Result, lock, no_object, timeout, unavailable};
+use crate::{
+    error::{Result, no_object, timeout, unavailable},
+    threads::lock,
+};
 
 /// Bytes of a known size that can be read anywhere. Reading blocks.
 pub trait Blob: Send + Sync {

@@ -15,8 +15,9 @@ use crate::{
         markup::{escape, missing_fence, strip_ansi},
         ringside::{write_entry, write_header},
     },
+    hex::digest,
     image,
-    transcript::{Transcript, digest},
+    transcript::Transcript,
 };
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -29,6 +29,7 @@ mod entry;
 mod error;
 mod export;
 mod formats;
+mod hex;
 mod highlight;
 mod http;
 mod image;
@@ -46,6 +47,7 @@ mod server;
 mod startup;
 mod store;
 mod text;
+mod threads;
 mod transcript;
 
 pub use cli::run;

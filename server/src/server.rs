@@ -7,12 +7,13 @@ use ringside_protocol::ApiError;
 use tokio::net::TcpListener;
 
 use crate::{
-    error::{Result, blocking},
+    error::Result,
     http::{self, App, Patience},
     library::Focus,
     live::Agents,
     startup,
     store::Store,
+    threads::blocking,
 };
 
 /// What a [`Server`] serves, and to whom. The default is the demo, on loopback.

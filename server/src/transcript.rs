@@ -1,7 +1,6 @@
 //! What every source looks like to the routes: a chain of objects.
 
 use ringside_protocol::{ObjectId, RawRow, SessionId, Share};
-use sha2::{Digest, Sha256};
 
 use crate::{
     entry::Entry,
@@ -99,13 +98,4 @@ pub fn object_id(session: &SessionId, key: &str) -> ObjectId {
 pub fn object_key<'a>(session: &SessionId, id: &'a ObjectId) -> Result<&'a str> {
     let key = id.as_str().strip_prefix(session.as_str()).and_then(|rest| rest.strip_prefix('.'));
     key.ok_or_else(no_object)
-}
-
-/// The first `digits` hexadecimal digits of the SHA-256 of `bytes`.
-pub fn digest(bytes: &[u8], digits: usize) -> String {
-    hex(&Sha256::digest(bytes)[..digits / 2])
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -18,8 +18,9 @@ pub use self::{
 use crate::{
     blob::{Blob, Deadline, Disk},
     chain::Chain,
-    error::{Result, lock, unavailable},
+    error::{Result, unavailable},
     log::{Geometry, Log, LongLines},
+    threads::lock,
     transcript::{Transcript, is_recent},
 };
 

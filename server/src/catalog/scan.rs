@@ -11,7 +11,7 @@ use std::{
 use ringside_protocol::SessionId;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::transcript::digest;
+use crate::hex::digest;
 
 /// Agents' folders are shallow, and a mistaken path such as `/` must not take for ever.
 const DEPTH: usize = 8;

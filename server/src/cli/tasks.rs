@@ -39,7 +39,10 @@ pub fn import(store: &Store, user: Option<&str>, paths: &[PathBuf]) -> Outcome {
             }
             is_bare = false;
             ids.extend(imported.ids);
-            failures += imported.failure.inspect(|failure| warn(&failure.message)).iter().count();
+            if let Some(failure) = imported.failure {
+                warn(&failure.message);
+                failures += 1;
+            }
         }
         if is_bare {
             warn(&format!("{} holds no transcripts.", path.display()));

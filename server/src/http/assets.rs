@@ -12,7 +12,7 @@ use rust_embed::{EmbeddedFile, RustEmbed};
 use serde::Deserialize;
 
 use super::{App, gate};
-use crate::transcript::hex;
+use crate::hex::hex;
 
 const NOT_BUILT: &str =
     "This is a debug build, and its page is not built. Start it with ./x dev.\n";

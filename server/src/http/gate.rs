@@ -12,10 +12,7 @@ use ringside_protocol::{ApiError, ErrorCode};
 use subtle::ConstantTimeEq;
 
 use super::{App, extract::Answer};
-use crate::{
-    error::Result,
-    store::{Owner, new_secret},
-};
+use crate::{error::Result, hex::new_secret, store::Owner};
 
 /// The token that a request came with, for streams to check again as they go on.
 #[derive(Clone)]

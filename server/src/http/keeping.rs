@@ -16,7 +16,7 @@ use super::{
     upload::Upload,
 };
 use crate::{
-    error::{Result, bad_request, blocking},
+    error::bad_request,
     library::Source,
     store::{Owner, Stored},
     text::one_line,
@@ -72,10 +72,9 @@ pub async fn import(
     request: Request,
 ) -> Answer<Json<SessionList>> {
     let mut upload = Upload::new(request, UPLOAD_BYTES)?;
-    let turn = app.lanes.imports.turn().await?;
+    let shelf = app.library.store.shelf(&owner);
     let name = one_line(query.name.as_deref().unwrap_or("The upload"), 200);
-    let import = move || -> Result<_> {
-        let (_turn, shelf) = (turn, app.library.store.shelf(&owner));
+    let import = move || {
         let imported = crate::import::import(&shelf, &name, &mut upload);
         if let Some(failure) = imported.failure {
             // To the importer, a body that fails is only a damaged file.
@@ -84,5 +83,5 @@ pub async fn import(
         }
         Ok(SessionList { sessions: shelf.summaries(&imported.ids)?, cursor: None })
     };
-    Ok(Json(blocking(import).await?))
+    Ok(Json(app.lanes.imports.turn().await.run(import).await?))
 }

@@ -10,7 +10,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::{
     blob::Deadline,
-    error::{Result, blocking, timeout, unavailable},
+    error::{Result, timeout},
+    threads::blocking,
 };
 
 /// After a longer wait, the viewer might have given up before the work was done.
@@ -48,17 +49,33 @@ impl Default for Lanes {
 pub struct Lane(Arc<Semaphore>);
 
 /// A place in a lane, until it is dropped.
-pub type Turn = OwnedSemaphorePermit;
+pub struct Turn {
+    _permit: OwnedSemaphorePermit,
+}
+
+impl Turn {
+    /// Does work that blocks. The turn lasts to its end, even if the client leaves.
+    pub async fn run<T: Send + 'static>(
+        self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        blocking(move || {
+            let _turn = self;
+            work()
+        })
+        .await
+    }
+}
 
 impl Lane {
     /// Waits for as long as it takes.
-    pub async fn turn(&self) -> Result<Turn> {
-        self.0.clone().acquire_owned().await.map_err(|_| unavailable("The server is stopping."))
+    pub async fn turn(&self) -> Turn {
+        Turn { _permit: self.0.clone().acquire_owned().await.expect("a lane is never closed") }
     }
 
     async fn turn_soon(&self) -> Result<Turn> {
         let busy = |_| ApiError::new(ErrorCode::Timeout, "The server is too busy. Try again.");
-        tokio::time::timeout(LONGEST_WAIT, self.turn()).await.map_err(busy)?
+        tokio::time::timeout(LONGEST_WAIT, self.turn()).await.map_err(busy)
     }
 
     /// Does work that blocks, to its end.
@@ -66,12 +83,7 @@ impl Lane {
         &self,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let turn = self.turn_soon().await?;
-        blocking(move || {
-            let _turn = turn;
-            work()
-        })
-        .await
+        self.turn_soon().await?.run(work).await
     }
 
     /// Answers within the read budget, even if a read hangs. The deadline stops the work soon after.

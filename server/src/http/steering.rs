@@ -18,9 +18,10 @@ use super::{
     upload::Upload,
 };
 use crate::{
-    error::{bad_request, blocking},
+    error::bad_request,
     live::{Merge, Workspace},
     store::Owner,
+    threads::blocking,
 };
 
 async fn workspace(session: Session) -> Answer<Arc<Workspace>> {

@@ -28,10 +28,11 @@ use super::{
 };
 use crate::{
     blob::Deadline,
-    error::{bad_request, lock},
+    error::bad_request,
     live::{Followed, Frame, Joined},
     replay::{CaptureReel, Playback, Player, RowReel, Start},
     store::Owner,
+    threads::lock,
 };
 
 /// A replay moves in steps of at least this length, and says where it is at most this often.

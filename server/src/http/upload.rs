@@ -117,7 +117,7 @@ impl Upload {
         let (mut bytes, mut turn) = (Vec::new(), None);
         while let Some(chunk) = self.next().await? {
             if turn.is_none() && bytes.len() + chunk.len() > SMALL_BYTES {
-                turn = Some(lane.turn().await?);
+                turn = Some(lane.turn().await);
             }
             bytes.extend_from_slice(&chunk);
         }

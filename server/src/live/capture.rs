@@ -9,8 +9,9 @@ use super::{Timeline, queue::Queue};
 use crate::{
     blob::Deadline,
     error::{Result, unavailable},
+    hex::new_secret,
     log::split_lines,
-    store::{Commit, Journal, new_secret},
+    store::{Commit, Journal},
 };
 
 /// A backup waits for a pause this long, but starts soon enough to be done within five seconds.
@@ -151,7 +152,7 @@ impl Capture {
             || self.unsaved.len() >= COMMIT_BYTES
     }
 
-    pub fn is_backed_up(&self) -> bool {
+    pub fn is_backlog_full(&self) -> bool {
         self.unsaved.len() >= BACKLOG_BYTES
     }
 

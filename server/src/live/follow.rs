@@ -13,9 +13,10 @@ use ringside_protocol::{Cursor, LiveEvent, SessionId};
 use super::{Feed, Followed, Frame, Joined, registry::Registry};
 use crate::{
     blob::Deadline,
-    error::{Result, blocking, lock},
+    error::Result,
     library::{Library, Source},
     page::Pager,
+    threads::{blocking, lock},
     transcript::{Object, Transcript},
 };
 

@@ -12,12 +12,7 @@ use tokio::{
 };
 
 use super::registry::Registry;
-use crate::{
-    blob::Deadline,
-    error::{Result, blocking},
-    library::Library,
-    store::Owner,
-};
+use crate::{blob::Deadline, error::Result, library::Library, store::Owner, threads::blocking};
 
 const POLL: Duration = Duration::from_secs(1);
 /// A list that is slow to make is made less often, so that it takes at most this share of the time.

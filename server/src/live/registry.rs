@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use crate::error::{Result, lock};
+use crate::{error::Result, threads::lock};
 
 /// Each key has a lock of its own, so that a slow start holds up only those who wait for it.
 type Slot<V> = Arc<Mutex<Option<Arc<V>>>>;

@@ -16,8 +16,10 @@ use tokio::sync::mpsc::Receiver;
 use super::{Capture, Feed, Followed, Frame, Joined, capture::Contents, crew::Crew};
 use crate::{
     blob::Deadline,
-    error::{Result, blocking, lock, no_transcript},
-    store::{Stored, new_secret},
+    error::{Result, no_transcript},
+    hex::new_secret,
+    store::Stored,
+    threads::{blocking, lock},
     transcript::{Object, Transcript, numbered_index},
 };
 
@@ -169,7 +171,7 @@ impl Workspace {
         _ = crew.advance(capture);
         state.used = Instant::now();
         self.settle(&mut state, |_| false);
-        Ok(state.capture.is_backed_up())
+        Ok(state.capture.is_backlog_full())
     }
 
     /// Does what is due. Says whether the workspace could be let go.
@@ -237,10 +239,10 @@ impl Workspace {
 }
 
 async fn listen(workspace: Weak<Workspace>, seat: usize, mut reports: Receiver<Report>) {
-    let mut is_backed_up = false;
+    let mut is_backlog_full = false;
     loop {
         let mut batch = Vec::new();
-        if !is_backed_up && reports.recv_many(&mut batch, REPORTS_AT_ONCE).await == 0 {
+        if !is_backlog_full && reports.recv_many(&mut batch, REPORTS_AT_ONCE).await == 0 {
             return;
         }
         let (is_flood, Some(workspace)) = (batch.len() == REPORTS_AT_ONCE, workspace.upgrade())
@@ -248,7 +250,7 @@ async fn listen(workspace: Weak<Workspace>, seat: usize, mut reports: Receiver<R
             return;
         };
         let Ok(must_wait) = blocking(move || workspace.hear(seat, batch)).await else { return };
-        is_backed_up = must_wait;
+        is_backlog_full = must_wait;
         if !is_flood {
             tokio::time::sleep(REPORT_PAUSE).await;
         }

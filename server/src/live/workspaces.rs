@@ -9,8 +9,9 @@ use ringside_protocol::SessionId;
 use super::{Capture, Workspace, registry::Registry};
 use crate::{
     blob::Deadline,
-    error::{Result, blocking},
+    error::Result,
     store::{NewWorkspace, Owner, Shelf, Stored},
+    threads::blocking,
 };
 
 const TICK: Duration = Duration::from_millis(200);

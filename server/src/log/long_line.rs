@@ -16,13 +16,14 @@ use ringside_protocol::{Role, limits::OBJECT_BYTES};
 use crate::{
     blob::Blob,
     entry::Entry,
-    error::{Result, lock},
+    error::Result,
     formats::{
         LogFormat,
         records::{Ending, decode_line, records},
     },
     json,
     text::{Run, Spills, mark},
+    threads::lock,
 };
 
 /// The start of each string that is kept, and the size of the runs that the rest is read in.

@@ -24,8 +24,9 @@ use crate::{
         LogFormat,
         records::{Ending, decode_line},
     },
+    hex::digest,
     search::Pattern,
-    transcript::{Object, Transcript, digest},
+    transcript::{Object, Transcript},
 };
 
 /// The sizes that a log is read by, in bytes.

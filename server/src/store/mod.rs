@@ -30,15 +30,16 @@ pub use self::{
     journal::{Commit, Journal},
     shelf::{Shelf, is_stored_id},
     stored::Stored,
-    users::{Owner, new_secret},
+    users::Owner,
     workspace::NewWorkspace,
     writer::Writer,
 };
 use crate::{
     blob::Deadline,
-    error::{Result, lock, store_timeout, unavailable},
+    error::{Result, store_timeout, unavailable},
     formats::ringside::VERSION,
     log::LongLines,
+    threads::lock,
 };
 
 /// Small objects fetched at once, which hides a bucket's latency.

@@ -7,7 +7,7 @@ use ringside_protocol::{SessionId, SessionSummary};
 use serde::{Deserialize, Serialize};
 
 use super::{NewWorkspace, Owner, Store, Stored, decode, encode, stored::checked_title};
-use crate::{blob::Deadline, error::Result, transcript::digest};
+use crate::{blob::Deadline, error::Result, hex::digest};
 
 const ID_DIGITS: usize = 24;
 /// Segments that nothing has claimed after this long were left by a writer that was killed.

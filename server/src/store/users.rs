@@ -7,8 +7,8 @@ use subtle::ConstantTimeEq;
 use super::{Store, encode};
 use crate::{
     blob::Deadline,
-    error::{Result, bad_request, not_found, unavailable},
-    transcript::{digest, hex},
+    error::{Result, bad_request, not_found},
+    hex::{digest, new_secret},
 };
 
 const FOLDER: &str = "v1/users";
@@ -26,13 +26,6 @@ pub enum Owner {
 struct User {
     /// A token is too random to guess, so a fast hash is enough.
     token_sha256: String,
-}
-
-/// 128 random bits.
-pub fn new_secret() -> Result<String> {
-    let mut secret = [0; 16];
-    getrandom::fill(&mut secret).map_err(|it| unavailable(format!("No random bytes: {it}.")))?;
-    Ok(hex(&secret))
 }
 
 fn path(name: &str) -> Result<Path> {

@@ -1,16 +1,16 @@
 //! Making a workspace, and keeping its entry in the list current.
 
 use object_store::PutMode;
-
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Journal, Shelf, Stored, encode, new_secret,
+    Journal, Shelf, Stored, encode,
     shelf::{Body, Manifest},
 };
 use crate::{
     blob::Deadline,
     error::{Result, bad_request, no_transcript},
+    hex::new_secret,
 };
 
 /// What the list says of a workspace, so that listing opens none.
@@ -63,10 +63,15 @@ impl NewWorkspace {
     }
 }
 
+/// Receipts for agents' sessions lie among those for files.
+fn session_receipt(session: &str) -> String {
+    format!("session {session}")
+}
+
 impl Shelf {
     /// Whether a workspace was ever made for this session of an agent, even one since deleted.
     pub fn is_session_claimed(&self, session: &str) -> Result<bool> {
-        let path = self.receipt_path(&format!("session {session}"));
+        let path = self.receipt_path(&session_receipt(session));
         Ok(self.store.wait(Deadline::NEVER, self.store.fetch(&path))?.is_some())
     }
 }
@@ -97,6 +102,6 @@ impl Stored {
 
     /// Notes that an agent's session belongs to this workspace.
     pub fn claim_session(&self, session: &str) -> Result<()> {
-        self.shelf.keep_receipt(&format!("session {session}"), vec![self.id.clone()])
+        self.shelf.keep_receipt(&session_receipt(session), vec![self.id.clone()])
     }
 }

@@ -7,7 +7,7 @@ use ringside_protocol::{SessionId, limits::PAGE_RAW_ROWS};
 use sha2::{Digest, Sha256};
 
 use super::{
-    Shelf, encode, new_secret,
+    Shelf, encode,
     segments::segment_path,
     shelf::{Body, Manifest},
 };
@@ -19,6 +19,7 @@ use crate::{
         About,
         ringside::{write_entry, write_header},
     },
+    hex::new_secret,
 };
 
 /// A segment is about one page, so a page costs the same in a transcript of any length.
