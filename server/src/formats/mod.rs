@@ -99,7 +99,7 @@ impl About {
             rank > held || (rank == held && rank > TitleRank::FirstPrompt)
         });
         if wins && !title.trim().is_empty() {
-            self.title = Some((rank, one_line(&markup::strip_ansi(title), TITLE_BYTES)));
+            self.title = Some((rank, title_of(title)));
         }
     }
 
@@ -121,6 +121,11 @@ impl About {
         let name = || path.rsplit(['/', '\\']).find(|name| !name.is_empty());
         self.project = self.project.take().or_else(|| Some(one_line(name()?, TITLE_BYTES)));
     }
+}
+
+/// The start of `text`, as a title.
+pub fn title_of(text: &str) -> String {
+    one_line(&markup::strip_ansi(text), TITLE_BYTES)
 }
 
 /// Gives every entry of a record the record's time.

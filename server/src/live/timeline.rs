@@ -14,9 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     entry::{Entry, Kind, Outcome},
-    formats::{TITLE_BYTES, tools},
+    formats::{title_of, tools},
     page::Pager,
-    text::one_line,
     transcript::{Object, object_id},
 };
 
@@ -173,7 +172,7 @@ impl Timeline {
         let may_be_title = self.first_prompt.as_ref().is_none_or(|(first, _)| *first == key);
         let row = self.row(key);
         if may_be_title && row.role() == Role::User && !row.text.trim().is_empty() {
-            self.first_prompt = Some((key, one_line(&row.text, TITLE_BYTES)));
+            self.first_prompt = Some((key, title_of(&row.text)));
         }
         if let Some(touched) = &mut self.touched {
             let held = touched.entry(key).or_insert(touch);

@@ -106,6 +106,13 @@ async fn times_in_seconds_are_told_from_milliseconds() {
 }
 
 #[tokio::test]
+async fn a_title_has_none_of_its_prompts_colour_codes() {
+    let client = Client::open(&[]).await.with_workspace().await;
+    client.post(&[said(1, "\x1B[32mGreen\x1B[0m")]).await;
+    assert_eq!(client.sessions().await[0].title, "Green");
+}
+
+#[tokio::test]
 async fn a_malformed_batch_is_refused_whole() {
     let mut client = Client::open(&[]).await.with_workspace().await;
     let route = format!("sessions/{}/events", client.id);
