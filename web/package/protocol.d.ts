@@ -66,6 +66,16 @@ export interface Page {
   share?: { start: number; end: number };
   /** Whether neighbouring objects may hold the same rows. */
   mayRepeat?: boolean;
+  /** `sourceRange.start`, unless that is 0. */
+  nextBeforeRow?: number;
+  /** On the last page: comes back as the `cursor` of a backend's stream. */
+  streamCursor?: string;
+  /** Always 1. */
+  version?: number;
+  /** Always false. */
+  historyComplete?: boolean;
+  /** Always true. */
+  incomplete?: boolean;
 }
 
 /** A raw row. */
@@ -83,7 +93,7 @@ export interface SearchQuery {
 
 export interface SearchResults {
   /** Newest first. */
-  hits: (Place & { offset: number; length: number; snippet: string })[];
+  hits: (Place & { offset?: number; length?: number; snippet: string })[];
   cursor?: string;
   progress?: number;
 }
@@ -105,7 +115,8 @@ export type TokenClass =
   | "type"
   | "property"
   | "inserted"
-  | "deleted";
+  | "deleted"
+  | "plain";
 
 export interface Prompt {
   /** The same when a draft is sent again, so that a repeat can be dropped. */
@@ -117,7 +128,7 @@ export interface Prompt {
 
 /** What the composer shows. */
 export interface Status {
-  agents: { name: string; state: "connecting" | "idle" | "working" | "down"; problem?: string }[];
+  agents?: { name: string; state: "connecting" | "idle" | "working" | "down"; problem?: string }[];
   queue?: Prompt[];
   paused?: boolean;
   asks?: {
