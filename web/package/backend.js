@@ -53,7 +53,9 @@ export class Backend {
       return this.#ask(path, init);
     };
     // The page's functions may ignore the signal, and the viewer waits for each request to end.
-    return Promise.race([answer().catch(refusal), abortOf(init.signal)]);
+    const ended = new AbortController();
+    const outcomes = [answer().catch(refusal), abortOf(init.signal, ended.signal)];
+    return Promise.race(outcomes).finally(() => ended.abort());
   }
 
   /** @type {Transport["loadImage"]} */
@@ -200,11 +202,12 @@ function refusal(error) {
 /**
  * Rejects when the signal aborts.
  * @param {AbortSignal | null} [signal]
+ * @param {AbortSignal} [until] Ends the wait, since a signal may outlive many requests.
  * @returns {Promise<never>}
  */
-function abortOf(signal) {
+function abortOf(signal, until) {
   return new Promise((_, reject) => {
     signal?.throwIfAborted();
-    signal?.addEventListener("abort", () => reject(signal.reason));
+    signal?.addEventListener("abort", () => reject(signal.reason), { signal: until });
   });
 }
