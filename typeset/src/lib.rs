@@ -25,6 +25,7 @@ mod images;
 mod label;
 mod layout;
 mod limits;
+mod local_time;
 mod raster;
 mod readout;
 mod scene;

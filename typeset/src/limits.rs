@@ -36,6 +36,12 @@ pub const WHOLE_ROW_BYTES: usize = 8 * KIB;
 /// Blocks kept shaped on either side of the measured part of a larger row.
 pub const SPARE_BLOCKS: usize = 24;
 
+/// Pieces that one row holds. Beyond them, the oldest goes back to being a preview.
+pub const ROW_PIECES: usize = 8;
+
+/// Glyphs drawn for one letter. More marks would only pile up over other lines.
+pub const CLUSTER_GLYPHS: usize = 12;
+
 /// Text handed to the shaper at once, since its handling of missing glyphs is quadratic.
 pub const WORD_BYTES: usize = 96;
 

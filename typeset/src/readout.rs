@@ -7,6 +7,7 @@ use crate::{
     Brush, Color, Point, Typesetter,
     fonts::{Cut, WordGlyph},
     raster::GlyphKey,
+    text::BASELINE_DROP,
 };
 
 fn pieces(text: &str) -> impl Iterator<Item = &str> {
@@ -30,7 +31,7 @@ impl Brush<'_> {
     pub fn readout(&mut self, text: &str, size: f32, centre: Point, color: Color) {
         let (face, em) = (Cut::Regular.built_in(), size * self.typesetter.scale().ratio);
         let mut x = (centre.x - self.typesetter.readout_width(text, size) / 2) as f32;
-        let baseline = centre.y + (0.36 * em).round() as i32;
+        let baseline = centre.y + (BASELINE_DROP * em).round() as i32;
         for piece in pieces(text) {
             for &WordGlyph { id, advance, .. } in &*self.typesetter.fonts.shape(face, piece, false)
             {

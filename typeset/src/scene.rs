@@ -33,7 +33,7 @@ pub enum Texture {
 
 impl Scene {
     /// Adds the part of `quad` that lies inside `clip`.
-    pub fn push_clipped(&mut self, quad: Quad, clip: Rect) {
+    pub(crate) fn push_clipped(&mut self, quad: Quad, clip: Rect) {
         let Some(rect) = quad.rect.intersection(&clip) else { return };
         if rect == quad.rect {
             return self.quads.push(quad);

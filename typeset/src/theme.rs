@@ -17,32 +17,6 @@ impl Color {
     }
 }
 
-#[cfg(test)]
-impl Color {
-    /// The WCAG contrast ratio of two opaque colours.
-    fn contrast(self, other: Self) -> f32 {
-        let (a, b) = (self.luminance() + 0.05, other.luminance() + 0.05);
-        a.max(b) / a.min(b)
-    }
-
-    /// This colour blended onto an opaque one.
-    fn over(self, ground: Self) -> Self {
-        let alpha = u32::from(self.0[3]);
-        let mix = |i: usize| {
-            ((u32::from(self.0[i]) * alpha + u32::from(ground.0[i]) * (255 - alpha)) / 255) as u8
-        };
-        Self([mix(0), mix(1), mix(2), 255])
-    }
-
-    fn luminance(self) -> f32 {
-        let linear = |i: usize| match f32::from(self.0[i]) / 255.0 {
-            dark @ ..=0.04045 => dark / 12.92,
-            light => ((light + 0.055) / 1.055).powf(2.4),
-        };
-        0.2126 * linear(0) + 0.7152 * linear(1) + 0.0722 * linear(2)
-    }
-}
-
 const fn rgb(hex: u32) -> Color {
     Color((hex << 8 | 0xff).to_be_bytes())
 }
@@ -240,6 +214,32 @@ impl Palette {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    impl Color {
+        /// The WCAG contrast ratio of two opaque colours.
+        fn contrast(self, other: Self) -> f32 {
+            let (a, b) = (self.luminance() + 0.05, other.luminance() + 0.05);
+            a.max(b) / a.min(b)
+        }
+
+        /// This colour blended onto an opaque one.
+        fn over(self, ground: Self) -> Self {
+            let alpha = u32::from(self.0[3]);
+            let mix = |i: usize| {
+                ((u32::from(self.0[i]) * alpha + u32::from(ground.0[i]) * (255 - alpha)) / 255)
+                    as u8
+            };
+            Self([mix(0), mix(1), mix(2), 255])
+        }
+
+        fn luminance(self) -> f32 {
+            let linear = |i: usize| match f32::from(self.0[i]) / 255.0 {
+                dark @ ..=0.04045 => dark / 12.92,
+                light => ((light + 0.055) / 1.055).powf(2.4),
+            };
+            0.2126 * linear(0) + 0.7152 * linear(1) + 0.0722 * linear(2)
+        }
+    }
 
     #[test]
     fn all_text_meets_wcag_aa() {

@@ -2,7 +2,6 @@
 
 use std::{mem, sync::Arc};
 
-use jiff::{Timestamp, civil::DateTime, tz::Offset};
 use ringside_protocol::{HighlightRequest, Highlights};
 
 use crate::{
@@ -45,10 +44,12 @@ pub struct Stats {
 pub struct Typesetter {
     style: Style,
     palette: Palette,
-    utc_offset: fn(i64) -> i32,
+    pub(crate) utc_offset: fn(i64) -> i32,
     pub(crate) frame: u64,
     /// Counts fonts and images, so that a drawing made without one can tell when to try again.
     pub(crate) arrivals: u64,
+    /// The last arrival of a font that had failed. Any drawing made before it may hold boxes.
+    pub(crate) last_recovery: u64,
     pub(crate) fonts: Fonts,
     pub(crate) atlas: Atlas,
     pub(crate) highlights: HighlightCache,
@@ -67,6 +68,7 @@ impl Default for Typesetter {
             utc_offset: |_| 0,
             frame: 0,
             arrivals: 0,
+            last_recovery: 0,
             fonts: Fonts::default(),
             atlas: Atlas::default(),
             highlights: HighlightCache::default(),
@@ -113,31 +115,6 @@ impl Typesetter {
         self.style.scale()
     }
 
-    /// Says how many minutes local time is ahead of UTC at a moment. Set it before measuring.
-    pub fn set_utc_offset(&mut self, offset_minutes_at: fn(i64) -> i32) {
-        self.utc_offset = offset_minutes_at;
-    }
-
-    /// Local time, such as "Dec 25, 2026, 14:05". Empty for a moment outside the calendar.
-    pub fn format_time(&self, at_ms: i64) -> String {
-        const MONTHS: [&str; 12] =
-            ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
-        let Some(time) = self.local(at_ms) else { return String::new() };
-        let month = MONTHS[time.month() as usize - 1];
-        format!("{month} {}, {}, {}", time.day(), time.year(), self.format_clock(at_ms))
-    }
-
-    pub(crate) fn format_clock(&self, at_ms: i64) -> String {
-        let clock = |time: DateTime| format!("{:02}:{:02}", time.hour(), time.minute());
-        self.local(at_ms).map(clock).unwrap_or_default()
-    }
-
-    fn local(&self, at_ms: i64) -> Option<DateTime> {
-        let moment = Timestamp::from_millisecond(at_ms).ok()?;
-        let offset = Offset::from_seconds((self.utc_offset)(at_ms).checked_mul(60)?).ok()?;
-        Some(offset.to_datetime(moment))
-    }
-
     /// Starts a frame that paints. What the last one did not paint may now be evicted.
     pub fn begin_frame(&mut self) {
         self.images.trim(self.frame);
@@ -178,11 +155,14 @@ impl Typesetter {
         mem::take(&mut self.needs)
     }
 
-    /// Answers a [`Need::Font`], with `None` if it failed.
+    /// Answers a [`Need::Font`], with `None` if it failed. One that failed may still be added later.
     pub fn add_font(&mut self, file: &str, font: Option<FontData>) {
+        self.arrivals += 1;
+        if font.is_some() && self.fonts.has_failed(file) {
+            self.last_recovery = self.arrivals;
+        }
         self.fonts.add(file, font);
         self.labels.clear();
-        self.arrivals += 1;
     }
 
     /// Answers a [`Need::Highlight`], with no spans if it failed.

@@ -2,15 +2,13 @@
 
 use std::mem;
 
-use unicode_segmentation::GraphemeCursor;
-
 use super::markdown;
 use crate::{
     Spot,
     block::{Bar, Block, Code, Content, Frame, FrameKind, Margins, Marker, Prose},
     geometry::Css,
     limits::{BLOCK_BYTES, BLOCK_LINES},
-    text::Text,
+    text::{Text, grapheme_cut},
 };
 
 /// A row's blocks and frames, finished or being built.
@@ -167,11 +165,6 @@ fn first_block_len(string: &str) -> usize {
         Some((index, (at, _))) if index + 1 == BLOCK_LINES => at + 1,
         _ if head.len() == string.len() => head.len(),
         Some((_, (at, _))) => at + 1,
-        None => head.rfind(' ').map_or_else(|| last_grapheme_start(head), |at| at + 1),
+        None => head.rfind(' ').map_or_else(|| grapheme_cut(head), |at| at + 1),
     }
-}
-
-fn last_grapheme_start(string: &str) -> usize {
-    let start = GraphemeCursor::new(string.len(), string.len(), true).prev_boundary(string, 0);
-    start.ok().flatten().filter(|&start| start > 0).unwrap_or(string.len())
 }

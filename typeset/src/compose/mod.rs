@@ -4,6 +4,7 @@ mod ansi;
 mod builder;
 mod listing;
 mod markdown;
+mod pager;
 mod row;
 mod sections;
 mod tools;

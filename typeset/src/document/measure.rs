@@ -47,9 +47,10 @@ impl Document {
             self.counts_as_shaped = false;
             self.restack(0);
         }
-        if mem::replace(&mut self.arrivals, t.arrivals) != t.arrivals {
+        let seen = mem::replace(&mut self.arrivals, t.arrivals);
+        if seen != t.arrivals {
             for slot in &mut self.slots {
-                slot.drawing.take_if(|drawing| drawing.is_provisional);
+                slot.drawing.take_if(|drawing| drawing.is_provisional || seen < t.last_recovery);
             }
         }
         self.recompose();

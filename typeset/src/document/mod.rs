@@ -20,10 +20,8 @@ use crate::{
     Fold, Spot, Target,
     compose::{Composition, Section, Source},
     geometry::Scale,
+    limits::ROW_PIECES,
 };
-
-/// Pieces that one row holds. Beyond them, the oldest goes back to being a preview.
-const PIECES: usize = 8;
 
 /// One whole row: its spacing, header, body, folds and buttons. Rows stack with no gap.
 ///
@@ -140,7 +138,7 @@ impl Document {
     /// Shows a piece of a raw row's text in place of whatever part of it was shown.
     pub fn show_piece(&mut self, row: RawRow, piece: Piece) {
         self.pieces.retain(|(other, _)| *other != row);
-        if self.pieces.len() == PIECES {
+        if self.pieces.len() == ROW_PIECES {
             self.pieces.remove(0);
         }
         self.pieces.push((row, piece));

@@ -87,6 +87,10 @@ impl Fonts {
         matches!(self.slots[id.index()].state, State::Asked)
     }
 
+    pub fn has_failed(&self, file: &str) -> bool {
+        FaceId::named(file).is_some_and(|id| matches!(self.slots[id.index()].state, State::Failed))
+    }
+
     /// The face for one grapheme. If none has it, a built-in one draws a box.
     pub fn choose(&mut self, grapheme: &str, cut: Cut, japanese: bool) -> Choice {
         let first = grapheme.chars().next().unwrap_or(' ');

@@ -69,7 +69,10 @@ impl Default for Atlas {
 
 impl Atlas {
     pub fn clear(&mut self) {
-        *self = Self { restarts: self.restarts + 1, ..Self::default() };
+        // Growing the table again each time would leave holes in a heap that never shrinks.
+        self.sprites.clear();
+        let sprites = mem::take(&mut self.sprites);
+        *self = Self { sprites, restarts: self.restarts + 1, ..Self::default() };
     }
 
     pub fn restarts(&self) -> u64 {

@@ -6,9 +6,13 @@ mod wrap;
 
 use std::ops::Range;
 
+use unicode_segmentation::GraphemeCursor;
 pub use wrap::{Align, Flow, set};
 
 use crate::{Target, fonts::Cut, geometry::Css, theme::Ink};
+
+/// Ems from the middle of a line down to its baseline, which centres capital letters.
+pub const BASELINE_DROP: f32 = 0.36;
 
 /// The size of a text and the distance between its lines, whichever fonts draw it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -220,4 +224,12 @@ impl Text {
         }
         (widest, whole)
     }
+}
+
+/// Where to cut a text of which only `head` fits: before its last grapheme, which may go on.
+///
+/// A grapheme that fills all of `head` is cut itself.
+pub fn grapheme_cut(head: &str) -> usize {
+    let start = GraphemeCursor::new(head.len(), head.len(), true).prev_boundary(head, 0);
+    start.ok().flatten().filter(|&start| start > 0).unwrap_or(head.len())
 }

@@ -8,19 +8,16 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::{
-    Look, Text,
+    Look, Text, grapheme_cut,
     math::{self, Formula},
 };
 use crate::{
     fonts::{Choice, Cut, FaceId, Fonts, WordGlyph},
-    limits::WORD_BYTES,
+    limits::{CLUSTER_GLYPHS, WORD_BYTES},
 };
 
 /// The width of a monospaced character, in ems.
 const CELL: f32 = 0.6;
-
-/// Marks drawn on one letter. More would only pile up over other lines.
-const CLUSTER_GLYPHS: usize = 12;
 
 /// The smallest part of a line that can be selected or wrapped.
 pub struct Cluster {
@@ -97,7 +94,7 @@ pub fn shape(fonts: &mut Fonts, text: &Text, line: Range<usize>, size: f32) -> S
             at = run.shown.end;
         } else {
             let limit = breaks.peek().map_or(line.end, |&next| next).min(run.shown.end);
-            let limit = limit.min(text.string.floor_char_boundary(at + WORD_BYTES));
+            let limit = at + shaped_at_once(&text.string[at..limit]);
             let end = (at..limit).find(|&next| level_at(next) != item.level).unwrap_or(limit);
             let end = text.string.ceil_char_boundary(end);
             shaper.item(item, at..end);
@@ -109,6 +106,12 @@ pub fn shape(fonts: &mut Fonts, text: &Text, line: Range<usize>, size: f32) -> S
     }
     shaper.pad_runs();
     shaper.shaped
+}
+
+/// How many bytes of a word go to the shaper together. A mark stays with its letter.
+fn shaped_at_once(word: &str) -> usize {
+    let head = &word[..word.floor_char_boundary(WORD_BYTES)];
+    if head.len() == word.len() { head.len() } else { grapheme_cut(head) }
 }
 
 impl Shaper<'_> {

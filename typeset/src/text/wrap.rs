@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_bidi::{Level, ParagraphBidiInfo};
 
 use super::{
-    Form, Look, Metrics, Text,
+    BASELINE_DROP, Form, Look, Metrics, Text,
     shape::{Body, Cluster, Shaped, shape},
 };
 use crate::{
@@ -186,7 +186,7 @@ impl Setter<'_> {
     /// Pixels above and below the baseline. Only formulas make a line taller.
     fn extent(&self, clusters: &[Cluster]) -> (i32, i32) {
         let leading = self.scale.px(self.flow.metrics.leading).max(1);
-        let above = (leading as f32 / 2.0 + 0.36 * self.size).round() as i32;
+        let above = (leading as f32 / 2.0 + BASELINE_DROP * self.size).round() as i32;
         clusters.iter().fold((above, leading - above), |(above, below), cluster| {
             let Body::Formula(formula) = &cluster.body else { return (above, below) };
             let air = self.scale.px(2.0);

@@ -56,6 +56,15 @@ fn sequences_and_joining_letters_are_shaped() {
 }
 
 #[test]
+fn a_mark_stays_with_its_letter_anywhere_in_a_long_word() {
+    let mut stage = Stage::new(760);
+    for length in 90..100 {
+        let [apart, joined] = ["e\u{301}", "é"].map(|letter| "x".repeat(length) + letter);
+        assert_eq!(sprites(&mut stage, &apart).len(), sprites(&mut stage, &joined).len());
+    }
+}
+
+#[test]
 fn a_late_font_moves_nothing_and_shows_no_boxes_meanwhile() {
     for text in ["上传失败后会自动重试".repeat(20), "$$\\frac{a}{b}$$".to_owned()] {
         let (mut stage, mut empty) = (Stage::new(330), document(reply("")));
@@ -86,6 +95,21 @@ fn a_font_that_fails_leaves_boxes_and_settles() {
     stage.t.add_font("hebrew.woff2", None);
     stage.frame(&mut document);
     assert_eq!((stage.scene.quads.len(), stage.t.take_needs()), (blank + 4, vec![]));
+}
+
+#[test]
+fn a_font_that_comes_after_failing_replaces_its_boxes() {
+    for (text, file) in [("שלום", "hebrew.woff2"), ("$x$", "tex-math-italic.woff2")] {
+        let (mut stage, mut untroubled) = (Stage::new(760), Stage::new(760));
+        untroubled.show(reply(text));
+        let areas = |stage: &Stage| Vec::from_iter(stage.scene.quads.iter().map(|quad| quad.rect));
+        stage.t.add_font(file, None);
+        let mut document = stage.show(reply(text));
+        assert_ne!(areas(&stage), areas(&untroubled));
+        stage.t.add_font(file, font(file));
+        stage.settle(&mut document);
+        assert_eq!(areas(&stage), areas(&untroubled), "{text}");
+    }
 }
 
 #[test]

@@ -85,7 +85,7 @@ impl Walker<'_> {
         let Some(container) = self.containers.pop() else { return };
         if let Container::Cell = container {
             let text = self.take_text();
-            return self.table.iter_mut().for_each(|table| table.cell(text.clone()));
+            return self.table.as_mut().map_or((), |table| table.cell(text));
         }
         self.flush();
         match container {

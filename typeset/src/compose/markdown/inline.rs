@@ -8,6 +8,7 @@ use super::{Events, Walker, links, read_element};
 use crate::{
     Icon, Target,
     block::{Content, Marker, Picture, Prose},
+    compose::row::one_line,
     text::{Align, Form, Look},
     theme::Ink,
 };
@@ -115,7 +116,7 @@ impl Walker<'_> {
         };
         self.flush();
         let start = self.take_block_start(self.spot(range.start).offset);
-        let description = crate::compose::row::one_line(&description);
+        let description = one_line(&description);
         self.out.gap(6.0);
         self.out.push(start, Content::Picture(Box::new(Picture { source, description })));
         self.out.gap(6.0);
