@@ -13,7 +13,7 @@ use ringside_components::{
     screen::{Screen, Viewport},
     view::Preferences,
 };
-use ringside_typeset::{Reveal, Spot};
+use ringside_typeset::{Rect, Reveal, Spot};
 
 use crate::{piece::Pieces, row::top_line};
 
@@ -84,6 +84,20 @@ pub(crate) fn land(
     layout.settling = if is_approximate { Settling::Any } else { Settling::Lasting };
     *position = Position::At(Anchor { key: key.clone(), spot, y });
     motions.transcript.stop();
+}
+
+/// Lets empty space close in a frame that resizes or hides rows. It follows [`land`], which may
+/// unhide some: a frame later, the reader would see the text move.
+pub(crate) fn unsettle(
+    mut column: Local<Rect>,
+    mut layout: ResMut<Layout>,
+    preferences: Res<Preferences>,
+    viewport: Res<Viewport>,
+) {
+    let is_resized = std::mem::replace(&mut *column, viewport.column) != viewport.column;
+    if is_resized || preferences.is_changed() {
+        layout.settling = layout.settling.max(Settling::Lasting);
+    }
 }
 
 pub(crate) fn advance_motion(

@@ -131,7 +131,13 @@ pub fn plugin(app: &mut App) {
                 .chain()
                 .in_set(ApplyPages),
             (prompt::hunt, selection::keep_departing, row::sync_entities).chain().in_set(SpawnRows),
-            (view::set_style, anchor::land, anchor::advance_motion, measure::measure_rows)
+            (
+                view::set_style,
+                anchor::land,
+                anchor::unsettle,
+                anchor::advance_motion,
+                measure::measure_rows,
+            )
                 .chain()
                 .in_set(Measure),
             anchor::restore.in_set(RestoreAnchor),

@@ -7,12 +7,11 @@ use ringside_components::{
     find::Find,
     host::{Effect, Effects, Wake},
     input::Field,
-    layout::{Layout, Settling},
     row::Press,
     screen::{Screen, Viewport},
     view::{Overlay, Preferences, ThemeChoice, Toast},
 };
-use ringside_typeset::{Rect, Style};
+use ringside_typeset::Style;
 
 pub(crate) fn act(
     mut actions: ResMut<Actions>,
@@ -63,8 +62,6 @@ pub(crate) fn act(
 
 /// Tells the typesetter what rows look like in this frame.
 pub(crate) fn set_style(
-    mut column: Local<Rect>,
-    mut layout: ResMut<Layout>,
     mut press: ResMut<Press>,
     colors: Res<Colors>,
     preferences: Res<Preferences>,
@@ -76,11 +73,6 @@ pub(crate) fn set_style(
     press.set_style(Style { width, pixel_ratio, theme });
     press.set_palette(colors.over(*theme.palette()));
     press.begin_frame();
-    if std::mem::replace(&mut *column, viewport.column) != viewport.column
-        || preferences.is_changed()
-    {
-        layout.settling = layout.settling.max(Settling::Lasting);
-    }
 }
 
 pub(crate) fn expire_toast(mut toast: ResMut<Toast>, mut wake: ResMut<Wake>, time: Res<Time>) {

@@ -27,7 +27,7 @@ use self::{link::Link, source::Source};
 
 const SEEDS: Range<u64> = 0..24;
 /// Seeds that have found faults, which always run.
-const TELLING_SEEDS: [u64; 5] = [519, 1464, 7510, 7613, 9438];
+const TELLING_SEEDS: [u64; 6] = [519, 1464, 7510, 7613, 9438, 10_776];
 const STEPS: usize = 40;
 
 /// `RINGSIDE_SEEDS=100..200` runs others.
