@@ -7,6 +7,7 @@ use ringside_components::{
     find::Find,
     host::{Effect, Effects, Wake},
     input::Field,
+    library::Transcript,
     row::Press,
     screen::{Screen, Viewport},
     view::{Overlay, Preferences, ThemeChoice, Toast},
@@ -66,12 +67,16 @@ pub(crate) fn set_style(
     colors: Res<Colors>,
     preferences: Res<Preferences>,
     screen: Res<Screen>,
+    transcript: Res<Transcript>,
     viewport: Res<Viewport>,
 ) {
     let (width, pixel_ratio) = (viewport.column.width(), screen.pixel_ratio);
     let theme = preferences.theme(&screen);
     press.set_style(Style { width, pixel_ratio, theme });
     press.set_palette(colors.over(*theme.palette()));
+    if transcript.is_changed() {
+        press.set_transcript(transcript.id.clone());
+    }
     press.begin_frame();
 }
 

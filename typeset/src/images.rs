@@ -2,7 +2,7 @@
 
 use std::{hash::BuildHasher, mem, sync::Arc};
 
-use ringside_protocol::{ImageRef, ObjectId};
+use ringside_protocol::{ImageRef, ObjectId, SessionId};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
     limits::{IMAGE_BYTES, KNOWN_IMAGES},
 };
 
-/// Names an image's texture. The same source always has the same id.
+/// Names an image's texture. The same source in the same transcript always has the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageId(pub u32);
 
@@ -21,12 +21,6 @@ pub enum ImageSource {
     Embedded(ObjectId, ImageRef),
     /// At a `data:` address, or at a remote one that the reader allowed.
     Url(Arc<str>),
-}
-
-impl ImageSource {
-    pub(crate) fn id(&self) -> ImageId {
-        ImageId(FxBuildHasher.hash_one(self) as u32)
-    }
 }
 
 /// An image that now has a texture.
@@ -59,11 +53,16 @@ struct Entry {
 
 #[derive(Default)]
 pub(crate) struct Images {
+    pub transcript: Option<SessionId>,
     entries: FxHashMap<ImageId, Entry>,
     evicted: Vec<ImageId>,
 }
 
 impl Images {
+    pub fn id_of(&self, source: &ImageSource) -> ImageId {
+        ImageId(FxBuildHasher.hash_one((&self.transcript, source)) as u32)
+    }
+
     pub fn natural(&self, id: ImageId) -> Option<[u32; 2]> {
         self.entries.get(&id)?.natural
     }
@@ -79,7 +78,7 @@ impl Images {
     }
 
     pub fn allow(&mut self, url: &Arc<str>, frame: u64) {
-        let entry = self.entries.entry(ImageSource::Url(url.clone()).id()).or_default();
+        let entry = self.entries.entry(self.id_of(&ImageSource::Url(url.clone()))).or_default();
         (entry.allowed, entry.used) = (Some(url.clone()), frame);
     }
 

@@ -51,9 +51,6 @@ pub const CACHED_WORDS: usize = 8192;
 /// Labels in each of the cache's two generations.
 pub const CACHED_LABELS: usize = 256;
 
-/// Decoded fonts. Those on screen stay even beyond it.
-pub const FONT_BYTES: usize = 6 * MIB;
-
 /// Image textures. Those on screen stay even beyond it.
 pub const IMAGE_BYTES: usize = 48 * MIB;
 

@@ -2,7 +2,7 @@
 
 use std::{mem, sync::Arc};
 
-use ringside_protocol::{HighlightRequest, Highlights};
+use ringside_protocol::{HighlightRequest, Highlights, SessionId};
 
 use crate::{
     AtlasPatch, FontData, ImageId, ImageSource, Label, LoadedImage, Palette, Style,
@@ -118,7 +118,6 @@ impl Typesetter {
     /// Starts a frame that paints. What the last one did not paint may now be evicted.
     pub fn begin_frame(&mut self) {
         self.images.trim(self.frame);
-        self.fonts.begin_frame();
         self.atlas.begin_frame();
         self.frame += 1;
     }
@@ -168,6 +167,11 @@ impl Typesetter {
     /// Answers a [`Need::Highlight`], with no spans if it failed.
     pub fn add_highlights(&mut self, request: &HighlightRequest, highlights: Highlights) {
         self.highlights.answer(request, highlights.spans.into());
+    }
+
+    /// Says whose rows are laid out from now on, since two transcripts may name their images alike.
+    pub fn set_transcript(&mut self, id: Option<SessionId>) {
+        self.images.transcript = id;
     }
 
     /// Answers a [`Need::Image`], with `None` if it failed.

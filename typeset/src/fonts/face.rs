@@ -21,7 +21,7 @@ impl FontData {
     }
 
     pub(super) fn into_face(self) -> Option<Face> {
-        Face::new(Arc::new(self.0))
+        Face::new(Arc::new(self.0.into_boxed_slice()))
     }
 }
 
@@ -36,7 +36,7 @@ pub struct WordGlyph {
 }
 
 /// Each face has a font system to itself. That leaves the choice of face to the catalogue, which
-/// also knows the absent ones, and lets a face be freed.
+/// also knows the absent ones.
 pub struct Face {
     bytes: Bytes,
     system: FontSystem,

@@ -1,32 +1,24 @@
 //! The fonts in memory, the choice among them, and the words they have shaped.
+//!
+//! A font stays once it has come. All of them together take 12 MB, and decoding them again and
+//! again would fragment the heap by more than evicting them saves.
 
 mod catalogue;
 mod face;
 
-use std::{mem, sync::Arc};
+use std::sync::Arc;
 
 pub use catalogue::{Cut, FaceId};
 pub use face::{Face, FontData, WordGlyph};
 use unicode_width::UnicodeWidthStr;
 
-use crate::{
-    cache::TextCache,
-    limits::{CACHED_WORDS, FONT_BYTES},
-};
+use crate::{cache::TextCache, limits::CACHED_WORDS};
 
-#[derive(Default)]
 enum State {
-    #[default]
     Absent,
     Asked,
     Loaded(Box<Face>),
     Failed,
-}
-
-#[derive(Default)]
-struct Slot {
-    state: State,
-    used: u64,
 }
 
 /// The face for some text.
@@ -38,30 +30,19 @@ pub enum Choice {
 }
 
 pub struct Fonts {
-    slots: Vec<Slot>,
+    states: Vec<State>,
     wanted: Vec<FaceId>,
     words: TextCache<Arc<[WordGlyph]>>,
     word_key: String,
-    frame: u64,
-    /// Whether a font has come that no frame has used yet.
-    has_news: bool,
 }
 
 impl Default for Fonts {
     fn default() -> Self {
-        let mut slots: Vec<Slot> = (0..FaceId::count()).map(|_| Slot::default()).collect();
-        for (slot, bytes) in slots.iter_mut().zip(catalogue::BUILT_IN) {
-            slot.state = Face::new(Arc::new(bytes)).into();
-        }
+        let built_in = catalogue::BUILT_IN.map(|bytes| Face::new(Arc::new(bytes)).into());
+        let mut states = Vec::from(built_in);
+        states.resize_with(FaceId::count(), || State::Absent);
         let words = TextCache::new(CACHED_WORDS);
-        Self {
-            slots,
-            wanted: Vec::new(),
-            words,
-            word_key: String::new(),
-            frame: 0,
-            has_news: false,
-        }
+        Self { states, wanted: Vec::new(), words, word_key: String::new() }
     }
 }
 
@@ -74,21 +55,20 @@ impl From<Option<Face>> for State {
 impl Fonts {
     /// The face, if it is loaded. Otherwise it is asked for.
     pub fn face(&mut self, id: FaceId) -> Option<&mut Face> {
-        let slot = &mut self.slots[id.index()];
-        slot.used = self.frame;
-        if matches!(slot.state, State::Absent) {
-            slot.state = State::Asked;
+        let state = &mut self.states[id.index()];
+        if matches!(state, State::Absent) {
+            *state = State::Asked;
             self.wanted.push(id);
         }
-        if let State::Loaded(face) = &mut slot.state { Some(face) } else { None }
+        if let State::Loaded(face) = state { Some(face) } else { None }
     }
 
     pub fn is_pending(&self, id: FaceId) -> bool {
-        matches!(self.slots[id.index()].state, State::Asked)
+        matches!(self.states[id.index()], State::Asked)
     }
 
     pub fn has_failed(&self, file: &str) -> bool {
-        FaceId::named(file).is_some_and(|id| matches!(self.slots[id.index()].state, State::Failed))
+        FaceId::named(file).is_some_and(|id| matches!(self.states[id.index()], State::Failed))
     }
 
     /// The face for one grapheme. If none has it, a built-in one draws a box.
@@ -136,38 +116,13 @@ impl Fonts {
 
     pub fn add(&mut self, file: &str, font: Option<FontData>) {
         if let Some(id) = FaceId::named(file) {
-            let state = font.and_then(FontData::into_face).into();
-            self.slots[id.index()] = Slot { state, used: self.frame };
-            self.has_news = true;
+            self.states[id.index()] = font.and_then(FontData::into_face).into();
         }
-    }
-
-    /// Marks a face as on screen.
-    pub fn touch(&mut self, id: FaceId) {
-        self.slots[id.index()].used = self.frame;
     }
 
     pub fn bytes(&self) -> usize {
-        self.slots.iter().map(Slot::bytes).sum()
-    }
-
-    /// Frees the lazy faces used longest ago, but none that the last frame used.
-    pub fn begin_frame(&mut self) {
-        // Text that waits for one font still needs its others, or it would ask in circles.
-        let is_filling = mem::take(&mut self.has_news)
-            || self.slots.iter().any(|slot| matches!(slot.state, State::Asked));
-        while !is_filling && self.bytes() > FONT_BYTES {
-            let lazy = self.slots.iter_mut().skip(catalogue::BUILT_IN.len());
-            let idle = lazy.filter(|slot| slot.bytes() > 0 && slot.used < self.frame);
-            let Some(stalest) = idle.min_by_key(|slot| slot.used) else { break };
-            stalest.state = State::Absent;
-        }
-        self.frame += 1;
-    }
-}
-
-impl Slot {
-    fn bytes(&self) -> usize {
-        if let State::Loaded(face) = &self.state { face.bytes().len() } else { 0 }
+        let size =
+            |state: &State| if let State::Loaded(face) = state { face.bytes().len() } else { 0 };
+        self.states.iter().map(size).sum()
     }
 }

@@ -14,7 +14,7 @@ use crate::{
 const TALLEST: Css = 420.0;
 
 pub fn draw(t: &mut Typesetter, picture: &Picture, xs: Range<i32>, drawing: &mut Drawing) -> i32 {
-    let (scale, id) = (t.scale(), picture.source.id());
+    let (scale, id) = (t.scale(), t.images.id_of(&picture.source));
     let name = if picture.description.is_empty() { "Image" } else { &picture.description };
     let muted = Look::inked(Ink::Muted);
     let notice = |text| Bar { icons: vec![(Icon::Image, Ink::Muted)], ..Bar::caption(text, 28.0) };

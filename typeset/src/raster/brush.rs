@@ -42,7 +42,6 @@ impl Brush<'_> {
     pub(crate) fn glyph(&mut self, glyph: GlyphKey, origin: Point, color: Color) {
         let Typesetter { atlas, fonts, .. } = &mut *self.typesetter;
         let key = SpriteKey::Glyph(glyph);
-        fonts.touch(glyph.face);
         let sprite = atlas.get(key).unwrap_or_else(|| {
             let face = fonts.face(glyph.face)?;
             atlas.sprite(key, || glyph.bitmap(&face.font()?))

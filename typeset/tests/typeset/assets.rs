@@ -141,6 +141,18 @@ fn a_remote_image_waits_for_a_click() {
 }
 
 #[test]
+fn images_of_two_transcripts_are_told_apart() {
+    let mut stage = Stage::new(760);
+    let [first, second] = ["first", "second"].map(|transcript| {
+        stage.t.set_transcript(Some(transcript.into()));
+        stage.show(Row { images: vec![image(0, None)], ..reply("") });
+        let mut textures = stage.scene.quads.iter().map(|quad| quad.texture);
+        textures.find(|texture| matches!(texture, Texture::Image(_))).unwrap()
+    });
+    assert_ne!(first, second);
+}
+
+#[test]
 fn images_are_evicted_but_never_from_the_screen() {
     let mut stage = Stage::new(760);
     let mut evicted = 0;
@@ -157,10 +169,10 @@ fn images_are_evicted_but_never_from_the_screen() {
 }
 
 #[test]
-fn fonts_and_glyphs_level_off() {
+fn glyphs_level_off() {
     let mut stage = Stage::new(0);
     stage.t.set_style(Style { width: 4000, pixel_ratio: 6.0, ..Style::default() });
-    let (mut most_fonts, mut glyphs, mut restarts) = (0, 0, 0);
+    let (mut glyphs, mut restarts) = (0, 0);
     for first in ('\u{4e00}'..'\u{9f00}').step_by(600).chain(('\u{ac00}'..'\u{d700}').step_by(900))
     {
         let text: String = (first..).take(30).collect();
@@ -170,16 +182,13 @@ fn fonts_and_glyphs_level_off() {
         stage.t.begin_frame();
         let stats = stage.t.stats();
         restarts += u32::from(stats.glyphs_cached < glyphs);
-        (most_fonts, glyphs) = (most_fonts.max(stats.font_bytes), stats.glyphs_cached);
+        glyphs = stats.glyphs_cached;
     }
     assert!(restarts > 0);
-    assert!(most_fonts <= 6 << 20, "{most_fonts}");
-    stage.show(reply("丁七万"));
-    assert!(stage.scene.quads.len() >= 3, "an evicted font comes back");
 }
 
 #[test]
-fn text_off_the_screen_that_needs_more_fonts_than_fit_gets_each_once() {
+fn text_in_every_script_gets_each_font_once() {
     let everything: String = (' '..'\u{d7a0}').step_by(150).chain(['🚀']).collect();
     let mut document = document(reply(&("line\n\n".repeat(40) + &everything)));
     let (mut stage, mut asked, mut arrived) = (Stage::new(760), Vec::new(), 0);
@@ -193,7 +202,7 @@ fn text_off_the_screen_that_needs_more_fonts_than_fit_gets_each_once() {
         }
     }
     assert!(arrived > 20 && arrived == asked.len());
-    assert!(stage.t.stats().font_bytes <= 6 << 20);
+    assert!(stage.t.stats().font_bytes <= 12_500_000);
 }
 
 #[test]
