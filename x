@@ -101,7 +101,7 @@ archive() {
     mkdir -p "$folder"/{assets/fonts,completions}
     cp -R dist/ringside LICENSE ./*.md docs "$folder"
     cp -R assets/fonts/licences "$folder/assets/fonts"
-    crate_licences >"$folder/THIRD-PARTY.txt"
+    { crate_licences; dist/ringside licences; } >"$folder/THIRD-PARTY.txt"
     for shell in bash:ringside.bash zsh:_ringside fish:ringside.fish powershell:ringside.ps1 elvish:ringside.elv; do
         dist/ringside completions "${shell%:*}" >"$folder/completions/${shell#*:}"
     done
@@ -139,7 +139,7 @@ check() {
     build
     check_archive
     npm run --silent lint
-    node --test --test-reporter=spec server/tests/openapi/answers.test.js
+    node --test --test-reporter=spec server/tests/openapi/answers.test.js web/package/protocol.test.js
     npm test --silent
 }
 

@@ -22,6 +22,15 @@ const TIME: Duration = Duration::from_secs(2);
 
 static GRAMMARS: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 
+/// What the grammars' authors ask to have said, as Markdown.
+pub fn licences() -> String {
+    let mut markdown = String::new();
+    for licence in two_face::acknowledgement::listing().for_syntaxes() {
+        licence.write_md(&mut markdown);
+    }
+    markdown
+}
+
 /// The first of these that a scope starts with gives its class.
 static CLASSES: LazyLock<Vec<(Scope, TokenClass)>> = LazyLock::new(|| {
     use TokenClass::*;

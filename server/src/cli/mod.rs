@@ -15,7 +15,7 @@ use std::{
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::{export::Format, store::Store};
+use crate::{export::Format, highlight, store::Store};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -64,6 +64,8 @@ enum Task {
         /// The shell that will read the script
         shell: Shell,
     },
+    /// Print the licences of the syntax grammars in this program
+    Licences,
 }
 
 #[derive(Subcommand)]
@@ -125,6 +127,7 @@ fn execute(arguments: Arguments) -> Outcome {
             clap_complete::generate(shell, &mut Arguments::command(), "ringside", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
+        Task::Licences => Ok(io::stdout().write_all(highlight::licences().as_bytes())?),
     }
 }
 

@@ -164,4 +164,5 @@ fn it_describes_itself_without_touching_the_store() {
         let script = run(&["completions", shell]);
         assert!(script.contains("allow-host") && script.contains("export"), "{shell}");
     }
+    assert!(run(&["licences"]).contains("Permission is hereby granted"));
 }
