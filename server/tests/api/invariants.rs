@@ -21,11 +21,11 @@ fn offer_as_seed(target: &str, input: &[u8]) {
     }
 }
 
-/// Checks `input` with a few of its strings swapped for others, or cut. `RINGSIDE_SEEDS` asks for more.
+/// Checks `input` with a few of its strings swapped for others, or cut. `RINGSIDE_MUTANTS` asks for more.
 fn check_mutants(input: &[u8], check: fn(&[u8]) -> usize) {
     let odd: [&[u8]; 8] = [b"", b" ", b"\n", b"\0", b"\xFF", br"\ud83d", br"\u001b[1m", br"\n"];
     let parts: Vec<_> = input.split(|&byte| byte == b'"').collect();
-    for seed in 0..env::var("RINGSIDE_SEEDS").map_or(2, |seeds| seeds.parse().unwrap()) {
+    for seed in 0..env::var("RINGSIDE_MUTANTS").map_or(2, |seeds| seeds.parse().unwrap()) {
         let (mut rng, mut mutant) = (Rng::with_seed(seed), parts.clone());
         for _ in 0..rng.usize(1..8) {
             let (at, other) = (rng.usize(..parts.len()), rng.usize(..parts.len()));
