@@ -112,7 +112,7 @@ function leadNeeded({ sizes }, { open, megabytes }) {
 function compared({ open, seconds, isCapped }, ours, atLeast) {
   const figures = [
     figure(`The same, ${OPENS[open].name}${isCapped ? " (stopped)" : ""}`, seconds, "s"),
-    figure("That over Ringside", seconds / ours.seconds, "×", { atLeast }),
+    figure("Its time over Ringside's", seconds / ours.seconds, "×", { atLeast }),
   ];
   return figures.map((it) => (isCapped ? { ...it, value: `> ${it.value}` } : it));
 }
