@@ -10,6 +10,7 @@ use ringside_components::{
     layout::Layout,
     navigation::{Intent, PromptHunt},
     row::SourceKey,
+    screen::Viewport,
     view::Toast,
 };
 use ringside_protocol::Role;
@@ -22,6 +23,7 @@ pub(crate) fn hunt(
     mut toast: ResMut<Toast>,
     layout: Res<Layout>,
     time: Res<Time>,
+    viewport: Res<Viewport>,
     keys: Query<&SourceKey>,
 ) {
     let Some(PromptHunt { direction, pages_left }) = navigator.navigation.hunt else { return };
@@ -34,7 +36,10 @@ pub(crate) fn hunt(
     let is_prompt = |&index: &usize| rows[index].row.role == Role::User;
     let found = match direction {
         Earlier => (0..top.map_or(rows.len(), |(at, y)| at + usize::from(y < 0))).rfind(is_prompt),
-        Newer => (top.map_or(0, |(at, y)| at + usize::from(y <= 0))..rows.len()).find(is_prompt),
+        Newer => {
+            let next = top.map_or(0, |(at, y)| at + usize::from(y <= viewport.head_room));
+            (next..rows.len()).find(is_prompt)
+        }
     };
 
     if let Some(index) = found {

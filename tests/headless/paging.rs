@@ -86,6 +86,7 @@ fn home_looks_the_same_whether_or_not_the_start_was_held() {
     let fetched = rig.key("Home").settle().rows.clone();
     rig.wheel(900.0).settle();
     assert_eq!(rig.key("Home").settle().rows, fetched);
+    assert_eq!(rig.key("n").settle().rows[0].text, "checkpoint 2");
 }
 
 #[test]
