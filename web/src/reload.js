@@ -3,23 +3,19 @@
  * chosen what to load before it tells the page.
  */
 
-const KEY = "ringside.v1.place";
+import { attempt, PREFIX } from "./storage.js";
 
-/** Storage may be blocked or full, and then the address alone must do. */
+const KEY = `${PREFIX}place`;
+
 export function keepPlace() {
-  try {
-    sessionStorage.setItem(KEY, location.hash);
-  } catch {}
+  attempt(() => sessionStorage.setItem(KEY, location.hash));
 }
 
 /** The fragment that the page should start from. */
 export function takePlace() {
-  try {
-    const kept = sessionStorage.getItem(KEY);
-    sessionStorage.removeItem(KEY);
-    const [visit] = performance.getEntriesByType("navigation");
-    if (kept && visit instanceof PerformanceNavigationTiming && visit.type === "reload")
-      return kept;
-  } catch {}
-  return location.hash;
+  const kept = attempt(() => sessionStorage.getItem(KEY));
+  attempt(() => sessionStorage.removeItem(KEY));
+  const [visit] = performance.getEntriesByType("navigation");
+  const isReload = visit instanceof PerformanceNavigationTiming && visit.type === "reload";
+  return (isReload && kept) || location.hash;
 }

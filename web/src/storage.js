@@ -1,10 +1,10 @@
 /** What the browser keeps between visits: preferences, drafts and the last transcript's end. */
 
 /** The version is part of every key, so a later format can read or ignore this one. */
-const PREFIX = "ringside.v1.";
+export const PREFIX = "ringside.v1.";
 
 /** Storage may be blocked or full. All that is kept here is a convenience, so the page goes on. */
-function attempt(/** @type {() => string | null | void} */ use) {
+export function attempt(/** @type {() => string | null | void} */ use) {
   try {
     return use() ?? "";
   } catch {
