@@ -99,11 +99,13 @@ test("a Chinese font that arrives late moves nothing and leaves no boxes", async
 
 test("an embedded image is drawn, and opens at full size", async () => {
   const reader = await app.open("Picture");
-  assertNear((await reader.picture()).countOf(MAGENTA), 300 * 200, 1500);
+  // The state can be ahead of what the browser has put on screen.
+  const drawn = (clip) => eventually(async () => (await reader.picture(clip)).countOf(MAGENTA));
+  assertNear(await drawn(), 300 * 200, 1500);
   await reader.clickTarget("Image");
   await reader.control("close");
-  const middle = await reader.picture({ x: 500, y: 310, width: 280, height: 180 });
-  assert.equal(middle.countOf(MAGENTA), 280 * 180);
+  await reader.settled();
+  assert.equal(await drawn({ x: 500, y: 310, width: 280, height: 180 }), 280 * 180);
   assert.equal((await reader.press("Escape")).controls.close, undefined);
 });
 
