@@ -58,10 +58,14 @@ impl Control {
 
     /// What a click does.
     pub fn action(&self) -> Option<Action> {
+        self.action_ref().cloned()
+    }
+
+    pub(crate) fn action_ref(&self) -> Option<&Action> {
         match &self.kind {
-            ControlKind::Button(action) => action.clone(),
-            ControlKind::Toggle(action, _) => Some(action.clone()),
-            ControlKind::Backdrop => Some(Action::Dismiss),
+            ControlKind::Button(action) => action.as_ref(),
+            ControlKind::Toggle(action, _) => Some(action),
+            ControlKind::Backdrop => Some(&Action::Dismiss),
             _ => None,
         }
     }

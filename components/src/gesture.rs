@@ -1,10 +1,16 @@
 //! What the mouse or the finger is in the middle of.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{borrow::Cow, collections::VecDeque, time::Duration};
 
 use bevy::prelude::Resource;
 
-use crate::{action::Action, control::Slider, input::Pointer, motion::Surface, screen::CssPoint};
+use crate::{
+    action::Action,
+    control::{Control, Controls, Slider},
+    input::Pointer,
+    motion::Surface,
+    screen::CssPoint,
+};
 
 /// Milliseconds of a drag's end that decide the speed of its fling.
 const FLICK_WINDOW: f64 = 100.0;
@@ -14,6 +20,10 @@ const TOP_SPEED: f32 = 12_000.0;
 const MULTI_CLICK_TIME: f64 = 500.0;
 /// CSS pixels that a press may wander and still be a click.
 pub const SLOP: f32 = 6.0;
+/// How long it takes to notice that the control under the pointer has become another.
+const REACTION_TIME: Duration = Duration::from_millis(500);
+/// CSS pixels between two taps that are meant for one spot.
+const SAME_SPOT: f32 = 24.0;
 
 /// The pointer and its gesture.
 #[derive(Resource, Default)]
@@ -26,6 +36,17 @@ pub struct Hand {
     pub gesture: Gesture,
     /// The last press, and how many clicks in a row it made.
     last_press: Option<(Pointer, u8)>,
+    /// The name and the action of the control under it.
+    control: Option<(Cow<'static, str>, Option<Action>)>,
+    replaced: Option<Replacement>,
+}
+
+/// A change of what a click does, under a pointer at rest.
+struct Replacement {
+    at: CssPoint,
+    since: Duration,
+    /// What the reader still takes a click there to do.
+    expected: Option<Action>,
 }
 
 impl Hand {
@@ -33,6 +54,49 @@ impl Hand {
     pub fn hover(&self) -> Option<CssPoint> {
         let free = matches!(self.gesture, Gesture::Idle | Gesture::Pressed(_));
         self.at.filter(|_| free && !self.touch)
+    }
+
+    /// Notes which control the pointer has moved onto.
+    pub fn aim(&mut self, controls: &Controls) {
+        let control = self.at.and_then(|at| controls.at(at));
+        if !self.is_aimed_at(control) {
+            self.control = control.map(|control| (control.name.clone(), control.action()));
+        }
+    }
+
+    fn is_aimed_at(&self, control: Option<&Control>) -> bool {
+        let known = self.control.as_ref().map(|(name, action)| (name, action.as_ref()));
+        known == control.map(|control| (&control.name, control.action_ref()))
+    }
+
+    /// Notes whether a click would now do something else, although the pointer has not moved.
+    pub fn watch(&mut self, controls: &Controls, now: Duration) {
+        let Some(at) = self.at.filter(|&at| !self.is_aimed_at(controls.at(at))) else { return };
+        let before = self.control.take();
+        self.aim(controls);
+        let has_changed = match (&before, &self.control) {
+            (Some((_, Some(_))), _) => true,
+            // A button that was only disabled has replaced nothing.
+            (Some((old, None)), Some((new, Some(_)))) => old != new,
+            (None, Some((_, action))) => action.is_some(),
+            _ => false,
+        };
+        // The list's entries pass under the pointer because the reader scrolls them.
+        if has_changed && controls.surface_at(at) != Some(Surface::List) {
+            let unnoticed = self.replaced.take().filter(|it| now < it.since + REACTION_TIME);
+            let expected = unnoticed.map_or_else(|| before?.1, |it| it.expected);
+            self.replaced = Some(Replacement { at, since: now, expected });
+        }
+    }
+
+    /// Whether a press, the last of `clicks` in a row, was meant for what was there before.
+    pub fn is_too_soon(&mut self, press: CssPoint, clicks: u8, controls: &Controls, now: Duration) -> bool {
+        let action = controls.at(press).and_then(Control::action_ref);
+        self.replaced = self.replaced.take().filter(|Replacement { at, since, expected }| {
+            let is_hasty = clicks == 2 || now < *since + REACTION_TIME;
+            is_hasty && (press - *at).length() < SAME_SPOT && action != expected.as_ref()
+        });
+        self.replaced.is_some()
     }
 
     /// Notes a press, and tells whether it is a single, double or triple click.

@@ -28,6 +28,8 @@ pub enum Surface {
     List,
     /// The inspector of a replay.
     Inspector,
+    /// The text of an agent's question.
+    Ask,
 }
 
 /// The motion of each [`Surface`].
@@ -39,6 +41,8 @@ pub struct Motions {
     pub list: Motion,
     /// That of the inspector.
     pub inspector: Motion,
+    /// That of the question.
+    pub ask: Motion,
     /// Device pixels that the rows move in this frame; positive is toward the end.
     pub step: i32,
     /// Their recent speed, in CSS pixels a second.
@@ -65,6 +69,7 @@ impl Motions {
             Surface::Transcript => &mut self.transcript,
             Surface::List => &mut self.list,
             Surface::Inspector => &mut self.inspector,
+            Surface::Ask => &mut self.ask,
         }
     }
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::Resource;
 use ringside_protocol::{AgentState, AgentStatus, Prompt, SessionId, Steer, WorkspaceStatus};
 
-use crate::fetch::Ticket;
+use crate::{action::Action, direction::Direction, fetch::Ticket};
 
 /// The open workspace, as far as it can be steered.
 #[derive(Resource, Default)]
@@ -16,8 +16,28 @@ pub struct Steering {
     pub picks: usize,
     /// How often the queue's list has been paged.
     pub queue_page: usize,
+    /// How much of the first open question has been read.
+    pub ask: AskView,
     /// The commands that the server has yet to confirm.
     pub awaited: Vec<(Ticket, SessionId, Steer)>,
+}
+
+/// The part of a question that is on screen. A long one is never measured whole, so the place is a
+/// paragraph and an offset into it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AskView {
+    /// The question's id.
+    pub id: String,
+    /// The first paragraph on screen.
+    pub paragraph: usize,
+    /// CSS pixels scrolled from that paragraph's top. Drawing brings it back into range.
+    pub offset: f32,
+    /// The height of the text's box.
+    pub height: f32,
+    /// Whether its end has been on screen.
+    pub is_read: bool,
+    /// How often its choices have been paged.
+    pub choice_page: usize,
 }
 
 /// A prompt being written.
@@ -41,10 +61,20 @@ pub enum SteerAction {
     CycleTarget,
     /// Show the next few queued prompts.
     PageQueue,
+    /// Scroll the question by nearly its height.
+    PageAsk(Direction),
+    /// Show the question's next few choices.
+    PageChoices,
     /// Save the queued prompt that is being edited.
     SaveEdit,
     /// Send any other command.
     Command(Steer),
+}
+
+impl From<Steer> for Action {
+    fn from(command: Steer) -> Self {
+        Self::Steer(SteerAction::Command(command))
+    }
 }
 
 impl Steering {
@@ -69,6 +99,11 @@ impl Steering {
         self.awaited
             .iter()
             .any(|(.., command)| matches!(command, Steer::Send(sent) if starts_draft(sent)))
+    }
+
+    /// Whether this command is on its way to the server.
+    pub fn awaits(&self, command: &Steer) -> bool {
+        self.awaited.iter().any(|(.., awaited)| awaited == command)
     }
 
     /// Whether Send would send anything.

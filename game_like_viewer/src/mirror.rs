@@ -6,6 +6,7 @@ use ringside_components::{
     control::{Control, ControlKind, Controls},
     row::Press,
     screen::{Screen, Viewport},
+    steering::SteerAction,
     view::Overlay,
 };
 use ringside_protocol::Role;
@@ -81,8 +82,15 @@ impl MirrorControl {
     }
 
     fn of_chrome(control: &Control) -> Option<Self> {
-        let name = control.name.to_string();
-        let button = Self::button(name, &control.label, control.rect.into(), control.action());
+        let action = control.action();
+        // The next question's button is another, so that a repeated key does not reach it.
+        let name = match &action {
+            Some(Action::Steer(SteerAction::Command(command))) if let Some(id) = command.subject() => {
+                format!("{}@{id}", control.name)
+            }
+            _ => control.name.to_string(),
+        };
+        let button = Self::button(name, &control.label, control.rect.into(), action);
         match &control.kind {
             ControlKind::Button(_) => Some(button),
             ControlKind::Toggle(_, on) => Some(Self { pressed: Some(*on), ..button }),

@@ -40,6 +40,9 @@ pub struct SessionSummary {
     /// The name of the folder that the agent worked in.
     #[serde(default, skip_serializing_if = "is_default")]
     pub project: Option<String>,
+    /// The whole path of the folder that a workspace belongs to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cwd: Option<String>,
     /// The size of its source.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bytes: Option<u64>,

@@ -1,8 +1,10 @@
 //! Workspaces: their agents, their queue of prompts, and the commands that steer them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{SessionId, is_default};
+use crate::{BodyKind, SessionId, is_default};
 
 /// The body that creates a workspace.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +26,7 @@ pub struct Created {
 /// All that there is to steer in a workspace.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct WorkspaceStatus {
     /// The agents that this reader may prompt.
     pub agents: Vec<AgentStatus>,
@@ -34,6 +36,21 @@ pub struct WorkspaceStatus {
     pub paused: bool,
     /// The agents' open questions, oldest first.
     pub asks: Vec<Ask>,
+    /// How many further questions wait behind those.
+    #[serde(skip_serializing_if = "is_default")]
+    pub more_asks: usize,
+    /// Why a queued prompt would not go even if it were next, by the prompt's id.
+    #[serde(skip_serializing_if = "is_default")]
+    pub obstacles: BTreeMap<String, String>,
+    /// The prompt that was removed last, for as long as it can be restored.
+    #[serde(skip_serializing_if = "is_default")]
+    pub removed: Option<Prompt>,
+    /// Whether the commands `hold` and `release` are understood.
+    #[serde(skip_serializing_if = "is_default")]
+    pub can_hold: bool,
+    /// Why the workspace cannot be steered from here, or is not being saved.
+    #[serde(skip_serializing_if = "is_default")]
+    pub problem: Option<String>,
 }
 
 /// One agent of a workspace.
@@ -47,6 +64,19 @@ pub struct AgentStatus {
     /// Why it is down.
     #[serde(default, skip_serializing_if = "is_default")]
     pub problem: Option<String>,
+    /// The folder that it works in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub folder: Option<String>,
+    /// The mode that its next turn runs in, such as `plan`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mode: Option<String>,
+}
+
+impl AgentStatus {
+    /// An agent of which nothing more is known.
+    pub fn new(name: &str, state: AgentState) -> Self {
+        Self { name: name.into(), state, problem: None, folder: None, mode: None }
+    }
 }
 
 /// What an agent is doing.
@@ -79,7 +109,7 @@ pub struct Prompt {
 }
 
 /// A request for permission, or a question, that an agent waits on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Ask {
     /// Names it in the answer.
@@ -88,21 +118,30 @@ pub struct Ask {
     pub agent: String,
     /// The question, on one line.
     pub title: String,
-    /// The command or file that it is about, as plain text.
+    /// All that it is about, as plain text: a whole command, or a file's path and its diff.
     #[serde(default, skip_serializing_if = "is_default")]
     pub detail: String,
+    /// `diff` if the detail holds one. Any other kind is shown as it stands.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kind: BodyKind,
     /// The possible answers, including any way to decline.
     pub choices: Vec<Choice>,
 }
 
 /// One answer to an [`Ask`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Choice {
     /// Names it in the answer.
     pub id: String,
     /// What its button says.
     pub label: String,
+    /// What it allows beyond this one request, in a sentence.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub grants: Option<String>,
+    /// Whether it allows nothing, and so may be chosen before all of the request has been read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub declines: bool,
 }
 
 /// The body of the `steer` route, which answers with the new [`WorkspaceStatus`] once it is durable.
@@ -118,7 +157,17 @@ pub enum Steer {
     Pause,
     /// Let it go on.
     Resume,
-    /// Change the text of a queued prompt.
+    /// Keep a queued prompt from being sent while it is edited. Those behind it wait too.
+    Hold {
+        /// The prompt.
+        id: String,
+    },
+    /// Let a held prompt go as it is.
+    Release {
+        /// The prompt.
+        id: String,
+    },
+    /// Change the text of a queued prompt, and release it.
     Edit {
         /// The prompt.
         id: String,
@@ -135,6 +184,11 @@ pub enum Steer {
         /// The prompt.
         id: String,
     },
+    /// Put a prompt that was removed within the last minute back in its place.
+    Restore {
+        /// The prompt.
+        id: String,
+    },
     /// Answer an [`Ask`].
     Answer {
         /// The ask.
@@ -142,4 +196,20 @@ pub enum Steer {
         /// The [`Choice`].
         choice: String,
     },
+}
+
+impl Steer {
+    /// The id of the queued prompt or of the ask that the command is about.
+    pub fn subject(&self) -> Option<&str> {
+        match self {
+            Self::Send(_) | Self::Stop | Self::Pause | Self::Resume => None,
+            Self::Hold { id }
+            | Self::Release { id }
+            | Self::Edit { id, .. }
+            | Self::Promote { id }
+            | Self::Remove { id }
+            | Self::Restore { id }
+            | Self::Answer { id, .. } => Some(id),
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Scrolls the chrome's panels, which unlike the transcript know their whole height.
+//! Scrolls the chrome's panels, which unlike the transcript are held whole.
 
 use bevy::prelude::*;
 use ringside_components::{
@@ -7,12 +7,14 @@ use ringside_components::{
     motion::{Motion, Motions},
     replay::Replay,
     screen::Screen,
+    steering::Steering,
 };
 
 pub(crate) fn scroll(
     library: ResMut<Library>,
     mut motions: ResMut<Motions>,
     mut replay: ResMut<Replay>,
+    mut steering: ResMut<Steering>,
     mut wake: ResMut<Wake>,
     screen: Res<Screen>,
     time: Res<Time>,
@@ -33,5 +35,13 @@ pub(crate) fn scroll(
     library.map_unchanged(|library| &mut library.scroll).set_if_neq(scroll);
     if let Some(replay) = &mut replay.0 {
         replay.scroll = scrolled(replay.scroll, replay.most_scroll, &mut motions.inspector);
+    }
+    // Its ends are found as it is drawn.
+    let step = motions.ask.advance(time.delta(), screen.pixel_ratio, i32::MAX);
+    if step != 0 {
+        steering.ask.offset += screen.css(step);
+    }
+    if motions.ask.is_moving() {
+        wake.now();
     }
 }

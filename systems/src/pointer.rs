@@ -42,6 +42,11 @@ pub(crate) fn read_input(mut inputs: ResMut<Inputs>, mut gestures: Gestures) {
     }
 }
 
+/// Notes a control that this frame has put under the pointer.
+pub(crate) fn watch_controls(mut hand: ResMut<Hand>, controls: Res<Controls>, time: Res<Time>) {
+    hand.watch(&controls, time.elapsed());
+}
+
 /// Turns a resting finger into a selection.
 pub(crate) fn hold(mut gestures: Gestures, mut wake: ResMut<Wake>) {
     let (press, since) = match gestures.hand.gesture {
@@ -86,6 +91,7 @@ impl Gestures<'_, '_> {
         };
         self.hand.at = (pointer.phase != PointerPhase::Cancel).then_some(pointer.at);
         self.hand.touch = pointer.touch;
+        self.hand.aim(&self.controls);
     }
 
     fn press(&mut self, press: Pointer) -> Gesture {
@@ -93,6 +99,9 @@ impl Gestures<'_, '_> {
         let since = self.time.elapsed();
         let pressed = |click, selects| Gesture::Pressed(Touchdown { press, since, click, selects });
 
+        if self.hand.is_too_soon(press.at, clicks, &self.controls, since) {
+            return pressed(None, false);
+        }
         // A touch that catches a fling only stops it.
         if let Some(surface) = self.controls.surface_at(press.at)
             && self.motions.of(surface).is_flinging()

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
     anchor::Position,
+    direction::Direction,
     fetch::{Answer, Fetch, Request},
     host::{Effect, Effects},
     input::Field,
@@ -12,9 +13,20 @@ use ringside_components::{
     steering::{SteerAction, Steering},
     view::{Overlay, Toast},
 };
-use ringside_protocol::{Prompt, Steer};
+use ringside_protocol::{Prompt, SessionId, Steer};
 
 use crate::navigation::Navigator;
+
+/// The share of a question's box that a page moves.
+const ASK_PAGE: f32 = 0.85;
+
+/// A command that is on its way is not sent again, as by a double click.
+fn send(fetch: &mut Fetch, steering: &mut Steering, session: &SessionId, command: Steer) {
+    if command.subject().is_none() || !steering.awaits(&command) {
+        let ticket = fetch.send(Request::Steer(session.clone(), command.clone()));
+        steering.awaited.push((ticket, session.clone(), command));
+    }
+}
 
 pub(crate) fn act(
     mut effects: ResMut<Effects>,
@@ -26,15 +38,17 @@ pub(crate) fn act(
     transcript: Res<Transcript>,
 ) {
     let Some(session) = &transcript.id else { return };
-    let mut send = |steering: &mut Steering, command: Steer| {
-        let ticket = fetch.send(Request::Steer(session.clone(), command.clone()));
-        steering.awaited.push((ticket, session.clone(), command));
-    };
+    let mut send = |steering: &mut Steering, command| send(&mut fetch, steering, session, command);
     for action in actions.iter() {
         match (action, &mut *overlay) {
             (Action::Steer(SteerAction::Write(draft)), _) => steering.draft = draft.clone(),
             (Action::Steer(SteerAction::CycleTarget), _) => steering.picks += 1,
             (Action::Steer(SteerAction::PageQueue), _) => steering.queue_page += 1,
+            (Action::Steer(SteerAction::PageChoices), _) => steering.ask.choice_page += 1,
+            (Action::Steer(SteerAction::PageAsk(direction)), _) => {
+                let sign = if *direction == Direction::Earlier { -1.0 } else { 1.0 };
+                steering.ask.offset += sign * ASK_PAGE * steering.ask.height;
+            }
             (Action::Steer(SteerAction::Command(command)), _) => {
                 send(&mut steering, command.clone());
             }
@@ -93,6 +107,10 @@ pub(crate) fn receive(
                     target: None,
                 });
             }
+            // Its prompt has gone, or could go at any moment.
+            (Err(_), Steer::Hold { .. }) if matches!(*overlay, Overlay::EditQueued(_)) => {
+                *overlay = Overlay::None;
+            }
             _ => {}
         }
         match outcome {
@@ -105,4 +123,33 @@ pub(crate) fn receive(
         }
         false
     });
+}
+
+/// Has the server hold a queued prompt back for as long as its dialog is open, however that ends.
+pub(crate) fn hold_edited(
+    mut fetch: ResMut<Fetch>,
+    mut held: Local<Option<(SessionId, String)>>,
+    mut steering: ResMut<Steering>,
+    overlay: Res<Overlay>,
+    transcript: Res<Transcript>,
+) {
+    let can_hold = steering.status.as_ref().is_some_and(|status| status.can_hold);
+    let edited = match (&*overlay, &transcript.id) {
+        (Overlay::EditQueued(prompt), Some(session)) if can_hold => Some((session, &prompt.id)),
+        _ => None,
+    };
+    if held.as_ref().map(|(session, id)| (session, id)) == edited {
+        return;
+    }
+    if let Some((session, id)) = held.clone() {
+        // Requests may overtake one another, and a release must not come before its hold or edit.
+        if steering.awaited.iter().any(|(.., command)| command.subject() == Some(&id)) {
+            return;
+        }
+        send(&mut fetch, &mut steering, &session, Steer::Release { id });
+    }
+    *held = edited.map(|(session, id)| (session.clone(), id.clone()));
+    if let Some((session, id)) = held.clone() {
+        send(&mut fetch, &mut steering, &session, Steer::Hold { id });
+    }
 }

@@ -1,15 +1,17 @@
 //! The composer, the queue and an agent's questions.
 
+use std::time::Duration;
+
 use ringside_components::{
     action::Action,
     fetch::{Answer, Request},
     host::Effect,
-    input::Field,
-    screen::Screen,
+    input::{Field, Input, PointerPhase},
+    screen::{CssVector, Screen},
     steering::{Draft, SteerAction},
 };
-use ringside_protocol::{AgentState, Ask, Choice, LiveEvent, Prompt, Steer, WorkspaceStatus};
-use ringside_tests::{DESKTOP, Log, PHONE, Rig};
+use ringside_protocol::{AgentState, Ask, BodyKind, Choice, LiveEvent, Prompt, Steer, WorkspaceStatus};
+use ringside_tests::{DESKTOP, Log, PHONE, Rig, screen};
 use serde_json::json;
 
 /// A new workspace, whose stream says that it has these agents, the first of them in `state`.
@@ -32,8 +34,12 @@ fn write(rig: &mut Rig, id: &str, text: &str) {
 
 /// Clicks a control, and gives the command that this sends.
 fn sent_by(rig: &mut Rig, control: &str) -> Option<Steer> {
+    sent_after(rig, |rig| rig.click(control))
+}
+
+fn sent_after(rig: &mut Rig, gesture: impl FnOnce(&mut Rig) -> &mut Rig) -> Option<Steer> {
     let already = rig.pending.len();
-    rig.click(control).frame();
+    gesture(rig).frame();
     rig.pending[already..].iter().find_map(|(_, request)| match request {
         Request::Steer(_, command) => Some(command.clone()),
         _ => None,
@@ -72,7 +78,7 @@ fn every_command_is_in_reach_on_a_phone_and_the_composer_never_moves() {
     let fixed = |rig: &Rig| ["composer", "send", "stop"].map(|name| rig.state.controls[name]);
     let before = fixed(&rig);
     let prompt = |n: u32| Prompt { id: format!("p{n}"), text: format!("Step {n}"), target: None };
-    let choice = |id: &str| Choice { id: id.into(), label: format!("Allow {id}") };
+    let choice = |id: &str| Choice { id: id.into(), label: format!("Allow {id}"), ..Choice::default() };
     status.queue = (1..=4).map(prompt).collect();
     status.asks.push(Ask {
         id: "a".into(),
@@ -80,6 +86,7 @@ fn every_command_is_in_reach_on_a_phone_and_the_composer_never_moves() {
         title: "Run this command?".into(),
         detail: "cargo test --workspace".into(),
         choices: vec![choice("once"), choice("always"), choice("never")],
+        ..Ask::default()
     });
     rig.emit(&LiveEvent::Status(status));
     rig.settle();
@@ -122,4 +129,132 @@ fn clear_asks_first_and_then_replaces_the_workspace() {
         assert_eq!(rig.backend.answer(&Request::Session(old.clone())).is_err(), is_replaced);
     }
     assert!(rig.state.controls.contains_key("composer"));
+}
+
+fn permission(id: &str, detail: &str) -> Ask {
+    let choice = |id: &str, label: &str| Choice { id: id.into(), label: label.into(), ..Choice::default() };
+    let grants = Some("“Always allow” also allows every later bash request that matches:\nrm *".into());
+    let choices = vec![
+        choice("once", "Allow once"),
+        Choice { grants, ..choice("always", "Always allow") },
+        Choice { declines: true, ..choice("reject", "Reject") },
+    ];
+    let (id, agent, title, detail) = (id.into(), "opencode".into(), "Allow bash?".into(), detail.into());
+    Ask { id, agent, title, detail, choices, ..Ask::default() }
+}
+
+fn prompts(count: u32) -> Vec<Prompt> {
+    (1..=count).map(|n| Prompt { id: format!("p{n}"), text: format!("Step {n}"), target: None }).collect()
+}
+
+/// Answers every command, and has the stream say this.
+fn announce(rig: &mut Rig, status: &WorkspaceStatus) {
+    for (ticket, _) in rig.pending.extract_if(.., |(_, it)| matches!(it, Request::Steer(..))) {
+        rig.viewer.deliver(ticket, Ok(Answer::Steer(status.clone())));
+    }
+    rig.emit(&LiveEvent::Status(status.clone()));
+    rig.frame();
+}
+
+fn answer(id: &str, choice: &str) -> Option<Steer> {
+    Some(Steer::Answer { id: id.into(), choice: choice.into() })
+}
+
+#[test]
+fn a_double_click_answers_one_question_and_removes_one_prompt() {
+    let (mut rig, mut status) = workspace(DESKTOP, AgentState::Working, &["opencode"]);
+    status.asks = ["a", "b", "c"].map(|id| permission(id, "ls")).into();
+    status.queue = prompts(3);
+    announce(&mut rig, &status);
+    assert_eq!(sent_by(&mut rig, "answer:once"), answer("a", "once"));
+    assert_eq!(sent_by(&mut rig, "answer:once"), None, "the answer is on its way");
+    status.asks.remove(0);
+    announce(&mut rig, &status);
+    assert_eq!(sent_by(&mut rig, "answer:once"), None);
+    rig.now += Duration::from_secs(1);
+    assert_eq!(sent_by(&mut rig, "answer:once"), answer("b", "once"));
+
+    // A second tap lands a little way off.
+    status.asks.remove(0);
+    announce(&mut rig, &status);
+    let beside = rig.in_control("answer:once", 0.6, 0.6);
+    let tapped = sent_after(&mut rig, |rig| rig.finger(PointerPhase::Down, beside).finger(PointerPhase::Up, beside));
+    assert_eq!(tapped, None);
+
+    let spot = rig.in_control("queueRemove2", 0.5, 0.5);
+    assert_eq!(sent_by(&mut rig, "queueRemove2"), Some(Steer::Remove { id: "p2".into() }));
+    status.removed = Some(status.queue.remove(1));
+    announce(&mut rig, &status);
+    assert_eq!(sent_after(&mut rig, |rig| rig.click_at(spot)), None);
+    assert_eq!(sent_by(&mut rig, "queueUndo"), Some(Steer::Restore { id: "p2".into() }));
+}
+
+#[test]
+fn a_key_that_repeats_does_not_answer_the_next_question() {
+    let (mut rig, mut status) = workspace(DESKTOP, AgentState::Working, &["opencode"]);
+    status.asks = ["a", "b"].map(|id| permission(id, "ls")).into();
+    announce(&mut rig, &status);
+    let focused = rig.viewer.mirror().into_controls().find(|it| it.label == "Allow once").unwrap();
+    for expected in [answer("a", "once"), None] {
+        rig.viewer.activate(&focused.name);
+        assert_eq!(sent_after(&mut rig, |rig| rig), expected);
+        status.asks.retain(|ask| ask.id != "a");
+        announce(&mut rig, &status);
+    }
+}
+
+#[test]
+fn a_long_request_is_allowed_only_once_it_has_been_read_on_any_screen() {
+    let lines: Vec<_> = (1..=60).map(|n| format!("+line {n} of the file")).collect();
+    let long = Ask { kind: BodyKind::Diff, ..permission("a", &format!("/boat/crew.txt\n@@ -0,0 +1,60 @@\n{}", lines.join("\n"))) };
+    for (width, height) in [(1280.0, 800.0), (390.0, 720.0), (844.0, 390.0)] {
+        let (mut rig, mut status) = workspace(screen(width, height, 1.0), AgentState::Working, &["opencode"]);
+        (status.asks, status.queue) = (vec![long.clone(), permission("b", "ls")], prompts(5));
+        status.more_asks = 1;
+        announce(&mut rig, &status);
+        let card = rig.viewer.mirror().into_controls().find(|it| it.name == "ask").unwrap().bounds;
+        let composer = rig.state.controls["composer"];
+        assert!(card.y >= 0.0 && card.y + card.height <= composer.y, "{card:?} at {width}");
+        for name in ["answer:once", "answer:always", "answer:reject"] {
+            let button = rig.state.controls[name];
+            assert!(button.height >= 44.0 && button.y + button.height <= card.y + card.height);
+        }
+        assert!(rig.viewer.mirror().controls.iter().any(|it| it.label.ends_with("2 more waiting")));
+        assert_eq!(sent_by(&mut rig, "answer:once"), None);
+        assert_eq!(sent_by(&mut rig, "answer:reject"), answer("a", "reject"));
+
+        rig.click("askOn").frame();
+        assert_eq!(sent_by(&mut rig, "answer:once"), None);
+        let at = rig.in_control("askOn", -2.0, 2.0);
+        rig.viewer.input(Input::Wheel { at, delta: CssVector::new(0.0, 5000.0) });
+        rig.frame();
+        if height == 390.0 {
+            rig.assert_picture("request-on-a-low-screen");
+        }
+        assert_eq!(sent_by(&mut rig, "answer:always"), answer("a", "always"));
+    }
+}
+
+#[test]
+fn a_queued_prompt_is_held_for_as_long_as_its_dialog_is_open() {
+    let (mut rig, mut status) = workspace(DESKTOP, AgentState::Working, &["opencode"]);
+    (status.queue, status.can_hold) = (prompts(1), true);
+    announce(&mut rig, &status);
+    assert_eq!(sent_by(&mut rig, "queueEdit1"), Some(Steer::Hold { id: "p1".into() }));
+    assert_eq!(sent_by(&mut rig, "cancel"), None, "a release must not overtake its hold");
+    announce(&mut rig, &status);
+    let released = |(_, it): &(_, Request)| matches!(it, Request::Steer(_, Steer::Release { .. }));
+    assert!(rig.pending.iter().any(released));
+}
+
+#[test]
+fn a_call_without_a_result_does_not_look_finished() {
+    let call = |id: &str| json!({"type": "assistant", "message": {"content": [{"type": "tool_use", "id": id, "name": "Bash", "input": {"command": "rm x"}}]}});
+    for (log, words) in [
+        (format!("{}\n", call("a")), "no result"),
+        (format!("{}\n{}\n", call("a"), call("b")), "2 without a result"),
+    ] {
+        let dump = Rig::serving(&[("log.jsonl", &log)], DESKTOP).dump();
+        assert!(dump.contains(words), "{dump}");
+    }
 }

@@ -187,6 +187,16 @@ impl Default for Palette {
 }
 
 impl Palette {
+    /// The text of a line that a diff adds.
+    pub fn inserted(&self) -> Color {
+        self.ink(Ink::Hue(Hue::Green))
+    }
+
+    /// The text of a line that it removes.
+    pub fn deleted(&self) -> Color {
+        self.ink(Ink::Hue(Hue::Red))
+    }
+
     pub(crate) fn ink(&self, ink: Ink) -> Color {
         match ink {
             Ink::Text => self.text,

@@ -8,9 +8,10 @@ use ringside_components::{
     input::Field,
     library::Transcript,
     replay::Replay,
+    screen::CssRect,
     steering::{SteerAction, Steering},
 };
-use ringside_protocol::{AgentState, Steer};
+use ringside_protocol::{AgentState, AgentStatus, Steer};
 use ringside_typeset::{Color, Palette};
 
 use super::{
@@ -18,6 +19,7 @@ use super::{
     button::Button,
     cut::Cut,
     pen::{Pen, SMALL},
+    words,
 };
 
 /// The height is fixed, so that typing a longer prompt does not move the rows.
@@ -55,22 +57,49 @@ pub(super) fn draw(
 
     let (status, light) = status(&steering, *features, &pen.palette());
     pen.fill(row.cut_left(26.0).centred(8.0, 8.0), 4.0, light);
-    let label = pen.paragraph(&status, SMALL, row.width());
-    let muted = pen.palette().muted;
-    pen.clipped(row, |pen| pen.place(&label, row, 0.0, muted));
+    let palette = pen.palette();
+    match steering.target().filter(|agent| agent.folder.is_some() || agent.mode.is_some()) {
+        Some(agent) => {
+            let mut lines = row.inflate(0.0, -5.0);
+            pen.text(&status, SMALL, lines.cut_top(17.0), palette.muted);
+            draw_setting(&mut pen, lines, agent);
+        }
+        None => {
+            let label = pen.paragraph(&status, SMALL, row.width());
+            pen.clipped(row, |pen| pen.place(&label, row, 0.0, palette.muted));
+        }
+    }
     pen.control("agentStatus", status, row, ControlKind::Status);
 }
 
+/// The mode and the folder that a prompt would run in. A path loses its start before its end.
+fn draw_setting(pen: &mut Pen, line: CssRect, agent: &AgentStatus) {
+    let mode = agent.mode.as_ref().map(|mode| format!("{mode} mode"));
+    let words = |folder: Option<String>| words::series([mode.clone(), folder]);
+    let folder = agent.folder.as_deref().unwrap_or_default();
+    let ends = folder.match_indices(['/', '\\']).skip(1).map(|(at, _)| format!("…{}", &folder[at..]));
+    let mut shown = words(agent.folder.clone());
+    for end in ends {
+        let uncut = pen.line(&shown, SMALL, 2.0 * line.width());
+        if pen.size(&uncut).width <= line.width() {
+            break;
+        }
+        shown = words(Some(end));
+    }
+    pen.text(&shown, SMALL, line, pen.palette().text);
+    pen.control("agentSetting", words(agent.folder.clone()), line, ControlKind::Status);
+}
+
 pub(super) fn stop_button(steering: &Steering) -> Button {
-    let stop = steering.is_working().then_some(Action::Steer(SteerAction::Command(Steer::Stop)));
+    let stop = steering.is_working().then_some(Action::from(Steer::Stop));
     Button::worded("stop", "Stop", stop).outlined()
 }
 
 fn status(steering: &Steering, features: Features, palette: &Palette) -> (String, Color) {
     let working = steering.agents().iter().find(|agent| agent.state == AgentState::Working);
     let Some(agent) = working.or(steering.target()) else {
-        let words = match steering.status {
-            Some(_) if features.library => {
+        let words = match &steering.status {
+            Some(status) if features.library && status.problem.is_none() => {
                 "No agent. Start Ringside with --agent, --opencode or --realtime."
             }
             Some(_) => "No agent",

@@ -8,6 +8,7 @@
 //! What moves with every scroll is left to the [`instruments`], which paint among the rows.
 
 mod arrangement;
+mod ask;
 mod bottom_bar;
 mod button;
 mod composer;
@@ -20,6 +21,7 @@ mod list;
 mod notices;
 mod overlays;
 mod pen;
+mod queue;
 mod replay_bar;
 mod situation;
 mod top_bar;

@@ -1,143 +1,65 @@
-//! What waits at the foot of a workspace: an agent's question, and the queued prompts.
+//! What waits at the foot of a workspace: an agent's question, the queued prompts, and what is wrong.
 
-use bevy::prelude::{Res, ResMut};
+use bevy::prelude::{DetectChangesMut, Res, ResMut};
 use ringside_components::{
-    action::Action,
-    control::ControlKind,
-    host::Wake,
-    replay::Replay,
-    screen::CssRect,
-    steering::{SteerAction, Steering},
-    view::Overlay,
+    control::ControlKind, host::Wake, replay::Replay, screen::CssRect, steering::Steering,
 };
-use ringside_protocol::{Ask, Steer, WorkspaceStatus};
 
 use super::{
     arrangement::TARGET,
-    button::Button,
+    ask::AskCard,
     cut::Cut,
-    icon::Icon,
-    pen::{BODY, CODE, Pen, SMALL, TITLE},
+    pen::{BODY, Pen},
+    queue,
 };
 
-/// Queued prompts shown at once. Few enough to leave a phone room for the rows.
-const QUEUE_PAGE: usize = 3;
-/// Characters of a question's detail that are shown. The call's own row has all of it.
-const DETAIL_CHARS: usize = 400;
 const GAP: f32 = 8.0;
+/// With less room between the bars, a question covers them. The composer and Stop stay free.
+const LOW_STAGE: f32 = 320.0;
+/// A taller question scrolls, and leaves some of the rows in view.
+const TALLEST_ASK: f32 = 440.0;
 
 pub(super) fn draw(
     mut pen: Pen,
+    mut steering: ResMut<Steering>,
     mut wake: ResMut<Wake>,
     replay: Res<Replay>,
-    steering: Res<Steering>,
 ) {
-    let mut room = pen.regions.column;
+    let column = pen.regions.column;
+    let (mut room, mut view) = (column, steering.ask.clone());
     if let Some(status) = steering.status.as_ref().filter(|_| replay.is_none()) {
-        if status.paused || !status.queue.is_empty() {
-            room.cut_bottom(GAP);
-            queue(&mut pen, &mut room, status, steering.queue_page);
+        if !status.asks.is_empty() && room.height() < LOW_STAGE {
+            (room.min.y, room.max.y) = (0.0, pen.regions.dock.min.y + GAP);
         }
-        if let Some(ask) = status.asks.first() {
+        room.cut_top(GAP);
+        if let Some(problem) = &status.problem {
+            draw_problem(&mut pen, &mut room, problem);
+        }
+        // The question comes first, and the queue has what that leaves.
+        let ask = AskCard::new(&mut pen, status, room.width(), (room.height() - GAP).min(TALLEST_ASK));
+        let spare = room.height() - ask.as_ref().map_or(0.0, |ask| ask.height() + GAP) - GAP;
+        if let Some(height) = queue::height(status, spare) {
             room.cut_bottom(GAP);
-            question(&mut pen, &mut room, ask);
+            queue::draw(&mut pen, room.cut_bottom(height), status, steering.queue_page);
+        }
+        if let Some(ask) = ask {
+            room.cut_bottom(GAP);
+            ask.draw(&mut pen, room.cut_bottom(ask.height()), &mut view);
         }
     }
+    steering.reborrow().map_unchanged(|steering| &mut steering.ask).set_if_neq(view);
     // The rows learn in the next frame how much room to leave under the last of them.
-    let height = pen.regions.column.max.y - room.max.y;
+    let height = (column.max.y - room.max.y).min(column.height() - TARGET).max(0.0);
     if std::mem::replace(&mut pen.regions.tray_height, height) != height {
         wake.now();
     }
 }
 
-fn command(command: Steer) -> Action {
-    Action::Steer(SteerAction::Command(command))
-}
-
-fn queue(pen: &mut Pen, room: &mut CssRect, status: &WorkspaceStatus, page: usize) {
-    let (palette, count) = (pen.palette(), status.queue.len());
-    let first = page % count.div_ceil(QUEUE_PAGE).max(1) * QUEUE_PAGE;
-    let shown = (count - first).min(QUEUE_PAGE);
-    let mut card = room.cut_bottom((shown + 1) as f32 * TARGET);
-    pen.floating("queueCard", card, palette.border);
-    card.cut_left(14.0);
-
-    let mut head = card.cut_top(TARGET);
-    let (label, steer) =
-        if status.paused { ("Resume", Steer::Resume) } else { ("Pause", Steer::Pause) };
-    pen.button(
-        Button::worded("queuePause", label, command(steer)).prominent(status.paused),
-        head.cut_right(88.0),
-    );
-    if count > QUEUE_PAGE {
-        let more = Button::worded("queueMore", "More", Action::Steer(SteerAction::PageQueue));
-        pen.button(more, head.cut_right(64.0));
-    }
-    let heading = format!("{count} queued{}", if status.paused { ", paused" } else { "" });
-    pen.text(&heading, SMALL, head, palette.muted);
-    pen.control("queueStatus", heading, head, ControlKind::Status);
-
-    for (number, prompt) in (1..).zip(&status.queue).skip(first).take(shown) {
-        let mut row = card.cut_top(TARGET);
-        let line: String =
-            prompt.text.trim().lines().next().unwrap_or_default().chars().take(160).collect();
-        let id = || prompt.id.clone();
-        let mut buttons = row.cut_right(3.0 * TARGET);
-        for (verb, icon, action) in [
-            ("Promote", Icon::Up, (number > 1).then(|| command(Steer::Promote { id: id() }))),
-            ("Edit", Icon::Pencil, Some(Action::Show(Overlay::EditQueued(prompt.clone())))),
-            ("Remove", Icon::Close, Some(command(Steer::Remove { id: id() }))),
-        ] {
-            let button =
-                Button::new(format!("queue{verb}{number}"), format!("{verb}: {line}"), action);
-            pen.button(button.icon(icon), buttons.cut_left(TARGET));
-        }
-        pen.text(&number.to_string(), SMALL, row.cut_left(22.0), palette.muted);
-        pen.text(&line, BODY, row, palette.text);
-    }
-}
-
-fn question(pen: &mut Pen, room: &mut CssRect, ask: &Ask) {
-    let (palette, width) = (pen.palette(), room.width() - 28.0);
-    let detail = match ask.detail.char_indices().nth(DETAIL_CHARS) {
-        Some((cut, _)) => {
-            format!("{}… (cut short: open the call to read it all)", &ask.detail[..cut])
-        }
-        None => ask.detail.clone(),
-    };
-    let title_label = pen.paragraph(&ask.title, TITLE, width);
-    let detail_label = pen.paragraph(&detail.replace('\n', " ⏎ "), CODE, width);
-    let detail_height = if detail.is_empty() { 0.0 } else { pen.size(&detail_label).height + GAP };
-
-    // The choices flow into as many lines as they need.
-    let mut lines: Vec<Vec<(Button, f32)>> = Vec::new();
-    for choice in &ask.choices {
-        let answer = command(Steer::Answer { id: ask.id.clone(), choice: choice.id.clone() });
-        let button = Button::worded(format!("answer:{}", choice.id), choice.label.clone(), answer)
-            .outlined();
-        let needed = button.width(pen).min(width);
-        match lines.last_mut() {
-            Some(line) if line.iter().map(|(_, used)| used).sum::<f32>() + needed <= width => {
-                line.push((button, needed));
-            }
-            _ => lines.push(vec![(button, needed)]),
-        }
-    }
-
-    let title_height = pen.size(&title_label).height;
-    let card = room.cut_bottom(title_height + detail_height + lines.len() as f32 * TARGET + 22.0);
-    pen.floating("askCard", card, palette.warm);
-    let mut content = card.inflate(-14.0, -6.0);
-    pen.place(&title_label, content.cut_top(title_height + 10.0), 0.0, palette.strong);
-    pen.place(&detail_label, content.cut_top(detail_height), 0.0, palette.text);
-    pen.control(
-        "ask",
-        format!("{} asks: {} {detail}", ask.agent, ask.title),
-        card,
-        ControlKind::Status,
-    );
-    for line in lines {
-        let mut row = content.cut_top(TARGET).translate([-5.0, 0.0].into());
-        line.into_iter().for_each(|(button, width)| pen.button(button, row.cut_left(width)));
-    }
+fn draw_problem(pen: &mut Pen, room: &mut CssRect, problem: &str) {
+    let (palette, label) = (pen.palette(), pen.paragraph(problem, BODY, room.width() - 28.0));
+    room.cut_bottom(GAP);
+    let card = room.cut_bottom(pen.size(&label).height + 20.0);
+    pen.floating("problemCard", card, palette.border);
+    pen.place(&label, card.inflate(-14.0, 0.0), 0.0, palette.text);
+    pen.control("problem", problem.to_owned(), card, ControlKind::Status);
 }

@@ -17,7 +17,7 @@ pub(super) fn particulars_and_size(summary: &SessionSummary, press: &Typesetter)
     series([Some(particulars(summary, press)), summary.bytes.map(size)])
 }
 
-fn series(parts: [Option<String>; 2]) -> String {
+pub(super) fn series(parts: [Option<String>; 2]) -> String {
     parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 

@@ -11,11 +11,9 @@ use tokio::{
 
 use crate::{
     Report,
-    adapters::{Adapter, Command, Link},
+    adapters::{Adapter, Command, Link, REPORT_CAPACITY},
 };
 
-/// Reports that wait to be read. Beyond them, the adapter stops reading from its agent.
-const WAITING_REPORTS: usize = 256;
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const LONGEST_RETRY: Duration = Duration::from_secs(15);
 /// A connection that lasts this long starts the retries afresh.
@@ -32,10 +30,23 @@ pub struct Agent {
     task: JoinHandle<()>,
 }
 
+/// Stops an agent's turn from anywhere, without keeping the agent alive.
+#[derive(Clone, Debug)]
+pub struct Canceller(mpsc::WeakUnboundedSender<Command>);
+
+impl Canceller {
+    /// Stops the turn, if there is one.
+    pub fn cancel(&self) {
+        if let Some(commands) = self.0.upgrade() {
+            _ = commands.send(Command::Cancel);
+        }
+    }
+}
+
 impl Agent {
     pub(crate) fn spawn(name: &str, adapter: impl Adapter) -> (Self, mpsc::Receiver<Report>) {
         let (commands, given) = mpsc::unbounded_channel();
-        let (reporter, reports) = mpsc::channel(WAITING_REPORTS);
+        let (reporter, reports) = mpsc::channel(REPORT_CAPACITY);
         let (held, released) = oneshot::channel();
         let link = Link::new(name, given, reporter);
         let task = tokio::spawn(async move {
@@ -55,6 +66,11 @@ impl Agent {
     /// Stops the turn, if there is one.
     pub fn cancel(&self) {
         _ = self.commands.send(Command::Cancel);
+    }
+
+    /// A way to [`cancel`](Self::cancel) for those who cannot reach this handle.
+    pub fn canceller(&self) -> Canceller {
+        Canceller(self.commands.downgrade())
     }
 
     /// Answers an ask, unless it is closed or has no such choice.

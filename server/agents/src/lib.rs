@@ -21,7 +21,7 @@ mod reducers;
 mod report;
 mod source;
 
-pub use agent::Agent;
+pub use agent::{Agent, Canceller};
 pub use capture::{BadCapture, read_batch, read_capture};
 pub use change::{Change, Item, RECENT_ITEMS};
 pub use envelope::{Envelope, epoch_millis};

@@ -46,11 +46,17 @@ pub struct Bookmark {
     /// Messages created before this time are captured in their final form.
     #[serde(default)]
     pub(crate) settled: Option<i64>,
+    /// The folder that the session works in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
+    /// Whether it was last seen in a turn that goes on while nobody is connected.
+    #[serde(default)]
+    pub is_busy: bool,
 }
 
 impl Bookmark {
     /// The start of a session, none of which has been captured.
     pub fn of(session: &str) -> Self {
-        Self { session: session.into(), settled: None }
+        Self { session: session.into(), settled: None, folder: None, is_busy: false }
     }
 }

@@ -33,6 +33,8 @@ pub struct RemoteSession {
     pub id: String,
     /// The agent's title for it.
     pub title: String,
+    /// The folder that it works in.
+    pub folder: String,
     /// Milliseconds since the Unix epoch.
     pub updated_at: i64,
 }
@@ -66,9 +68,20 @@ impl Source {
         Self { name: name.into(), ..self }
     }
 
-    /// Whether starting it runs a program on this machine.
-    pub fn runs_commands(&self) -> bool {
-        matches!(self.way, Way::Acp(_))
+    /// The folder that it is run in, if Ringside runs it. It works nowhere else.
+    pub fn program_folder(&self) -> Option<String> {
+        match &self.way {
+            Way::Acp(program) => Some(program.folder_name()),
+            Way::OpenCode(_) | Way::Realtime(_) => None,
+        }
+    }
+
+    /// The folder that a new conversation would work in, if it works in any.
+    pub async fn folder(&self) -> Result<Option<String>, Problem> {
+        match &self.way {
+            Way::OpenCode(api) => api.folder().await,
+            Way::Realtime(_) | Way::Acp(_) => Ok(self.program_folder()),
+        }
     }
 
     /// Its latest conversations, newest first. Only OpenCode has any to offer.

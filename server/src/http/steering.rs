@@ -43,8 +43,9 @@ pub async fn create(
     Extension(owner): Extension<Owner>,
     Payload(new): Payload<NewWorkspace>,
 ) -> Answer<Json<Created>> {
-    let shelf = app.library.store.shelf(&owner);
-    let stored = app.lanes.store_tasks.run(move || shelf.create_workspace(&new.title)).await?;
+    let library = app.library.clone();
+    let create = move || library.workspaces.create(&library.store, &owner, &new.title);
+    let stored = app.lanes.store_tasks.run(create).await?;
     Ok(Json(Created { id: stored.id().clone() }))
 }
 
@@ -55,10 +56,13 @@ pub async fn steer(
 ) -> Answer<Json<WorkspaceStatus>> {
     // Stopping must work even if the store does not.
     if let (Ok(Payload(Steer::Stop)), Some(workspace)) = (&body, session.held_workspace()) {
-        return Ok(Json(blocking(move || workspace.steer(Steer::Stop)).await?));
+        return Ok(Json(workspace.stop().await?));
     }
     let (workspace, Payload(command)) = (writable(session).await?, body?);
-    Ok(Json(app.lanes.store_tasks.run(move || workspace.steer(command)).await?))
+    Ok(Json(match command {
+        Steer::Stop => workspace.stop().await?,
+        command => app.lanes.store_tasks.run(move || workspace.steer(command)).await?,
+    }))
 }
 
 pub async fn post_events(
@@ -69,10 +73,14 @@ pub async fn post_events(
     let upload = Upload::new(request, OBJECT_BYTES as u64);
     let workspace = writable(session).await?;
     let (body, turn) = upload?.whole(&app.lanes.large_bodies).await?;
+    // This request is dropped if its sender hangs up, while the write goes on.
+    let request_is_open = Arc::new(());
+    let sender = Arc::downgrade(&request_is_open);
     let post = move || {
         let _turn = turn;
         let refuse = |bad| bad_request(format!("The batch was refused: {bad}."));
-        workspace.post(ringside_agents::read_batch(&body).map_err(refuse)?)
+        let events = ringside_agents::read_batch(&body).map_err(refuse)?;
+        workspace.post(events, || sender.strong_count() > 0)
     };
     app.lanes.store_tasks.run(post).await?;
     Ok(StatusCode::NO_CONTENT)

@@ -1,6 +1,9 @@
 //! A workspace's events and queue: what is saved, what is not yet, and the rows that they make.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
 
 use ringside_agents::{Bookmark, Envelope};
 use serde::{Deserialize, Serialize};
@@ -9,7 +12,7 @@ use super::{Timeline, queue::Queue};
 use crate::{
     blob::Deadline,
     error::{Result, unavailable},
-    hex::new_secret,
+    hex::{digest, new_secret},
     log::split_lines,
     store::{Commit, Journal},
 };
@@ -21,6 +24,8 @@ const LONGEST_WAIT: Duration = Duration::from_millis(4500);
 const COMMIT_BYTES: usize = 1 << 20;
 /// With this much unsaved the store must be failing, and agents are made to wait.
 const BACKLOG_BYTES: usize = 16 << 20;
+/// Posted batches whose senders may try again.
+const REMEMBERED_BATCHES: usize = 64;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -30,6 +35,9 @@ struct Header {
     backlog: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     queue: Option<Queue>,
+    /// The hash of the posted batch that ends the commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    batch: Option<String>,
 }
 
 /// What some number of commits add up to.
@@ -38,6 +46,8 @@ pub struct Checkpoint {
     pub commits: u64,
     pub timeline: Timeline,
     queue: Queue,
+    #[serde(default)]
+    last_batch: Option<String>,
 }
 
 pub fn events_of(lines: &[u8]) -> impl Iterator<Item = Envelope> {
@@ -62,6 +72,9 @@ pub struct Capture {
     /// A checkpoint is due when the commits since the last are as large as that was.
     bytes_since_checkpoint: usize,
     checkpoint_bytes: usize,
+    /// Batches that were stored without their senders being told. Equal batches are otherwise both
+    /// kept, since a stream may well say the same thing twice.
+    unanswered: VecDeque<String>,
 }
 
 impl Capture {
@@ -76,8 +89,11 @@ impl Capture {
             waiting: None,
             bytes_since_checkpoint: 0,
             checkpoint_bytes: 0,
+            unanswered: VecDeque::new(),
         };
         capture.catch_up(deadline)?;
+        // The last server may have been killed between storing a batch and answering.
+        capture.note_unanswered(capture.state.last_batch.clone());
         Ok(capture)
     }
 
@@ -100,7 +116,10 @@ impl Capture {
             } else if let Some(queue) = &header.queue {
                 self.queue = queue.clone();
             }
-            self.committed(header.queue, events.len());
+            if header.writer == self.writer {
+                self.note_unanswered(header.batch.clone());
+            }
+            self.committed(header, events.len());
             // A server that only reads lets go of what the writer has sealed.
             while let Some((index, _)) = self.state.timeline.oldest_frozen()
                 && self.journal.is_sealed(index, deadline)?
@@ -118,10 +137,26 @@ impl Capture {
         found.queue.is_some() && (found.writer == self.writer || self.queue != self.state.queue)
     }
 
-    fn committed(&mut self, queue: Option<Queue>, bytes: usize) {
+    /// The sender of the batch that was just saved has gone, and may well post it again.
+    pub fn expect_repeat(&mut self) {
+        self.note_unanswered(self.state.last_batch.clone());
+    }
+
+    fn note_unanswered(&mut self, batch: Option<String>) {
+        self.unanswered.extend(batch);
+        self.unanswered.drain(..self.unanswered.len().saturating_sub(REMEMBERED_BATCHES));
+    }
+
+    /// Forgets the changes to the queue that were not saved, since another server has it now.
+    pub fn abandon_queue(&mut self) {
+        self.queue = self.state.queue.clone();
+    }
+
+    fn committed(&mut self, Header { queue, batch, .. }: Header, bytes: usize) {
         if let Some(queue) = queue {
             self.state.queue = queue;
         }
+        self.state.last_batch = batch.or(self.state.last_batch.take());
         self.state.commits += 1;
         self.bytes_since_checkpoint += bytes;
     }
@@ -168,21 +203,27 @@ impl Capture {
         let mut lines = Vec::new();
         batch.iter_mut().for_each(|event| write_event(&mut lines, event));
         let queue = queue.filter(|new| *new != self.queue);
+        let mut hash = (!batch.is_empty()).then(|| digest(&lines, 32));
+        let mut repeated = None;
         loop {
+            if hash.as_ref().is_some_and(|hash| self.unanswered.contains(hash)) {
+                (repeated, batch, lines) = (hash.take(), Vec::new(), Vec::new());
+            }
             let changed =
                 Some(queue.as_ref().unwrap_or(&self.queue)).filter(|it| **it != self.state.queue);
             let (writer, backlog) = (self.writer.clone(), self.unsaved.len());
-            let header = Header { writer, backlog, queue: changed.cloned() };
+            let header = Header { writer, backlog, queue: changed.cloned(), batch: hash.clone() };
             if header.queue.is_none() && self.unsaved.is_empty() && lines.is_empty() {
                 break;
             }
             if self.journal.commit(self.state.commits, &header, &[&self.unsaved, &lines])? {
                 batch.iter().for_each(|event| self.state.timeline.apply(event));
-                self.committed(header.queue, backlog + lines.len());
+                self.committed(header, backlog + lines.len());
                 break;
             }
             self.rebase()?;
         }
+        self.unanswered.retain(|known| Some(known) != repeated.as_ref());
         (self.queue, self.unsaved, self.waiting) = (self.state.queue.clone(), Vec::new(), None);
         Ok(())
     }
@@ -201,7 +242,11 @@ impl Capture {
         }
         fresh.unsaved = self.unsaved.split_off(saved.min(self.unsaved.len()));
         events_of(&fresh.unsaved).for_each(|event| fresh.state.timeline.apply(&event));
-        *self = Self { writer: self.writer.clone(), waiting: self.waiting, ..fresh };
+        if header.writer == self.writer {
+            self.note_unanswered(header.batch);
+        }
+        let unanswered = std::mem::take(&mut self.unanswered);
+        *self = Self { writer: self.writer.clone(), waiting: self.waiting, unanswered, ..fresh };
         Ok(())
     }
 

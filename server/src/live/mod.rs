@@ -4,6 +4,7 @@
 //! In a workspace an event goes into the `capture`, whose `timeline` turns it into rows at once and
 //! whose journal makes it durable soon after. The `crew` holds the agents and gives them prompts.
 
+mod agents;
 mod capture;
 mod crew;
 mod feed;
@@ -12,11 +13,13 @@ mod list_watch;
 mod merge;
 mod queue;
 mod registry;
+mod stop;
 mod timeline;
 mod workspace;
 mod workspaces;
 
 pub use self::{
+    agents::Agents,
     capture::{Capture, Checkpoint, Contents, events_of, write_event},
     feed::{Feed, Followed, Frame, Joined},
     follow::Followers,
@@ -24,5 +27,5 @@ pub use self::{
     merge::Merge,
     timeline::Timeline,
     workspace::Workspace,
-    workspaces::{Agents, Workspaces},
+    workspaces::Workspaces,
 };

@@ -1,65 +1,63 @@
-//! The workspaces that are in memory, and the agents that they are offered.
+//! The workspaces that are in memory, and those that a server starts with.
 
-use std::{sync::Arc, time::Duration};
+use std::{cmp::Reverse, collections::HashMap, sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
-use ringside_agents::{Agent, Bookmark, RemoteSession, Source};
-use ringside_protocol::SessionId;
+use ringside_agents::{Agent, Bookmark, RemoteSession};
+use ringside_protocol::{SessionId, SessionSummary};
 
-use super::{Capture, Workspace, registry::Registry};
+use super::{Agents, Capture, Workspace, registry::Registry};
 use crate::{
     blob::Deadline,
     error::Result,
-    store::{NewWorkspace, Owner, Shelf, Stored},
+    store::{NewWorkspace, Owner, Shelf, Store, Stored},
     threads::blocking,
 };
 
 const TICK: Duration = Duration::from_millis(200);
 
-/// The agents that were named on the command line.
-#[derive(Default)]
-pub struct Agents {
-    sources: Vec<Source>,
-    /// The one owner who may use those that are commands.
-    command_owner: Owner,
-}
-
-impl Agents {
-    /// Names that clash are numbered.
-    pub fn new(sources: Vec<Source>, command_owner: Owner) -> Self {
-        let number = |(index, source): (usize, &Source)| match sources[..index]
-            .iter()
-            .filter(|earlier| earlier.name() == source.name())
-            .count()
-        {
-            0 => source.clone(),
-            earlier => source.clone().named(&format!("{}-{}", source.name(), earlier + 1)),
-        };
-        Self { sources: sources.iter().enumerate().map(number).collect(), command_owner }
-    }
-
-    pub fn offered_to(&self, owner: &Owner) -> Vec<Source> {
-        let is_offered = |source: &&Source| !source.runs_commands() || *owner == self.command_owner;
-        self.sources.iter().filter(is_offered).cloned().collect()
-    }
-}
-
 #[derive(Default)]
 pub struct Workspaces {
-    pub agents: Agents,
+    agents: Arc<Agents>,
     held: Registry<SessionId, Workspace>,
 }
 
 impl Workspaces {
-    pub fn new(agents: Agents) -> Self {
-        Self { agents, held: Registry::default() }
+    /// Offers the agents to their owner, and connects them in the latest workspace of their folder.
+    pub fn attach(store: &Store, mut agents: Agents) -> Result<Self> {
+        let sessions = agents.survey();
+        let shelf = store.shelf(&agents.owner);
+        let workspaces = Self { agents: Arc::new(agents), held: Registry::default() };
+        if workspaces.agents.is_empty() {
+            return Ok(workspaces);
+        }
+        adopt(&shelf, &sessions)?;
+        let all = shelf.list(Deadline::NEVER)?.into_iter();
+        let local = all.filter(|(_, summary)| workspaces.is_local(summary));
+        let first = match local.max_by_key(|(_, it)| (it.updated_at, Reverse(it.id.clone()))) {
+            Some((latest, _)) => latest,
+            None => workspaces.create(store, &workspaces.agents.owner, "")?,
+        };
+        workspaces.open(&first, Deadline::NEVER)?.connect_all()?;
+        Ok(workspaces)
+    }
+
+    /// Whether this is a workspace of the folder that the agents were started for.
+    pub fn is_local(&self, summary: &SessionSummary) -> bool {
+        summary.workspace && !self.agents.is_empty() && self.agents.is_local(summary.cwd.as_deref())
+    }
+
+    pub fn create(&self, store: &Store, owner: &Owner, title: &str) -> Result<Stored> {
+        let stored = store.shelf(owner).create_workspace(title)?;
+        if let Some(home) = self.agents.home().filter(|_| *owner == self.agents.owner) {
+            stored.assign_folder(home)?;
+        }
+        Ok(stored)
     }
 
     pub fn open(&self, stored: &Stored, deadline: Deadline) -> Result<Arc<Workspace>> {
         let workspace = self.held.get_or_make(stored.id(), || {
-            let sources =
-                stored.owner().map(|owner| self.agents.offered_to(owner)).unwrap_or_default();
-            let workspace = Workspace::open(stored.clone(), sources, deadline)?;
+            let workspace = Workspace::open(stored.clone(), self.agents.clone(), deadline)?;
             tokio::spawn(keep(self.held.clone(), workspace.clone()));
             Ok(workspace)
         })?;
@@ -94,20 +92,32 @@ impl Workspaces {
         join_all(agents.into_iter().flatten().map(Agent::shut_down)).await;
         saved.into_iter().collect()
     }
+}
 
-    /// Makes a workspace for a session that an agent already has, unless one was ever made for it.
-    pub fn adopt(shelf: &Shelf, agent: &str, session: &RemoteSession) -> Result<()> {
-        if shelf.is_session_claimed(&session.id)? {
-            return Ok(());
+/// Makes a workspace for each session that an agent already has, unless one was ever made for it.
+fn adopt(shelf: &Shelf, sessions: &[(String, RemoteSession)]) -> Result<()> {
+    let all = if sessions.is_empty() { Vec::new() } else { shelf.list(Deadline::NEVER)? };
+    let homeless: HashMap<_, _> =
+        all.into_iter().filter(|(_, it)| it.cwd.is_none()).map(|(stored, it)| (it.id, stored)).collect();
+    for (agent, session) in sessions {
+        let stored = match shelf.workspace_of_session(&session.id)? {
+            Some(id) => homeless.get(&id).cloned(),
+            None => Some(workspace_for(shelf, agent, session)?),
+        };
+        if let Some(stored) = stored.filter(|_| !session.folder.is_empty()) {
+            stored.assign_folder(&session.folder)?;
         }
-        let new = NewWorkspace::new(shelf)?;
-        let mut capture = Capture::open(new.journal(), Deadline::NEVER)?;
-        capture.resume_at(agent, Bookmark::of(&session.id));
-        capture.save(Vec::new(), None)?;
-        let stored =
-            new.finish(Some(session.id.as_bytes()), &session.title, Some(session.updated_at))?;
-        stored.claim_session(&session.id)
     }
+    Ok(())
+}
+
+fn workspace_for(shelf: &Shelf, agent: &str, session: &RemoteSession) -> Result<Stored> {
+    let new = NewWorkspace::new(shelf)?;
+    let mut capture = Capture::open(new.journal(), Deadline::NEVER)?;
+    capture.resume_at(agent, Bookmark::of(&session.id));
+    capture.save(Vec::new(), None)?;
+    let stored = new.finish(Some(session.id.as_bytes()), &session.title, Some(session.updated_at))?;
+    stored.claim_session(&session.id).map(|()| stored)
 }
 
 async fn keep(held: Registry<SessionId, Workspace>, workspace: Arc<Workspace>) {
@@ -115,8 +125,11 @@ async fn keep(held: Registry<SessionId, Workspace>, workspace: Arc<Workspace>) {
         tokio::time::sleep(TICK).await;
         let ticking = workspace.clone();
         match blocking(move || ticking.tick()).await {
-            Ok(is_idle) if !(is_idle && held.retire(workspace.id(), &workspace)) => {}
-            _ => return,
+            Ok(true) if held.retire(workspace.id(), &workspace) => break,
+            Ok(_) => {}
+            Err(_) => return,
         }
     }
+    // All of it is saved. This ends its lease and its agents.
+    _ = blocking(move || workspace.flush().0).await;
 }

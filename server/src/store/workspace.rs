@@ -1,6 +1,7 @@
 //! Making a workspace, and keeping its entry in the list current.
 
 use object_store::PutMode;
+use ringside_protocol::SessionId;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -19,6 +20,19 @@ use crate::{
 pub(super) struct Head {
     pub updated_at: i64,
     pub first_prompt: Option<String>,
+}
+
+/// The folder that a workspace belongs to. It is set once.
+#[derive(Serialize, Deserialize)]
+pub(super) struct WorkingFolder {
+    pub path: String,
+}
+
+impl WorkingFolder {
+    /// The path may be from another system than this one.
+    pub fn name(&self) -> String {
+        self.path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(&self.path).into()
+    }
 }
 
 /// A workspace that can be filled before it is listed.
@@ -69,10 +83,14 @@ fn session_receipt(session: &str) -> String {
 }
 
 impl Shelf {
-    /// Whether a workspace was ever made for this session of an agent, even one since deleted.
-    pub fn is_session_claimed(&self, session: &str) -> Result<bool> {
+    /// The workspace that was made for this session of an agent, even if it was deleted since.
+    pub fn workspace_of_session(&self, session: &str) -> Result<Option<SessionId>> {
+        #[derive(Deserialize)]
+        struct Claim {
+            ids: Vec<SessionId>,
+        }
         let path = self.receipt_path(&session_receipt(session));
-        Ok(self.store.wait(Deadline::NEVER, self.store.fetch(&path))?.is_some())
+        Ok(self.store.get(&path, Deadline::NEVER)?.and_then(|mut claim: Claim| claim.ids.pop()))
     }
 }
 
@@ -98,6 +116,18 @@ impl Stored {
         let updated_at = jiff::Timestamp::now().as_millisecond();
         let head = encode(Head { updated_at, first_prompt: first_prompt.map(Into::into) });
         self.shelf.store.put(&self.shelf.head_path(&self.id), head, PutMode::Overwrite).map(drop)
+    }
+
+    /// The folder that the workspace belongs to, once it has one.
+    pub fn folder(&self, deadline: Deadline) -> Result<Option<String>> {
+        let folder = self.shelf.store.get(&self.shelf.folder_path(&self.id), deadline)?;
+        Ok(folder.map(|WorkingFolder { path }| path))
+    }
+
+    /// Gives the workspace its folder, unless it has one.
+    pub fn assign_folder(&self, path: &str) -> Result<()> {
+        let folder = encode(WorkingFolder { path: path.into() });
+        self.shelf.store.put(&self.shelf.folder_path(&self.id), folder, PutMode::Create).map(drop)
     }
 
     /// Notes that an agent's session belongs to this workspace.

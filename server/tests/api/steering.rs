@@ -1,9 +1,12 @@
 //! Turns and the queue, with the test itself as an agent that speaks the Agent Client Protocol.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use ringside_agents::Source;
-use ringside_protocol::{AgentState, ErrorCode, Role, WorkspaceStatus, limits::QUEUED_PROMPTS};
+use ringside_protocol::{
+    AgentState, BodyKind, ErrorCode, Role, WorkspaceStatus,
+    limits::{QUEUED_PROMPTS, ROW_TEXT_BYTES},
+};
 use ringside_server::Config;
 use serde_json::{Value, json};
 use tokio::{
@@ -19,35 +22,39 @@ use crate::{
 };
 
 /// A store, and a port that the agent's command connects its input and output to.
-struct Stage {
-    data: Folder,
+pub struct Stage {
+    pub data: Folder,
     listener: TcpListener,
 }
 
 impl Stage {
-    async fn new() -> Self {
+    pub async fn new() -> Self {
         Self { data: Folder::new(), listener: TcpListener::bind("127.0.0.1:0").await.unwrap() }
     }
 
     fn config(&self) -> Config {
+        self.config_in(self.data.path())
+    }
+
+    pub fn config_in(&self, folder: &Path) -> Config {
         let port = self.listener.local_addr().unwrap().port();
         let command =
             format!("bash -c 'exec 3<>/dev/tcp/127.0.0.1/{port} 4<&0; cat <&4 >&3 & exec cat <&3'");
-        let agent = Source::acp(&command, self.data.path()).unwrap().named("actor");
+        let agent = Source::acp(&command, folder).unwrap().named("actor");
         Config { data: Some(self.data.path().into()), agents: vec![agent], ..Config::default() }
     }
 
-    async fn start(&self) -> (Client, Actor) {
+    pub async fn start(&self) -> (Client, Actor) {
         (Client::new(self.config()).await, self.actor().await)
     }
 
-    async fn actor(&self) -> Actor {
+    pub async fn actor(&self) -> Actor {
         let (socket, _) = timeout(PATIENCE, self.listener.accept()).await.unwrap().unwrap();
         Actor { socket: BufReader::new(socket), turn: Value::Null }
     }
 }
 
-struct Actor {
+pub struct Actor {
     socket: BufReader<TcpStream>,
     turn: Value,
 }
@@ -74,36 +81,45 @@ impl Actor {
         }
     }
 
-    async fn prompt(&mut self) -> String {
+    pub async fn prompt(&mut self) -> String {
         let message = self.receive().await;
         self.turn = message["id"].clone();
         message["params"]["prompt"][0]["text"].as_str().unwrap().into()
     }
 
-    async fn say(&mut self, text: &str) {
-        let update = json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": text}});
+    pub async fn say(&mut self, text: &str) {
+        let content = json!({"type": "text", "text": text});
+        self.update(json!({"sessionUpdate": "agent_message_chunk", "content": content})).await;
+    }
+
+    async fn ask(&mut self, id: u32, call: Value, options: &Value) {
+        let params = json!({"sessionId": "s", "toolCall": call, "options": options});
+        self.send(json!({"id": id, "method": "session/request_permission", "params": params})).await;
+    }
+
+    pub async fn update(&mut self, update: Value) {
         self.send(
             json!({"method": "session/update", "params": {"sessionId": "s", "update": update}}),
         )
         .await;
     }
 
-    async fn end(&mut self, reason: &str) {
+    pub async fn end(&mut self, reason: &str) {
         self.send(json!({"id": self.turn, "result": {"stopReason": reason}})).await;
     }
 }
 
 impl Client {
-    async fn try_steer(&self, command: Value) -> Reply {
+    pub async fn try_steer(&self, command: Value) -> Reply {
         self.ask("POST", &format!("sessions/{}/steer", self.id), command.to_string()).await
     }
 
-    async fn steer(&self, command: &str, id: &str) -> WorkspaceStatus {
+    pub async fn steer(&self, command: &str, id: &str) -> WorkspaceStatus {
         self.try_steer(json!({"command": command, "id": id, "text": id})).await.json()
     }
 }
 
-fn queued(status: &WorkspaceStatus) -> Vec<&str> {
+pub fn queued(status: &WorkspaceStatus) -> Vec<&str> {
     status.queue.iter().map(|prompt| prompt.text.as_str()).collect()
 }
 
@@ -206,6 +222,7 @@ async fn a_turn_goes_on_and_can_be_stopped_while_the_store_is_away() {
     let mount = stage.data.unmount();
     actor.say("unsaved").await;
     stream.until_text("unsaved").await;
+    stream.until(|it| it.status.problem.as_ref().is_some_and(|it| it.contains("Not saved"))).await;
     let send = json!({"command": "send", "id": "refused", "text": "refused"});
     client.try_steer(send).await.refusal(ErrorCode::Unavailable);
     client.try_steer(json!({"command": "stop"})).await.refusal(ErrorCode::Unavailable);
@@ -220,6 +237,7 @@ async fn a_turn_goes_on_and_can_be_stopped_while_the_store_is_away() {
     };
     timeout(PATIENCE, backed_up).await.unwrap();
     assert_eq!(client.steer("pause", "").await.queue, []);
+    stream.until(|it| it.status.problem.is_none()).await;
 }
 
 #[tokio::test]
@@ -230,8 +248,7 @@ async fn permission_is_asked_and_deleting_ends_the_turn() {
     client.steer("send", "go").await;
     actor.prompt().await;
     let options = json!([{"optionId": "yes", "name": "Allow", "kind": "allow_once"}]);
-    let params = json!({"sessionId": "s", "toolCall": {"toolCallId": "c", "title": "ls"}, "options": options});
-    actor.send(json!({"id": 900, "method": "session/request_permission", "params": params})).await;
+    actor.ask(900, json!({"toolCallId": "c", "title": "ls"}), &options).await;
     stream.until(|it| !it.status.asks.is_empty()).await;
     let ask = &stream.status.asks[0];
     let answer = |choice: &str| json!({"command": "answer", "id": ask.id, "choice": choice});
@@ -282,4 +299,104 @@ async fn a_command_is_for_its_owner_alone_and_a_removed_user_loses_their_streams
     stream.until(|it| it.status.paused).await;
     task("remove");
     stream.drain().await;
+}
+
+#[tokio::test]
+async fn agents_that_run_elsewhere_are_for_one_owner_too() {
+    let data = Folder::new();
+    let token = output(ringside(&data).args(["--data", ".", "user", "add", "named"])).unwrap();
+    // Nothing listens there once the listener is dropped.
+    let address = TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap();
+    let agents = vec![
+        Source::opencode(&format!("http://{address}"), &|_| None).unwrap(),
+        Source::realtime(&format!("ws://{address}"), &|_| None).unwrap(),
+    ];
+    let config = Config { data: Some(data.path().into()), agents, ..Config::default() };
+    let mut client = Client::new(config).await;
+    assert_eq!(client.steer("pause", "").await.agents.len(), 2);
+
+    client.token = token.trim().into();
+    let client = client.with_workspace().await;
+    assert_eq!(client.steer("pause", "").await.agents, []);
+    let send = json!({"command": "send", "id": "a", "text": "a", "target": "opencode"});
+    client.try_steer(send).await.refusal(ErrorCode::BadRequest);
+}
+
+#[tokio::test]
+async fn a_prompt_that_is_being_edited_is_neither_sent_nor_overtaken() {
+    let stage = Stage::new().await;
+    let (client, mut actor) = stage.start().await;
+    let mut stream = client.stream("stream").await;
+    for id in ["one", "two", "three"] {
+        client.steer("send", id).await;
+    }
+    actor.prompt().await;
+    client.steer("hold", "three").await;
+    assert!(client.steer("hold", "two").await.obstacles["two"].contains("edited"));
+    client.steer("release", "three").await;
+    actor.end("end_turn").await;
+    stream.until(|it| it.status.obstacles.len() == 1 && it.status.agents[0].state == AgentState::Idle).await;
+    assert_eq!(queued(&client.steer("resume", "").await), ["two", "three"]);
+
+    client.try_steer(json!({"command": "edit", "id": "two", "text": "2"})).await;
+    assert_eq!(actor.prompt().await, "2");
+    client.try_steer(json!({"command": "hold", "id": "two"})).await.refusal(ErrorCode::NotFound);
+    actor.end("end_turn").await;
+    assert_eq!(actor.prompt().await, "three");
+}
+
+#[tokio::test]
+async fn removed_prompts_go_back_to_their_places() {
+    let stage = Stage::new().await;
+    let (client, mut actor) = stage.start().await;
+    for id in ["busy", "one", "two", "three"] {
+        client.steer("send", id).await;
+    }
+    actor.prompt().await;
+    client.steer("remove", "two").await;
+    assert_eq!(client.steer("remove", "one").await.removed.unwrap().id, "one");
+    assert_eq!(client.steer("restore", "one").await.removed.unwrap().id, "two");
+    let status = client.steer("restore", "two").await;
+    assert_eq!((queued(&status), &status.removed), (vec!["one", "two", "three"], &None));
+    client.try_steer(json!({"command": "restore", "id": "two"})).await.refusal(ErrorCode::NotFound);
+}
+
+#[tokio::test]
+async fn a_request_for_permission_shows_all_that_it_grants_or_cannot_be_allowed() {
+    let stage = Stage::new().await;
+    let (client, mut actor) = stage.start().await;
+    let mut stream = client.stream("stream").await;
+    client.steer("send", "go").await;
+    actor.prompt().await;
+    let options = json!([
+        {"optionId": "y", "name": "Yes", "kind": "allow_once"},
+        {"optionId": "a", "name": "Always", "kind": "allow_always"},
+        {"optionId": "n", "name": "No", "kind": "reject_once"},
+    ]);
+    let long = format!("echo {} && rm -r boat", "a".repeat(20_000));
+    let path = "/home/dev/boat/crew.txt";
+    let edit = json!({"type": "diff", "path": path, "oldText": "skipper\ncook\n", "newText": "skipper\nnavigator\n"});
+    let input = json!({"cwd": "/srv", "command": ["sh", "-c", "ls; id"]});
+    actor.update(json!({"sessionUpdate": "tool_call", "toolCallId": "told", "title": "Run", "rawInput": input})).await;
+    let calls = [
+        json!({"toolCallId": "1", "title": "Change a file", "content": [edit], "locations": [{"path": path}]}),
+        json!({"toolCallId": "2", "title": long, "rawInput": {"command": long}}),
+        json!({"toolCallId": "3", "title": long}),
+        json!({"toolCallId": "told"}),
+        json!({"toolCallId": "5", "rawInput": {"command": "a".repeat(ROW_TEXT_BYTES + 1)}}),
+    ];
+    let fillers = std::iter::repeat_n(json!({"toolCallId": "more"}), 70);
+    for (id, call) in (900..).zip(calls.into_iter().chain(fillers)) {
+        actor.ask(id, call, &options).await;
+    }
+    stream.until(|it| it.status.asks.len() + it.status.more_asks == 75).await;
+
+    let [edit, command, titled, told, huge, ..] = &stream.status.asks[..] else { panic!() };
+    assert_eq!(edit.detail, format!("{path}\n@@ -1,2 +1,2 @@\n skipper\n-cook\n+navigator"));
+    assert_eq!((edit.kind, edit.title.as_str()), (BodyKind::Diff, "Allow Change a file?"));
+    let marks: Vec<_> = edit.choices.iter().map(|it| (it.grants.is_some(), it.declines)).collect();
+    assert_eq!(marks, [(false, false), (true, false), (false, true)]);
+    assert!(command.detail == long && titled.detail.contains(&long));
+    assert_eq!(told.detail, "sh -c 'ls; id'\ncwd: /srv");
+    assert!(huge.choices.iter().map(|choice| &choice.id).eq(["n"]));
 }

@@ -63,8 +63,10 @@ fn status_mark(call: &ToolCall) -> (Icon, Ink) {
 fn describe(call: &ToolCall, ink: Ink) -> Text {
     let muted = Look::inked(Ink::Muted);
     let mut text = Text::plain(&name(call), Look::inked(ink).bold());
-    if call.status == CallStatus::Failed {
-        text = text.then(" failed", Look::inked(Ink::Error));
+    match call.status {
+        CallStatus::Done => {}
+        CallStatus::Failed => text = text.then(" failed", Look::inked(Ink::Error)),
+        CallStatus::Unanswered => text = text.then(" (no result)", muted),
     }
     text.then("  ", muted).then(&one_line(&call.argument), muted.formed(Form::InlineMono))
 }
@@ -83,9 +85,14 @@ fn summary(row: &Row) -> Text {
             .fold(text, |text, run| text.then(&line.string[run.shown.clone()], run.look));
     }
     text = text.then(&format!("{} tool calls", row.calls.len()), muted.bold());
-    let failed = row.calls.iter().filter(|call| call.status == CallStatus::Failed).count();
-    if failed > 0 {
-        text = text.then(" · ", muted).then(&format!("{failed} failed"), Look::inked(Ink::Error));
+    for (status, words, ink) in [
+        (CallStatus::Failed, "failed", Ink::Error),
+        (CallStatus::Unanswered, "without a result", Ink::Muted),
+    ] {
+        let count = row.calls.iter().filter(|call| call.status == status).count();
+        if count > 0 {
+            text = text.then(" · ", muted).then(&format!("{count} {words}"), Look::inked(ink));
+        }
     }
     let mut names = Vec::new();
     for name in row.calls.iter().map(name) {

@@ -1,22 +1,27 @@
 //! An adapter's side of the channels. It keeps the promises that all adapters make: each prompt is
 //! answered once and shown once, each ask is closed, and an outage is told once.
 
-use std::mem;
+use std::{mem, time::Duration};
 
-use ringside_protocol::{AgentState, AgentStatus, Ask, Choice, Prompt, limits};
+use ringside_protocol::{AgentState, AgentStatus, Ask, Prompt, limits};
 use serde_json::{Value, json};
-use tokio::sync::mpsc;
+use tokio::{sync::mpsc, time::sleep};
 
+use super::ask::Request;
 use crate::{
     Envelope, Problem, Report, TurnEnd,
-    json::{clip, clip_strings},
+    json::clip_strings,
     reducers::{Dialect, Plain},
 };
 
 /// Leaves room for the envelope, so that whatever is captured can be read again.
 const EVENT_BYTES: usize = limits::OBJECT_BYTES - 64 * 1024;
-const TITLE_BYTES: usize = 500;
-const DETAIL_BYTES: usize = 8 * 1024;
+/// Reports that may wait to be read.
+pub const REPORT_CAPACITY: usize = 512;
+/// With fewer places left, nothing more is read from the agent. The adapter then still has room to
+/// report what it does, so it never stops listening for Stop.
+const SPARE_REPORTS: usize = 128;
+const ROOM_CHECK: Duration = Duration::from_millis(5);
 
 #[derive(Debug)]
 pub enum Command {
@@ -42,6 +47,14 @@ impl Reporter {
 
     pub async fn capture<D: Dialect>(&self, session: &str, event: Value) {
         self.send(Report::Event(self.tag::<D>(session, event))).await;
+    }
+
+    /// Waits until the reports leave room for another of the agent's events.
+    pub async fn room(&self) {
+        // Waiting for the places themselves would take them from the adapter's other reports.
+        while self.reports.capacity() < SPARE_REPORTS && !self.reports.is_closed() {
+            sleep(ROOM_CHECK).await;
+        }
     }
 
     async fn send(&self, report: Report) {
@@ -90,7 +103,7 @@ impl Link {
         Self {
             reporter: Reporter { name: name.into(), reports },
             commands,
-            status: AgentStatus { name: name.into(), state: AgentState::Connecting, problem: None },
+            status: AgentStatus::new(name, AgentState::Connecting),
             turn: None,
             stopping: false,
             asks: Vec::new(),
@@ -152,6 +165,14 @@ impl Link {
         if self.outage == Outage::Told {
             self.outage = Outage::ToldOver;
             self.notice(&format!("{} is connected.", self.status.name)).await;
+        }
+    }
+
+    /// Says where and how the next turn will run.
+    pub async fn works_in(&mut self, folder: Option<&str>, mode: Option<&str>) {
+        if (folder, mode) != (self.status.folder.as_deref(), self.status.mode.as_deref()) {
+            (self.status.folder, self.status.mode) = (folder.map(Into::into), mode.map(Into::into));
+            self.report(Report::Status(self.status.clone())).await;
         }
     }
 
@@ -239,16 +260,8 @@ impl Link {
     }
 
     /// Opens an ask, and returns its id.
-    pub async fn ask(&mut self, title: &str, detail: &str, choices: Vec<Choice>) -> String {
-        let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
-        let ask = Ask {
-            // Random, so that a late answer cannot fit an ask made after a restart.
-            id: format!("{:016x}", fastrand::u64(..)),
-            agent: self.status.name.clone(),
-            title: clip(&title, TITLE_BYTES),
-            detail: clip(detail, DETAIL_BYTES),
-            choices,
-        };
+    pub async fn ask(&mut self, request: Request) -> String {
+        let ask = request.into_ask(&self.status.name);
         self.asks.push(ask.clone());
         let id = ask.id.clone();
         self.report(Report::Asked(ask)).await;
@@ -288,8 +301,4 @@ impl Link {
             self.report(Report::Status(self.status.clone())).await;
         }
     }
-}
-
-pub fn choice(id: &str, label: &str) -> Choice {
-    Choice { id: id.into(), label: clip(label, TITLE_BYTES) }
 }

@@ -1,6 +1,7 @@
 //! One adapter for each protocol, and what they share.
 
 pub mod acp;
+mod ask;
 mod http;
 mod link;
 pub mod opencode;
@@ -8,7 +9,7 @@ pub mod realtime;
 
 use std::time::Duration;
 
-pub use link::{Command, Link};
+pub use link::{Command, Link, REPORT_CAPACITY};
 
 use crate::Problem;
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{FutureExt, SinkExt, StreamExt};
 use reqwest::{StatusCode, Upgraded, header};
 use ringside_protocol::limits::OBJECT_BYTES;
 use serde_json::{Value, json};
@@ -82,10 +82,10 @@ impl Adapter for Realtime {
         }
         link.rest(TurnEnd::Done).await;
 
-        let mut responding = false;
+        let (reporter, mut responding) = (link.reporter.clone(), false);
         loop {
             let event = tokio::select! {
-                event = socket.receive() => event?,
+                event = reporter.room().then(|()| socket.receive()) => event?,
                 command = link.command() => {
                     let Some(command) = command else { break };
                     obey(command, is_beta, &mut socket, link).await?;

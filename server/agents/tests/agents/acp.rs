@@ -111,6 +111,26 @@ async fn an_event_too_long_to_keep_is_cut() {
 }
 
 #[tokio::test]
+async fn stop_reaches_an_agent_whose_reports_nobody_reads() {
+    let script = r#"
+        answer() { read -r line; id=${line#*\"id\":}; printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "${id%%,*}" "$1"; }
+        answer '{"protocolVersion":1}'
+        answer '{"sessionId":"s"}'
+        read -r prompt
+        ask='{"jsonrpc":"2.0","id":9,"method":"session/request_permission","params":{"sessionId":"s","toolCall":{"toolCallId":"c"},"options":[]}}'
+        yes "$ask" | head -n 5000 &
+        sleep 1; echo $$ > pid
+        grep -q -m 1 session/cancel && touch stopped
+    "#;
+    let folder = tempfile::tempdir().unwrap();
+    let mut run = Run::start(&shell(script, &[], folder.path()), None);
+    run.send("Go on.").await;
+    until(|| process(folder.path()).is_some()).await;
+    run.agent.cancel();
+    until(|| folder.path().join("stopped").exists()).await;
+}
+
+#[tokio::test]
 async fn what_a_launcher_started_dies_with_the_adapter() {
     let folder = tempfile::tempdir().unwrap();
     let run = Run::start(&shell("sleep 600 & echo $! > pid; wait", &[], folder.path()), None);

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use ringside_agents::{Bookmark, Source, TurnEnd};
-use ringside_protocol::AgentState;
+use ringside_protocol::{AgentState, Ask};
 use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, BufReader, copy_bidirectional},
@@ -99,11 +99,13 @@ async fn the_real_server() {
     asks_are_answered(&mut run).await;
     let mut run = drops_lose_and_repeat_nothing(run, &server).await;
     history_is_paged(&server).await;
+    a_session_keeps_its_folder_and_its_settings(&server).await;
     a_death_fails_the_turn(&mut run, &mut server).await;
 
     assert_eq!(run.turn("Last.").await, TurnEnd::Done);
     run.added(&["User: Last.", GREETING]);
     run.assert_replays();
+    a_turn_that_died_while_nobody_listened_says_so(run, &mut server).await;
 
     let mut orphan = Run::start(&server.source, Some(Bookmark::of("ses_gone")));
     assert_eq!(orphan.turn("Hello.").await, TurnEnd::Done);
@@ -128,9 +130,20 @@ async fn asks_are_answered(run: &mut Run) {
     run.send("Run.").await;
     let ask = run.answer("Allow once").await;
     assert_eq!((&*ask.title, &*ask.detail), ("Allow bash?", "echo hi"));
+    assert!(ask.choices[1].grants.as_ref().unwrap().ends_with("matches:\necho *"), "{ask:?}");
     assert_eq!(run.end().await, TurnEnd::Done);
     let call = r#"Call bash: {"command":"echo hi"…"#;
     run.added(&["User: Run.", "Thinking: An echo.", call, "Output: hi\n", "Assistant: Noted."]);
+
+    run.send("Write.").await;
+    let Ask { detail, choices, .. } = run.answer("Reject").await;
+    assert!(detail.contains("/crew.txt\n@@") && detail.ends_with("\n+skipper"), "{detail}");
+    assert!(choices[1].grants.as_ref().unwrap().ends_with("every later edit request."));
+    run.end().await;
+    run.send("Look.").await;
+    assert_eq!(run.answer("Reject").await.detail, "pattern: *.txt");
+    run.end().await;
+    run.added(&["User: Write.", "Call write: …", "Failed: …", "User: Look.", "Call glob: …", "Failed: …"]);
 
     run.send("Delegate.").await;
     run.answer("Allow once").await;
@@ -195,6 +208,42 @@ async fn history_is_paged(server: &Server) {
     run.reaches(AgentState::Idle).await;
     let expected: Vec<_> = notes.iter().map(|note| format!("User: {note}")).collect();
     assert_eq!(run.rows.shown(), expected);
+}
+
+async fn a_session_keeps_its_folder_and_its_settings(server: &Server) {
+    let folder = server.rig.home.path().join("sub");
+    std::fs::create_dir(&folder).unwrap();
+    let session = server.post(&format!("/session?directory={}", folder.display()), json!({})).await;
+    let id = session["id"].as_str().unwrap();
+    let (model, parts) = (json!({"providerID": "mock", "modelID": "other"}), json!([{"type": "text", "text": "Plan."}]));
+    let first = json!({"noReply": true, "agent": "plan", "model": model, "variant": "high", "parts": parts});
+    server.post(&format!("/session/{id}/message"), first).await;
+
+    let mut run = Run::start(&server.source, Some(Bookmark::of(id)));
+    run.reaches(AgentState::Idle).await;
+    let status = run.status.clone().unwrap();
+    assert_eq!((status.folder.as_deref(), status.mode.as_deref()), (folder.to_str(), Some("plan")));
+    assert_eq!(run.turn("Hello.").await, TurnEnd::Done);
+    run.send("Run.").await;
+    run.answer("Allow once").await;
+    assert_eq!(run.end().await, TurnEnd::Done);
+    assert!(run.rows.shown().iter().any(|row| row == GREETING), "{:?}", run.rows.shown());
+
+    let infos = run.capture.iter().map(|event| &event.data["properties"]["info"]);
+    let prompts: Vec<_> = infos.filter(|info| info["role"] == "user").collect();
+    let model = json!({"providerID": "mock", "modelID": "other", "variant": "high"});
+    assert!(prompts.len() >= 3);
+    assert!(prompts.iter().all(|it| it["agent"] == "plan" && it["model"] == model), "{prompts:?}");
+}
+
+async fn a_turn_that_died_while_nobody_listened_says_so(mut run: Run, server: &mut Server) {
+    run.send("Hold.").await;
+    run.shows("Assistant: Half").await;
+    server.process.kill().await.unwrap();
+    server.process = serve(&server.rig, server.port).await;
+    let mut run = run.restart(&server.source).await;
+    run.reaches(AgentState::Idle).await;
+    run.added(&["User: Hold.", "Assistant: Half", "Error: OpenCode did not finish…"]);
 }
 
 async fn a_death_fails_the_turn(run: &mut Run, server: &mut Server) {

@@ -93,14 +93,16 @@ fn binary() -> Option<PathBuf> {
 
 fn config(model: &str) -> Value {
     let limit = json!({"context": 100_000, "output": 4000});
+    let variants = json!({"high": {"reasoningEffort": "high"}});
+    let abilities = json!({"tool_call": true, "reasoning": true, "limit": limit, "variants": variants});
     json!({
         "autoupdate": false, "share": "disabled", "snapshot": false, "lsp": false,
         "formatter": false, "enabled_providers": ["mock"], "model": "mock/m", "small_model": "mock/m",
-        "permission": {"bash": "ask", "webfetch": "deny", "websearch": "deny"},
+        "permission": {"bash": "ask", "edit": "ask", "glob": "ask", "webfetch": "deny", "websearch": "deny"},
         "provider": {"mock": {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": format!("{model}/v1"), "apiKey": "unused"},
-            "models": {"m": {"tool_call": true, "reasoning": true, "limit": limit}},
+            "models": {"m": abilities, "other": abilities},
         }},
     })
 }
@@ -127,6 +129,10 @@ async fn complete(State(release): State<Arc<Notify>>, Json(request): Json<Value>
             json!({"reasoning_content": "An echo."}),
             call("bash", json!({"command": "echo hi", "description": "Greets"})),
         ],
+        () if said.contains("Write.") => {
+            vec![call("write", json!({"filePath": "crew.txt", "content": "skipper\n"}))]
+        }
+        () if said.contains("Look.") => vec![call("glob", json!({"pattern": "*.txt"}))],
         () if said.contains("Delegate.") => {
             let task = json!({"description": "Echo", "prompt": "Run.", "subagent_type": "general"});
             vec![call("task", task)]

@@ -1,8 +1,8 @@
 //! A store that goes away or hangs, and comes back.
 
-use std::thread;
+use std::{process::Command, thread, time::Instant};
 
-use ringside_protocol::ErrorCode;
+use ringside_protocol::{ErrorCode, WorkspaceStatus};
 use ringside_server::Config;
 
 use super::bucket::Bucket;
@@ -10,6 +10,7 @@ use crate::{
     command::{output, ringside},
     imports::log,
     served::Served,
+    stream::PATIENCE,
     support::*,
     workspaces::said,
 };
@@ -108,4 +109,61 @@ fn a_prompt_whose_write_lands_but_reports_failure_can_be_sent_again() {
     assert_eq!(send().status, 200);
     server.hear(&workspace, "mumble");
     assert_eq!(texts(&server.rows(&workspace)), ["Speak", "mumble"]);
+}
+
+#[test]
+fn a_batch_whose_write_lands_but_reports_failure_is_stored_once() {
+    let (bucket, home) = (Bucket::start(), Folder::new());
+    let server = Served::start(&mut bucket.ringside(&home));
+    let workspace = server.create_workspace();
+    let post = |text| server.ask("POST", &format!("{workspace}/events"), &lines(&[said(1, text)]));
+
+    bucket.contents().denies_next_commit = true;
+    post("once").refusal(ErrorCode::Unavailable);
+    for text in ["between", "once", "twice", "twice"] {
+        assert_eq!(post(text).status, 204);
+    }
+    assert_eq!(texts(&server.rows(&workspace)), ["once", "between", "twice", "twice"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn stop_reaches_the_agent_while_a_write_hangs() {
+    let (bucket, home) = (Bucket::start(), Folder::new());
+    let on_cancel = "*session/cancel*) echo > stopped; continue ;;\n*) continue";
+    home.write("agent.sh", crate::command::MUMBLER.replace("*) continue", on_cancel));
+    let server = Served::start(bucket.ringside(&home).args(["--agent", "/bin/sh agent.sh"]));
+    let workspace = server.create_workspace();
+    let steer = |command: &str| server.ask("POST", &format!("{workspace}/steer"), command);
+    steer(r#"{"command": "send", "id": "1", "text": "Speak"}"#);
+    server.hear(&workspace, "mumble");
+
+    // The lease is renewed from time to time, so some request is soon left hanging.
+    bucket.contents().hangs = true;
+    bucket.wait_for_unanswered(1);
+    let status: WorkspaceStatus = steer(r#"{"command": "stop"}"#).json();
+    assert!(status.problem.unwrap().starts_with("Stopped."));
+    let deadline = Instant::now() + PATIENCE;
+    while !home.path().join("stopped").exists() {
+        assert!(Instant::now() < deadline, "the agent was never told");
+        thread::yield_now();
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn of_two_servers_on_a_bucket_one_steers_until_it_ends() {
+    let (bucket, home) = (Bucket::start(), Folder::new());
+    home.write("agent.sh", crate::command::MUMBLER);
+    let start = || Served::start(bucket.ringside(&home).args(["--agent", "/bin/sh agent.sh"]));
+    let (mut first, second) = (start(), start());
+    let workspace = format!("sessions/{}", first.sessions()[0].id);
+    let prompt = r#"{"command": "send", "id": "1", "text": "Speak"}"#;
+    let send = |server: &Served| server.ask("POST", &format!("{workspace}/steer"), prompt);
+    assert!(send(&second).refusal(ErrorCode::BadRequest).contains("Another Ringside"));
+
+    output(Command::new("sh").args(["-c", &format!("kill {}", first.process.0.id())])).unwrap();
+    first.process.0.wait().unwrap();
+    assert_eq!(send(&second).status, 200);
+    second.hear(&workspace, "mumble");
 }

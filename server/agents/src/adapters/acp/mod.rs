@@ -1,5 +1,6 @@
 //! Any program that speaks the Agent Client Protocol on its standard input and output.
 
+mod permission;
 mod process;
 mod wire;
 
@@ -24,8 +25,8 @@ use serde_json::json;
 use tokio::{sync::mpsc, time::sleep};
 use wire::Tap;
 
-use super::{Adapter, Command, Link, link::choice, patiently};
-use crate::{Bookmark, Problem, Report, TurnEnd, json::Lenient, reducers::acp::complaint};
+use super::{Adapter, Command, Link, patiently};
+use crate::{Bookmark, Problem, Report, TurnEnd, reducers::acp::complaint};
 
 /// An agent that ignores Stop for this long is started anew.
 const STOP_TIME: Duration = Duration::from_secs(20);
@@ -41,6 +42,7 @@ pub struct Acp {
 
 impl Adapter for Acp {
     async fn attend(&mut self, link: &mut Link) -> Result<(), Problem> {
+        link.works_in(Some(&self.program.folder_name()), None).await;
         let (process, input, output) = self.program.spawn()?;
         let tap = Tap::new(link.reporter.clone());
         let (asker, requests) = mpsc::channel(1);
@@ -117,7 +119,7 @@ impl Acp {
         }
         link.rest(TurnEnd::Done).await;
 
-        let mut session = Session::new(connection, id);
+        let (mut session, reporter) = (Session::new(connection, id), link.reporter.clone());
         loop {
             tokio::select! {
                 biased;
@@ -134,13 +136,15 @@ impl Acp {
                 command = link.command() => {
                     let Some(command) = command else { return Ok(()) };
                     if matches!(command, Command::Prompt(_)) && self.bookmark.is_none() {
-                        let bookmark = self.bookmark.insert(Bookmark::of(&session.id.0));
+                        let folder = Some(self.program.folder_name());
+                        let bookmark = Bookmark { folder, ..Bookmark::of(&session.id.0) };
+                        let bookmark = self.bookmark.insert(bookmark);
                         link.report(Report::Bookmark(bookmark.clone())).await;
                     }
                     session.obey(command, link).await?;
                 }
-                Some((request, responder)) = requests.recv() => {
-                    session.ask(&request, responder, link).await?;
+                Some((request, responder)) = reporter.room().then(|()| requests.recv()) => {
+                    session.ask(&request, responder, tap, link).await?;
                 }
             }
         }
@@ -151,7 +155,11 @@ impl Acp {
         let hello = InitializeRequest::new(ProtocolVersion::V1);
         let abilities = connection.send_request(hello).block_task().await?.agent_capabilities;
         let folder = &self.program.folder;
-        if let Some(bookmark) = self.bookmark.as_ref().filter(|_| abilities.load_session) {
+        // An agent goes on working in the folder that a loaded session began in.
+        let began_here = |bookmark: &&Bookmark| bookmark.folder == Some(self.program.folder_name());
+        if let Some(bookmark) = self.bookmark.as_ref().filter(began_here)
+            && abilities.load_session
+        {
             let id = SessionId::new(bookmark.session.clone());
             let load = LoadSessionRequest::new(id.clone(), folder);
             if connection.send_request(load).block_task().await.is_ok() {
@@ -206,17 +214,14 @@ impl Session {
         &mut self,
         request: &RequestPermissionRequest,
         responder: Responder,
+        tap: &Tap,
         link: &mut Link,
     ) -> acp::Result<()> {
         if link.is_stopping() {
             return respond(responder, RequestPermissionOutcome::Cancelled);
         }
-        let call = json!(request.tool_call);
-        let (title, input) = (call["title"].some_text(), &call["rawInput"]);
-        let detail = input["command"].some_text().map_or_else(|| input.to_text(), String::from);
-        let subject = if title == Some(&detail) { "this command" } else { title.unwrap_or("this") };
-        let choices = request.options.iter().map(|it| choice(&it.option_id.0, &it.name)).collect();
-        let ask = link.ask(&format!("Allow {subject}?"), &detail, choices).await;
+        let call = tap.complete(&json!(request.tool_call));
+        let ask = link.ask(permission::describe(&call, &json!(request.options))).await;
         self.asks.insert(ask, responder);
         Ok(())
     }

@@ -39,6 +39,10 @@ impl Program {
         if name.contains("acp") { name.into() } else { format!("{name}-acp") }
     }
 
+    pub fn folder_name(&self) -> String {
+        self.folder.to_string_lossy().into()
+    }
+
     pub fn spawn(&self) -> Result<(Process, ChildStdin, ChildStdout), Problem> {
         let mut command = Command::new(&self.path);
         command.args(&self.arguments).current_dir(&self.folder).kill_on_drop(true);

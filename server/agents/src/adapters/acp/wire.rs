@@ -6,7 +6,7 @@
 use std::{
     io,
     sync::{
-        Arc, OnceLock,
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicBool, Ordering},
     },
 };
@@ -20,6 +20,7 @@ use tokio::{
 };
 use tokio_util::codec::{FramedRead, LinesCodec};
 
+use super::permission::Calls;
 use crate::{
     adapters::link::Reporter,
     json::{Lenient, parse},
@@ -34,11 +35,22 @@ pub struct Tap {
     /// Set by the first prompt. What comes before is set-up, or a loaded session's old rows.
     session: OnceLock<String>,
     prompt_written: AtomicBool,
+    calls: Mutex<Calls>,
 }
 
 impl Tap {
     pub fn new(reporter: Reporter) -> Arc<Self> {
-        Arc::new(Self { reporter, session: OnceLock::new(), prompt_written: false.into() })
+        let (session, prompt_written, calls) = Default::default();
+        Arc::new(Self { reporter, session, prompt_written, calls })
+    }
+
+    /// A call with all that the agent has said of it.
+    pub fn complete(&self, call: &Value) -> Value {
+        self.calls().complete(call).into()
+    }
+
+    fn calls(&self) -> MutexGuard<'_, Calls> {
+        self.calls.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Whether a prompt has gone to the agent since this was last asked.
@@ -77,6 +89,8 @@ impl Tap {
         let Ok(message @ Value::Object(_)) = parse(line.as_bytes()) else { return Ok(None) };
         // Written anew, since the parser behind this one is stricter.
         let line = message.to_string();
+        self.calls().note(&message["params"]["update"]);
+        self.reporter.room().await;
         self.capture(message).await;
         Ok(Some(line))
     }

@@ -47,6 +47,20 @@ impl Api {
         Ok(Self { endpoint: Endpoint::new(address, "http://127.0.0.1:4096")?, login })
     }
 
+    /// The same server, as it serves another folder. Events, statuses and requests are kept apart
+    /// by folder.
+    pub fn in_folder(&self, folder: &str) -> Self {
+        let mut api = self.clone();
+        let others = self.endpoint.url.query_pairs().filter(|(name, _)| name != "directory");
+        api.endpoint.url.query_pairs_mut().clear().extend_pairs(others).append_pair("directory", folder);
+        api
+    }
+
+    /// The folder that a new session would work in.
+    pub async fn folder(&self) -> Result<Option<String>, Problem> {
+        Ok(self.get(&["path"]).await?["directory"].some_text().map(Into::into))
+    }
+
     pub async fn sessions(&self) -> Result<Vec<RemoteSession>, Problem> {
         let query = [("roots", "true"), ("limit", LISTED_SESSIONS)];
         let listed = self.json(self.send(self.request(Method::GET, &["session"], &query)).await?);
@@ -54,6 +68,7 @@ impl Api {
             .map(|session| RemoteSession {
                 id: session["id"].to_text(),
                 title: session["title"].to_text(),
+                folder: session["directory"].to_text(),
                 updated_at: session["time"]["updated"].as_i64().unwrap_or_default(),
             })
             .collect();

@@ -1,11 +1,15 @@
 //! OpenCode's requests for permission and its questions, as asks.
 
+use ringside_protocol::Choice;
 use serde_json::{Value, json};
 
 use super::{Api, api::Reply};
 use crate::{
     Problem,
-    adapters::{Link, link::choice},
+    adapters::{
+        Link,
+        ask::{Request, choice},
+    },
     json::Lenient,
 };
 
@@ -26,11 +30,16 @@ struct Open {
 }
 
 impl Asks {
-    pub async fn open(&mut self, request: Value, link: &mut Link) {
+    pub async fn open(&mut self, request: Value, api: &Api, link: &mut Link) -> Result<(), Problem> {
         if self.0.iter().all(|open| open.request["id"] != request["id"]) {
             let open = Open { ask: String::new(), request, answers: vec![], picked: vec![] };
-            self.pose(open, link).await;
+            let worded = match open.request["questions"] {
+                Value::Null => permission(&open.request, api).await?,
+                _ => open.next_question(),
+            };
+            self.0.push(Open { ask: link.ask(worded).await, ..open });
         }
+        Ok(())
     }
 
     /// The request was answered, here or elsewhere.
@@ -57,7 +66,7 @@ impl Asks {
         } else {
             open.pick(choice);
             if !open.question().is_null() {
-                self.pose(open, link).await;
+                self.0.push(Open { ask: link.ask(open.next_question()).await, ..open });
                 return Ok(());
             }
             ("question", "reply", json!({"answers": open.answers}))
@@ -67,15 +76,6 @@ impl Asks {
             Reply::Refused(problem) => Err(problem),
             Reply::Accepted(_) | Reply::Gone => Ok(()),
         }
-    }
-
-    async fn pose(&mut self, mut open: Open, link: &mut Link) {
-        open.ask = if open.request["questions"].is_null() {
-            ask_permission(&open.request, link).await
-        } else {
-            open.ask_question(link).await
-        };
-        self.0.push(open);
     }
 }
 
@@ -93,28 +93,61 @@ impl Open {
         }
     }
 
-    async fn ask_question(&self, link: &mut Link) -> String {
-        let (mut choices, mut detail) = (Vec::new(), Vec::new());
+    fn next_question(&self) -> Request {
+        let (mut choices, mut details) = (Vec::new(), Vec::new());
         for (index, option) in self.question()["options"].items().iter().enumerate() {
             let label = option["label"].text();
             if self.picked.iter().any(|picked| picked == label) {
-                detail.push(format!("{label}: chosen"));
+                details.push(format!("{label}: chosen"));
             } else {
                 choices.push(choice(&index.to_string(), label));
-                detail.extend(option["description"].some_text().map(|it| format!("{label}: {it}")));
+                details.extend(option["description"].some_text().map(|it| format!("{label}: {it}")));
             }
         }
         choices.extend((!self.picked.is_empty()).then(|| choice(DONE, "That is all")));
-        choices.push(choice(DECLINE, "Dismiss"));
-        link.ask(self.question()["question"].text(), &detail.join("\n"), choices).await
+        choices.push(Choice { declines: true, ..choice(DECLINE, "Dismiss") });
+        Request { title: self.question()["question"].to_text(), details, diffs: vec![], choices }
     }
 }
 
-async fn ask_permission(request: &Value, link: &mut Link) -> String {
-    let patterns: Vec<_> = request["patterns"].items().iter().map(Lenient::text).collect();
-    let about = ["command", "diff"].iter().find_map(|it| request["metadata"][it].some_text());
-    let title = format!("Allow {}?", request["permission"].text());
-    let choices = [("once", "Allow once"), ("always", "Always allow"), (DECLINE, "Reject")];
-    let choices = choices.map(|(id, label)| choice(id, label)).into();
-    link.ask(&title, about.unwrap_or(&patterns.join("\n")), choices).await
+async fn permission(asked: &Value, api: &Api) -> Result<Request, Problem> {
+    let (action, metadata) = (asked["permission"].text(), &asked["metadata"]);
+    let mut request = Request { title: format!("Allow {action}?"), ..Request::default() };
+    // For any tool but the shell and the editors, only the call says what would be done.
+    let is_spelt_out = metadata["command"].is_string() || metadata["diff"].is_string();
+    let mut input = if is_spelt_out { Value::Null } else { input_of_call(asked, api).await? };
+    if input.is_null() {
+        input = metadata.clone();
+        input.strip("", &["files", "patterns"]);
+    }
+    request.describe(&input);
+    for file in metadata["files"].items() {
+        let moved = |to| format!("{} moves to {to}", file["filePath"].text());
+        request.details.extend(file["movePath"].some_text().map(moved));
+    }
+    let patterns = |field: &str| asked[field].items().iter().map(Lenient::text).collect::<Vec<_>>();
+    patterns("patterns").into_iter().filter(|it| *it != "*").for_each(|it| request.mention(it));
+
+    let always = patterns("always");
+    let grants = match always.contains(&"*") {
+        true => format!("“Always allow” also allows every later {action} request."),
+        false => format!(
+            "“Always allow” also allows every later {action} request that matches:\n{}",
+            always.join("\n")
+        ),
+    };
+    request.choices.push(choice("once", "Allow once"));
+    if !always.is_empty() {
+        request.choices.push(Choice { grants: Some(grants), ..choice("always", "Always allow") });
+    }
+    request.choices.push(Choice { declines: true, ..choice(DECLINE, "Reject") });
+    Ok(request)
+}
+
+async fn input_of_call(asked: &Value, api: &Api) -> Result<Value, Problem> {
+    let Some(message) = asked["tool"]["messageID"].some_text() else { return Ok(Value::Null) };
+    let message = api.get(&["session", asked["sessionID"].text(), "message", message]).await?;
+    let call = message["parts"].items().iter().find(|it| it["callID"] == asked["tool"]["callID"]);
+    let input = call.map(|call| &call["state"]["input"]).filter(|input| **input != json!({}));
+    Ok(input.cloned().unwrap_or_default())
 }

@@ -6,13 +6,16 @@
 mod api;
 mod asks;
 mod history;
+mod settings;
 
 pub use api::Api;
 use api::Reply;
 use asks::Asks;
+use futures_util::FutureExt;
 use history::{History, created, retell};
 use ringside_protocol::Prompt;
 use serde_json::{Value, json};
+use settings::Settings;
 
 use super::{Adapter, Command, Link};
 use crate::{
@@ -26,7 +29,11 @@ use crate::{
 const DEEPEST_SUBAGENT: usize = 8;
 
 pub struct OpenCode {
+    server: Api,
+    /// The server as it serves `folder`.
     api: Api,
+    folder: Option<String>,
+    settings: Option<Settings>,
     /// Absent until the first prompt, so that an unused workspace leaves no session behind.
     bookmark: Option<Bookmark>,
     /// When the latest prompt was created, which tells a new one from an update to an old one.
@@ -36,6 +43,8 @@ pub struct OpenCode {
     busy: bool,
     /// How the latest reply ended, once it has.
     end: Option<TurnEnd>,
+    /// Whether a message past the bookmark has been seen. Without one, `end` says nothing.
+    has_open_message: bool,
     asks: Asks,
     /// Parts whose start this connection saw. The deltas of any other would leave a gap.
     streaming: Recent<(), 64>,
@@ -46,11 +55,13 @@ impl Adapter for OpenCode {
 
     async fn attend(&mut self, link: &mut Link) -> Result<(), Problem> {
         (self.asks, self.streaming) = Default::default();
+        self.locate(link).await?;
         let mut events = self.api.events().await?;
         self.catch_up(link).await?;
+        let reporter = link.reporter.clone();
         loop {
             tokio::select! {
-                event = events.next() => self.hear(event?, link).await?,
+                event = reporter.room().then(|()| events.next()) => self.hear(event?, link).await?,
                 command = link.command() => match command {
                     Some(Command::Prompt(prompt)) => self.prompt(prompt, link).await?,
                     Some(Command::Cancel) => self.abort().await?,
@@ -67,28 +78,81 @@ impl Adapter for OpenCode {
 impl OpenCode {
     pub fn new(api: Api, bookmark: Option<Bookmark>) -> Self {
         let prompted = bookmark.as_ref().and_then(|bookmark| bookmark.settled);
-        let (asks, streaming) = Default::default();
-        Self { api, bookmark, prompted, busy: false, end: None, asks, streaming }
+        let (folder, settings, busy, end, has_open_message, asks, streaming) = Default::default();
+        let server = api.clone();
+        Self { server, api, folder, settings, bookmark, prompted, busy, end, has_open_message, asks, streaming }
     }
 
     fn session(&self) -> &str {
         self.bookmark.as_ref().map_or("", |bookmark| &bookmark.session)
     }
 
-    async fn catch_up(&mut self, link: &mut Link) -> Result<(), Problem> {
-        if self.bookmark.is_some() && self.api.get(&["session", self.session()]).await?.is_null() {
-            self.forget_session(link).await;
+    /// Finds the session's folder, or the one that a new session would have.
+    async fn locate(&mut self, link: &mut Link) -> Result<(), Problem> {
+        let mut session = Value::Null;
+        if self.bookmark.is_some() {
+            session = self.server.get(&["session", self.session()]).await?;
+            if session.is_null() {
+                self.forget_session(link).await;
+            }
         }
+        self.folder = match session["directory"].some_text() {
+            Some(folder) => Some(folder.into()),
+            None => self.server.folder().await?,
+        };
+        self.api = self.folder.as_ref().map_or(self.server.clone(), |it| self.server.in_folder(it));
+        Ok(())
+    }
+
+    /// The session's record has them, unless an older OpenCode wrote it. Its last prompt has too.
+    async fn read_settings(&self) -> Result<Option<Settings>, Problem> {
+        if self.bookmark.is_none() {
+            return Ok(None);
+        }
+        let mut settings = Settings::of(&self.api.get(&["session", self.session()]).await?);
+        let mut before = None;
+        while settings.is_none() {
+            let page = self.api.history(self.session(), before.as_deref()).await?;
+            let infos = page.messages.iter().rev().map(|message| &message["info"]);
+            settings = infos.filter(|info| info["role"] == "user").find_map(Settings::of);
+            if page.earlier.is_none() || page.earlier == before {
+                break;
+            }
+            before = page.earlier;
+        }
+        Ok(settings)
+    }
+
+    async fn show_settings(&self, link: &mut Link) {
+        let mode = self.settings.as_ref().map(|settings| settings.agent.as_str());
+        link.works_in(self.folder.as_deref(), mode).await;
+    }
+
+    /// Notes in the bookmark too whether a turn is under way, for after a restart.
+    async fn set_busy(&mut self, busy: bool, link: &Link) {
+        self.busy = busy;
+        if let Some(bookmark) = self.bookmark.as_mut().filter(|it| it.is_busy != busy) {
+            bookmark.is_busy = busy;
+            link.report(Report::Bookmark(bookmark.clone())).await;
+        }
+    }
+
+    async fn catch_up(&mut self, link: &mut Link) -> Result<(), Problem> {
         // Asked first: if the session is idle now, the history that follows holds all of its turn.
         let statuses = self.api.get(&["session", "status"]).await?;
         self.retell_history(link).await?;
-        self.busy = is_busy(&statuses[self.session()]);
+        self.settings = self.read_settings().await?;
+        self.show_settings(link).await;
+        let was_busy = self.bookmark.as_ref().is_some_and(|bookmark| bookmark.is_busy);
+        self.set_busy(is_busy(&statuses[self.session()]), link).await;
         link.connected().await;
         link.return_lost_prompt().await;
 
         if !self.busy {
             match self.end.clone().filter(|_| !link.awaits_echo()) {
-                None if link.has_turn() => link.fail("OpenCode did not finish the turn.").await,
+                None if link.has_turn() || (was_busy && self.has_open_message) => {
+                    link.fail("OpenCode did not finish the turn.").await;
+                }
                 end => link.rest(end.unwrap_or(TurnEnd::Done)).await,
             }
             return Ok(());
@@ -106,7 +170,7 @@ impl OpenCode {
     }
 
     async fn retell_history(&mut self, link: &mut Link) -> Result<(), Problem> {
-        let Some(Bookmark { session, settled }) = self.bookmark.clone() else { return Ok(()) };
+        let Some(Bookmark { session, settled, .. }) = self.bookmark.clone() else { return Ok(()) };
         // A session that is new to the workspace keeps its own times.
         let is_import = self.prompted.is_none() && !link.has_turn();
         let api = self.api.clone();
@@ -142,6 +206,12 @@ impl OpenCode {
             "session.error" if !self.busy => link.show_prompt().await,
             _ => {}
         }
+        let info = &about["info"];
+        let is_new_prompt = info["role"] == "user" && created(info) > self.prompted;
+        if let Some(settings) = Settings::of(info).filter(|_| is_new_prompt || name == "session.updated") {
+            self.settings = Some(settings);
+            self.show_settings(link).await;
+        }
         let says_busy = is_busy(&about["status"]);
         self.capture(event, None, link).await;
 
@@ -151,7 +221,7 @@ impl OpenCode {
                 if !self.busy && link.is_stopping() {
                     self.abort().await?;
                 }
-                self.busy = true;
+                self.set_busy(true, link).await;
                 link.working().await;
             }
             "session.status" if self.busy => self.rest(link).await,
@@ -169,6 +239,7 @@ impl OpenCode {
     async fn capture(&mut self, event: Value, time: Option<i64>, link: &mut Link) {
         let about = &event["properties"];
         let (info, mut settled) = (&about["info"], None);
+        self.has_open_message |= event["type"] == "message.updated";
         match (event["type"].text(), info["role"].text()) {
             ("session.error", _) => self.end = Some(ending(&about["error"])),
             ("message.updated", "user") if created(info) > self.prompted => {
@@ -195,7 +266,8 @@ impl OpenCode {
     }
 
     async fn rest(&mut self, link: &mut Link) {
-        (self.busy, self.asks) = Default::default();
+        self.asks = Asks::default();
+        self.set_busy(false, link).await;
         link.rest(self.end.clone().unwrap_or(TurnEnd::Done)).await;
     }
 
@@ -205,11 +277,16 @@ impl OpenCode {
             let Reply::Accepted(session) = self.api.post(&["session"], json!({})).await? else {
                 return Err(Problem::new("it would not create a session"));
             };
-            let bookmark = self.bookmark.insert(Bookmark::of(session["id"].text()));
+            let folder = self.folder.clone();
+            let bookmark = Bookmark { folder, ..Bookmark::of(session["id"].text()) };
+            let bookmark = self.bookmark.insert(bookmark);
             link.report(Report::Bookmark(bookmark.clone())).await;
         }
         // If this fails, the next connection learns from the history whether the prompt arrived.
-        let body = json!({"parts": [{"type": "text", "text": text}]});
+        let mut body = json!({"parts": [{"type": "text", "text": text}]});
+        if let Some(settings) = &self.settings {
+            settings.add_to(&mut body);
+        }
         match self.api.post(&["session", self.session(), "prompt_async"], body).await? {
             Reply::Accepted(_) => link.prompt_accepted(),
             Reply::Refused(problem) => {
@@ -231,7 +308,7 @@ impl OpenCode {
             if session.is_empty() || self.bookmark.is_none() {
                 break;
             } else if session == self.session() {
-                self.asks.open(request.clone(), link).await;
+                self.asks.open(request.clone(), &self.api, link).await?;
                 break;
             }
             session = self.api.get(&["session", &session]).await?["parentID"].to_text();
