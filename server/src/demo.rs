@@ -49,6 +49,7 @@ pub fn summaries() -> Result<[SessionSummary; 2]> {
         title: about.title().unwrap_or_default().to_owned(),
         updated_at: log()?.read(None)?.entries.last().and_then(|entry| entry.at).unwrap_or(0),
         project: about.project,
+        cwd: None,
         bytes: Some(LOG.len() as u64),
         parent: None,
         problem: None,

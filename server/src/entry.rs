@@ -121,6 +121,12 @@ impl Entry {
             .filter(|label| !label.is_empty())
     }
 
+    /// What the source calls the subagent whose result this is.
+    pub fn subagent(&self) -> Option<&str> {
+        let Kind::Outcome(outcome) = &self.kind else { return None };
+        outcome.subagent.as_deref()
+    }
+
     pub fn is_searched(&self) -> bool {
         !matches!(self.kind, Kind::Notice(_))
     }

@@ -1,89 +1,108 @@
 //! Making a library from the paths that were named: importing what must be, and checking the rest.
 
-use std::{cmp::Reverse, collections::HashSet, path::PathBuf, time::Duration};
+use std::{cmp::Reverse, collections::HashSet, path::PathBuf};
 
 use ringside_protocol::{SessionId, limits::SESSIONS_PER_PAGE};
-use tokio::{runtime::Handle, time::timeout};
 
 use crate::{
-    blob::Deadline,
-    catalog::{Catalog, Origin},
+    catalog::{Catalog, Content, Found, ImportedFile, Origin},
     error::{Result, unavailable},
     import::import_file,
     library::{Focus, Library},
-    live::{Agents, Workspaces},
-    store::{Owner, Shelf, Store},
+    store::{Importer, Intent, Owner, Store},
+    text::printable,
 };
-
-/// How long the start waits for an agent to name its sessions.
-const SESSIONS_PATIENCE: Duration = Duration::from_secs(5);
 
 /// The agents' own folders, or the demo. Their empty logs are nothing to complain about.
 pub fn browse(store: Store, folders: Vec<PathBuf>) -> Library {
+    sweep_in_background(&store);
     let catalog = Catalog::new(folders.into_iter().filter(|folder| folder.is_dir()).collect());
+    catalog.scan().unreachable.iter().for_each(|place| tracing::info!("{}", place.message));
     let (has_logs, _) = survey(&catalog);
     Library::new(catalog, store, Focus::Everything { has_logs })
 }
 
-/// The library, and what is wrong with some paths. It fails if nothing can be opened.
+/// The library, and a line for each thing that is wrong with the paths. What is left out for a good
+/// reason is logged. It fails if nothing can be opened.
 pub fn open(store: Store, paths: &[PathBuf]) -> Result<(Library, Vec<String>)> {
+    sweep_in_background(&store);
     let mut catalog = Catalog::new(paths.to_vec());
-    let imported = import_packed(&mut catalog, &store.shelf(&Owner::Local));
+    let (scan, mut imports) = (catalog.scan(), Imports::new(&store));
+    scan.notes.iter().for_each(|note| tracing::info!("{note}"));
+    scan.oldest_first().into_iter().for_each(|found| imports.consider(&mut catalog, found));
     let (any_opens, mut problems) = survey(&catalog);
-    problems.extend(catalog.imported.values().flatten().cloned());
-    let scan = catalog.scan();
-    let is_hopeless = !any_opens && imported.is_empty();
-    for path in paths.iter().filter_map(|path| path.canonicalize().ok()) {
-        let is_bare = !scan.files.values().any(|found| found.path.starts_with(&path));
-        if is_bare || (is_hopeless && problems.is_empty()) {
-            problems.push(format!("{} holds no transcripts.", path.display()));
-        }
-    }
+    problems.extend(imports.problems);
+    problems.extend(scan.unreachable.iter().map(|place| place.message.clone()));
+    let is_hopeless = !any_opens && !imports.has_met_transcript;
+    let needs_reason = is_hopeless && problems.is_empty();
+    let bare = scan.folders.iter().filter(|(_, files)| files.is_empty() || needs_reason);
+    problems.extend(bare.map(|(path, _)| format!("{} holds no transcripts.", path.display())));
+    problems = problems.iter().map(|problem| printable(problem).into()).collect();
     problems.sort();
     problems.dedup();
     if is_hopeless {
         return Err(unavailable(problems.join("\n")));
     }
-    Ok((Library::new(catalog, store, Focus::Paths(imported)), problems))
+    Ok((Library::new(catalog, store, Focus::Paths(imports.in_focus)), problems))
 }
 
-/// Offers the agents in every workspace, and connects them in the latest, which opens first.
-pub fn attach(library: &mut Library, agents: Agents) -> Result<()> {
-    let sources = agents.offered_to(&Owner::Local);
-    library.workspaces = Workspaces::new(agents);
-    if sources.is_empty() {
-        return Ok(());
-    }
-    let shelf = library.store.shelf(&Owner::Local);
-    for source in &sources {
-        let asked = Handle::current()
-            .block_on(async { timeout(SESSIONS_PATIENCE, source.sessions()).await });
-        // An agent that is down says so in the workspace.
-        let sessions = asked.ok().and_then(Result::ok).unwrap_or_default();
-        sessions
-            .iter()
-            .try_for_each(|session| Workspaces::adopt(&shelf, source.name(), session))?;
-    }
-    let workspaces =
-        shelf.list(Deadline::NEVER)?.into_iter().filter(|(_, summary)| summary.workspace);
-    let latest = workspaces.max_by_key(|(_, summary)| summary.updated_at);
-    let first = latest.map_or_else(|| shelf.create_workspace(""), |(stored, _)| Ok(stored))?;
-    library.workspaces_first = true;
-    library.workspaces.open(&first, Deadline::NEVER)?.connect_all()
+/// It looks at every file of the store, which the start should not wait for.
+fn sweep_in_background(store: &Store) {
+    let store = store.clone();
+    std::thread::spawn(move || store.sweep_temporary_files());
 }
 
-fn import_packed(catalog: &mut Catalog, shelf: &Shelf) -> HashSet<SessionId> {
-    let mut ids = HashSet::new();
-    for found in catalog.scan().files.values() {
-        let is_named = found.origin == Origin::Named;
-        if (is_named || !found.is_named_like_log()) && catalog.needs_import(found) {
-            let imported = import_file(shelf, &found.path);
-            let failure = imported.failure.filter(|_| is_named || !imported.is_foreign);
-            catalog.imported.insert(found.id.clone(), failure.map(|error| error.message));
-            ids.extend(imported.ids);
+/// The imports of the files that cannot be read in place.
+struct Imports {
+    importer: Importer,
+    in_focus: HashSet<SessionId>,
+    /// Even one that stays deleted.
+    has_met_transcript: bool,
+    problems: Vec<String>,
+}
+
+impl Imports {
+    fn new(store: &Store) -> Self {
+        let importer = Importer::new(&store.shelf(&Owner::Local));
+        Self { importer, in_focus: HashSet::new(), has_met_transcript: false, problems: Vec::new() }
+    }
+
+    /// A folder's logs are not looked into, since there may be thousands. The list names their faults.
+    fn consider(&mut self, catalog: &mut Catalog, found: &Found) {
+        if found.origin != Origin::Named && found.is_named_like_log() {
+            return;
+        }
+        match catalog.content(found).as_deref() {
+            Ok(Content::Packed) => self.import(catalog, found),
+            Ok(Content::Foreign(error)) if !found.should_be_transcript() => {
+                tracing::info!("Skipped: {error}");
+            }
+            Ok(Content::Broken(error)) | Err(error) => self.problems.push(error.to_string()),
+            Ok(Content::Foreign(_) | Content::Log(..) | Content::Snapshot(..)) => {}
         }
     }
-    ids
+
+    fn import(&mut self, catalog: &mut Catalog, found: &Found) {
+        let (is_named, name) = (found.origin == Origin::Named, found.path.display());
+        let intent = if is_named { Intent::Asked } else { Intent::Found };
+        let imported = import_file(&mut self.importer, &found.path, intent);
+        self.problems.extend(imported.skips(&name));
+        let mut problem = imported.failure.map(|error| error.message);
+        if let Some(reason) = problem.take_if(|_| !is_named && imported.foreign.is_some()) {
+            tracing::info!("Skipped: {reason}");
+        }
+        if imported.deleted > 0 {
+            let (count, advice) = (imported.deleted, "Name the file to import them again.");
+            tracing::info!("{name}: transcripts that stay deleted: {count}. {advice}");
+        }
+        self.problems.extend(problem.clone());
+        let id = imported.ids.first().cloned();
+        catalog.note_import(found, ImportedFile { id, problem });
+        if found.origin > Origin::Companion {
+            self.has_met_transcript |= !imported.ids.is_empty() || imported.deleted > 0;
+            self.in_focus.extend(imported.ids);
+        }
+    }
 }
 
 /// Whether any file opens, and what is wrong with the named and the newest ones.

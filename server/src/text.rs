@@ -170,3 +170,28 @@ pub fn one_line(text: &str, limit: usize) -> String {
     }
     line
 }
+
+/// `text` for a terminal, on one line: each control character is spelled as JSON would.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escape_where(text, char::is_control)
+}
+
+/// Like [`printable`], but newlines and tabs stay.
+pub fn printable_lines(text: &str) -> Cow<'_, str> {
+    escape_where(text, |c| c.is_control() && !matches!(c, '\n' | '\t'))
+}
+
+fn escape_where(text: &str, is_escaped: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&is_escaped) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            c if !is_escaped(c) => escaped.push(c),
+            '\n' | '\r' | '\t' => escaped.extend(c.escape_default()),
+            c => escaped.push_str(&format!("\\u{:04x}", u32::from(c))),
+        }
+    }
+    escaped.into()
+}

@@ -2,6 +2,7 @@
 
 mod identify;
 mod scan;
+mod walk;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -13,7 +14,7 @@ use ringside_protocol::{SessionId, SessionSummary};
 
 pub use self::{
     identify::{Content, identify},
-    scan::{Found, Origin, Scan},
+    scan::{Found, Origin, Scan, path_id, source_name},
 };
 use crate::{
     blob::{Blob, Deadline, Disk},
@@ -27,6 +28,13 @@ use crate::{
 /// What a file was found to be, and the version of it that was looked at.
 type Identified = (Option<String>, Arc<Content>);
 
+/// What an import made of a file that cannot be read in place.
+pub struct ImportedFile {
+    /// The first transcript in it, which is where links to the file lead.
+    pub id: Option<SessionId>,
+    pub problem: Option<String>,
+}
+
 pub struct Catalog {
     pub geometry: Geometry,
     roots: Vec<PathBuf>,
@@ -34,8 +42,9 @@ pub struct Catalog {
     long_lines: LongLines,
     scan: Mutex<Arc<Scan>>,
     contents: Mutex<HashMap<SessionId, Identified>>,
-    /// The files that an import has dealt with, each with the problem to show for it, if any.
-    pub imported: HashMap<SessionId, Option<String>>,
+    imported: HashMap<SessionId, ImportedFile>,
+    /// For each of those imports, the file.
+    imported_from: HashMap<SessionId, SessionId>,
 }
 
 impl Catalog {
@@ -48,6 +57,7 @@ impl Catalog {
             long_lines: LongLines::default(),
             contents: Mutex::default(),
             imported: HashMap::new(),
+            imported_from: HashMap::new(),
         }
     }
 
@@ -68,8 +78,20 @@ impl Catalog {
         find(self.scan()).or_else(|| find(self.rescan()))
     }
 
-    pub fn needs_import(&self, found: &Found) -> bool {
-        self.content(found).is_ok_and(|content| matches!(*content, Content::Packed))
+    pub fn note_import(&mut self, found: &Found, imported: ImportedFile) {
+        self.imported_from.extend(imported.id.clone().map(|id| (id, found.id.clone())));
+        self.imported.insert(found.id.clone(), imported);
+    }
+
+    /// The file here that a stored transcript was imported from.
+    pub fn source_of(&self, stored: &SessionId) -> Option<Arc<Found>> {
+        self.scan().files.get(self.imported_from.get(stored)?).cloned()
+    }
+
+    /// The transcript that `from` calls `name`.
+    pub fn relative(&self, from: &Found, name: &str) -> Option<SessionId> {
+        let id = self.scan().relative(from, name)?.id.clone();
+        self.imported.get(&id).map_or(Some(id), |imported| imported.id.clone())
     }
 
     pub fn open(&self, found: &Found, deadline: Deadline) -> Result<Box<dyn Transcript>> {
@@ -94,6 +116,7 @@ impl Catalog {
             title: found.name(),
             updated_at: found.updated_at,
             project: None,
+            cwd: None,
             bytes: Some(found.size),
             parent: None,
             problem: None,
@@ -102,13 +125,12 @@ impl Catalog {
             workspace: false,
         };
         let is_named = found.origin == Origin::Named;
-        // Folders hold all sorts of JSON. Only a file that is named like a log is worth a complaint.
-        let is_expected = is_named || found.name().contains(".jsonl") || found.is_named_like_log();
-        let content = self.content(found).unwrap_or_else(|error| Content::Foreign(error).into());
+        let is_expected = found.should_be_transcript();
+        let content = self.content(found).unwrap_or_else(|error| Content::Broken(error).into());
         if let Content::Log(_, about) | Content::Snapshot(_, about) = &*content {
             summary.title = about.title().map_or(summary.title, Into::into);
             summary.project = about.project.clone();
-            summary.parent = about.parent.as_ref().and_then(|it| self.scan().relative(found, it));
+            summary.parent = about.parent.as_ref().and_then(|it| self.relative(found, it));
         }
         let (is_listed, problem) = match &*content {
             Content::Log(_, about) => {
@@ -116,7 +138,8 @@ impl Catalog {
             }
             Content::Snapshot(..) => (is_named || !self.is_earlier_snapshot(found), None),
             Content::Packed => {
-                let is_listed = self.imported.get(&found.id).map_or(is_expected, Option::is_some);
+                let imported = self.imported.get(&found.id);
+                let is_listed = imported.map_or(is_expected, |it| it.problem.is_some());
                 (is_listed, Some(self.import_problem(found)))
             }
             Content::Foreign(error) => (is_expected, Some(error.to_string())),
@@ -126,7 +149,7 @@ impl Catalog {
     }
 
     fn import_problem(&self, found: &Found) -> String {
-        self.imported.get(&found.id).cloned().flatten().unwrap_or_else(|| {
+        self.imported.get(&found.id).and_then(|it| it.problem.clone()).unwrap_or_else(|| {
             format!(
                 "{} cannot be read in place. Give it to `ringside import`.",
                 found.path.display()
@@ -166,7 +189,7 @@ impl Catalog {
         earlier
     }
 
-    fn content(&self, found: &Found) -> Result<Arc<Content>> {
+    pub fn content(&self, found: &Found) -> Result<Arc<Content>> {
         Ok(self.look_at(found, Deadline::start())?.1)
     }
 

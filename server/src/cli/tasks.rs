@@ -1,59 +1,102 @@
 //! `import` and `export`.
 
 use std::{
-    io::{self, BufWriter, Write},
+    collections::HashSet,
+    io::{self, BufWriter, IsTerminal, Write},
     path::{Path, PathBuf},
 };
 
 use ringside_protocol::{SessionId, SessionSummary, SessionsQuery};
 
-use super::{Outcome, folders::usual_folders, warn};
+use super::{Outcome, folders::usual_folders, terminal::Escaping, warn};
 use crate::{
     blob::Deadline,
-    catalog::{Origin, Scan},
+    catalog::{Catalog, Found, Origin},
     demo,
     export::Format,
-    import::import_file,
+    import::{Foreign, import_file},
     library::{Focus, Library},
     startup,
-    store::{Owner, Store},
+    store::{Importer, Intent, Owner, Store},
+    text::printable,
 };
 
+/// Fails if anything was left out that may hold a transcript.
 pub fn import(store: &Store, user: Option<&str>, paths: &[PathBuf]) -> Outcome {
     let shelf = store.shelf(&store.owner(user)?);
-    let (mut ids, mut failures) = (Vec::new(), 0);
-    for path in paths {
-        let mut files = vec![path.clone()];
-        if path.is_dir() {
-            let found =
-                Scan::new(&files).files.into_values().filter(|it| it.origin == Origin::Folder);
-            files = found.map(|found| found.path.clone()).collect();
-            files.sort();
+    let mut run = ImportRun { importer: Importer::new(&shelf), ids: Vec::new(), failures: 0 };
+    // A named file may be a pipe, which only its own path opens.
+    for path in paths.iter().filter(|path| !path.is_dir()) {
+        run.file(path, |_| false);
+    }
+    run.found_under(&Catalog::new(paths.to_vec()));
+    store.sweep_temporary_files();
+    if let Err(error) = shelf.sweep(jiff::Timestamp::now().as_second()) {
+        tracing::warn!("What killed imports left behind was not swept. {error}");
+    }
+    let print = |it: &SessionSummary| writeln!(io::stdout(), "{}\t{}", it.id, printable(&it.title));
+    let printed = shelf.summaries(&run.ids)?.iter().try_for_each(print);
+    match run.failures {
+        0 => Ok(printed?),
+        failures => Err(format!("Files, folders or conversations that failed: {failures}.").into()),
+    }
+}
+
+struct ImportRun {
+    importer: Importer,
+    ids: Vec<SessionId>,
+    failures: usize,
+}
+
+impl ImportRun {
+    fn fail(&mut self, problem: &str) {
+        warn(&printable(problem));
+        self.failures += 1;
+    }
+
+    /// False if the file is skipped as no transcript, which `may_skip` decides.
+    fn file(&mut self, path: &Path, may_skip: impl Fn(Foreign) -> bool) -> bool {
+        let imported = import_file(&mut self.importer, path, Intent::Asked);
+        imported.skips(path.display()).for_each(|problem| self.fail(&problem));
+        self.ids.extend(imported.ids);
+        let is_skipped = imported.foreign.is_some_and(may_skip);
+        match imported.failure {
+            Some(reason) if is_skipped => warn(&printable(&format!("Skipped: {reason}"))),
+            Some(failure) => self.fail(&failure.message),
+            None => {}
         }
-        let mut is_bare = true;
-        for file in files {
-            let imported = import_file(&shelf, &file);
-            // Folders hold all sorts of JSON.
-            if imported.is_foreign && path.is_dir() {
-                continue;
-            }
-            is_bare = false;
-            ids.extend(imported.ids);
-            if let Some(failure) = imported.failure {
-                warn(&failure.message);
-                failures += 1;
-            }
+        !is_skipped
+    }
+
+    /// Imports the files in the named folders, and the subagents of the named logs.
+    fn found_under(&mut self, catalog: &Catalog) {
+        let (scan, mut expected) = (catalog.scan(), HashSet::new());
+        scan.notes.iter().for_each(|note| warn(&printable(note)));
+        scan.unreachable.iter().for_each(|place| self.fail(&place.message));
+        for found in scan.oldest_first() {
+            let is_expected = match found.origin {
+                Origin::Named => true,
+                Origin::Neighbour if catalog.summary(found).0.parent.is_none() => false,
+                _ => self.file(&found.path, |foreign| may_skip(found, foreign)),
+            };
+            expected.extend(is_expected.then_some(&found.id));
         }
-        if is_bare {
-            warn(&format!("{} holds no transcripts.", path.display()));
-            failures += 1;
+        for (folder, files) in &scan.folders {
+            if !files.iter().any(|id| expected.contains(id)) {
+                self.fail(&format!("{} holds no transcripts.", folder.display()));
+            }
         }
     }
-    shelf.sweep(jiff::Timestamp::now().as_second())?;
-    for summary in shelf.summaries(&ids)? {
-        writeln!(io::stdout(), "{}\t{}", summary.id, summary.title)?;
+}
+
+/// Whether nothing is lost by leaving a file of a folder out.
+fn may_skip(found: &Found, foreign: Foreign) -> bool {
+    match foreign {
+        Foreign::Empty => true,
+        // Claude Code keeps journals among its subagents' logs.
+        Foreign::Unknown => found.origin == Origin::Companion || !found.should_be_transcript(),
+        Foreign::Unreadable => false,
     }
-    if failures == 0 { Ok(()) } else { Err(format!("Files that failed: {failures}.").into()) }
 }
 
 pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -> Outcome {
@@ -68,6 +111,9 @@ pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -
     let summary = library.summary(&source, Deadline::NEVER)?;
     let transcript = library.open(&source, Deadline::NEVER)?;
     let mut out = BufWriter::with_capacity(256 << 10, io::stdout().lock());
+    if io::stdout().is_terminal() {
+        return Ok(crate::export::export(&*transcript, &summary, format, &mut Escaping(out))?);
+    }
     Ok(crate::export::export(&*transcript, &summary, format, &mut out)?)
 }
 
@@ -82,10 +128,12 @@ fn only_transcript(store: Store, path: &Path) -> Outcome<(Library, SessionId)> {
     let ids: Vec<_> = list.sessions.into_iter().filter(is_named).map(|it| it.id).collect();
     match ids.as_slice() {
         _ if !problems.is_empty() => Err(problems.join("\n").into()),
+        [] => Err(printable(&format!("{} holds no transcripts.", path.display())).into()),
         [id] => Ok((library, id.clone())),
         _ => {
             let advice = "Name one of its files, or an id that `ringside import` prints.";
-            Err(format!("{} holds several transcripts. {advice}", path.display()).into())
+            let problem = format!("{} holds several transcripts. {advice}", path.display());
+            Err(printable(&problem).into())
         }
     }
 }

@@ -45,6 +45,8 @@ impl LogFormat for ChatGpt {
 
     fn describe(&self, record: &Fields, about: &mut About) {
         about.offer_title(TitleRank::Generated, &record.text("title"));
+        about.agent = Some("chatgpt");
+        about.native_id = record.first_text(&["conversation_id", "id"]).map(Into::into);
     }
 }
 

@@ -48,11 +48,24 @@ impl LogFormat for ClaudeCode {
         about.offer_title(TitleRank::Generated, &record.text("aiTitle"));
         about.offer_title(TitleRank::Chosen, &record.text("customTitle"));
         about.offer_folder(&record.text("cwd"));
-        // The first message says whose log this is; later ones may be a subagent's, inline.
-        if record.get("parentUuid").is_null() && is_in_subagent_log(record) {
-            about.is_subagent = true;
-            about.parent = record.first_text(&["sessionId"]).map(Into::into);
+        about.agent = Some("claude-code");
+        if matches!(&*record.text("type"), "user" | "assistant") {
+            identify(record, about);
         }
+    }
+}
+
+fn identify(message: &Fields, about: &mut About) {
+    let session = message.first_text(&["sessionId"]);
+    let is_first = about.native_id.is_none() && !about.is_subagent;
+    if is_first && is_in_subagent_log(message) {
+        // The first message says whose log this is; later ones may be a subagent's, inline.
+        let name = format!("agent-{}", message.text("agentId"));
+        about.native_id = session.as_ref().map(|session| About::subagent_id(session, &name));
+        (about.is_subagent, about.parent) = (true, session.map(Into::into));
+    } else if !about.is_subagent && session.is_some() {
+        // A resumed or forked session starts with copies of another's messages, so the last counts.
+        about.native_id = session.map(Into::into);
     }
 }
 

@@ -52,6 +52,9 @@ impl LogFormat for Codex {
                 let meta = record.object("payload");
                 about.offer_folder(&meta.text("cwd"));
                 about.parent = about.parent.take().or_else(|| forked_from(&meta));
+                // A fork may go on to repeat its parent's record.
+                about.native_id = about.native_id.take().or_else(|| rollout_id(&meta));
+                about.agent = Some("codex");
             }
             "event_msg" => {
                 about.offer_title(TitleRank::Chosen, &record.object("payload").text("thread_name"));
@@ -59,6 +62,15 @@ impl LogFormat for Codex {
             _ => {}
         }
     }
+}
+
+/// A thread that is rewound goes on in another rollout, which has the same id and its own rows.
+fn rollout_id(meta: &Fields) -> Option<String> {
+    let (id, base) = (meta.first_text(&["id"])?, meta.object("history_base"));
+    Some(match base.text("thread_id") == id {
+        true => format!("{id} from {}", base.get("end_byte_offset").source()),
+        false => id.into(),
+    })
 }
 
 fn forked_from(meta: &Fields) -> Option<String> {

@@ -73,6 +73,10 @@ pub fn recognise(record: &Fields) -> Option<&'static dyn LogFormat> {
 pub struct About {
     title: Option<(TitleRank, String)>,
     pub project: Option<String>,
+    /// Whose ids the next two are. Stored ids come from it, so its spelling never changes.
+    pub agent: Option<&'static str>,
+    /// What every version of the source calls this transcript, and no other.
+    pub native_id: Option<String>,
     /// What the source calls the transcript that started this one, or that it was forked from.
     pub parent: Option<String>,
     pub is_subagent: bool,
@@ -91,6 +95,16 @@ pub enum TitleRank {
 impl About {
     pub fn title(&self) -> Option<&str> {
         self.title.as_ref().map(|(_, title)| title.as_str())
+    }
+
+    /// The title, unless it is only the start of a row.
+    pub fn given_title(&self) -> Option<&str> {
+        self.title().filter(|_| self.title.as_ref().is_some_and(|it| it.0 > TitleRank::FirstPrompt))
+    }
+
+    /// The native id of a subagent, whose name is unique only within its session.
+    pub fn subagent_id(session: &str, name: &str) -> String {
+        format!("{session}/{name}")
     }
 
     /// Of equals the last title wins, and the first prompt.

@@ -28,11 +28,15 @@ impl LogFormat for OpenCode {
     }
 
     fn describe(&self, record: &Fields, about: &mut About) {
+        let info = record.object("info");
         // Only the export's envelope has a session as its `info`.
+        let id = info.first_text(&[if record.has("parts") { "sessionID" } else { "id" }]);
+        about.agent = Some("opencode");
+        about.native_id = id.map(Into::into).or(about.native_id.take());
         if !record.has("parts") {
-            let session = record.object("info");
-            about.offer_title(TitleRank::Generated, &session.text("title"));
-            about.offer_folder(&session.text("directory"));
+            about.offer_title(TitleRank::Generated, &info.text("title"));
+            about.offer_folder(&info.text("directory"));
+            about.parent = info.first_text(&["parentID"]).map(Into::into);
         }
     }
 }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     error::bad_request,
-    library::Source,
+    library::{Source, problem_entry},
     store::{Owner, Stored},
     text::one_line,
 };
@@ -81,7 +81,14 @@ pub async fn import(
             let code = upload.failure.as_ref().unwrap_or(&failure).code;
             return Err(ApiError { code, ..failure });
         }
-        Ok(SessionList { sessions: shelf.summaries(&imported.ids)?, cursor: None })
+        if let Err(error) = shelf.sweep(jiff::Timestamp::now().as_second()) {
+            tracing::warn!("What killed imports left behind was not swept. {error}");
+        }
+        let mut sessions = shelf.summaries(&imported.ids)?;
+        sessions.extend(imported.skips(&name).enumerate().map(|(index, problem)| {
+            problem_entry(format!("skipped-{index}").into(), name.clone(), problem)
+        }));
+        Ok(SessionList { sessions, cursor: None })
     };
     Ok(Json(app.lanes.imports.turn().await.run(import).await?))
 }

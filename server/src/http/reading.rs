@@ -17,7 +17,9 @@ use super::{
 };
 use crate::{
     blob::Deadline,
+    entry::Entry,
     error::{bad_request, not_found, store_timeout},
+    library::Source,
     page::Pager,
     store::Owner,
     transcript::object_id,
@@ -48,6 +50,9 @@ pub async fn viewport(session: Session, Params(query): Params<PageQuery>) -> Ans
     let cursor = query.cursor().ok_or_else(|| bad_request("Give beforeRow or atRow, not both."))?;
     let read = session.read(move |opened| {
         let object = opened.object(query.object_id.as_ref())?;
+        if let Source::Stored(stored) = opened.source {
+            stored.look_up_subagents(object.entries.iter().filter_map(Entry::subagent));
+        }
         let find_subagent = |name: &str| opened.library.relative(opened.source, name);
         let mut page =
             Pager::new(opened.id, &object, &object.entries).linking(&find_subagent).page(cursor);

@@ -3,6 +3,7 @@
 use std::{io::BufRead, mem, ops::ControlFlow};
 
 use ringside_agents::{Envelope, read_capture};
+use ringside_protocol::SessionId;
 use sha2::{Digest, Sha256};
 
 use super::Stop;
@@ -10,17 +11,19 @@ use crate::{
     blob::Deadline,
     error::{Result, bad_request},
     live::Capture,
-    store::{NewWorkspace, Shelf, Stored},
+    store::{Intent, NewWorkspace, Shelf},
 };
 
 /// Events are put in order within a commit of about this size.
 const COMMIT_BYTES: usize = 2 << 20;
 
+/// `None` if it was deleted and stays so.
 pub(super) fn read(
     input: impl BufRead,
     shelf: &Shelf,
     fallback_title: &str,
-) -> Result<Stored, Stop> {
+    intent: Intent,
+) -> Result<Option<SessionId>, Stop> {
     let at = |place: &str| {
         let place = place.to_owned();
         |cause| Stop::At { place, cause }
@@ -38,9 +41,26 @@ pub(super) fn read(
         Ok(()) => stored.and_then(|()| filler.commit()).map_err(at("a write")),
         Err(bad) => Err(at(&format!("line {}", bad.line))(bad_request(bad.problem))),
     };
-    filled.inspect_err(|_| _ = new.journal().discard())?;
+    let discard = || {
+        if let Err(error) = new.journal().discard() {
+            tracing::warn!("Unused events of an import stay until they are swept. {error}");
+        }
+    };
+    filled.inspect_err(|_| discard())?;
+    let identity = filler.hash.finalize();
+    let id = shelf.id_for(&identity);
+    if intent == Intent::Found && was_deleted(shelf, &id).map_err(at("its end"))? {
+        discard();
+        return Ok(None);
+    }
     let title = filler.capture.timeline().first_prompt().unwrap_or(fallback_title);
-    new.finish(Some(&filler.hash.finalize()), title, filler.newest).map_err(at("its end"))
+    new.finish(Some(&identity), title, filler.newest).map_err(at("its end"))?;
+    shelf.remember(&id).map_err(at("its end"))?;
+    Ok(Some(id))
+}
+
+fn was_deleted(shelf: &Shelf, id: &SessionId) -> Result<bool> {
+    Ok(shelf.remembers(id)? && shelf.find(id, Deadline::NEVER)?.is_none())
 }
 
 struct Filler {

@@ -1,19 +1,21 @@
 //! Gathering records into transcripts.
 
-use std::{collections::HashSet, io::BufRead, mem};
+use std::{collections::HashSet, io::BufRead, mem, path::Path};
 
 use ringside_protocol::{Role, SessionId};
 
-use super::{Stop, capture};
+use super::{Imported, Stop, capture};
 use crate::{
+    catalog::source_name,
     entry::Entry,
     error::Result,
     formats::{
         About, LogFormat, TitleRank, blocks, recognise,
         records::{Ending, decode_record, visit_line},
+        title_of,
     },
     json::Fields,
-    store::{Shelf, Writer},
+    store::{Finished, Importer, Intent, Writer},
 };
 
 /// A transcript that is being written.
@@ -21,6 +23,8 @@ struct Draft {
     format: &'static dyn LogFormat,
     about: About,
     writer: Writer,
+    /// Whether it is a whole file of lines.
+    is_log: bool,
 }
 
 impl Draft {
@@ -33,27 +37,31 @@ impl Draft {
 }
 
 pub struct Drafts<'a> {
-    shelf: &'a Shelf,
-    fallback_title: &'a str,
+    importer: &'a mut Importer,
+    file_name: &'a str,
+    intent: Intent,
     open: Option<Draft>,
-    /// The records that came before any showed the format of the next transcript.
-    unrecognised: usize,
-    /// In order, and each once.
-    finished: Vec<SessionId>,
+    /// The titles of the records that came before any showed the format of the next transcript.
+    unrecognised: Vec<String>,
+    /// How many conversations have ended, kept or not.
+    ended: usize,
+    /// Its ids are in order, and each is there once.
+    imported: Imported,
     seen: HashSet<SessionId>,
     has_met_format: bool,
 }
 
 impl<'a> Drafts<'a> {
-    pub fn new(shelf: &'a Shelf, fallback_title: &'a str) -> Self {
-        let (finished, seen) = Default::default();
+    pub fn new(importer: &'a mut Importer, file_name: &'a str, intent: Intent) -> Self {
         Self {
-            shelf,
-            fallback_title,
+            importer,
+            file_name,
+            intent,
             open: None,
-            unrecognised: 0,
-            finished,
-            seen,
+            unrecognised: Vec::new(),
+            ended: 0,
+            imported: Imported::default(),
+            seen: HashSet::new(),
             has_met_format: false,
         }
     }
@@ -67,7 +75,10 @@ impl<'a> Drafts<'a> {
         self.has_met_format = true;
         let draft = match self.open.take() {
             Some(draft) => draft,
-            None => Draft { format, about: About::default(), writer: Writer::new(self.shelf)? },
+            None => {
+                let writer = Writer::new(&self.importer.shelf)?;
+                Draft { format, about: About::default(), writer, is_log: false }
+            }
         };
         Ok(self.open.insert(draft))
     }
@@ -80,6 +91,7 @@ impl<'a> Drafts<'a> {
         ending: Ending,
     ) -> Result<()> {
         let draft = self.draft(format)?;
+        draft.is_log = true;
         let entries = visit_line(format, &line, ending, |it| format.describe(it, &mut draft.about));
         drop(line);
         draft.extend(entries)
@@ -90,10 +102,13 @@ impl<'a> Drafts<'a> {
     pub fn record(&mut self, record: &Fields) -> Result<()> {
         let known = self.open.as_ref().map(|draft| draft.format);
         let Some(format) = known.or_else(|| recognise(record)) else {
-            self.unrecognised += 1;
+            self.unrecognised.push(title_of(&record.text("title")));
             return Ok(());
         };
-        let unrecognised = mem::take(&mut self.unrecognised);
+        if format.record_is_transcript() {
+            self.skip_unrecognised();
+        }
+        let unrecognised = mem::take(&mut self.unrecognised).len();
         let draft = self.draft(format)?;
         (0..unrecognised)
             .try_for_each(|_| draft.extend(decode_record(format, &Fields::default())))?;
@@ -103,7 +118,8 @@ impl<'a> Drafts<'a> {
     }
 
     pub(super) fn capture(&mut self, input: impl BufRead) -> Result<(), Stop> {
-        self.keep(capture::read(input, self.shelf, self.fallback_title)?.id().clone());
+        let title = title_of(self.file_name);
+        self.keep(capture::read(input, &self.importer.shelf, &title, self.intent)?);
         Ok(())
     }
 
@@ -116,28 +132,64 @@ impl<'a> Drafts<'a> {
             for entry in instructions.iter().rev().filter(|entry| !entry.is_blank()) {
                 draft.writer.push_front(entry)?;
             }
+        } else {
+            self.unrecognised.clear();
+            self.skip(&title_of(&envelope.text("title")));
         }
         self.finish()
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        self.unrecognised = 0;
-        if let Some(Draft { about, writer, .. }) = self.open.take()
-            && let Some(id) = writer.finish(&about, self.fallback_title)?
-        {
-            self.keep(id);
+        self.skip_unrecognised();
+        let Some(Draft { format, about, writer, is_log }) = self.open.take() else { return Ok(()) };
+        if writer.is_empty() {
+            // An empty log is reported as the file that it is.
+            if !is_log {
+                self.skip(about.title().unwrap_or_default());
+            }
+            return Ok(());
         }
+        let file = is_log.then(|| source_name(Path::new(self.file_name)));
+        let finished = Finished {
+            rows: writer,
+            about: &about,
+            fallback_title: &title_of(self.file_name),
+            file: file.as_deref(),
+            has_branches: format.record_is_transcript(),
+        };
+        let id = self.importer.keep(finished, self.intent)?;
+        self.keep(id);
         Ok(())
     }
 
-    fn keep(&mut self, id: SessionId) {
-        if self.seen.insert(id.clone()) {
-            self.finished.push(id);
+    /// No transcript has taken these records, so each stood where a conversation should.
+    fn skip_unrecognised(&mut self) {
+        mem::take(&mut self.unrecognised).iter().for_each(|title| self.skip(title));
+    }
+
+    fn skip(&mut self, title: &str) {
+        self.ended += 1;
+        self.imported.skipped.push(match title {
+            "" => format!("conversation {}", self.ended),
+            title => format!("conversation {}, “{title}”,", self.ended),
+        });
+    }
+
+    /// `None` stands for a transcript that stays deleted.
+    fn keep(&mut self, id: Option<SessionId>) {
+        self.ended += 1;
+        match id {
+            Some(id) if self.seen.insert(id.clone()) => self.imported.ids.push(id),
+            Some(_) => {}
+            None => self.imported.deleted += 1,
         }
     }
 
-    /// The finished transcripts. An unfinished one is taken back.
-    pub fn into_finished(self) -> Vec<SessionId> {
-        self.finished
+    /// What was finished. An unfinished transcript is taken back.
+    pub fn into_imported(mut self) -> Imported {
+        if !self.has_met_format {
+            self.imported.skipped.clear();
+        }
+        self.imported
     }
 }

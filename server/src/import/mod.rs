@@ -3,22 +3,21 @@
 mod capture;
 mod document;
 mod drafts;
+mod file;
 mod unpack;
 
 use std::{
-    fs::File,
+    fmt::Display,
     io::{self, BufRead, BufReader, Cursor, Read},
-    path::Path,
     sync::Arc,
 };
 
 use bytes::Bytes;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ringside_protocol::{ApiError, SessionId};
 
+pub use self::file::import_file;
 use self::{drafts::Drafts, unpack::Unpacked};
 use crate::{
-    blob::file_error,
     error::{bad_request, too_large},
     formats::{
         LogFormat,
@@ -26,7 +25,7 @@ use crate::{
         sniff::{Layout, diagnose, layout, unknown_format},
     },
     log::probe::{HEAD_BYTES, probe},
-    store::Shelf,
+    store::{Importer, Intent, Shelf},
 };
 
 /// One line of a log, or one message or conversation of a document. It is held a few times over.
@@ -36,10 +35,32 @@ const RECORD_BYTES: usize = 32 << 20;
 #[derive(Default)]
 pub struct Imported {
     pub ids: Vec<SessionId>,
+    /// How many transcripts were left out because they had been deleted.
+    pub deleted: usize,
+    /// What to call each conversation that holds no readable message.
+    pub skipped: Vec<String>,
     /// It names the file, the cause, and where the import stopped.
     pub failure: Option<ApiError>,
-    /// Whether the failure is that this is no transcript at all.
-    pub is_foreign: bool,
+    /// Set if the failure is that no transcript was found in the file at all.
+    pub foreign: Option<Foreign>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Foreign {
+    /// It holds nothing, or only an agent's bookkeeping.
+    Empty,
+    /// It is something else.
+    Unknown,
+    /// It is no valid JSON in UTF-8, so there is no telling what it is.
+    Unreadable,
+}
+
+impl Imported {
+    /// A sentence for each conversation that was skipped in the file with this name.
+    pub fn skips(&self, name: impl Display) -> impl Iterator<Item = String> {
+        let skipped = self.skipped.iter();
+        skipped.map(move |it| format!("{name}: {it} holds no readable message, and was skipped."))
+    }
 }
 
 /// Why reading stopped, as the rest of a sentence about the file.
@@ -59,42 +80,25 @@ fn record_too_large() -> io::Error {
     io::Error::other(too_large(format!("a record is larger than {} MiB", RECORD_BYTES >> 20)))
 }
 
-/// Imports a file, with a progress bar if there is a terminal. A file that is unchanged since it was
-/// last imported is not read again.
-pub fn import_file(shelf: &Shelf, path: &Path) -> Imported {
-    let opened = File::open(path).and_then(|file| Ok((file.metadata()?, file)));
-    let (metadata, file) = match opened {
-        Ok(opened) => opened,
-        Err(error) => {
-            return Imported { failure: Some(file_error(path, &error)), ..Imported::default() };
-        }
-    };
-    let version = (path.canonicalize().ok().zip(metadata.modified().ok()))
-        .filter(|_| metadata.is_file())
-        .map(|(path, modified)| format!("{path:?} {} {modified:?}", metadata.len()));
-    if let Some(ids) = version.as_ref().and_then(|version| shelf.receipt(version).ok()?) {
-        return Imported { ids, ..Imported::default() };
-    }
-    let name = path.display().to_string();
-    let style = ProgressStyle::with_template("Importing {msg} {wide_bar} {bytes}/{total_bytes}");
-    let bar = ProgressBar::new(metadata.len())
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        .with_message(file_name(&name).to_owned())
-        .with_finish(ProgressFinish::AndClear);
-    let imported = import(shelf, &name, bar.wrap_read(file));
-    if let Some(version) = version.filter(|_| imported.failure.is_none()) {
-        // Without a receipt, the next import only takes longer.
-        _ = shelf.keep_receipt(&version, imported.ids.clone());
-    }
-    imported
+/// Imports whatever `input` holds, because someone asked. `name` is for messages, and the title of
+/// last resort.
+pub fn import(shelf: &Shelf, name: &str, input: impl Read) -> Imported {
+    import_with(&mut Importer::new(shelf), name, input, Intent::Asked)
 }
 
-/// Imports whatever `input` holds. `name` is for messages, and the title of last resort.
-pub fn import(shelf: &Shelf, name: &str, input: impl Read) -> Imported {
-    let mut drafts = Drafts::new(shelf, file_name(name));
+fn import_with(importer: &mut Importer, name: &str, input: impl Read, intent: Intent) -> Imported {
+    let mut drafts = Drafts::new(importer, file_name(name), intent);
     let stop = read(input, &mut drafts).err();
-    let ids = drafts.into_finished();
-    let is_foreign = matches!(stop, None | Some(Stop::Foreign(_))) && ids.is_empty();
+    let Imported { ids, deleted, skipped, .. } = drafts.into_imported();
+    let gave_nothing = ids.is_empty() && deleted == 0;
+    let foreign = match &stop {
+        _ if !gave_nothing || !skipped.is_empty() => None,
+        None => Some(Foreign::Empty),
+        Some(Stop::Foreign(cause)) if *cause == diagnose(b"") => Some(Foreign::Empty),
+        Some(Stop::Foreign(cause)) if *cause == unknown_format() => Some(Foreign::Unknown),
+        Some(Stop::Foreign(_)) => Some(Foreign::Unreadable),
+        Some(Stop::At { .. }) => None,
+    };
     let kept = match ids.len() {
         0 => "Nothing was imported.".into(),
         count => format!("Complete transcripts before that were imported: {count}."),
@@ -105,10 +109,10 @@ pub fn import(shelf: &Shelf, name: &str, input: impl Read) -> Imported {
             let cause = message.trim_end_matches('.');
             Some(ApiError::new(code, format!("{name} stopped at {place}: {cause}. {kept}")))
         }
-        None if ids.is_empty() => Some(bad_request(format!("{name} holds no messages."))),
+        None if gave_nothing => Some(bad_request(format!("{name} holds no messages."))),
         None => None,
     };
-    Imported { ids, failure, is_foreign }
+    Imported { ids, deleted, skipped, failure, foreign }
 }
 
 fn file_name(path: &str) -> &str {

@@ -9,14 +9,17 @@ use ringside_protocol::{
 use super::{Focus, Library};
 use crate::{
     blob::Deadline,
-    catalog::{Found, Origin},
+    catalog::{Found, Origin, path_id},
     demo,
     error::{Result, bad_request},
-    store::Owner,
+    store::{Listed, Owner},
 };
 
 /// Files looked into for one page of the list.
 const EXAMINED_PER_PAGE: usize = 5 * SESSIONS_PER_PAGE;
+
+/// Starts a cursor once a page has named the store's failure, so that no later page repeats it.
+const STORE_FAILED: &str = "x";
 
 /// A place in the list: what is in focus first, then the newest, then by id.
 type Rank = (Reverse<u8>, Reverse<i64>, SessionId);
@@ -30,8 +33,10 @@ enum Candidate {
 impl Library {
     /// The store's part of the list.
     pub fn list_stored(&self, owner: &Owner, deadline: Deadline) -> Result<Vec<SessionSummary>> {
-        let stored = self.store.shelf(owner).list(deadline)?.into_iter();
-        Ok(stored.map(|(_, summary)| self.with_activity(summary)).collect())
+        let is_named = |id| matches!(&self.focus, Focus::Paths(imported) if imported.contains(&id));
+        let is_listed = |it: &Listed| !it.is_companion() || is_named(it.summary.id.clone());
+        let stored = self.store.shelf(owner).entries(deadline)?.into_iter().filter(is_listed);
+        Ok(stored.map(|listed| self.with_activity(listed.summary)).collect())
     }
 
     /// A page of the list. It never asks the store: `stored` is what came of [`Self::list_stored`].
@@ -41,9 +46,36 @@ impl Library {
         query: &SessionsQuery,
         stored: Result<Vec<SessionSummary>>,
     ) -> Result<SessionList> {
-        let after = query.cursor.as_deref().map(parse_cursor).transpose()?;
+        let cursor = query.cursor.as_deref();
+        let after_failure = cursor.and_then(|cursor| cursor.strip_prefix(STORE_FAILED));
+        let after = after_failure.or(cursor).map(parse_cursor).transpose()?;
+        // Files can be read in place without the store, so its failure is only an entry. No filter
+        // hides that entry: the missing transcripts might have matched.
+        let (stored, failure) = match stored {
+            Ok(stored) => (stored, None),
+            Err(error) if *owner != Owner::Local => return Err(error),
+            Err(error) => (Vec::new(), Some(error.message).filter(|_| after_failure.is_none())),
+        };
+        let room = SESSIONS_PER_PAGE - usize::from(failure.is_some());
         let filter = query.q.as_deref().unwrap_or_default().to_lowercase();
-        let candidates = self.candidates(owner, after.is_none(), stored)?.into_iter();
+        let mut list =
+            self.page(self.candidates(owner, after.is_none(), stored)?, after, &filter, room);
+        if failure.is_some() || after_failure.is_some() {
+            list.cursor = list.cursor.map(|cursor| format!("{STORE_FAILED}{cursor}"));
+        }
+        let title = "Stored transcripts";
+        list.sessions.extend(failure.map(|it| problem_entry("store".into(), title.into(), it)));
+        Ok(list)
+    }
+
+    fn page(
+        &self,
+        candidates: Vec<Candidate>,
+        after: Option<Rank>,
+        filter: &str,
+        room: usize,
+    ) -> SessionList {
+        let candidates = candidates.into_iter();
         let mut ranked: Vec<_> = candidates.map(|it| (self.rank(&it), it)).collect();
         ranked.retain(|(rank, _)| after.as_ref().is_none_or(|after| rank > after));
         ranked.sort_by(|a, b| a.0.cmp(&b.0));
@@ -65,28 +97,24 @@ impl Library {
             }
             // Without a filter, a page goes on until it has something to open.
             let may_stop = !filter.is_empty() || !list.sessions.is_empty();
-            if list.sessions.len() == SESSIONS_PER_PAGE
-                || (examined >= EXAMINED_PER_PAGE && may_stop)
-            {
+            if list.sessions.len() == room || (examined >= EXAMINED_PER_PAGE && may_stop) {
                 let (Reverse(tier), Reverse(updated_at), id) = rank;
                 list.cursor = (ranked.len() > 0).then(|| format!("{tier}.{updated_at}.{id}"));
                 break;
             }
         }
-        Ok(list)
+        list
     }
 
     fn candidates(
         &self,
         owner: &Owner,
         rescan: bool,
-        stored: Result<Vec<SessionSummary>>,
+        mut known: Vec<SessionSummary>,
     ) -> Result<Vec<Candidate>> {
         if *owner != Owner::Local {
-            return Ok(stored?.into_iter().map(Candidate::Known).collect());
+            return Ok(known.into_iter().map(Candidate::Known).collect());
         }
-        // Files can be read in place without the store, so its failure is only an entry.
-        let mut known = stored.unwrap_or_else(|error| vec![store_problem(error.message)]);
         let shows_demo = match self.focus {
             Focus::Everything { has_logs } => {
                 !has_logs && known.iter().all(|summary| summary.problem.is_some())
@@ -98,6 +126,10 @@ impl Library {
             known.extend(demo::summaries()?);
         }
         let scan = if rescan { self.catalog.rescan() } else { self.catalog.scan() };
+        known.extend(scan.unreachable.iter().map(|place| {
+            let title = place.path.file_name().unwrap_or_default().to_string_lossy().into();
+            problem_entry(path_id(&place.path), title, place.message.clone())
+        }));
         let files = scan.files.values().filter(|found| found.origin > Origin::Companion);
         let known = known.into_iter().map(Candidate::Known);
         Ok(known.chain(files.cloned().map(Candidate::File)).collect())
@@ -115,18 +147,20 @@ impl Library {
             Focus::Demo => demo::is_demo(id),
             Focus::Everything { .. } => false,
         };
-        let is_workspace = matches!(candidate, Candidate::Known(summary) if summary.workspace);
-        let tier = if self.workspaces_first && is_workspace { 2 } else { in_focus.into() };
+        let is_steered = matches!(candidate, Candidate::Known(it) if self.workspaces.is_local(it));
+        let tier = if is_steered { 2 } else { in_focus.into() };
         (Reverse(tier), Reverse(updated_at), id.clone())
     }
 }
 
-fn store_problem(message: String) -> SessionSummary {
+/// An entry that stands for something that cannot be opened.
+pub fn problem_entry(id: SessionId, title: String, message: String) -> SessionSummary {
     SessionSummary {
-        id: "store".into(),
-        title: "Stored transcripts".into(),
+        id,
+        title,
         updated_at: 0,
         project: None,
+        cwd: None,
         bytes: None,
         parent: None,
         problem: Some(message),

@@ -11,6 +11,7 @@ use std::{
 
 use ringside_protocol::{SessionId, SessionSummary};
 
+pub use self::list::problem_entry;
 use crate::{
     blob::Deadline,
     catalog::{Catalog, Found},
@@ -25,8 +26,6 @@ pub struct Library {
     pub catalog: Catalog,
     pub store: Store,
     pub focus: Focus,
-    /// Whether workspaces come before all else, as when the server was started with agents.
-    pub workspaces_first: bool,
     pub workspaces: Workspaces,
     demo_capture: OnceLock<Result<Stored>>,
 }
@@ -55,7 +54,6 @@ impl Library {
             catalog,
             store,
             focus,
-            workspaces_first: false,
             workspaces: Workspaces::default(),
             demo_capture: OnceLock::new(),
         }
@@ -105,8 +103,14 @@ impl Library {
     /// The transcript that `source` calls `name`.
     pub fn relative(&self, source: &Source, name: &str) -> Option<SessionId> {
         match source {
-            Source::File(found) => self.catalog.scan().relative(found, name),
-            Source::Demo | Source::Stored(_) => None,
+            Source::File(found) => self.catalog.relative(found, name),
+            Source::Stored(stored) => {
+                // A log that had to be imported may have subagents that are read in place.
+                let file = self.catalog.source_of(stored.id());
+                let in_place = file.and_then(|file| self.catalog.relative(&file, name));
+                in_place.or_else(|| stored.subagent(name))
+            }
+            Source::Demo => None,
         }
     }
 

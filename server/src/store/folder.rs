@@ -1,10 +1,15 @@
 //! The folder of a store on disk, which may not be made yet, or may have gone with its disk.
 
 use std::{
-    fs::DirBuilder,
+    fs::{self, DirBuilder, File},
+    io,
     path::PathBuf,
     sync::atomic::{AtomicBool, Ordering::SeqCst},
+    time::Duration,
 };
+
+use object_store::path::Path;
+use walkdir::WalkDir;
 
 use crate::{
     blob::file_error,
@@ -15,7 +20,7 @@ use crate::{
 pub const MARKER: &str = "v1/store";
 
 pub struct Folder {
-    path: PathBuf,
+    pub path: PathBuf,
     was_made: AtomicBool,
 }
 
@@ -48,5 +53,30 @@ impl Folder {
             .recursive(true)
             .create(self.path.join("v1"))
             .map_err(|it| file_error(&self.path, &it))
+    }
+
+    /// Waits until no other writer, in any process, is creating a file. That lasts until the result
+    /// is dropped.
+    pub fn lock_creation(&self) -> io::Result<File> {
+        let locks = self.path.join("locks");
+        fs::create_dir_all(&locks)?;
+        let file = File::options().create(true).append(true).open(locks.join("creation"))?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    /// object_store writes `NAME#1` and then moves it into place, so a kill leaves that file behind.
+    pub fn remove_temporary_files(&self, under: &Path, older_than: Duration) {
+        for entry in WalkDir::new(self.path.join(under.as_ref())).into_iter().flatten() {
+            let suffix = entry.file_name().to_str().and_then(|name| name.rsplit_once('#'));
+            let age = || entry.path().metadata().ok()?.modified().ok()?.elapsed().ok();
+            if suffix.is_some_and(|(_, number)| number.parse::<u64>().is_ok())
+                && age().unwrap_or_default() >= older_than
+                && let Err(error) = fs::remove_file(entry.path())
+                && error.kind() != io::ErrorKind::NotFound
+            {
+                tracing::warn!("A temporary file stays. {}", file_error(entry.path(), &error));
+            }
+        }
     }
 }

@@ -1,21 +1,22 @@
 //! Opening the store that `--data` names.
 
-use std::{env, path::PathBuf, sync::Arc};
+use std::{env, path::PathBuf, sync::Arc, time::Duration};
 
 use object_store::{
-    RetryConfig,
-    aws::{AmazonS3, AmazonS3Builder},
-    local::LocalFileSystem,
-    memory::InMemory,
-    path::Path,
-    prefix::PrefixStore,
+    BackoffConfig, RetryConfig, aws::AmazonS3Builder, local::LocalFileSystem, memory::InMemory,
+    path::Path, prefix::PrefixStore,
 };
 
 use super::{Folder, Store};
 use crate::{
     blob::Deadline,
     error::{Result, unavailable},
+    text::printable,
 };
+
+/// A request that has failed for this long is given up, so that whoever waits for it is told.
+const RETRY_TIME: Duration = Duration::from_secs(10);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 impl Store {
     /// A folder, which need not exist yet, or `s3://BUCKET/PREFIX`. With neither, memory.
@@ -31,7 +32,7 @@ impl Store {
         opened.map_err(|cause| {
             let (location, cause) = (location.display(), cause.to_string());
             let cause = cause.trim_end_matches('.');
-            unavailable(format!("The store at {location} cannot be used: {cause}."))
+            unavailable(printable(&format!("The store at {location} cannot be used: {cause}.")))
         })
     }
 
@@ -47,10 +48,21 @@ impl Store {
 
     fn in_bucket(address: &str) -> Result<Self, Box<dyn std::error::Error>> {
         let (name, prefix) = address.split_once('/').unwrap_or((address, ""));
-        let store =
-            Self::new(Arc::new(PrefixStore::new(bucket(name)?, Path::parse(prefix)?)), None);
-        // A wrong key or address should stop the start, not the first reader.
-        store.list(&"v1".into(), Deadline::start())?;
+        let (bucket, prefix) = (bucket(name)?, Path::parse(prefix)?);
+        let client = |retry| {
+            let client = bucket.clone().with_retry(retry).build();
+            client.map(|client| Arc::new(PrefixStore::new(client, prefix.clone())))
+        };
+        let once = client(RetryConfig { max_retries: 0, ..RetryConfig::default() })?;
+        let backoff = BackoffConfig { max_backoff: LONGEST_PAUSE, ..BackoffConfig::default() };
+        let retry = RetryConfig { backoff, retry_timeout: RETRY_TIME, ..RetryConfig::default() };
+        let store = Self::with_retries(once, client(retry)?, None);
+        // A wrong key or address should stop the start, not the first reader. One 503 should not.
+        let (root, deadline) = (Path::from("v1"), Deadline::start());
+        store.list(&root, deadline).map(drop).or_else(|first| {
+            let again = store.0.retrying.list_with_delimiter(Some(&root));
+            store.wait(deadline, again).map(drop).map_err(|_| first)
+        })?;
         Ok(store)
     }
 }
@@ -63,7 +75,7 @@ fn resolve(path: PathBuf) -> PathBuf {
     })
 }
 
-fn bucket(name: &str) -> Result<AmazonS3, Box<dyn std::error::Error>> {
+fn bucket(name: &str) -> Result<AmazonS3Builder, Box<dyn std::error::Error>> {
     let setting =
         |names: &[&str]| names.iter().find_map(|it| env::var(it).ok().filter(|it| !it.is_empty()));
     // Without keys, the client would go looking for them at a cloud's metadata address.
@@ -72,8 +84,7 @@ fn bucket(name: &str) -> Result<AmazonS3, Box<dyn std::error::Error>> {
     let mut builder = AmazonS3Builder::new()
         .with_bucket_name(name)
         .with_access_key_id(key)
-        .with_secret_access_key(secret)
-        .with_retry(RetryConfig { max_retries: 0, ..RetryConfig::default() });
+        .with_secret_access_key(secret);
     if let Some(token) = setting(&["AWS_SESSION_TOKEN"]) {
         builder = builder.with_token(token);
     }
@@ -93,5 +104,5 @@ fn bucket(name: &str) -> Result<AmazonS3, Box<dyn std::error::Error>> {
     let provider = rustls::crypto::ring::default_provider();
     // It fails only if a provider is installed already.
     _ = provider.install_default();
-    Ok(builder.build()?)
+    Ok(builder)
 }

@@ -2,14 +2,24 @@
 //!
 //! It asks nothing of its backend but whole, atomic, create-only writes. All of it blocks.
 
+mod adoption;
 mod folder;
+mod importer;
 mod journal;
+mod lease;
+mod lineage;
 mod location;
+mod put;
+mod receipts;
+mod revisions;
+mod rows;
 mod segments;
 mod shelf;
 mod stored;
+mod sweep;
 #[cfg(test)]
 mod tests;
+mod update;
 mod users;
 mod workspace;
 mod writer;
@@ -17,6 +27,7 @@ mod writer;
 use std::{
     collections::HashMap,
     sync::{Arc, Mutex},
+    time::Duration,
 };
 
 use bytes::Bytes;
@@ -27,10 +38,13 @@ use tokio::runtime::Handle;
 
 use self::folder::{Folder, MARKER};
 pub use self::{
+    importer::{Finished, Importer, Intent},
     journal::{Commit, Journal},
-    shelf::{Shelf, is_stored_id},
+    lease::Lease,
+    receipts::Receipt,
+    shelf::{Listed, Shelf, is_stored_id},
     stored::Stored,
-    users::Owner,
+    users::{BrowserKey, BrowserRecord, Owner},
     workspace::NewWorkspace,
     writer::Writer,
 };
@@ -45,17 +59,26 @@ use crate::{
 /// Small objects fetched at once, which hides a bucket's latency.
 const CONCURRENT_READS: usize = 32;
 
+tokio::task_local! {
+    /// Set by [`Store::wait`] for the requests that it waits for.
+    static MAY_RETRY: bool;
+}
+
 #[derive(Clone)]
 pub struct Store(Arc<Backend>);
 
 struct Backend {
     objects: Arc<dyn ObjectStore>,
+    /// The same objects, through a client that retries.
+    retrying: Arc<dyn ObjectStore>,
     /// For a store on disk.
     folder: Option<Folder>,
     runtime: Handle,
     long_lines: LongLines,
     /// The small objects that lists are made from, each with the listing that it was read under.
     listed: Mutex<HashMap<Path, (ObjectMeta, Bytes)>>,
+    /// By the first batch of an updated import, the latest revision that this process has met.
+    known_revisions: Mutex<HashMap<String, u64>>,
 }
 
 /// A small JSON object, which starts with its format's version.
@@ -79,21 +102,40 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 
 impl Store {
     fn new(objects: Arc<dyn ObjectStore>, folder: Option<Folder>) -> Self {
+        Self::with_retries(objects.clone(), objects, folder)
+    }
+
+    fn with_retries(
+        objects: Arc<dyn ObjectStore>,
+        retrying: Arc<dyn ObjectStore>,
+        folder: Option<Folder>,
+    ) -> Self {
         Self(Arc::new(Backend {
             objects,
+            retrying,
             folder,
             runtime: Handle::current(),
             long_lines: LongLines::default(),
             listed: Mutex::default(),
+            known_revisions: Mutex::default(),
         }))
     }
 
+    /// The client for a request that is made within [`Self::wait`].
+    fn objects(&self) -> &dyn ObjectStore {
+        let may_retry = MAY_RETRY.try_with(|&may| may).unwrap_or(false);
+        if may_retry { &*self.0.retrying } else { &*self.0.objects }
+    }
+
+    /// Work without a deadline retries: every write, and the reads of an import or export. A reader
+    /// at a screen hears of a failure at once.
     fn wait<T>(
         &self,
         deadline: Deadline,
         work: impl Future<Output = Result<T, Error>>,
     ) -> Result<T> {
         let time = deadline.remaining().map_err(|_| store_timeout())?;
+        let work = MAY_RETRY.scope(time == Duration::MAX, work);
         let finished = self.0.runtime.block_on(async { tokio::time::timeout(time, work).await });
         // Without its folder, every object would seem to be missing and every write to have worked.
         self.0.folder.as_ref().map(Folder::is_made).transpose()?;
@@ -103,7 +145,7 @@ impl Store {
     }
 
     async fn fetch(&self, path: &Path) -> Result<Option<Bytes>, Error> {
-        unless_missing(async { self.0.objects.get(path).await?.bytes().await }.await)
+        unless_missing(async { self.objects().get(path).await?.bytes().await }.await)
     }
 
     fn get<T: DeserializeOwned>(&self, path: &Path, deadline: Deadline) -> Result<Option<T>> {
@@ -112,7 +154,8 @@ impl Store {
 
     /// The objects directly in `folder`, and the folders in it.
     fn list(&self, folder: &Path, deadline: Deadline) -> Result<(Vec<ObjectMeta>, Vec<Path>)> {
-        let listing = self.wait(deadline, self.0.objects.list_with_delimiter(Some(folder)))?;
+        let listing =
+            self.wait(deadline, async { self.objects().list_with_delimiter(Some(folder)).await })?;
         Ok((listing.objects, listing.common_prefixes))
     }
 
@@ -138,19 +181,10 @@ impl Store {
         Ok(all)
     }
 
-    /// Writes an object, durably. False if the mode is to create it and it exists.
+    /// Writes an object, durably. False if the mode is to create it and another is there.
     fn put(&self, path: &Path, bytes: Bytes, mode: PutMode) -> Result<bool> {
         self.prepare()?;
-        self.put_unprepared(path, bytes, mode)
-    }
-
-    fn put_unprepared(&self, path: &Path, bytes: Bytes, mode: PutMode) -> Result<bool> {
-        self.wait(Deadline::NEVER, async {
-            match self.0.objects.put_opts(path, bytes.into(), mode.into()).await {
-                Err(Error::AlreadyExists { .. }) => Ok(false),
-                written => written.map(|_| true),
-            }
-        })
+        self.write(path, &bytes, &mode)
     }
 
     /// Nothing is made on disk until there is something to keep.
@@ -159,19 +193,23 @@ impl Store {
             && !folder.is_made()?
         {
             folder.make()?;
-            self.put_unprepared(&MARKER.into(), encode(serde_json::Map::new()), PutMode::Create)?;
+            self.write(&MARKER.into(), &encode(serde_json::Map::new()), &PutMode::Create)?;
         }
         Ok(())
     }
 
     /// Deletes objects, whether or not they are still there.
     fn delete(&self, paths: Vec<Path>) -> Result<()> {
-        let deleted = self.0.objects.delete_stream(stream::iter(paths).map(Ok).boxed());
+        let deleted = self.0.retrying.delete_stream(stream::iter(paths).map(Ok).boxed());
         self.wait(Deadline::NEVER, deleted.map(unless_missing).try_for_each(async |_| Ok(())))
     }
 
     fn delete_folder(&self, folder: &Path) -> Result<()> {
         let (objects, folders) = self.list(folder, Deadline::NEVER)?;
+        if let Some(on_disk) = &self.0.folder {
+            // No listing shows them, and they hold a part of what is being deleted.
+            on_disk.remove_temporary_files(folder, Duration::ZERO);
+        }
         folders.iter().try_for_each(|folder| self.delete_folder(folder))?;
         self.delete(objects.into_iter().map(|meta| meta.location).collect())
     }

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use bytes::Bytes;
 use object_store::{ObjectStoreExt, path::Path};
-use ringside_protocol::RawRow;
+use ringside_protocol::{ApiError, RawRow};
 
 use super::{Store, unless_missing};
 use crate::{
@@ -22,6 +22,11 @@ pub fn segment_path(folder: &Path, index: u64) -> Path {
     folder.clone().join(format!("{index:010}.rows"))
 }
 
+pub fn missing_segment() -> ApiError {
+    unavailable("A segment is missing from the store.")
+}
+
+/// The segments of one batch.
 pub struct Segments {
     pub store: Store,
     pub folder: Path,
@@ -41,8 +46,8 @@ impl Segments {
     fn entries(&self, path: Path, pattern: Option<&Pattern>) -> Result<Vec<Entry>> {
         let Self { store, deadline, .. } = self;
         let found =
-            store.wait(*deadline, async { unless_missing(store.0.objects.get(&path).await) })?;
-        let found = found.ok_or_else(|| unavailable("A segment is missing from the store."))?;
+            store.wait(*deadline, async { unless_missing(store.objects().get(&path).await) })?;
+        let found = found.ok_or_else(missing_segment)?;
         let size = found.meta.size;
         if size > self.held_bytes {
             drop(found);
@@ -81,6 +86,42 @@ impl Transcript for Segments {
     }
 }
 
+/// An import: the segments of its first batch, then those of each update.
+pub struct Batches(pub Vec<Segments>);
+
+impl Batches {
+    fn count(&self) -> u64 {
+        self.0.iter().map(|batch| batch.count).sum()
+    }
+
+    fn object(&self, key: Option<&str>, pattern: Option<&Pattern>) -> Result<Object> {
+        let index = numbered_index(key, self.count())?;
+        let mut within = index;
+        for batch in &self.0 {
+            if within < batch.count {
+                let entries = batch.entries(segment_path(&batch.folder, within), pattern)?;
+                return Ok(Object { entries, ..Object::numbered(index, self.count()) });
+            }
+            within -= batch.count;
+        }
+        Err(no_object())
+    }
+}
+
+impl Transcript for Batches {
+    fn read(&self, key: Option<&str>) -> Result<Object> {
+        self.object(key, None)
+    }
+
+    fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {
+        self.object(key, Some(pattern))
+    }
+
+    fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {
+        locate_numbered(self, self.count(), fraction)
+    }
+}
+
 /// A segment that is too large to hold, because one of its rows is.
 struct Remote {
     store: Store,
@@ -96,8 +137,8 @@ impl Blob for Remote {
 
     fn read(&self, range: Range<u64>) -> Result<Bytes> {
         let length = range.end - range.start;
-        let bytes =
-            self.store.wait(self.deadline, self.store.0.objects.get_range(&self.path, range))?;
+        let read = async { self.store.objects().get_range(&self.path, range).await };
+        let bytes = self.store.wait(self.deadline, read)?;
         if bytes.len() as u64 == length { Ok(bytes) } else { Err(no_object()) }
     }
 

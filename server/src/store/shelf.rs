@@ -1,17 +1,20 @@
 //! One owner's transcripts. Every path here starts with the owner, so no other's can be named.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use object_store::{PutMode, path::Path};
+use bytes::Bytes;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use object_store::{Error, path::Path};
 use ringside_protocol::{SessionId, SessionSummary};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{NewWorkspace, Owner, Store, Stored, decode, encode, stored::checked_title};
+use super::{
+    CONCURRENT_READS, NewWorkspace, Owner, Store, Stored, decode, lineage::Lineage,
+    revisions::Revision, stored::checked_title,
+};
 use crate::{blob::Deadline, error::Result, hex::digest};
 
 const ID_DIGITS: usize = 24;
-/// Segments that nothing has claimed after this long were left by a writer that was killed.
-const ABANDONED_AFTER_SECONDS: i64 = 7 * 24 * 3600;
 
 /// Makes a transcript exist. It is written last and never changes.
 #[derive(Clone, Serialize, Deserialize)]
@@ -28,19 +31,36 @@ pub(super) struct Manifest {
 }
 
 /// What the segments hold. A reader refuses a kind that it does not know.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(super) enum Body {
-    /// Raw rows, in a number of segments that is final.
-    Rows { segments: u64 },
+    /// Raw rows. Revisions may add more.
+    Rows {
+        segments: u64,
+        #[serde(default)]
+        lineage: Option<Lineage>,
+    },
     /// A journal of events, which goes on growing.
     Workspace,
 }
 
-/// The transcripts that one version of a file gave.
-#[derive(Serialize, Deserialize)]
-struct Receipt {
-    ids: Vec<SessionId>,
+/// A transcript as the list knows it.
+pub struct Listed {
+    pub stored: Stored,
+    pub summary: SessionSummary,
+    /// Of an import. It may be behind the latest.
+    pub(super) revision: Option<Revision>,
+}
+
+impl Listed {
+    fn lineage(&self) -> Option<&Lineage> {
+        self.revision.as_ref()?.lineage.as_ref()
+    }
+
+    /// Whether it is a subagent's, to be reached through the call in its parent.
+    pub fn is_companion(&self) -> bool {
+        self.summary.parent.is_some() && self.lineage().is_some_and(|it| it.is_subagent)
+    }
 }
 
 #[derive(Clone)]
@@ -62,11 +82,11 @@ impl Store {
 }
 
 impl Shelf {
-    pub(super) fn id_for(&self, content_hash: &[u8]) -> SessionId {
+    pub fn id_for(&self, content_hash: &[u8]) -> SessionId {
         digest(&[self.root.as_bytes(), content_hash].concat(), ID_DIGITS).into()
     }
 
-    fn path(&self, rest: &str) -> Path {
+    pub(super) fn path(&self, rest: &str) -> Path {
         format!("{}/{rest}", self.root).into()
     }
 
@@ -82,24 +102,34 @@ impl Shelf {
         self.path(&format!("transcripts/{id}.head"))
     }
 
+    pub(super) fn folder_path(&self, id: &SessionId) -> Path {
+        self.path(&format!("transcripts/{id}.folder"))
+    }
+
     pub(super) fn batch_path(&self, batch: &str) -> Path {
         self.path("segments").join(batch)
     }
 
-    pub(super) fn receipt_path(&self, version: &str) -> Path {
-        self.path(&format!("receipts/{}.receipt", digest(version.as_bytes(), 32)))
+    pub(super) fn latest_path(&self, id: &SessionId) -> Path {
+        self.path(&format!("transcripts/{id}.latest"))
     }
 
     pub fn find(&self, id: &SessionId, deadline: Deadline) -> Result<Option<Stored>> {
-        if !is_stored_id(id) {
-            return Ok(None);
-        }
-        let manifest = self.store.wait(deadline, self.store.fetch(&self.manifest_path(id)))?;
+        if is_stored_id(id) { self.store.wait(deadline, self.fetch(id)) } else { Ok(None) }
+    }
+
+    pub(super) async fn fetch(&self, id: &SessionId) -> Result<Option<Stored>, Error> {
+        let manifest = self.store.fetch(&self.manifest_path(id)).await?;
         Ok(manifest.map(|bytes| self.stored(id.clone(), &bytes)))
     }
 
     fn stored(&self, id: SessionId, manifest: &[u8]) -> Stored {
-        Stored { shelf: self.clone(), id, manifest: decode(manifest) }
+        Stored {
+            shelf: self.clone(),
+            id,
+            manifest: decode(manifest),
+            subagents: Default::default(),
+        }
     }
 
     /// An empty title leaves it to the first prompt.
@@ -110,15 +140,27 @@ impl Shelf {
 
     /// Every transcript with its summary, in no order.
     pub fn list(&self, deadline: Deadline) -> Result<Vec<(Stored, SessionSummary)>> {
+        Ok(self.entries(deadline)?.into_iter().map(|it| (it.stored, it.summary)).collect())
+    }
+
+    /// Like [`Self::list`], with all that the list knows.
+    pub fn entries(&self, deadline: Deadline) -> Result<Vec<Listed>> {
         let objects = self.store.read_all(&self.path("transcripts"), deadline)?;
         let listed = objects.iter().filter_map(|(path, manifest)| {
             let stored = self.stored(manifest_id(path)?, manifest);
-            let title = objects.get(&self.title_path(&stored.id)).and_then(|it| decode(it).ok());
-            let head = objects.get(&self.head_path(&stored.id)).and_then(|it| decode(it).ok());
-            let summary = stored.summary_with(title, head);
-            Some((stored, summary))
+            let id = &stored.id;
+            let revision = stored.listed_revision(optional(&objects, &self.latest_path(id)));
+            let summary = stored.summary_with(
+                optional(&objects, &self.title_path(id)),
+                optional(&objects, &self.head_path(id)),
+                optional(&objects, &self.folder_path(id)),
+                revision.as_ref(),
+            );
+            Some(Listed { stored, summary, revision })
         });
-        Ok(listed.collect())
+        let mut listed: Vec<_> = listed.collect();
+        link_parents(&mut listed);
+        Ok(listed)
     }
 
     /// The summaries of these transcripts, in this order and each once.
@@ -128,35 +170,35 @@ impl Shelf {
         Ok(ids.iter().filter_map(|id| all.remove(id)).collect())
     }
 
-    /// What this version of a file was imported as, if all of that is still here.
-    pub fn receipt(&self, version: &str) -> Result<Option<Vec<SessionId>>> {
-        let receipt = self.store.get(&self.receipt_path(version), Deadline::NEVER).ok().flatten();
-        let Some(Receipt { ids }) = receipt else { return Ok(None) };
-        let (objects, _) = self.store.list(&self.path("transcripts"), Deadline::NEVER)?;
-        let here: HashSet<_> =
-            objects.iter().filter_map(|meta| manifest_id(&meta.location)).collect();
-        Ok(ids.iter().all(|id| here.contains(id)).then_some(ids))
+    /// The ids that are here, and those that are not.
+    pub fn partition_by_presence(
+        &self,
+        ids: Vec<SessionId>,
+    ) -> Result<(Vec<SessionId>, Vec<SessionId>)> {
+        let is_here = async |id: &SessionId| Ok(self.fetch(id).await?.is_some());
+        let checks = stream::iter(&ids).map(is_here).buffered(CONCURRENT_READS);
+        let mut are_here =
+            self.store.wait(Deadline::NEVER, checks.try_collect::<Vec<_>>())?.into_iter();
+        Ok(ids.into_iter().partition(|_| are_here.next() == Some(true)))
     }
+}
 
-    pub fn keep_receipt(&self, version: &str, ids: Vec<SessionId>) -> Result<()> {
-        self.store.put(&self.receipt_path(version), encode(Receipt { ids }), PutMode::Overwrite)?;
-        Ok(())
+/// An object beside a manifest. If it is damaged, the transcript is listed without it.
+fn optional<T: DeserializeOwned>(objects: &HashMap<Path, Bytes>, path: &Path) -> Option<T> {
+    let decoded = decode(objects.get(path)?);
+    decoded.inspect_err(|error| tracing::warn!("The list leaves out {path}. {error}")).ok()
+}
+
+fn link_parents(all: &mut [Listed]) {
+    let mut named = HashMap::new();
+    // A transcript's own id wins over another's file name.
+    for name in [Lineage::file, Lineage::identity] {
+        named
+            .extend(all.iter().filter_map(|it| Some((name(it.lineage()?)?, it.stored.id.clone()))));
     }
-
-    /// Deletes what killed writers left behind. `now` is in seconds since the Unix epoch.
-    pub fn sweep(&self, now: i64) -> Result<()> {
-        let (_, mut batches) = self.store.list(&self.path("segments"), Deadline::NEVER)?;
-        let began = |batch: &Path| batch.filename()?.split_once('-')?.0.parse::<i64>().ok();
-        batches.retain(|batch| began(batch).is_some_and(|at| at < now - ABANDONED_AFTER_SECONDS));
-        if batches.is_empty() {
-            return Ok(());
-        }
-        // A manifest that cannot be read may claim any of them, so then none goes.
-        let claim = |(stored, _): (Stored, _)| Ok(self.batch_path(&stored.manifest?.batch));
-        let claims: Result<HashSet<_>> =
-            self.list(Deadline::NEVER)?.into_iter().map(claim).collect();
-        batches.retain(|batch| claims.as_ref().is_ok_and(|claims| !claims.contains(batch)));
-        batches.iter().try_for_each(|batch| self.store.delete_folder(batch))
+    for listed in all {
+        let parent = listed.lineage().and_then(Lineage::parent).and_then(|it| named.get(&it));
+        listed.summary.parent = parent.filter(|&parent| *parent != listed.stored.id).cloned();
     }
 }
 

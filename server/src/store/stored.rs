@@ -1,18 +1,24 @@
 //! One transcript in the store.
 
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
+
 use object_store::PutMode;
 use ringside_protocol::{SessionId, SessionSummary, limits::OBJECT_BYTES};
 use serde::{Deserialize, Serialize};
 
 use super::{
     Owner, Shelf, encode,
-    segments::Segments,
-    shelf::{Body, Manifest},
-    workspace::Head,
+    revisions::{Part, Revision},
+    segments::{Batches, Segments},
+    shelf::Manifest,
+    workspace::{Head, WorkingFolder},
 };
 use crate::{
     blob::Deadline,
-    error::{Result, bad_request},
+    error::{Result, bad_request, unavailable},
     formats::TITLE_BYTES,
     text::one_line,
     transcript::{Transcript, is_recent},
@@ -35,6 +41,8 @@ pub struct Stored {
     pub(super) shelf: Shelf,
     pub(super) id: SessionId,
     pub(super) manifest: Result<Manifest>,
+    /// The subagents that have been looked up, by what its calls name them.
+    pub(super) subagents: Arc<Mutex<HashMap<String, Option<SessionId>>>>,
 }
 
 impl Stored {
@@ -53,27 +61,49 @@ impl Stored {
         Self { id, ..self }
     }
 
-    /// Opens an import. A workspace is opened through its journal.
+    /// Opens an import, as it is now. A workspace is opened through its journal.
     pub fn open(&self, deadline: Deadline) -> Result<Box<dyn Transcript>> {
-        let Manifest { batch, body: Body::Rows { segments: count }, .. } = self.manifest.clone()?
-        else {
-            return Err(bad_request("This transcript is a workspace."));
+        let open = |Part { batch, segments: count }| {
+            let (store, folder) = (self.shelf.store.clone(), self.shelf.batch_path(&batch));
+            Segments { store, folder, count, held_bytes: OBJECT_BYTES as u64, deadline }
         };
-        let (store, folder) = (self.shelf.store.clone(), self.shelf.batch_path(&batch));
-        Ok(Box::new(Segments { store, folder, count, held_bytes: OBJECT_BYTES as u64, deadline }))
+        Ok(Box::new(Batches(self.revision(deadline)?.parts.into_iter().map(open).collect())))
+    }
+
+    fn is_import(&self) -> bool {
+        self.manifest.is_ok() && !self.is_workspace()
     }
 
     pub fn summary(&self, deadline: Deadline) -> Result<SessionSummary> {
         let Self { shelf, id, .. } = self;
         let title = shelf.store.get(&shelf.title_path(id), deadline)?;
-        Ok(self.summary_with(title, shelf.store.get(&shelf.head_path(id), deadline)?))
+        if !self.is_import() {
+            let head = shelf.store.get(&shelf.head_path(id), deadline)?;
+            let folder = shelf.store.get(&shelf.folder_path(id), deadline)?;
+            return Ok(self.summary_with(title, head, folder, None));
+        }
+        let revision = self.revision(deadline)?;
+        let parent = revision.lineage.as_ref().and_then(|lineage| lineage.parent());
+        let parent = parent.map(|name| shelf.named(name, deadline)).transpose()?.flatten();
+        Ok(SessionSummary {
+            parent: parent.map(|parent| parent.id).filter(|parent| parent != id),
+            ..self.summary_with(title, None, None, Some(&revision))
+        })
     }
 
-    pub(super) fn summary_with(&self, chosen: Option<Title>, head: Option<Head>) -> SessionSummary {
+    pub(super) fn summary_with(
+        &self,
+        chosen: Option<Title>,
+        head: Option<Head>,
+        folder: Option<WorkingFolder>,
+        revision: Option<&Revision>,
+    ) -> SessionSummary {
         let manifest = self.manifest.as_ref().ok();
         let (changed_at, first_prompt) =
             head.map(|head| (head.updated_at, head.first_prompt)).unzip();
-        let given = manifest.map(|it| it.title.clone()).filter(|title| !title.is_empty());
+        let given = revision.map(|it| &it.title).or(manifest.map(|it| &it.title));
+        let given = given.filter(|title| !title.is_empty()).cloned();
+        let stored_at = revision.map(|it| it.updated_at).or(manifest.map(|it| it.updated_at));
         let title = chosen.map(|it| it.title).or(given).or(first_prompt.flatten());
         let workspace = self.is_workspace();
         SessionSummary {
@@ -81,9 +111,10 @@ impl Stored {
             title: title.unwrap_or_else(|| {
                 if workspace { "New workspace".into() } else { self.id.to_string() }
             }),
-            updated_at: changed_at.or(manifest.map(|it| it.updated_at)).unwrap_or(0),
-            project: manifest.and_then(|it| it.project.clone()),
-            bytes: manifest.map(|it| it.bytes).filter(|_| !workspace),
+            updated_at: changed_at.or(stored_at).unwrap_or(0),
+            project: folder.as_ref().map(WorkingFolder::name).or_else(|| revision?.project.clone()),
+            cwd: folder.map(|it| it.path),
+            bytes: revision.map(|it| it.bytes),
             parent: None,
             problem: self.manifest.as_ref().err().map(ToString::to_string),
             stored: true,
@@ -99,11 +130,36 @@ impl Stored {
         self.summary(Deadline::NEVER)
     }
 
-    /// The manifest goes first, so the transcript is never listed without its rows.
+    /// The manifest goes before the rows, so the transcript is never listed without them.
     pub fn delete(&self) -> Result<()> {
-        let Self { shelf, id, manifest } = self;
+        let Self { shelf, id, manifest, .. } = self;
+        let revision = match self.is_import().then(|| self.revision(Deadline::NEVER)).transpose() {
+            Ok(revision) => revision,
+            Err(error) => {
+                tracing::warn!(
+                    "Rows that updates added to {id} stay until they are swept. {error}"
+                );
+                self.first_revision().ok()
+            }
+        };
+        let lineage = revision.as_ref().and_then(|it| it.lineage.as_ref());
+        let remember = || {
+            let own = lineage.and_then(|it| it.identity()).map(|name| shelf.id_from(&name));
+            // A capture is remembered from its import on, and no file brings other workspaces back.
+            if self.is_workspace() { Ok(()) } else { shelf.remember(own.as_ref().unwrap_or(id)) }
+        };
+        let remembered = remember();
         shelf.store.delete(vec![shelf.manifest_path(id)])?;
-        shelf.store.delete(vec![shelf.title_path(id), shelf.head_path(id)])?;
-        manifest.iter().try_for_each(|it| shelf.store.delete_folder(&shelf.batch_path(&it.batch)))
+        let beside = [Shelf::title_path, Shelf::head_path, Shelf::folder_path, Shelf::latest_path];
+        shelf.store.delete(beside.map(|path| path(shelf, id)).into())?;
+        lineage.map(|lineage| shelf.remove_aliases(lineage, id)).transpose()?;
+        let added = revision.iter().flat_map(|it| it.batches().skip(1));
+        for batch in added.chain(manifest.iter().map(|it| &*it.batch)) {
+            shelf.store.delete_folder(&shelf.batch_path(batch))?;
+        }
+        // A disk that was full has room now.
+        remembered.or_else(|_| remember()).map_err(|error| {
+            unavailable(format!("It is deleted, but may return from its file. {error}"))
+        })
     }
 }

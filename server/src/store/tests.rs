@@ -20,7 +20,7 @@ use ringside_protocol::{ErrorBody, ErrorCode, Prompt, SessionId};
 use tokio::runtime::Runtime;
 use tower::ServiceExt;
 
-use super::{Owner, Shelf, Store};
+use super::{Folder, Owner, Shelf, Store};
 use crate::{blob::Deadline, http, import::import, live::Capture, startup};
 
 #[derive(Debug, Default)]
@@ -34,6 +34,7 @@ struct Rigged {
     writes: AtomicUsize,
     /// If not zero, the number of writes after which the disk is full.
     room: AtomicUsize,
+    lacks_hard_links: AtomicBool,
 }
 
 impl Rigged {
@@ -75,6 +76,10 @@ impl ObjectStore for Rigged {
         }
         if (1..=self.writes.load(SeqCst)).contains(&self.room.load(SeqCst)) {
             let source = io::Error::from(io::ErrorKind::StorageFull).into();
+            return Err(Error::Generic { store: "rigged", source });
+        }
+        if options.mode == PutMode::Create && self.lacks_hard_links.load(SeqCst) {
+            let source = io::Error::from(io::ErrorKind::PermissionDenied).into();
             return Err(Error::Generic { store: "rigged", source });
         }
         self.writes.fetch_add(1, SeqCst);
@@ -142,6 +147,16 @@ impl Bench {
         import(&self.shelf, "log", log.as_bytes()).ids.pop()
     }
 
+    /// Imports a version of the one session that has an id.
+    fn import_session(&self, rows: usize) -> Option<SessionId> {
+        let line = |n| {
+            format!(
+                "{{\"type\":\"user\",\"sessionId\":\"s\",\"message\":{{\"content\":\"{n}\"}}}}\n"
+            )
+        };
+        import(&self.shelf, "s", (0..rows).map(line).collect::<String>().as_bytes()).ids.pop()
+    }
+
     /// The number of rows in each listed transcript, every segment of which must be readable.
     fn listed(&self) -> Vec<usize> {
         let count = |(stored, _): (super::Stored, _)| {
@@ -163,7 +178,10 @@ impl Bench {
 
     fn page(&self, id: &SessionId) -> Result<(), ErrorCode> {
         let library = startup::browse(self.shelf.store.clone(), Vec::new());
-        let app = http::App::new(library, Vec::new()).unwrap();
+        let app = {
+            let _context = self.runtime.enter();
+            http::App::new(library, Store::open(None).unwrap(), Vec::new()).unwrap()
+        };
         let request = Request::get(format!("/api/sessions/{id}/viewport"))
             .header("authorization", format!("Bearer {}", app.gate.token()));
         self.runtime.block_on(async {
@@ -301,4 +319,68 @@ fn what_a_newer_version_wrote_is_named_and_left_alone() {
     assert!(summary.problem.unwrap().contains("newer Ringside"));
     bench.shelf.sweep(i64::MAX).unwrap();
     assert_eq!(bench.objects(), 2);
+}
+
+#[test]
+fn a_page_of_an_updated_import_costs_the_same_after_any_number_of_updates() {
+    let bench = Bench::new();
+    for rows in 1..20 {
+        let id = bench.import_session(rows).unwrap();
+        let calls = bench.backend.take_calls();
+        assert!(calls.iter().all(|it| !it.starts_with("overwrite") || it == "overwrite latest"));
+        assert_eq!(bench.page(&id), Ok(()));
+        let mut expected = vec!["get manifest", "list ", "get revision", "get rows"];
+        expected.retain(|&call| rows > 1 || call != "get revision");
+        assert_eq!(bench.backend.take_calls(), expected);
+        let stored = bench.shelf.find(&id, Deadline::NEVER).unwrap().unwrap();
+        assert_eq!(stored.known_revision(), rows as u64 - 1);
+    }
+}
+
+#[test]
+fn death_at_any_write_of_an_update_loses_nothing_and_is_swept() {
+    // Two segments of the new version, two of added rows, the revision, and its copy for the list.
+    for write in 1..=6 {
+        let bench = Bench::new();
+        bench.import_session(600).unwrap();
+        bench.backend.dies_at.store(bench.backend.writes.load(SeqCst) + write, SeqCst);
+        assert_eq!(bench.import_session(1200), None);
+        bench.backend.dies_at.store(0, SeqCst);
+        bench.shelf.sweep(i64::MAX).unwrap();
+        assert_eq!(bench.listed(), [if write < 5 { 600 } else { 1200 }]);
+
+        bench.import_session(1200).unwrap();
+        bench.shelf.sweep(i64::MAX).unwrap();
+        assert_eq!((bench.listed(), bench.objects()), (vec![1200], 7));
+    }
+}
+
+#[test]
+fn racing_updates_keep_each_row_once_with_hard_links_or_without() {
+    for lacks_hard_links in [false, true] {
+        let (mut bench, disk) = (Bench::new(), tempfile::tempdir().unwrap());
+        let folder = Some(Folder::new(disk.path().into()));
+        let store = bench.runtime.block_on(async { Store::new(bench.backend.clone(), folder) });
+        bench.shelf = store.shelf(&Owner::Local);
+        bench.backend.lacks_hard_links.store(lacks_hard_links, SeqCst);
+        std::thread::scope(|scope| {
+            for rows in [300, 1500, 900, 1500, 1200] {
+                let bench = &bench;
+                scope.spawn(move || bench.import_session(rows).unwrap());
+            }
+        });
+        assert_eq!(bench.listed(), [1500]);
+        assert!(store.add_user("twice").is_ok() && store.add_user("twice").is_err());
+    }
+}
+
+#[test]
+fn a_deletion_on_a_full_disk_deletes() {
+    let bench = Bench::new();
+    bench.import_session(1).unwrap();
+    let stored = bench.shelf.find(&bench.import_session(2).unwrap(), Deadline::NEVER).unwrap();
+    bench.backend.room.store(1, SeqCst);
+    let error = stored.unwrap().delete().unwrap_err();
+    assert!(error.message.starts_with("It is deleted, but"), "{error}");
+    assert_eq!(bench.objects(), 0);
 }

@@ -1,24 +1,23 @@
-//! Writing a transcript: its segments one by one, and then the manifest that makes it exist.
+//! Writing rows as segments, and then the one object that makes them part of a transcript.
 
 use std::{io, mem};
 
-use object_store::PutMode;
+use bytes::Bytes;
+use object_store::{PutMode, path::Path};
 use ringside_protocol::{SessionId, limits::PAGE_RAW_ROWS};
+use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::{
     Shelf, encode,
+    revisions::Part,
+    rows::{Row, rows_of},
     segments::segment_path,
-    shelf::{Body, Manifest},
 };
 use crate::{
-    blob::Deadline,
     entry::{Entry, Kind},
     error::{Result, unavailable},
-    formats::{
-        About,
-        ringside::{write_entry, write_header},
-    },
+    formats::ringside::{write_entry, write_header},
     hex::new_secret,
 };
 
@@ -28,7 +27,7 @@ const SEGMENT_BYTES: usize = 1 << 20;
 /// A segment ends this much early to keep a call together with its result.
 const SLACK_ROWS: u32 = 12;
 
-/// Dropping it before `finish` takes back what it wrote.
+/// Dropping it before `publish` takes back what it wrote.
 pub struct Writer {
     shelf: Shelf,
     /// No other writer has this folder, so none can be overwritten.
@@ -39,32 +38,54 @@ pub struct Writer {
     open_rows: u32,
     segments: u64,
     bytes: u64,
-    newest: Option<i64>,
+    /// The times of the oldest and the newest row.
+    pub(super) times: Option<(i64, i64)>,
+    /// Of all segments but the first.
     hash: Sha256,
     has_unclaimed_segments: bool,
 }
 
 impl Writer {
     pub fn new(shelf: &Shelf) -> Result<Self> {
-        Ok(Self {
+        Ok(Self::in_batch(shelf, new_batch()?))
+    }
+
+    /// For the rows that an update adds to a transcript.
+    pub(super) fn adding_to(shelf: &Shelf, id: &SessionId) -> Result<Self> {
+        Ok(Self::in_batch(shelf, format!("{id}.{}", new_batch()?)))
+    }
+
+    fn in_batch(shelf: &Shelf, batch: String) -> Self {
+        Self {
             shelf: shelf.clone(),
-            batch: new_batch()?,
+            batch,
             first: None,
             open: Vec::new(),
             open_rows: 0,
             segments: 0,
             bytes: 0,
-            newest: None,
+            times: None,
             hash: Sha256::new(),
             has_unclaimed_segments: false,
-        })
+        }
     }
 
     pub fn push(&mut self, entry: &Entry) -> Result<()> {
         write_entry(&mut self.open, entry).map_err(unwritable)?;
+        self.count_row(entry.at, matches!(entry.kind, Kind::Call(_)))
+    }
+
+    pub(super) fn copy(&mut self, row: &Row) -> Result<()> {
+        self.open.extend_from_slice(row.line);
+        self.count_row(row.at, row.is_call)
+    }
+
+    fn count_row(&mut self, at: Option<i64>, awaits_result: bool) -> Result<()> {
         self.open_rows += 1;
-        self.newest = self.newest.max(entry.at);
-        let awaits_result = matches!(entry.kind, Kind::Call(_));
+        if let Some(at) = at {
+            let (oldest, newest) = self.times.unwrap_or((at, at));
+            self.times = Some((oldest.min(at), newest.max(at)));
+        }
         let (rows, bytes) = match awaits_result {
             true => (SEGMENT_ROWS, 2 * SEGMENT_BYTES),
             false => (SEGMENT_ROWS - SLACK_ROWS, SEGMENT_BYTES),
@@ -105,41 +126,59 @@ impl Writer {
         }
     }
 
-    /// The transcript's id, which comes from its content. `None` if it has no rows.
-    pub fn finish(mut self, about: &About, fallback_title: &str) -> Result<Option<SessionId>> {
-        if !self.open.is_empty() {
-            self.seal()?;
+    pub fn is_empty(&self) -> bool {
+        self.first.is_none() && self.open.is_empty()
+    }
+
+    /// Ends the last segment. Everything below needs that.
+    pub(super) fn close(&mut self) -> Result<()> {
+        if self.open.is_empty() { Ok(()) } else { self.seal() }
+    }
+
+    /// The id that these rows have if their source gives them none. It is asked before `publish`.
+    pub(super) fn content_id(&self, title: Option<&str>) -> SessionId {
+        let hash = self.hash.clone().chain_update(self.first.as_deref().unwrap_or_default());
+        self.shelf.id_for(&hash.chain_update(title.unwrap_or_default()).finalize())
+    }
+
+    /// When the rows last changed.
+    pub(super) fn updated_at(&self) -> i64 {
+        self.times.map_or_else(|| jiff::Timestamp::now().as_millisecond(), |(_, newest)| newest)
+    }
+
+    /// The content of each segment, read back.
+    pub(super) fn segments(&self) -> impl Iterator<Item = Result<Bytes>> {
+        (0..self.segments).map(|index| match &self.first {
+            Some(held) if index == 0 => Ok(Bytes::copy_from_slice(held)),
+            _ => self.shelf.read_segment(&self.batch, index).map(rows_of),
+        })
+    }
+
+    /// Creates the object that `claim` makes of the segments and their size. False if another
+    /// writer's is at `path`.
+    pub(super) fn publish<T: Serialize>(
+        &mut self,
+        path: &Path,
+        claim: impl FnOnce(Part, u64) -> T,
+    ) -> Result<bool> {
+        if let Some(first) = self.first.take() {
+            self.write_segment(0, first)?;
         }
-        let Some(first) = self.first.take() else { return Ok(None) };
-        self.hash.update(&first);
-        self.hash.update(about.title().unwrap_or_default());
-        let id = self.shelf.id_for(&mem::take(&mut self.hash).finalize());
-        if self.shelf.find(&id, Deadline::NEVER)?.is_some() {
-            return Ok(Some(id));
-        }
-        self.write_segment(0, first)?;
-        let manifest = Manifest {
-            title: about.title().unwrap_or(fallback_title).into(),
-            project: about.project.clone(),
-            updated_at: self.newest.unwrap_or_else(|| jiff::Timestamp::now().as_millisecond()),
-            bytes: self.bytes,
-            batch: self.batch.clone(),
-            body: Body::Rows { segments: self.segments },
-        };
+        let claim = claim(Part { batch: self.batch.clone(), segments: self.segments }, self.bytes);
         // A write that reports failure may still have happened, and then its segments must stay.
         self.has_unclaimed_segments = false;
-        let path = self.shelf.manifest_path(&id);
-        self.has_unclaimed_segments =
-            !self.shelf.store.put(&path, encode(manifest), PutMode::Create)?;
-        Ok(Some(id))
+        let is_created = self.shelf.store.put(path, encode(claim), PutMode::Create)?;
+        self.has_unclaimed_segments = !is_created;
+        Ok(is_created)
     }
 }
 
 impl Drop for Writer {
     fn drop(&mut self) {
-        if self.has_unclaimed_segments {
-            // What this misses is swept up later.
-            _ = self.shelf.store.delete_folder(&self.shelf.batch_path(&self.batch));
+        if self.has_unclaimed_segments
+            && let Err(error) = self.shelf.store.delete_folder(&self.shelf.batch_path(&self.batch))
+        {
+            tracing::warn!("Unused segments of an import stay until they are swept. {error}");
         }
     }
 }

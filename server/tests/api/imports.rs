@@ -181,5 +181,5 @@ async fn stored_transcripts_are_renamed_and_deleted_and_files_never() {
     }
     assert_eq!(client.ask("DELETE", &path, ()).await.status, 204);
     other_server.get(&format!("{path}/viewport")).await.refusal(ErrorCode::NotFound);
-    assert_eq!(data.files(), ["store"]);
+    assert!(data.files().iter().all(|name| name == "store" || name.ends_with(".id")));
 }

@@ -85,3 +85,24 @@ async fn the_demo_shows_only_when_there_is_nothing_else() {
     let sessions = Client::new(config).await.sessions().await;
     assert_eq!(sessions.iter().map(|summary| &*summary.title).collect::<Vec<_>>(), ["mine"]);
 }
+
+#[tokio::test]
+async fn a_store_that_fails_is_named_once_on_the_first_page_whatever_the_filter() {
+    let (folder, data) = (Folder::new(), Folder::new());
+    for n in 0..150 {
+        folder.write(&format!("{n}.jsonl"), lines(&[user("file")]));
+    }
+    let mut client = crate::updates::serve(&data, folder.path()).await;
+    client.import(lines(&[user("stored")])).await;
+    let _mount = data.unmount();
+    for (filter, files) in [("stored", 0), ("nothing", 0), ("file", 150), ("", 150)] {
+        let mut list: SessionList = client.get(&format!("sessions?q={filter}")).await.json();
+        assert!(list.sessions.len() <= 100);
+        assert!(list.sessions.pop().unwrap().problem.unwrap().contains("has gone"), "{filter}");
+        if let Some(cursor) = list.cursor {
+            let rest = client.get(&format!("sessions?q={filter}&cursor={cursor}")).await;
+            list.sessions.extend(rest.json::<SessionList>().sessions);
+        }
+        assert_eq!(list.sessions.len(), files);
+    }
+}

@@ -3,10 +3,13 @@
 #![allow(clippy::unwrap_used, reason = "a failed expectation should fail its test")]
 
 mod bad_input;
+mod browsers;
 mod chains;
 mod claude_code;
 mod command;
 mod export;
+#[cfg(unix)]
+mod folders;
 mod follow;
 mod formats;
 mod gate;
@@ -16,7 +19,10 @@ mod list;
 mod load;
 mod owners;
 mod pages;
+mod released_store;
 mod replay;
+#[cfg(unix)]
+mod restarts;
 mod rich;
 mod s3;
 mod search;
@@ -25,4 +31,8 @@ mod served;
 mod steering;
 mod stream;
 mod support;
+mod websocket;
+#[cfg(unix)]
+mod terminal;
+mod updates;
 mod workspaces;

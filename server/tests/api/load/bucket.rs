@@ -1,7 +1,7 @@
 //! As much of S3 as the store uses, on loopback, with the faults that a real one cannot be asked for.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     future::pending,
     process::Command,
     sync::{Arc, Condvar, Mutex, MutexGuard},
@@ -24,8 +24,24 @@ pub struct Contents {
     /// Requests are accepted and never answered.
     pub hangs: bool,
     unanswered: usize,
-    /// The next commit is kept, and answered as if it had failed.
+    /// The next commit is kept, and answered with a failure that no client retries.
     pub denies_next_commit: bool,
+    pub fault: Option<Fault>,
+}
+
+/// Every request fails the first time that it is made.
+pub struct Fault {
+    pub status: StatusCode,
+    /// Whether a write is kept all the same.
+    pub lands: bool,
+    pub spares_reads: bool,
+    pub failed: HashSet<(Method, Uri)>,
+}
+
+impl Fault {
+    pub fn new(status: StatusCode, lands: bool) -> Self {
+        Self { status, lands, spares_reads: status == StatusCode::CONFLICT, failed: HashSet::new() }
+    }
 }
 
 #[derive(Default)]
@@ -80,11 +96,22 @@ async fn answer(
     {
         let mut contents = shared.contents.lock().unwrap();
         let key = uri.path().trim_start_matches("/team/");
+        if let Some(fault) = &mut contents.fault
+            && (method == Method::PUT || !fault.spares_reads)
+            && fault.failed.insert((method.clone(), uri.clone()))
+        {
+            let status = fault.status;
+            if fault.lands && method == Method::PUT {
+                contents.put(key, body, headers.contains_key("if-none-match"));
+            }
+            return status.into_response();
+        }
         match (method, query.get("prefix")) {
             _ if contents.hangs => contents.unanswered += 1,
             (Method::PUT, _) => {
                 return contents.put(key, body, headers.contains_key("if-none-match"));
             }
+            (Method::POST, _) => return contents.delete(&body).into_response(),
             (_, Some(folder)) => return contents.list(folder).into_response(),
             _ => {
                 return contents
@@ -107,9 +134,22 @@ impl Contents {
         }
         self.objects.insert(key.into(), content);
         if key.ends_with(".events") && std::mem::take(&mut self.denies_next_commit) {
-            return StatusCode::BAD_GATEWAY.into_response();
+            return StatusCode::BAD_REQUEST.into_response();
         }
         [("etag", "\"written\"")].into_response()
+    }
+
+    pub fn keys_ending(&self, ending: &str) -> usize {
+        self.objects.keys().filter(|key| key.ends_with(ending)).count()
+    }
+
+    fn delete(&mut self, request: &[u8]) -> String {
+        let keys = str::from_utf8(request).unwrap().split("<Key>").skip(1);
+        let deleted = keys.filter_map(|rest| rest.split_once("</Key>")).map(|(key, _)| {
+            self.objects.remove(key);
+            format!("<Deleted><Key>{key}</Key></Deleted>")
+        });
+        format!("<DeleteResult>{}</DeleteResult>", deleted.collect::<String>())
     }
 
     fn list(&self, folder: &str) -> String {

@@ -8,3 +8,5 @@ mod headers;
 #[cfg(target_os = "linux")]
 mod memory;
 mod outage;
+mod retries;
+mod sign_in;
