@@ -5,8 +5,8 @@ use ringside_protocol::{ObjectId, SessionId};
 use ringside_typeset::Target;
 
 use crate::{
-    direction::Direction, host::Address, input::Field, replay::ReplayAction, row::SourceKey,
-    steering::SteerAction, view::Overlay,
+    direction::Direction, host::Address, input::Field, library::Access, replay::ReplayAction,
+    row::SourceKey, steering::SteerAction, view::Overlay,
 };
 
 /// A request by the reader. Each feature's system picks out its own.
@@ -53,6 +53,10 @@ pub enum Action {
     Clear,
     /// Read the list of transcripts again.
     RefreshList,
+    /// The browser was let in, or turned away.
+    SetAccess(Access),
+    /// End this browser's access.
+    SignOut,
     /// Put the caret in a field, opening the drawer if it is there.
     Focus(Field),
     /// A text field changed.

@@ -22,6 +22,10 @@ pub enum Effect {
     Focus(Field),
     /// Take a prompt that the server has stored off the start of its transcript's draft.
     Sent(SessionId, String),
+    /// Try again to be let in.
+    SignIn,
+    /// End this browser's access, and forget what it kept.
+    SignOut,
     /// Free the texture of an image.
     DropImage(ImageId),
 }

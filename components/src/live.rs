@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::Resource;
-use ringside_protocol::{Delta, LiveEvent, ReplayProgress, SessionId, WorkspaceStatus};
+use ringside_protocol::{ApiError, Delta, LiveEvent, ReplayProgress, SessionId, WorkspaceStatus};
 
 use crate::{fetch::Ticket, page::HeldPage};
 
@@ -18,6 +18,8 @@ pub struct Live {
     pub failures: u32,
     /// Whether the link is down, which the reader should know.
     pub is_down: bool,
+    /// Why the server would not open the last one, as for a transcript that was deleted.
+    pub refusal: Option<ApiError>,
     /// When the last one was opened.
     pub opened_at: Duration,
     /// The earliest time for the next.
@@ -33,11 +35,14 @@ pub struct Live {
 pub enum Update {
     /// The server has taken the stream. This comes from the transport, not from an event.
     Opened,
+    /// The server has refused it, which the transport tells before the stream ends.
+    Refused(ApiError),
     Snapshot(HeldPage),
     Rows(HeldPage),
     Delta(Delta),
     Status(WorkspaceStatus),
     Replay(ReplayProgress),
+    Replaced,
     List,
 }
 
@@ -50,6 +55,7 @@ impl Update {
             LiveEvent::Delta(delta) => Self::Delta(delta),
             LiveEvent::Status(status) => Self::Status(status),
             LiveEvent::Replay(progress) => Self::Replay(progress),
+            LiveEvent::Replaced => Self::Replaced,
             LiveEvent::List => Self::List,
             LiveEvent::Heartbeat => return None,
         })

@@ -79,6 +79,8 @@ pub enum Overlay {
     Delete,
     /// The question whether to clear it.
     Clear,
+    /// The question whether to sign out.
+    SignOut,
     /// The dialog that edits a queued prompt.
     EditQueued(Prompt),
 }

@@ -7,6 +7,7 @@ use ringside_components::{
     anchor::Position,
     control::Controls,
     library::{Library, Rest, Transcript},
+    live::Live,
     navigation::Navigation,
     ring::Ring,
     row::{Press, SourceKey},
@@ -119,6 +120,7 @@ pub(crate) fn read(
     controls: Res<Controls>,
     keys: Query<&SourceKey>,
     library: Res<Library>,
+    live: Res<Live>,
     navigation: Res<Navigation>,
     position: Res<Position>,
     press: Res<Press>,
@@ -130,7 +132,7 @@ pub(crate) fn read(
 ) -> State {
     // A row can be millions of pixels tall, which f32 cannot hold to the pixel.
     let css = |length: i32| f64::from(length) / f64::from(screen.pixel_ratio);
-    let error = crate::chrome::error_message(&navigation, &library, &transcript);
+    let error = crate::chrome::error_message(&navigation, &library, &live, &transcript);
     let has_nothing = transcript.id.is_none() && library.rest == Rest::Nothing;
     let caches = press.stats();
     State {

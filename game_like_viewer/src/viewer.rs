@@ -16,7 +16,7 @@ use ringside_components::{
     keymap::KeyPress,
     layout::Layout,
     library::Transcript,
-    live::CachedTail,
+    live::{CachedTail, Live},
     motion::Surface as Scrolled,
     replay::Replay,
     ring::Ring,
@@ -196,7 +196,8 @@ impl Viewer {
     /// The end of the open transcript, for the host to keep until its next start.
     pub fn tail_to_cache(&self) -> Option<String> {
         let world = self.app.world();
-        let session = world.resource::<Transcript>().id.clone()?;
+        let is_refused = world.resource::<Live>().refusal.is_some();
+        let session = world.resource::<Transcript>().id.clone().filter(|_| !is_refused)?;
         let latest =
             world.resource::<Ring>().latest().filter(|_| world.resource::<Replay>().is_none())?;
         serde_json::to_string(&StoredTail { session, page: latest.last_page(CACHED_BYTES).into() })

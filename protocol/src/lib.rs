@@ -6,6 +6,7 @@
 //!
 //! This crate knows neither Bevy nor I/O.
 
+mod access;
 mod error;
 mod highlight;
 mod ids;
@@ -20,6 +21,7 @@ mod sessions;
 mod steering;
 mod tool;
 
+pub use access::{SignIn, SignedIn};
 pub use error::{ApiError, ErrorBody, ErrorCode};
 pub use highlight::{HighlightRequest, Highlights, TokenClass, TokenSpan};
 pub use ids::{ObjectId, RawRow, SessionId};

@@ -35,6 +35,9 @@ pub enum LiveEvent {
     Status(WorkspaceStatus),
     /// How far a replay has come.
     Replay(ReplayProgress),
+    /// The transcript's file was replaced or rewritten, so any row read before may be out of date.
+    /// A snapshot follows.
+    Replaced,
     /// The list of transcripts has changed.
     List,
     /// Nothing has happened, and the link is alive. Events from a newer server read as this one.

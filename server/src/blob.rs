@@ -1,7 +1,7 @@
 //! Bytes that are read in place, and the deadline for reading them.
 
 use std::{
-    fs::File,
+    fs::{File, Metadata},
     io::{self, Read, Seek, SeekFrom},
     ops::Range,
     path::{Path, PathBuf},
@@ -9,7 +9,7 @@ use std::{
         Arc, Mutex,
         atomic::{AtomicU64, Ordering},
     },
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, Instant, SystemTime, UNIX_EPOCH},
 };
 
 use bytes::Bytes;
@@ -35,6 +35,35 @@ pub trait Blob: Send + Sync {
     /// Names this very content, if what was learnt from it is worth keeping.
     fn version(&self) -> Option<String> {
         None
+    }
+
+    /// The state of its file, if it is one.
+    fn stamp(&self) -> Option<FileStamp> {
+        None
+    }
+}
+
+/// What can be told of a file's content without reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileStamp {
+    /// Differs for another file that was moved to the same path.
+    pub identity: u64,
+    pub size: u64,
+    /// In nanoseconds since the Unix epoch.
+    pub modified: u64,
+}
+
+impl FileStamp {
+    pub fn of(metadata: &Metadata) -> Self {
+        let nanoseconds = |time: io::Result<SystemTime>| {
+            let age = time.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+            age.map_or(0, |age| age.as_nanos() as u64)
+        };
+        #[cfg(unix)]
+        let identity = std::os::unix::fs::MetadataExt::ino(metadata);
+        #[cfg(not(unix))]
+        let identity = nanoseconds(metadata.created());
+        Self { identity, size: metadata.len(), modified: nanoseconds(metadata.modified()) }
     }
 }
 
@@ -89,8 +118,7 @@ impl Disk {
         Ok(FileBlob {
             file: Mutex::new(file),
             path: path.to_owned(),
-            size: metadata.len(),
-            modified: metadata.modified().ok(),
+            stamp: FileStamp::of(&metadata),
             disk: self.clone(),
             deadline,
         })
@@ -101,15 +129,14 @@ impl Disk {
 pub struct FileBlob {
     file: Mutex<File>,
     path: PathBuf,
-    size: u64,
-    modified: Option<SystemTime>,
+    stamp: FileStamp,
     disk: Disk,
     deadline: Deadline,
 }
 
 impl Blob for FileBlob {
     fn size(&self) -> u64 {
-        self.size
+        self.stamp.size
     }
 
     fn read(&self, range: Range<u64>) -> Result<Bytes> {
@@ -125,7 +152,11 @@ impl Blob for FileBlob {
     }
 
     fn version(&self) -> Option<String> {
-        Some(format!("{:?} {} {:?}", self.path, self.size, self.modified))
+        Some(format!("{:?} {:?}", self.path, self.stamp))
+    }
+
+    fn stamp(&self) -> Option<FileStamp> {
+        Some(self.stamp)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Setting a server up.
 
-use std::{convert::Infallible, num::NonZeroU64, path::PathBuf, sync::Arc};
+use std::{convert::Infallible, num::NonZeroU64, path::PathBuf, sync::Arc, time::Instant};
 
 use axum::Router;
 use ringside_protocol::ApiError;
@@ -10,7 +10,7 @@ use crate::{
     error::Result,
     http::{self, App, Patience},
     library::Focus,
-    live::Agents,
+    live::{Agents, Workspaces},
     startup,
     store::Store,
     threads::blocking,
@@ -28,11 +28,14 @@ pub struct Config {
     /// The store: a folder, which is made when it is first needed, or `s3://BUCKET/PREFIX`. Without
     /// one, imports are kept in memory.
     pub data: Option<PathBuf>,
+    /// A folder for the keys of the browsers of whoever starts the server, if not `data`. Whoever can
+    /// write there can sign in as them.
+    pub own_data: Option<PathBuf>,
     /// Names that the server may be reached by, besides `localhost` and IP addresses.
     pub allowed_hosts: Vec<String>,
     /// The agents that workspaces can prompt.
     pub agents: Vec<ringside_agents::Source>,
-    /// The user who may prompt agents that are commands. Without one, whoever started the server.
+    /// The one user who may prompt the agents. Without one, whoever started the server.
     pub agent_owner: Option<String>,
     /// Cuts logs into objects of this many bytes, not 1 MiB, so that a short test log has many.
     pub slice_bytes: Option<NonZeroU64>,
@@ -57,6 +60,10 @@ impl Server {
 
     fn open_blocking(config: Config) -> Result<Self> {
         let store = Store::open(config.data.as_deref())?;
+        let own_store = match config.own_data {
+            Some(folder) => Store::open(Some(&folder))?,
+            None => store.clone(),
+        };
         let agents = Agents::new(config.agents, store.owner(config.agent_owner.as_deref())?);
         let (mut library, problems) = if config.paths.is_empty() {
             (
@@ -72,8 +79,8 @@ impl Server {
         if let Some(bytes) = config.slice_bytes {
             library.catalog.geometry.slice = bytes.get();
         }
-        startup::attach(&mut library, agents)?;
-        Ok(Self { app: App::new(library, config.allowed_hosts)?, problems })
+        library.workspaces = Workspaces::attach(&library.store, agents)?;
+        Ok(Self { app: App::new(library, own_store, config.allowed_hosts)?, problems })
     }
 
     /// The page and the API.
@@ -94,12 +101,23 @@ impl Server {
     /// If the last events of a workspace could not be saved.
     pub async fn shut_down(&self) -> Result<(), ApiError> {
         self.app.stopping.send_replace(true);
-        self.app.library.workspaces.shut_down().await
+        let workspaces = self.app.library.workspaces.shut_down();
+        tokio::join!(workspaces, self.app.browsers.finish_saving()).0
     }
 
     /// The token of whoever started the server.
     pub fn token(&self) -> &str {
         self.app.gate.token()
+    }
+
+    /// Makes a code with which `/?code=CODE` signs one browser in, within two minutes, as whoever
+    /// started the server.
+    ///
+    /// # Errors
+    ///
+    /// If the system gives no random bytes.
+    pub fn opening_code(&self) -> Result<String, ApiError> {
+        self.app.opening_code.issue(Instant::now())
     }
 
     /// One sentence for each path that could not be opened, naming it and the cause.

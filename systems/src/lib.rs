@@ -18,6 +18,7 @@
 
 #![allow(clippy::too_many_arguments, reason = "a system's arguments declare what it touches")]
 
+mod access;
 mod anchor;
 mod assets;
 mod find;
@@ -104,6 +105,7 @@ pub fn plugin(app: &mut App) {
         (
             (pointer::read_input, pointer::hold).chain().in_set(Input),
             (
+                access::act,
                 target::act,
                 view::act,
                 manage::act,
@@ -122,6 +124,7 @@ pub fn plugin(app: &mut App) {
                 pages::apply,
                 live::receive,
                 steering::receive,
+                steering::hold_edited,
                 manage::receive,
                 library::receive,
                 find::receive,
@@ -148,7 +151,9 @@ pub fn plugin(app: &mut App) {
                 .chain()
                 .in_set(Request),
             (view::expire_toast, assets::pace, paint::paint_rows).chain().in_set(Paint),
-            (assets::request, layout::release_far_rows, end_frame).chain().in_set(Finish),
+            (assets::request, layout::release_far_rows, pointer::watch_controls, end_frame)
+                .chain()
+                .in_set(Finish),
         ),
     );
 }

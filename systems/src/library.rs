@@ -140,7 +140,9 @@ pub(crate) fn request(
     features: Res<Features>,
 ) {
     let cursor = match &library.rest {
-        _ if library.awaited.is_some() || !features.library => return,
+        _ if library.awaited.is_some() || !features.library || library.refusal().is_some() => {
+            return;
+        }
         Rest::All => None,
         Rest::After(cursor) if library.overhang() < READ_AHEAD => Some(cursor.clone()),
         _ => return,

@@ -5,11 +5,12 @@ use std::time::Duration;
 use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
-    anchor::Position,
+    anchor::{Destination, Landing, Position},
     direction::{Direction, Ends},
     fetch::{Answer, Fetch, Request},
+    find::Find,
     host::Wake,
-    input::{Input, Inputs},
+    input::{Field, Input, Inputs},
     layout::Layout,
     library::Transcript,
     live::{Live, Update},
@@ -17,12 +18,14 @@ use ringside_components::{
     page::HeldPage,
     replay::Replay,
     ring::Ring,
-    row::SourceKey,
+    row::{Press, SourceKey},
+    screen::Screen,
+    selection::Selected,
     steering::Steering,
     view::Toast,
     window::{Room, RowWindow, Splice},
 };
-use ringside_protocol::{ObjectId, StreamQuery};
+use ringside_protocol::{ErrorCode, ObjectId, StreamQuery};
 
 use crate::navigation::Navigator;
 
@@ -31,9 +34,13 @@ const SLOWEST_RETRY: Duration = Duration::from_secs(5);
 
 pub(crate) fn act(mut fetch: ResMut<Fetch>, mut live: ResMut<Live>, actions: Res<Actions>) {
     for action in actions.iter() {
-        if let Action::SetHidden(hidden) = *action {
-            fetch.abort(live.stream.take());
-            (live.hidden, live.retry_at) = (hidden, Duration::ZERO);
+        match *action {
+            Action::SetHidden(hidden) => {
+                fetch.abort(live.stream.take());
+                (live.hidden, live.retry_at) = (hidden, Duration::ZERO);
+            }
+            Action::Retry => live.retry_at = Duration::ZERO,
+            _ => {}
         }
     }
 }
@@ -43,11 +50,15 @@ pub(crate) fn receive(
     mut fetch: ResMut<Fetch>,
     mut live: ResMut<Live>,
     mut navigator: Navigator,
+    mut press: ResMut<Press>,
+    mut selected: ResMut<Selected>,
     mut steering: ResMut<Steering>,
     mut toast: ResMut<Toast>,
     mut wake: ResMut<Wake>,
+    find: Res<Find>,
     keys: Query<&SourceKey>,
     layout: Res<Layout>,
+    screen: Res<Screen>,
     time: Res<Time>,
 ) {
     let top = layout.outermost(Direction::Earlier).and_then(|slot| keys.get(slot.entity).ok());
@@ -55,7 +66,7 @@ pub(crate) fn receive(
         let (update, cursor) = match outcome {
             Ok(Answer::Update(update, cursor)) => (update, cursor),
             ended => {
-                live.is_down = navigator.replay.is_none();
+                (live.is_down, live.refusal) = (navigator.replay.is_none(), None);
                 if let (Some(replay), Err(error)) = (&mut navigator.replay.0, ended) {
                     (replay.playing, replay.seeking) = (false, false);
                     toast.show(error.message, time.elapsed());
@@ -67,11 +78,39 @@ pub(crate) fn receive(
             live.cursor = Some(cursor);
         }
         live.is_down = false;
+        let was_refused = live.refusal.take().is_some();
         live.has_news |= matches!(update, Update::Snapshot(_) | Update::Rows(_) | Update::Delta(_))
             && navigator.ring.latest().is_some();
 
         let is_in_step = match update {
             Update::Opened => true,
+            Update::Refused(error) => {
+                if let Some(replay) = &mut navigator.replay.0 {
+                    (replay.playing, replay.seeking) = (false, false);
+                    toast.show(error.message, time.elapsed());
+                } else if error.code == ErrorCode::Timeout {
+                    live.is_down = true;
+                } else {
+                    live.refusal = Some(error);
+                    if !was_refused {
+                        inputs.push(Input::Act(Action::RefreshList));
+                        wake.now();
+                    }
+                }
+                return back_off(&mut live, &mut fetch, time.elapsed());
+            }
+            Update::Replaced => {
+                navigator.read_again(&screen);
+                // An image is known by its place, where there may now be another.
+                press.forget_textures();
+                selected.0 = None;
+                if find.open {
+                    inputs.push(Input::Act(Action::Edit(Field::Find, find.query.q.clone())));
+                }
+                inputs.push(Input::Act(Action::RefreshList));
+                wake.now();
+                true
+            }
             Update::Snapshot(page) => navigator.take_snapshot(&page, top),
             Update::Rows(page) => {
                 navigator.change(&page.object.id, top, |rows, room| rows.splice(&page, room))
@@ -110,6 +149,23 @@ fn back_off(live: &mut Live, fetch: &mut Fetch, now: Duration) {
 }
 
 impl Navigator<'_> {
+    /// Replaces every held row, by asking once more for the place where the reader is or is going.
+    fn read_again(&mut self, screen: &Screen) {
+        let visit = |destination| Intent::Visit { destination, lead_in: 0 };
+        let here = match self.position.clone() {
+            Position::Following => Intent::Tail,
+            Position::Arriving(destination) => visit(destination),
+            Position::At(anchor) => visit(Destination {
+                object: anchor.key.object_id,
+                row: anchor.key.raw_start,
+                landing: Landing::Line { spot: anchor.spot, y: screen.css(anchor.y) },
+            }),
+        };
+        let jump = self.navigation.awaited().filter(|intent| intent.is_jump()).cloned();
+        self.navigation.start_epoch();
+        self.navigation.want(jump.unwrap_or(here));
+    }
+
     fn take_snapshot(&mut self, page: &HeldPage, top: Option<&SourceKey>) -> bool {
         if self.replay.0.as_ref().is_some_and(|replay| !replay.keeps_place) {
             self.ring.show_tail(page);

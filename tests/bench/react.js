@@ -62,11 +62,10 @@ export async function showInReact(tab, server, id, { splitsBlocks = false } = {}
   built ??= build();
   const folder = built;
   const rows = await allRows(server, id);
-  const setup = { rows, stream: `/api/sessions/${id}/stream`, splitsBlocks };
+  const stream = `ws://${server.address.host}/api/sessions/${id}/stream`;
+  const setup = { rows, stream, token: server.address.searchParams.get("token"), splitsBlocks };
   writeFileSync(join(folder, "setup.json"), JSON.stringify(setup));
 
-  // This sets the cookie.
-  await page.request.get(String(server.address));
   await page.route("**/react/*", (route) =>
     route.fulfill({ path: join(folder, basename(route.request().url())) }),
   );

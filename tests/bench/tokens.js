@@ -34,13 +34,14 @@ export async function watchDeltas({ page, devtools }) {
   await devtools.send("Runtime.addBinding", { name: "deltaDrawn" });
   await page.addInitScript(() => {
     const tell = () => Reflect.get(window, "deltaDrawn")("");
-    window.EventSource = class extends EventSource {
-      /** @param {string | URL} url */
-      constructor(url) {
-        super(url);
-        this.addEventListener("message", ({ data }) => {
-          if (data.includes('"type":"delta"')) requestAnimationFrame(tell);
-        });
+    const onMessage = (/** @type {MessageEvent<string>} */ { data }) => {
+      if (data.includes('"type":"delta"')) requestAnimationFrame(tell);
+    };
+    window.WebSocket = class extends WebSocket {
+      /** @param {ConstructorParameters<typeof WebSocket>} parameters */
+      constructor(...parameters) {
+        super(...parameters);
+        this.addEventListener("message", onMessage);
       }
     };
   });

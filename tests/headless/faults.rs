@@ -2,7 +2,14 @@
 
 use std::fs;
 
-use ringside_components::{action::Action, fetch::Request};
+use ringside_components::{
+    action::Action,
+    fetch::{Answer, Request},
+    host::Effect,
+    library::Access,
+    live::Update,
+};
+use ringside_protocol::{ApiError, ErrorCode, LiveEvent, PageQuery};
 use ringside_tests::{DESKTOP, Log, Rig};
 use ringside_viewer::wire;
 use serde_json::json;
@@ -159,4 +166,66 @@ fn failures_at_both_ends_do_not_take_turns_for_ever() {
         rig.frame();
     }
     assert_eq!(rig.state.stats.page_requests, requests + 2);
+}
+
+/// Replaces the open log, and says so as its stream would.
+fn replace_log(rig: &mut Rig, text: &str) {
+    fs::write(rig.backend.path("log.jsonl"), text).unwrap();
+    rig.emit(&LiveEvent::Replaced);
+    rig.emit(&LiveEvent::Snapshot { page: rig.page(PageQuery::default()) });
+    rig.settle();
+}
+
+#[test]
+fn a_replaced_log_is_read_again_at_the_readers_place_and_everywhere_else() {
+    let edited = long_log().text.replace("checkpoint", "Checkpoint");
+    let edited = edited.replacen("Checkpoint", "checkpoint", 1);
+    let mut rig = Rig::open(&long_log(), DESKTOP);
+    rig.click("earlier").settle();
+    let before = rig.state.clone();
+    replace_log(&mut rig, &edited);
+    assert!(rig.shows("Checkpoint") && !rig.shows("checkpoint"));
+    assert_eq!((rig.moved_since(&before), rig.state.follow_latest), (0.0, false));
+    rig.click("latest").settle();
+    assert!(rig.shows("Checkpoint") && !rig.shows("checkpoint"));
+}
+
+#[test]
+fn a_reader_past_the_end_of_a_replaced_log_is_left_with_its_rows() {
+    let mut rig = Rig::open(&Log::of_turns(30, 0), DESKTOP);
+    rig.wheel(-900.0).settle();
+    replace_log(&mut rig, &Log::of_turns(2, 0).text);
+    assert_eq!((rig.checkpoints().last(), &rig.state.error), (Some(&2), &None));
+}
+
+#[test]
+fn a_deleted_log_says_so_until_it_is_back_and_is_not_cached() {
+    let mut rig = Rig::open(&Log::of_turns(3, 0), DESKTOP);
+    let rows = rig.state.rows.clone();
+    let tell = |rig: &mut Rig, update| {
+        let (ticket, _) = rig.stream.as_ref().unwrap();
+        rig.viewer.deliver(*ticket, Ok(Answer::Update(update, String::new())));
+        rig.settle();
+    };
+    tell(&mut rig, Update::Refused(ApiError::new(ErrorCode::NotFound, "No.")));
+    assert!(rig.state.error.as_ref().unwrap().contains("deleted"));
+    assert_eq!((&rig.state.rows, rig.viewer.tail_to_cache()), (&rows, None));
+    tell(&mut rig, Update::Opened);
+    assert_eq!(rig.state.error, None);
+}
+
+#[test]
+fn a_browser_that_is_turned_away_keeps_nothing_and_asks_for_nothing() {
+    let mut rig = Rig::open(&Log::of_turns(3, 0), DESKTOP);
+    let address = rig.viewer.address().unwrap();
+    rig.viewer.act(Action::SetAccess(Access::Refused("Open the address.".into())));
+    rig.viewer.go_to_address(&address);
+    rig.viewer.act(Action::RefreshList);
+    rig.frame();
+    assert!(rig.pending.is_empty() && rig.stream.is_none());
+    assert_eq!(rig.state.error.as_deref(), Some("Open the address."));
+    assert_eq!((rig.state.stats.resident_rows, rig.viewer.tail_to_cache()), (0, None));
+    assert!(!rig.state.controls.keys().any(|name| name.starts_with("session:")));
+    rig.click("retry").frame();
+    assert_eq!(rig.viewer.take_effects(), [Effect::SignIn]);
 }

@@ -4,6 +4,9 @@ import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
 import { pathOf } from "./program.js";
 
+/** A name for loopback that the browser trusts no more than another machine's over plain HTTP. */
+export const PLAIN_HOST = "ringside.test";
+
 export function launchChromium() {
   const name = process.env.CHROMIUM ?? "chromium";
   const executablePath = pathOf(name);
@@ -17,7 +20,7 @@ export function launchChromium() {
       // The address bar's popup alone takes a second of processor time for each window.
       "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,MediaRouter,OptimizationHints,PaintHolding,Translate",
       "--no-proxy-server",
-      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
     ],
   });
 }

@@ -50,7 +50,8 @@ export class Server {
    * @param {NodeJS.ProcessEnv} [env]
    */
   static async start(home, args, env) {
-    const child = ringside(home, [...args, "--port", "0", "--no-open"], env);
+    const port = args.includes("--port") ? [] : ["--port", "0"];
+    const child = ringside(home, [...args, ...port, "--no-open"], env);
     let complaints = "";
     child.stderr.on("data", (chunk) => {
       complaints += chunk;

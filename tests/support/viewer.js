@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { within } from "./state.js";
 
-/** @import { Browser, BrowserContextOptions, CDPSession, Page, Request } from "playwright-core" */
+/** @import { Browser, BrowserContext, BrowserContextOptions, CDPSession, Page, Request } from "playwright-core" */
 /** @import { Point, State, ViewerWindow } from "./state.js" */
 
 /** Only a failure waits this long, so it allows for a very busy machine. */
@@ -38,6 +38,16 @@ export async function eventually(read, accepts = Boolean) {
 const isSureToEnd = (/** @type {Request} */ request) =>
   request.headers().accept !== "text/event-stream" && !request.url().endsWith("/icon.svg");
 
+/**
+ * @param {BrowserContext} context
+ * @returns {Promise<[Page, CDPSession?]>}
+ */
+async function openPage(context) {
+  const isChromium = context.browser()?.browserType().name() === "chromium";
+  const page = await context.newPage();
+  return [page, isChromium ? await context.newCDPSession(page) : undefined];
+}
+
 export class Viewer {
   /** Every address that the tab has asked for. @type {string[]} */
   requests = [];
@@ -62,8 +72,15 @@ export class Viewer {
       ...options,
     });
     context.setDefaultTimeout(PATIENCE);
-    const page = await context.newPage();
-    return new this(page, isChromium ? await context.newCDPSession(page) : undefined);
+    return new this(...(await openPage(context)));
+  }
+
+  /**
+   * A blank window in a profile that may have others.
+   * @param {BrowserContext} context
+   */
+  static async beside(context) {
+    return new this(...(await openPage(context)));
   }
 
   /**

@@ -2,7 +2,7 @@
 
 import { EventSource } from "eventsource";
 import { fonts } from "./assets.js";
-import { decodeImage } from "./image.js";
+import { loadImage } from "./image.js";
 import { askSource, completePage, parsePath } from "./source.js";
 import { listen } from "./stream.js";
 
@@ -59,12 +59,8 @@ export class Backend {
   }
 
   /** @type {Transport["loadImage"]} */
-  async loadImage(url) {
-    // An image that a transcript names by its address must not get the backend's credentials.
-    if (!url.startsWith(API)) return decodeImage(url);
-    const response = await this.fetch(url, {});
-    const local = URL.createObjectURL(await response.blob());
-    return decodeImage(local).finally(() => URL.revokeObjectURL(local));
+  loadImage(url) {
+    return loadImage(url, (url, init) => this.fetch(url, init));
   }
 
   /** @type {Transport["listen"]} */

@@ -128,22 +128,50 @@ export interface Prompt {
 
 /** What the composer shows. */
 export interface Status {
-  agents?: { name: string; state: "connecting" | "idle" | "working" | "down"; problem?: string }[];
+  agents?: {
+    name: string;
+    state: "connecting" | "idle" | "working" | "down";
+    problem?: string;
+    /** The folder that it works in. */
+    folder?: string;
+    /** The mode that its next turn runs in, such as `plan`. */
+    mode?: string;
+  }[];
   queue?: Prompt[];
   paused?: boolean;
   asks?: {
     id: string;
     agent: string;
     title: string;
+    /** All that it is about: a whole command, or a file's path and its diff. */
     detail?: string;
-    choices: { id: string; label: string }[];
+    /** `diff` if the detail holds one. */
+    kind?: "terminal" | "diff" | "markdown" | "code";
+    choices: {
+      id: string;
+      label: string;
+      /** What it allows beyond this one request, in a sentence. */
+      grants?: string;
+      /** Whether it allows nothing, and so may be chosen before all of the request has been read. */
+      declines?: boolean;
+    }[];
   }[];
+  /** How many further questions wait behind those. */
+  moreAsks?: number;
+  /** Why a queued prompt would not go even if it were next, by the prompt's id. */
+  obstacles?: Record<string, string>;
+  /** The prompt that was removed last, for as long as it can be restored. */
+  removed?: Prompt;
+  /** Whether the commands `hold` and `release` are understood. */
+  canHold?: boolean;
+  /** Why the workspace cannot be steered from here, or is not being saved. */
+  problem?: string;
 }
 
 /** What the reader can do about a `Status`. */
 export type Command =
   | { command: "stop" | "pause" | "resume" }
-  | { command: "promote" | "remove"; id: string }
+  | { command: "promote" | "remove" | "restore" | "hold" | "release"; id: string }
   | { command: "edit"; id: string; text: string }
   | { command: "answer"; id: string; choice: string };
 

@@ -44,7 +44,7 @@ const PAIRS = {
   'Query<"image">': queryOf("image"),
   'Query<"highlight">': "HighlightRequest",
   'Answer<"highlight">': "Highlights",
-  "Api.LiveEvent": 'Exclude<LiveEvent, { type: "replay" | "list" | "heartbeat" }>',
+  "Api.LiveEvent": 'Exclude<LiveEvent, { type: "replay" | "replaced" | "list" | "heartbeat" }>',
   "Api.Prompt": "Prompt",
   "Api.Command": 'Exclude<Steer, { command: "send" }>',
 };
@@ -64,6 +64,7 @@ function typeOf(schema) {
   if (prefixItems || maxItems)
     return `[${(prefixItems ?? Array(maxItems).fill(items)).map(typeOf)}]`;
   if (items) return `${typeOf(items)}[]`;
+  if (schema.additionalProperties) return `Record<string, ${typeOf(schema.additionalProperties)}>`;
   if (!properties) return type === "integer" ? "number" : (type ?? "never");
   const isRequired = (/** @type {string} */ name) =>
     required.includes(name) && !FILLED_IN.includes(name);

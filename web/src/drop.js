@@ -1,5 +1,7 @@
 /** Imports files that are dropped on the page, and opens the result. */
 
+import { browserKey, TOKEN_HEADER } from "./access.js";
+
 /** @param {import("./host.js").Host} host */
 export function listenForDrops(host) {
   host.on(window, "dragover", (event) => {
@@ -38,6 +40,7 @@ function upload(file, progress) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open("POST", `api/imports?${new URLSearchParams({ name: file.name })}`);
+    if (browserKey()) request.setRequestHeader(TOKEN_HEADER, browserKey());
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => progress(loaded / (total || 1));
     request.onloadend = () => {

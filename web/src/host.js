@@ -25,7 +25,9 @@ import { whenSettled } from "./settle.js";
  * @typedef {object} Transport Carries out requests, whose addresses start with `api/` or `fonts/`.
  * @property {(url: string, init: RequestInit) => Promise<Response>} fetch
  * @property {(url: string, ...listener: import("./stream.js").Listener) => Promise<unknown>} listen
- * @property {typeof import("./image.js").decodeImage} loadImage Also gets remote addresses.
+ * May end with the body of the error with which the stream was refused.
+ * @property {(url: string) => ReturnType<typeof import("./image.js").loadImage>} loadImage Also
+ * gets remote addresses.
  *
  * @typedef {object} Storage Text that outlasts the viewer.
  * @property {(key: string) => string} recall
@@ -37,6 +39,8 @@ import { whenSettled } from "./settle.js";
  * @property {boolean} ownsPage Whether every key and every turn of the wheel is the viewer's.
  * @property {() => boolean | undefined} [prefersLight] Overrules the system, if it answers.
  * @property {(surface: Surface, addressBefore?: string) => void} [onSurface] Runs inside a frame.
+ * @property {() => void} [signIn] Tries again after a refusal.
+ * @property {() => void} [signOut]
  * @property {() => void} onSettled Runs when the view comes to rest, and now and then until it does.
  */
 
@@ -211,6 +215,14 @@ export class Host {
    */
   sent(session, text) {
     this.#fields.dropSent(session, text);
+  }
+
+  signIn() {
+    this.#setting.signIn?.();
+  }
+
+  signOut() {
+    queueMicrotask(() => this.#setting.signOut?.());
   }
 
   /** @param {string} url */

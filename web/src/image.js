@@ -6,8 +6,21 @@ const LONGEST_SIDE = 4096;
 /** Larger images are refused, since decoding one takes four bytes a pixel. */
 const MOST_SOURCE_PIXELS = 64e6;
 
+/**
+ * An image that a transcript names by its address must not get the backend's credentials, so only
+ * those under `api/` go through `request`.
+ * @param {string} url
+ * @param {(url: string, init: RequestInit) => Promise<Response>} request
+ */
+export async function loadImage(url, request) {
+  if (!url.startsWith("api/")) return decodeImage(url);
+  const response = await request(url, {});
+  const local = URL.createObjectURL(await response.blob());
+  return decodeImage(local).finally(() => URL.revokeObjectURL(local));
+}
+
 /** @param {string} url */
-export async function decodeImage(url) {
+async function decodeImage(url) {
   const image = new Image();
   // WebGL may only read a remote image that its host shares. No cookie goes with the request.
   image.crossOrigin = "anonymous";

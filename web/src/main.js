@@ -3,6 +3,7 @@
  * the download, the compiler, the GPU and the server all start work before the other scripts come.
  */
 
+import { signIn } from "./access.js";
 import { prefetch } from "./prefetch.js";
 import { takePlace } from "./reload.js";
 import { createContext } from "./screen.js";
@@ -56,11 +57,11 @@ async function loadWasm() {
 }
 
 async function start() {
-  // The cookie has the token now, and an address may be shared.
-  history.replaceState(null, "", location.pathname + takePlace());
+  history.replaceState(null, "", location.pathname + location.search + takePlace());
 
+  const signingIn = signIn();
   prefetch();
-  const loading = Promise.all([loadWasm(), import("./page.js")]);
+  const loading = Promise.all([loadWasm(), import("./page.js"), signingIn]);
   const root = required("#viewer", HTMLElement);
   const context = createContext(root);
   if (!context) {

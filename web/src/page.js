@@ -1,9 +1,12 @@
 /** The viewer as a whole page: the address, the title, the browser's storage and dropped files. */
 
+import { access, accessChanges, signOut } from "./access.js";
 import { AddressBar } from "./address.js";
+import { forgetDeletedTranscripts, request } from "./api.js";
+import { Connection } from "./connection.js";
 import { listenForDrops } from "./drop.js";
 import { Host } from "./host.js";
-import { decodeImage } from "./image.js";
+import { loadImage } from "./image.js";
 import { fetchOrTake } from "./prefetch.js";
 import * as storage from "./storage.js";
 import { listen } from "./stream.js";
@@ -18,11 +21,17 @@ export function runPage(root, context) {
   const host = new Host(root, context, {
     transport: {
       fetch: fetchOrTake,
-      listen: (url, ...listener) => listen(new EventSource(url), ...listener),
-      loadImage: decodeImage,
+      async listen(url, ...listener) {
+        const connection = new Connection(url);
+        await listen(connection, ...listener);
+        return connection.refusal;
+      },
+      loadImage: (url) => loadImage(url, request),
     },
     storage,
     ownsPage: true,
+    signIn: () => location.reload(),
+    signOut,
     onSurface({ jumps, title, light }, addressBefore) {
       address.noteJumps(jumps, addressBefore);
       document.title = title ? `${title} · Ringside` : "Ringside";
@@ -31,6 +40,12 @@ export function runPage(root, context) {
     onSettled: () => address.update(),
   });
   host.bridge.setFeatures({ library: true, find: true });
+  host.bridge.setAccess(access());
+  host.on(accessChanges, "change", () => {
+    host.bridge.setAccess(access());
+    // A hidden tab gets no frames, and must not be left with rows to show or to save.
+    host.frameNow();
+  });
   host.bridge.useCachedTail(storage.recall("tail"));
   const address = new AddressBar(host);
 
@@ -39,7 +54,9 @@ export function runPage(root, context) {
   host.on(window, "focus", () => {
     host.bridge.refreshList();
     host.wake();
+    forgetDeletedTranscripts();
   });
+  forgetDeletedTranscripts();
   // This is also the last event that a page gets before a reload.
   host.on(document, "visibilitychange", () => {
     if (document.hidden) storage.remember("tail", host.bridge.tailToCache());

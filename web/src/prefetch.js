@@ -1,5 +1,7 @@
 /** Makes the viewer's first requests while its Wasm is still loading. */
 
+import { request } from "./api.js";
+
 /** @type {Map<string, { response: Promise<Response>, controller: AbortController }>} */
 const early = new Map();
 let isOver = false;
@@ -29,7 +31,7 @@ export function fetchOrTake(url, init) {
     setTimeout(dropTheRest);
   }
   const made = init.method === "GET" && early.get(url);
-  if (!made) return fetch(url, init);
+  if (!made) return request(url, init);
   early.delete(url);
   init.signal?.addEventListener("abort", () => made.controller.abort());
   return made.response;
@@ -38,7 +40,7 @@ export function fetchOrTake(url, init) {
 /** @param {string} url */
 function ask(url) {
   const controller = new AbortController();
-  const response = fetch(url, { signal: controller.signal });
+  const response = request(url, { signal: controller.signal });
   // A failure is the viewer's to report, when it takes the response.
   response.catch(() => {});
   early.set(url, { response, controller });

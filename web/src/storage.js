@@ -1,9 +1,9 @@
-/** What the browser keeps between visits: preferences, drafts and the last transcript's end. */
+/** What the browser keeps between visits: its key, preferences, drafts and a transcript's end. */
 
 /** The version is part of every key, so a later format can read or ignore this one. */
 export const PREFIX = "ringside.v1.";
 
-/** Storage may be blocked or full. All that is kept here is a convenience, so the page goes on. */
+/** Storage may be blocked or full. The page goes on without it. */
 export function attempt(/** @type {() => string | null | void} */ use) {
   try {
     return use() ?? "";
@@ -18,11 +18,42 @@ export function recall(key) {
 }
 
 /**
+ * Tells whether the storage took it.
  * @param {string} key
  * @param {string} [text] Nothing, to forget the key.
  */
 export function remember(key, text) {
-  attempt(() =>
-    text ? localStorage.setItem(PREFIX + key, text) : localStorage.removeItem(PREFIX + key),
-  );
+  const outcome = attempt(() => {
+    if (text) localStorage.setItem(PREFIX + key, text);
+    else localStorage.removeItem(PREFIX + key);
+    return "done";
+  });
+  return outcome !== "";
+}
+
+/** The transcript whose end is kept, or the empty string. */
+const ownerOfTail = () => attempt(() => JSON.parse(recall("tail")).session);
+
+/** The ids of the transcripts that have a draft or their end here. */
+export function keptTranscripts() {
+  const ids = new Set([ownerOfTail()]);
+  const drafts = `${PREFIX}draft.`;
+  attempt(() => {
+    for (const key of Object.keys(localStorage)) {
+      if (key.startsWith(drafts)) ids.add(key.slice(drafts.length));
+    }
+  });
+  ids.delete("");
+  return ids;
+}
+
+/** @param {string} id */
+export function forgetTranscript(id) {
+  remember(`draft.${id}`);
+  if (ownerOfTail() === id) remember("tail");
+}
+
+export function forgetAllTranscripts() {
+  for (const id of keptTranscripts()) remember(`draft.${id}`);
+  remember("tail");
 }

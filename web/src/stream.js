@@ -1,4 +1,4 @@
-/** Server-Sent Events, for one connection. The viewer decides when to make the next. */
+/** A stream's events, for one connection. The viewer decides when to make the next. */
 
 /**
  * @typedef {(data: string | undefined, id: string) => boolean} OnEvent Gets no data on opening,
@@ -9,7 +9,7 @@
 
 /**
  * Listens until the stream fails, falls silent, or is no longer wanted.
- * @param {Pick<EventSource, "addEventListener" | "close">} source
+ * @param {EventTarget & { close(): void }} source Fires the events of an `EventSource`.
  * @param {Listener} listener
  * @returns {Promise<void>}
  */
@@ -30,7 +30,11 @@ export function listen(source, ...[aborted, longestSilence, onEvent]) {
       if (!onEvent(data, id)) end();
     };
     source.addEventListener("open", () => hear(undefined, ""), { signal });
-    source.addEventListener("message", (event) => hear(event.data, event.lastEventId), { signal });
+    const onMessage = (/** @type {Event} */ event) => {
+      const { data, lastEventId } = /** @type {MessageEvent<string>} */ (event);
+      hear(data, lastEventId);
+    };
+    source.addEventListener("message", onMessage, { signal });
     source.addEventListener("error", end, { signal });
     aborted.addEventListener("abort", end, { signal });
     if (aborted.aborted) end();

@@ -45,7 +45,11 @@ extern "C" {
         aborted: &AbortSignal,
         longest_silence: f64,
         on_event: &js_sys::Function,
-    ) -> Result<(), JsValue>;
+    ) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, js_name = signIn)]
+    fn sign_in(this: &Host);
+    #[wasm_bindgen(method, js_name = signOut)]
+    fn sign_out(this: &Host);
     #[wasm_bindgen(method, js_name = showSurface)]
     fn show_surface(this: &Host, surface: JsValue, address_before: Option<String>);
     #[wasm_bindgen(method, catch, js_name = loadImage)]
@@ -64,7 +68,7 @@ extern "C" {
 /// Changes whenever this file and the page's scripts stop fitting each other.
 #[wasm_bindgen(js_name = bridgeVersion)]
 pub fn bridge_version() -> u32 {
-    1
+    2
 }
 
 /// What frames and the transport's callbacks share. They never run at the same time.
@@ -148,6 +152,8 @@ impl Bridge {
             Effect::Sent(session, text) => self.host.sent(session.as_str(), &text),
             Effect::OpenLink(url) => self.host.open_link(&url),
             Effect::Focus(field) => self.host.focus(to_js(&field)),
+            Effect::SignIn => self.host.sign_in(),
+            Effect::SignOut => self.host.sign_out(),
             Effect::DropImage(image) => {
                 if let Some(painter) = &mut self.shared.borrow_mut().painter {
                     painter.drop_image(image);
@@ -185,6 +191,12 @@ impl Bridge {
     pub fn set_features(&self, features: &JsValue) -> Result<(), JsError> {
         from_js::<Features>(features)
             .map(|it| self.with(|viewer| viewer.world().insert_resource(it)))
+    }
+
+    /// Says whether the browser is let in, and as whom.
+    #[wasm_bindgen(js_name = setAccess)]
+    pub fn set_access(&self, access: &JsValue) -> Result<(), JsError> {
+        from_js(access).map(|access| self.with(|viewer| viewer.act(Action::SetAccess(access))))
     }
 
     /// Replaces the host's [`Colors`].

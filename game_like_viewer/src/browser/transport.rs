@@ -8,7 +8,7 @@ use ringside_components::{
     live::Update,
 };
 use ringside_protocol::{
-    ApiError,
+    ApiError, ErrorBody,
     limits::{HEARTBEAT, REQUEST_TIMEOUT},
 };
 use ringside_typeset::{ImageId, LoadedImage};
@@ -86,7 +86,13 @@ impl Transport {
             },
         );
         let silence = 3.0 * HEARTBEAT.as_secs_f64() * 1000.0;
-        let _ = self.host.listen(url, aborted, silence, on_event.as_ref().unchecked_ref()).await;
+        let ended =
+            self.host.listen(url, aborted, silence, on_event.as_ref().unchecked_ref()).await;
+        let body = ended.ok().and_then(|body| body.as_string()).unwrap_or_default();
+        if let Ok(ErrorBody { error }) = serde_json::from_slice(body.as_bytes()) {
+            let refusal = Answer::Update(Update::Refused(error), String::new());
+            self.shared.borrow_mut().viewer.deliver(ticket, Ok(refusal));
+        }
         wire::failure("The link to the server was lost.")
     }
 

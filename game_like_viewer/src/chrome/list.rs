@@ -6,7 +6,7 @@ use ringside_components::{
     action::Action,
     control::ControlKind,
     input::Field,
-    library::{ENTRY_HEIGHT, Library, Rest, Transcript},
+    library::{Access, ENTRY_HEIGHT, Library, Rest, Transcript, USER_HEIGHT},
     motion::Surface,
     screen::CssRect,
     view::Overlay,
@@ -59,10 +59,17 @@ fn draw(pen: &mut Pen, library: &Library, transcript: &Transcript) {
     if !pen.regions.has_sidebar {
         name.cut_right(TARGET);
     }
-    let new = Button::new("new", "New workspace", Action::New).icon(Icon::Plus);
-    pen.button(new, name.cut_right(TARGET).centred(TARGET, TARGET));
+    let corner = name.cut_right(TARGET).centred(TARGET, TARGET);
     wordmark(pen, name.translate([-8.0, 0.0].into()));
+    if library.refusal().is_some() {
+        return;
+    }
+    pen.button(Button::new("new", "New workspace", Action::New).icon(Icon::Plus), corner);
     pen.field(Field::Filter, "Filter transcripts", &library.filter, head.cut_top(TARGET));
+    let foot = match &library.access {
+        Access::SignedIn(name) => Some((name, panel.cut_bottom(USER_HEIGHT))),
+        _ => None,
+    };
 
     pen.clipped(panel, |pen| {
         let first = (library.scroll / ENTRY_HEIGHT) as usize;
@@ -91,6 +98,23 @@ fn draw(pen: &mut Pen, library: &Library, transcript: &Transcript) {
         thumb.min.y += library.scroll / (whole - panel.height()) * (panel.height() - length);
         pen.fill(thumb.cut_top(length), 1.5, faded(palette.muted, 0.5));
     }
+    if let Some((name, rect)) = foot {
+        user(pen, name.as_deref().unwrap_or("the server's owner"), rect);
+    }
+}
+
+fn user(pen: &mut Pen, name: &str, mut rect: CssRect) {
+    const SIGN_OUT_WIDTH: f32 = 88.0;
+    let palette = pen.palette();
+    pen.fill(rect.cut_top(1.0), 0.0, palette.border);
+    let sign_out = Button::worded("signOut", "Sign out", Action::Show(Overlay::SignOut));
+    rect.cut_right(4.0);
+    pen.button(sign_out, rect.cut_right(SIGN_OUT_WIDTH).centred(SIGN_OUT_WIDTH, TARGET));
+    rect.cut_left(20.0);
+    pen.control("user", format!("Signed in as {name}"), rect, ControlKind::Status);
+    let mut lines = rect.inflate(0.0, -7.0);
+    pen.text("Signed in as", SMALL, lines.cut_top(17.0), palette.muted);
+    pen.text(name, BODY, lines, palette.text);
 }
 
 fn wordmark(pen: &mut Pen, mut rect: CssRect) {

@@ -1,7 +1,9 @@
 //! What the viewer says over the rows: errors, emptiness and toasts.
 
 use bevy::prelude::Res;
-use ringside_components::{action::Action, control::ControlKind, screen::CssRect, view::Toast};
+use ringside_components::{
+    action::Action, control::ControlKind, library::Library, screen::CssRect, view::Toast,
+};
 
 use super::{
     arrangement::TARGET,
@@ -20,8 +22,25 @@ pub(super) fn empty_state(mut pen: Pen, situation: Res<Situation>) {
     pen.control("empty", text, column, ControlKind::Status);
 }
 
-pub(super) fn error(mut pen: Pen, situation: Res<Situation>) {
-    const RETRY_WIDTH: f32 = 84.0;
+const RETRY_WIDTH: f32 = 84.0;
+
+/// Says what to do about a browser that is not let in, where the rows would be.
+fn refusal(pen: &mut Pen, message: &str) {
+    let column = pen.regions.column;
+    let width = column.width().min(420.0);
+    let label = pen.paragraph(message, BODY, width);
+    let mut content = column.centred(width, pen.size(&label).height + 16.0 + TARGET);
+    let retry = Button::worded("retry", "Retry", Action::Retry).prominent(true);
+    pen.button(retry, content.cut_bottom(TARGET).centred(RETRY_WIDTH, TARGET));
+    content.cut_bottom(16.0);
+    pen.place(&label, content, 0.5, pen.palette().text);
+    pen.control("error", message.to_owned(), content, ControlKind::Status);
+}
+
+pub(super) fn error(mut pen: Pen, library: Res<Library>, situation: Res<Situation>) {
+    if let Some(message) = library.refusal() {
+        return refusal(&mut pen, message);
+    }
     let Some(message) = &situation.error else { return };
     let palette = pen.palette();
     let width = (pen.regions.stage.width() - 16.0).min(560.0);

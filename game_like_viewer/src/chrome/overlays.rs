@@ -43,8 +43,20 @@ pub(super) fn draw(
         Overlay::Rename(title) => dialogs::rename(&mut pen, title),
         Overlay::Delete => dialogs::remove(&mut pen, &transcript, "Delete", Action::Delete),
         Overlay::Clear => dialogs::remove(&mut pen, &transcript, "Clear", Action::Clear),
+        Overlay::SignOut => sign_out(&mut pen),
         Overlay::EditQueued(prompt) => dialogs::edit_queued(&mut pen, &prompt.text),
     }
+}
+
+fn sign_out(pen: &mut Pen) {
+    const WARNING: &str = "Your drafts will be removed from this browser. To come back, you will \
+        need an address with a token.";
+    let label = pen.paragraph(WARNING, BODY, dialogs::width(pen) - 2.0 * dialogs::PADDING);
+    let confirm = Button::worded("confirm", "Sign out", Action::SignOut);
+    let content =
+        dialogs::dialog(pen, "Sign out of this browser?", pen.size(&label).height, confirm);
+    pen.place(&label, content, 0.0, pen.palette().text);
+    pen.control("warning", WARNING, content, ControlKind::Status);
 }
 
 fn menu(

@@ -16,7 +16,7 @@ use ringside_components::{
     layout::{Gauge, Layout},
     library::{Library, Rest, Transcript},
     live::Live,
-    navigation::Navigation,
+    navigation::{Failure, Navigation},
     replay::Replay,
     ring::Ring,
     row::Press,
@@ -25,6 +25,7 @@ use ringside_components::{
     steering::Steering,
     view::{Overlay, Toast},
 };
+use ringside_protocol::ErrorCode;
 use ringside_typeset::Palette;
 
 /// All that the chrome knows of the rows, the link and the hand.
@@ -54,13 +55,19 @@ pub(super) struct Situation {
 pub(crate) fn error_message<'a>(
     navigation: &'a Navigation,
     library: &'a Library,
+    live: &'a Live,
     transcript: &Transcript,
 ) -> Option<&'a str> {
-    match (&navigation.failure, &library.rest) {
-        (Some(failure), _) => Some(&failure.error.message),
-        (None, Rest::Failed(message)) if transcript.id.is_none() => Some(message),
+    let is_stored = transcript.summary.as_ref().is_some_and(|summary| summary.stored);
+    library.refusal().or(match (&live.refusal, &navigation.failure, &library.rest) {
+        (Some(error), ..) if error.code == ErrorCode::NotFound => Some(match is_stored {
+            true => "This transcript has been deleted.",
+            false => "This transcript's file has been deleted or moved, or is no longer served.",
+        }),
+        (_, Some(Failure { error, .. }), _) | (Some(error), ..) => Some(&error.message),
+        (.., Rest::Failed(message)) if transcript.id.is_none() => Some(message),
         _ => None,
-    }
+    })
 }
 
 #[derive(SystemParam)]
@@ -109,7 +116,7 @@ pub(super) fn assess(
     sources: Sources,
     viewport: Res<Viewport>,
 ) {
-    let error = error_message(&sources.navigation, &sources.library, &sources.transcript);
+    let error = error_message(&sources.navigation, &sources.library, &live, &sources.transcript);
     let has_selection = selected.0.as_ref().is_some_and(|selection| !selection.is_empty());
     situation.set_if_neq(Situation {
         following: *position == Position::Following,

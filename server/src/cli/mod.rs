@@ -3,7 +3,10 @@
 mod folders;
 mod help;
 mod serve;
+mod sign_out;
+mod signals;
 mod tasks;
+mod terminal;
 
 use std::{
     error::Error,
@@ -15,6 +18,7 @@ use std::{
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
+use self::terminal::warn;
 use crate::{export::Format, highlight, store::Store};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
@@ -58,6 +62,8 @@ enum Task {
     /// Manage the people who share this store
     #[command(subcommand)]
     User(UserTask),
+    /// Sign out every browser of every user, also on servers that are running
+    SignOut,
     /// Print a script that completes Ringside's commands and options in a shell
     #[command(after_help = help::completions())]
     Completions {
@@ -77,7 +83,7 @@ enum UserTask {
     },
     /// Print the users' names
     List,
-    /// End a user's token; their transcripts are kept
+    /// End a user's token and sign their browsers out; their transcripts are kept
     Remove {
         /// A name that `ringside user list` prints
         name: String,
@@ -86,6 +92,7 @@ enum UserTask {
 
 /// Runs the `ringside` command with the process's arguments.
 pub fn run() -> ExitCode {
+    terminal::start_logging();
     match execute(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever was reading has seen enough.
@@ -108,7 +115,7 @@ fn execute(arguments: Arguments) -> Outcome {
         return served;
     };
     let _context = runtime.enter();
-    let store = || -> Outcome<Store> { Ok(Store::open(Some(&data?))?) };
+    let store = || -> Outcome<Store> { Ok(Store::open(Some(&data.clone()?))?) };
     match task {
         Task::Import { paths, user } => tasks::import(&store()?, user.as_deref(), &paths),
         Task::Export { source, format, user } => {
@@ -121,6 +128,7 @@ fn execute(arguments: Arguments) -> Outcome {
             Ok(store()?.users()?.iter().try_for_each(|name| writeln!(io::stdout(), "{name}"))?)
         }
         Task::User(UserTask::Remove { name }) => Ok(store()?.remove_user(&name)?),
+        Task::SignOut => sign_out::sign_out(&data?),
         Task::Completions { shell } => {
             // Written straight to a closed pipe, it would panic.
             let mut script = Vec::new();
@@ -133,12 +141,6 @@ fn execute(arguments: Arguments) -> Outcome {
 
 fn is_broken_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
-}
-
-fn warn(message: &str) {
-    for line in message.lines() {
-        _ = writeln!(io::stderr(), "ringside: {}", line.replace(char::is_control, "?"));
-    }
 }
 
 #[cfg(test)]

@@ -8,11 +8,17 @@ use std::{
     time::Duration,
 };
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use ringside_agents::{Problem, Source};
 use tokio::{net::TcpListener, time::sleep};
 
-use super::{Outcome, folders::usual_folders, warn};
+use super::{
+    Outcome,
+    folders::usual_folders,
+    sign_out::own_data,
+    signals::{hung_up, interrupted},
+    warn,
+};
 use crate::{Config, Patience, Server};
 
 const DEFAULT_PORT: u16 = 7464;
@@ -20,6 +26,7 @@ const DEFAULT_PORT: u16 = 7464;
 const ECHO_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("agents").args(["opencode", "realtime", "agent"]).multiple(true)))]
 pub struct Options {
     /// Files or folders to open [default: the agents' usual folders, or else a demo]
     #[arg(value_name = "PATH")]
@@ -48,8 +55,8 @@ pub struct Options {
     /// Run and steer an agent that speaks the Agent Client Protocol; may be repeated
     #[arg(long, value_name = "COMMAND", help_heading = "Agents")]
     agent: Vec<String>,
-    /// The one user who may use --agent [default: whoever starts the server]
-    #[arg(long, value_name = "NAME", help_heading = "Agents", requires = "agent")]
+    /// The one user who may use these agents [default: whoever starts the server]
+    #[arg(long, value_name = "NAME", help_heading = "Agents", requires = "agents")]
     agent_owner: Option<String>,
 }
 
@@ -76,6 +83,7 @@ pub async fn serve(options: Options, data: PathBuf) -> Outcome {
         paths: options.paths,
         usual_folders: usual_folders(),
         demo: options.demo,
+        own_data: own_data(&data)?,
         data: Some(data),
         allowed_hosts,
         agents,
@@ -92,46 +100,37 @@ pub async fn serve(options: Options, data: PathBuf) -> Outcome {
         address.set_ip(if address.is_ipv4() { loopback } else { Ipv6Addr::LOCALHOST.into() });
     }
     let url = format!("http://{address}/?token={}", server.token());
+    // Other accounts can read a browser's arguments, so the token is not among them.
+    let code = (!options.no_open).then(|| server.opening_code()).transpose()?;
     let announce = async {
         _ = writeln!(io::stdout(), "{url}");
         if io::stderr().is_terminal() {
             warn("Open that address to read. Ctrl+C stops the server.");
         }
-        if !options.no_open {
-            std::thread::spawn(move || open::that_detached(url));
+        if let Some(code) = code {
+            std::thread::spawn(move || {
+                open::that_detached(format!("http://{address}/?code={code}"))
+            });
         }
         server.serve(listener, Patience::default()).await
     };
     tokio::select! {
         // In this order, a signal is handled from before the address is known.
         biased;
-        Ok(()) = stop_signal() => {}
+        Ok(()) = interrupted() => {}
+        Ok(()) = hung_up() => {}
         never = announce => match never {},
     }
     // A store that does not answer must not hold the terminal.
     let insisted = async {
         sleep(ECHO_TIME).await;
-        stop_signal().await
+        interrupted().await
     };
     tokio::select! {
         saved = server.shut_down() => Ok(saved?),
         Ok(()) = insisted => Err("Stopped before everything was saved.".into()),
     }
 }
-
-#[cfg(unix)]
-async fn stop_signal() -> io::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    tokio::select! {
-        _ = interrupt.recv() => Ok(()),
-        _ = terminate.recv() => Ok(()),
-    }
-}
-
-#[cfg(not(unix))]
-use tokio::signal::ctrl_c as stop_signal;
 
 /// A port that was asked for is never swapped for another.
 async fn listen(host: &str, port: Option<u16>) -> Outcome<TcpListener> {

@@ -25,17 +25,19 @@ struct Address {
     token: String,
 }
 
-/// The page, with a cookie if the address holds a good token.
+/// The page, which signs in with the token in its address, or says what is wrong with it.
 pub async fn page(State(app): State<Arc<App>>, uri: Uri, headers: HeaderMap) -> Response {
-    let cookie = match Query::<Address>::try_from_uri(&uri) {
-        Ok(address) => gate::cookie(&app, &address.token, &headers).await,
-        Err(_) => None,
-    };
     let mut page = serve(Dist::get, "index.html", &headers).unwrap_or(NOT_BUILT.into_response());
     if uri.query().is_some() {
         page.headers_mut().remove(header::CACHE_CONTROL);
     }
-    (AppendHeaders(cookie.map(|cookie| (header::SET_COOKIE, cookie))), page).into_response()
+    if let Ok(Query(Address { token })) = Query::try_from_uri(&uri)
+        && page.status() == StatusCode::OK
+        && matches!(gate::token_owner(&app, &token).await, Ok(None))
+    {
+        *page.status_mut() = StatusCode::UNAUTHORIZED;
+    }
+    page
 }
 
 pub async fn file(uri: Uri, headers: HeaderMap) -> Response {

@@ -1,4 +1,6 @@
 //! Who may ask: the token, and the `Host` and `Origin` checks.
+//!
+//! No cookie is set or read, because a browser would send it to every other port of the host.
 
 use std::{net::IpAddr, sync::Arc};
 
@@ -6,15 +8,26 @@ use axum::{
     extract::{Request, State},
     http::{HeaderMap, HeaderName, HeaderValue, Uri, header, uri::Authority},
     middleware::Next,
-    response::Response,
+    response::{IntoResponse, Response},
 };
 use ringside_protocol::{ApiError, ErrorCode};
 use subtle::ConstantTimeEq;
 
-use super::{App, extract::Answer};
-use crate::{error::Result, hex::new_secret, store::Owner};
+use super::{
+    App,
+    extract::{Answer, Failure},
+    websocket,
+};
+use crate::{
+    error::Result,
+    hex::new_secret,
+    store::{BrowserKey, Owner},
+};
 
-/// The token that a request came with, for streams to check again as they go on.
+/// The page's header for its token. It leaves `Authorization` to a proxy that asks for a password.
+const TOKEN_HEADER: HeaderName = HeaderName::from_static("ringside-token");
+
+/// The token or browser's key that a request came with, for streams to check again as they go on.
 #[derive(Clone)]
 pub struct Token(pub String);
 
@@ -52,22 +65,25 @@ impl Gate {
     }
 }
 
-/// Whose token this is.
+/// Whose token or browser's key this is.
 pub async fn owner(app: &Arc<App>, token: &str) -> Result<Option<Owner>> {
+    match BrowserKey::parse(token) {
+        Some(key) => Ok(app.browsers.accepts(&key).await?.then_some(key.owner)),
+        None => token_owner(app, token).await,
+    }
+}
+
+/// Whose token this is.
+pub async fn token_owner(app: &Arc<App>, token: &str) -> Result<Option<Owner>> {
     if token.as_bytes().ct_eq(app.gate.token.as_bytes()).into() {
         return Ok(Some(Owner::Local));
     }
+    // Only a user's token has a dot, and no other is worth a wait for the store.
+    if !token.contains('.') {
+        return Ok(None);
+    }
     let (store, token) = (app.library.store.clone(), token.to_owned());
     app.lanes.store_reads.within_budget(move |deadline| store.authenticate(&token, deadline)).await
-}
-
-/// The cookie that stands for `token`, if the token is good.
-pub async fn cookie(app: &Arc<App>, token: &str, headers: &HeaderMap) -> Option<HeaderValue> {
-    owner(app, token).await.ok()??;
-    let is_https = text(headers, HeaderName::from_static("x-forwarded-proto")) == Some("https");
-    let secure = if is_https { "; Secure" } else { "" };
-    let name = cookie_name(headers);
-    format!("{name}={token}; Path=/; HttpOnly; SameSite=Strict{secure}").try_into().ok()
 }
 
 fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
@@ -78,25 +94,20 @@ fn host(headers: &HeaderMap) -> Option<Authority> {
     text(headers, header::HOST)?.parse().ok()
 }
 
-/// Cookies ignore ports, so the name tells two servers on one host apart.
-fn cookie_name(headers: &HeaderMap) -> String {
-    match host(headers).and_then(|host| host.port_u16()) {
-        Some(port) => format!("ringside_{port}"),
-        None => "ringside".into(),
-    }
+/// The token that a request came with, or the empty string.
+pub fn presented_token(headers: &HeaderMap) -> &str {
+    let authorization = text(headers, header::AUTHORIZATION).and_then(|it| it.split_once(' '));
+    let bearer =
+        authorization.filter(|it| it.0.eq_ignore_ascii_case("bearer")).map(|it| it.1.trim());
+    let of_page = text(headers, TOKEN_HEADER).or_else(|| websocket::offered_token(headers));
+    of_page.or(bearer).unwrap_or_default()
 }
 
-/// The token in `Authorization`, or else in the cookie.
-fn presented_token(headers: &HeaderMap) -> Option<&str> {
-    let authorization = text(headers, header::AUTHORIZATION).and_then(|it| it.split_once(' '));
-    if let Some((_, token)) = authorization.filter(|it| it.0.eq_ignore_ascii_case("bearer")) {
-        return Some(token.trim());
-    }
-    // Other programs on this host set cookies too, and not always in ASCII.
-    let prefix = format!("{}=", cookie_name(headers));
-    let lines = headers.get_all(header::COOKIE).into_iter();
-    let mut cookies = lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
-    str::from_utf8(cookies.find_map(|it| it.trim_ascii().strip_prefix(prefix.as_bytes()))?).ok()
+/// By its header, the page tells this refusal from others, after which its key is still good.
+pub fn wrong_token() -> Response {
+    let message = "The token is missing or wrong. Open the address that Ringside printed.";
+    let challenge = [(header::WWW_AUTHENTICATE, r#"Bearer realm="Ringside""#)];
+    (challenge, Failure(ApiError::new(ErrorCode::Unauthorized, message))).into_response()
 }
 
 fn refuse(message: &str) -> Answer<Response> {
@@ -115,7 +126,10 @@ pub async fn check_host(
         return refuse("Ringside does not answer to this name. Start it with --allow-host NAME.");
     }
     if headers.get(header::ORIGIN).is_some_and(|it| !app.gate.allows_origin(it, host.as_ref())) {
-        return refuse("Ringside does not answer pages from other sites.");
+        return refuse(
+            "Ringside does not answer pages from other sites. Behind a proxy, start it with \
+             --allow-host NAME.",
+        );
     }
     Ok(next.run(request).await)
 }
@@ -126,10 +140,8 @@ pub async fn authenticate(
     mut request: Request,
     next: Next,
 ) -> Answer<Response> {
-    let token = presented_token(request.headers()).unwrap_or_default().to_owned();
-    let Some(owner) = owner(&app, &token).await? else {
-        return refuse("The token is missing or wrong. Open the address that Ringside printed.");
-    };
+    let token = presented_token(request.headers()).to_owned();
+    let Some(owner) = owner(&app, &token).await? else { return Ok(wrong_token()) };
     request.extensions_mut().insert(owner);
     request.extensions_mut().insert(Token(token));
     Ok(next.run(request).await)

@@ -1,33 +1,40 @@
 //! The HTTP interface: the page, and the API behind its gate.
 
 mod assets;
+mod browsers;
 mod connections;
 mod extract;
 mod gate;
 mod keeping;
 mod lanes;
+mod opening_code;
 mod reading;
+mod sign_in;
 mod steering;
 mod streams;
 mod upload;
+mod websocket;
 
 use std::sync::Arc;
 
 use axum::{
     Router,
     http::{HeaderValue, header},
-    middleware::{from_fn_with_state, map_response},
+    middleware::{from_fn, from_fn_with_state, map_response},
     response::Response,
-    routing::{get, post},
+    routing::{delete, get, post},
 };
 use tokio::sync::watch;
 
+use self::{
+    browsers::Browsers, extract::Failure, gate::Gate, lanes::Lanes, opening_code::OpeningCode,
+};
 pub use self::{connections::serve, upload::Patience};
-use self::{extract::Failure, gate::Gate, lanes::Lanes};
 use crate::{
     error::{Result, bad_request, not_found},
     library::Library,
     live::{Followers, ListWatchers},
+    store::Store,
 };
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
@@ -37,6 +44,8 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; script-src 'self' 'wa
 pub struct App {
     pub library: Arc<Library>,
     pub gate: Gate,
+    pub browsers: Browsers,
+    pub opening_code: OpeningCode,
     /// Ends every stream.
     pub stopping: watch::Sender<bool>,
     lanes: Lanes,
@@ -45,12 +54,20 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(library: Library, allowed_hosts: Vec<String>) -> Result<Arc<Self>> {
+    /// `own_store` keeps the keys of the local owner's browsers.
+    pub fn new(
+        library: Library,
+        own_store: Store,
+        allowed_hosts: Vec<String>,
+    ) -> Result<Arc<Self>> {
+        let lanes = Lanes::default();
         Ok(Arc::new(Self {
+            browsers: Browsers::new(own_store, library.store.clone(), lanes.store_reads.clone()),
+            opening_code: OpeningCode::default(),
             library: Arc::new(library),
             gate: Gate::new(allowed_hosts)?,
             stopping: watch::Sender::new(false),
-            lanes: Lanes::default(),
+            lanes,
             followers: Followers::default(),
             lists: ListWatchers::default(),
         }))
@@ -69,15 +86,18 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/sessions/{id}/text", get(reading::text))
         .route("/sessions/{id}/image", get(reading::image))
         .route("/sessions/{id}/search", get(reading::search))
-        .route("/sessions/{id}/stream", get(streams::stream))
-        .route("/sessions/{id}/replay", get(streams::replay))
+        .route("/sessions/{id}/stream", get(streams::stream).layer(from_fn(websocket::upgrade)))
+        .route("/sessions/{id}/replay", get(streams::replay).layer(from_fn(websocket::upgrade)))
         .route("/sessions/{id}/steer", post(steering::steer))
         .route("/sessions/{id}/events", get(steering::events).post(steering::post_events))
         .route("/imports", post(keeping::import))
         .route("/highlight", post(reading::highlight))
+        .route("/browser", delete(sign_in::sign_out))
         .fallback(async || Failure(not_found("There is no such route.")))
         .method_not_allowed_fallback(async || Failure(bad_request("The route has no such method.")))
-        .layer(from_fn_with_state(app.clone(), gate::authenticate));
+        .layer(from_fn_with_state(app.clone(), gate::authenticate))
+        // It checks the token itself, since it also takes the opening code.
+        .route("/browser", post(sign_in::sign_in));
     Router::new()
         .route("/", get(assets::page))
         .nest("/api", api)
@@ -94,7 +114,6 @@ async fn protect(mut response: Response) -> Response {
     headers.insert(header::CONTENT_SECURITY_POLICY, value(CONTENT_SECURITY_POLICY));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, value("nosniff"));
     headers.insert(header::REFERRER_POLICY, value("no-referrer"));
-    // Another port of this host is the same site, so its pages would be sent the cookie.
     headers.insert("cross-origin-resource-policy", value("same-origin"));
     response
 }

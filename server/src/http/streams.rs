@@ -14,7 +14,9 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::StreamExt;
-use ringside_protocol::{LiveEvent, ReplayProgress, ReplayQuery, StreamQuery, limits::HEARTBEAT};
+use ringside_protocol::{
+    ErrorCode, LiveEvent, ReplayProgress, ReplayQuery, SessionId, StreamQuery, limits::HEARTBEAT,
+};
 use tokio::{
     sync::{broadcast::error::RecvError, mpsc},
     time::{Instant, sleep, sleep_until},
@@ -31,7 +33,7 @@ use crate::{
     error::bad_request,
     live::{Followed, Frame, Joined},
     replay::{CaptureReel, Playback, Player, RowReel, Start},
-    store::Owner,
+    store::{Owner, is_stored_id},
     threads::lock,
 };
 
@@ -119,7 +121,7 @@ pub async fn stream(
     let resumed = headers.get("last-event-id").and_then(|id| id.to_str().ok()).map(String::from);
     let cursor = resumed.or(query.cursor);
     let (shared, id, asked) = (app.clone(), session.id.clone(), cursor.clone());
-    let lane = session.lane();
+    let (lane, followed_id) = (session.lane(), id.clone());
     let join = session.with_source(move |library, source, deadline| {
         let followed: Arc<dyn Followed> = match library.workspace(&source, deadline)? {
             Some(workspace) => workspace,
@@ -130,16 +132,30 @@ pub async fn stream(
     let (joined, followed) = join.await?;
     let mut list = app.lists.watch(&app.library, &owner).await?;
     // If the cursor is not the server's own, a snapshot replaces it before it is ever sent.
-    Ok(respond(app, token, &cursor.unwrap_or_default(), move |outlet| async move {
+    Ok(respond(app.clone(), token, &cursor.clone().unwrap_or_default(), move |outlet| async move {
         let listing = async {
-            while list.changed().await && outlet.tell(&LiveEvent::List).await.is_some() {}
+            while list.changed().await && outlet.tell(&LiveEvent::List).await.is_some() {
+                if is_deleted(&app, &lane, &owner, &followed_id).await {
+                    break;
+                }
+            }
         };
         tokio::select! {
             biased;
-            _ = relay(&outlet, &lane, followed, joined) => {}
+            _ = relay(&outlet, &lane, followed, joined, cursor.map(Into::into)) => {}
             () = listing => {}
         }
     }))
+}
+
+/// Another window or another server may have deleted a stored transcript.
+async fn is_deleted(app: &App, lane: &Lane, owner: &Owner, id: &SessionId) -> bool {
+    if !is_stored_id(id) {
+        return false;
+    }
+    let (library, owner, id) = (app.library.clone(), owner.clone(), id.clone());
+    let found = lane.within_budget(move |deadline| library.find(&owner, &id, deadline)).await;
+    found.is_err_and(|error| error.code == ErrorCode::NotFound)
 }
 
 async fn relay(
@@ -147,16 +163,23 @@ async fn relay(
     lane: &Lane,
     followed: Arc<dyn Followed>,
     mut joined: Joined,
+    mut reached: Option<Arc<str>>,
 ) -> Option<()> {
     loop {
-        for frame in joined.opening.drain(..) {
-            outlet.send(&frame).await?;
-        }
-        match joined.changes.recv().await {
-            Ok(frame) => outlet.send(&frame).await?,
+        let frame = match joined.opening.is_empty() {
+            true => joined.changes.recv().await,
+            false => Ok(joined.opening.remove(0)),
+        };
+        match frame {
+            Ok(frame) => {
+                outlet.send(&frame).await?;
+                reached = frame.cursor.filter(|cursor| &**cursor != Frame::MIDWAY).or(reached);
+            }
+            // The cursor tells whether the file was replaced among the events that were missed.
             Err(RecvError::Lagged(_)) => {
-                let followed = followed.clone();
-                joined = lane.within_budget(move |_| followed.join(None)).await.ok()?;
+                let (followed, cursor) = (followed.clone(), reached.clone());
+                joined =
+                    lane.within_budget(move |_| followed.join(cursor.as_deref())).await.ok()?;
             }
             Err(RecvError::Closed) => return None,
         }

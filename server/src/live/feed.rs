@@ -19,6 +19,9 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// The cursor of an event that no reader can go on from.
+    pub const MIDWAY: &str = "-";
+
     pub fn new(event: &LiveEvent, cursor: Option<&str>) -> Self {
         let json = serde_json::to_string(event).unwrap_or_default();
         Self { cursor: cursor.map(Into::into), json: json.into() }
@@ -45,9 +48,8 @@ impl Feed {
     /// Sends the events that lead to `cursor`. A reader that got only some has no place to go on from.
     pub fn advance(&self, events: &[LiveEvent], cursor: &str) {
         for (event, number) in events.iter().zip(1..) {
-            _ = self
-                .0
-                .send(Frame::new(event, Some(if number == events.len() { cursor } else { "-" })));
+            let cursor = if number == events.len() { cursor } else { Frame::MIDWAY };
+            _ = self.0.send(Frame::new(event, Some(cursor)));
         }
     }
 

@@ -1,26 +1,30 @@
-//! Noticing that a file has grown.
+//! Noticing that a file has grown, been replaced or gone.
 //!
 //! It looks again and again instead of asking the system to tell it. That works on every file
 //! system, network ones included, and costs nothing while nobody is reading.
 
 use std::{
+    io,
     sync::{Arc, Mutex},
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 use ringside_protocol::{Cursor, LiveEvent, SessionId};
 
 use super::{Feed, Followed, Frame, Joined, registry::Registry};
 use crate::{
-    blob::Deadline,
-    error::Result,
+    blob::{Deadline, FileStamp, file_error},
+    error::{Result, not_found},
     library::{Library, Source},
+    log::Checkpoint,
     page::Pager,
     threads::{blocking, lock},
     transcript::{Object, Transcript},
 };
 
 const FILE_POLL: Duration = Duration::from_millis(40);
+/// A file that is being replaced may be missing or empty for a moment, but not for this many polls.
+const FAILED_POLLS: u32 = 12;
 /// A file that gains more objects than this at once is shown afresh from its end.
 const LEAP_OBJECTS: usize = 2;
 
@@ -31,21 +35,25 @@ struct Follower {
     library: Arc<Library>,
     id: SessionId,
     source: Source,
-    feed: Feed,
     tail: Mutex<Tail>,
 }
 
-/// The last object, and the state of the file that it was read from.
+/// The last object, the state of the file that it was read from, and those who were told of it.
 struct Tail {
-    stamp: Stamp,
+    stamp: Option<FileStamp>,
     object: Object,
+    feed: Feed,
 }
 
-type Stamp = Option<(u64, Option<SystemTime>)>;
-
-fn stamp(source: &Source) -> Stamp {
-    let Source::File(found) = source else { return None };
-    found.path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
+fn stamp(source: &Source) -> Result<Option<FileStamp>> {
+    let Source::File(found) = source else { return Ok(None) };
+    match found.path.metadata() {
+        Ok(metadata) => Ok(Some(FileStamp::of(&metadata))),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            Err(not_found(format!("{} has been deleted or moved.", found.path.display())))
+        }
+        Err(error) => Err(file_error(&found.path, &error)),
+    }
 }
 
 impl Followers {
@@ -57,10 +65,10 @@ impl Followers {
     ) -> Result<Arc<dyn Followed>> {
         let follower = self.0.get_or_make(id, || {
             let (stamp, object) =
-                (stamp(&source), library.open(&source, Deadline::start())?.read(None)?);
-            let (library, tail) = (library.clone(), Mutex::new(Tail { stamp, object }));
+                (stamp(&source)?, library.open(&source, Deadline::start())?.read(None)?);
+            let tail = Mutex::new(Tail { stamp, object, feed: Feed::default() });
             let follower =
-                Arc::new(Follower { library, id: id.clone(), source, feed: Feed::default(), tail });
+                Arc::new(Follower { library: library.clone(), id: id.clone(), source, tail });
             tokio::spawn(keep_polling(self.0.clone(), follower.clone()));
             Ok(follower)
         });
@@ -69,34 +77,56 @@ impl Followers {
 }
 
 async fn keep_polling(registry: Registry<SessionId, Follower>, follower: Arc<Follower>) {
+    let mut failures = 0;
     loop {
         tokio::time::sleep(FILE_POLL).await;
         if registry.retire(&follower.id, &follower) {
             return;
         }
         let follower = follower.clone();
-        // A file that cannot be read just now leaves the picture as it is.
-        _ = blocking(move || follower.poll(&mut lock(&follower.tail))).await;
+        let poll = move || {
+            let mut tail = lock(&follower.tail);
+            let polled = follower.poll(&mut tail);
+            if polled.is_err() && failures >= FAILED_POLLS {
+                // This ends the streams. A reader who comes back is told the cause.
+                tail.feed = Feed::default();
+            }
+            polled
+        };
+        failures = if blocking(poll).await.is_ok() { 0 } else { failures.saturating_add(1) };
     }
 }
 
 impl Follower {
     fn poll(&self, tail: &mut Tail) -> Result<()> {
-        let stamp = stamp(&self.source);
+        let stamp = stamp(&self.source)?;
         if stamp == tail.stamp {
             return Ok(());
         }
         let transcript = self.library.open(&self.source, Deadline::start())?;
-        let has_grown = stamp.zip(tail.stamp).is_some_and(|(now, before)| now.0 > before.0);
-        let growth =
-            (has_grown && !tail.object.may_repeat).then(|| self.growth(&*transcript, &tail.object));
-        let (events, object) = match growth.flatten() {
+        let growth = (!tail.object.may_repeat).then(|| self.growth(&*transcript, &tail.object));
+        let (mut events, mut object) = match growth.flatten() {
             Some(growth) => growth,
             None => transcript.read(None).map(|object| (vec![self.snapshot(&object)], object))?,
         };
-        self.feed.advance(&events, &object.end_cursor());
-        *tail = Tail { stamp, object };
+        // Asked after the reading, this also notices a file that was replaced during it.
+        if self.is_replaced_since(&tail.object.end_cursor())? {
+            object = self.library.open(&self.source, Deadline::start())?.read(None)?;
+            events = vec![LiveEvent::Replaced, self.snapshot(&object)];
+        }
+        tail.feed.advance(&events, &object.end_cursor());
+        (tail.stamp, tail.object) = (stamp, object);
         Ok(())
+    }
+
+    /// Whether a reader who has come as far as `cursor` may hold rows that the file no longer has.
+    fn is_replaced_since(&self, cursor: &str) -> Result<bool> {
+        let (Source::File(found), Some(checkpoint)) = (&self.source, Checkpoint::parse(cursor))
+        else {
+            return Ok(false);
+        };
+        let file = self.library.catalog.disk.open(&found.path, Deadline::start())?;
+        Ok(!checkpoint.is_start_of(&file)?)
     }
 
     /// The rows after those of `sent`, and the new last object. `None` if they do not simply follow.
@@ -134,8 +164,13 @@ impl Followed for Follower {
         let mut tail = lock(&self.tail);
         self.poll(&mut tail)?;
         let now = tail.object.end_cursor();
-        let snapshot =
-            (cursor != Some(&now)).then(|| Frame::new(&self.snapshot(&tail.object), Some(&now)));
-        Ok(self.feed.join(snapshot.into_iter().collect()))
+        let mut opening = Vec::new();
+        if cursor != Some(&now) {
+            if self.is_replaced_since(cursor.unwrap_or_default())? {
+                opening.push(Frame::new(&LiveEvent::Replaced, Some(Frame::MIDWAY)));
+            }
+            opening.push(Frame::new(&self.snapshot(&tail.object), Some(&now)));
+        }
+        Ok(tail.feed.join(opening))
     }
 }

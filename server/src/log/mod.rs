@@ -3,6 +3,7 @@
 //! An object is the lines that start in one slice of the file. Slices lie at fixed offsets, so any
 //! of them is found without reading the others, and its rows keep their numbers as the file grows.
 
+mod checkpoint;
 mod lines;
 mod long_line;
 pub mod probe;
@@ -15,7 +16,7 @@ use bytes::Bytes;
 use ringside_protocol::{RawRow, Share, limits::OBJECT_BYTES};
 
 use self::lines::Lines;
-pub use self::{lines::split as split_lines, long_line::LongLines};
+pub use self::{checkpoint::Checkpoint, lines::split as split_lines, long_line::LongLines};
 use crate::{
     blob::Blob,
     entry::Entry,
@@ -131,7 +132,14 @@ impl Log {
 impl Transcript for Log {
     fn read(&self, key: Option<&str>) -> Result<Object> {
         let slice = self.lines.slice(self.index(key)?)?;
-        self.object(&slice, self.decode(&slice, u64::MAX)?)
+        let mut object = self.object(&slice, self.decode(&slice, u64::MAX)?)?;
+        if object.next.is_none() {
+            let Lines { blob, end, .. } = &self.lines;
+            let ends_log = slice.start + slice.held.len() as u64 == *end;
+            let held = if ends_log { &slice.held[..] } else { &[] };
+            object.stream_cursor = Checkpoint::new(&**blob, *end, held)?.map(|it| it.to_string());
+        }
+        Ok(object)
     }
 
     fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {

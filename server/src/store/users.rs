@@ -1,9 +1,12 @@
 //! Owners, and the tokens that stand for them.
 
+mod browsers;
+
 use object_store::{PutMode, path::Path};
 use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 
+pub use self::browsers::{BrowserKey, BrowserRecord};
 use super::{Store, encode};
 use crate::{
     blob::Deadline,
@@ -65,10 +68,12 @@ impl Store {
             .ok_or_else(|| not_found(format!("There is no user {name}.")))
     }
 
-    /// Ends the user's token. Their transcripts stay, for when the name is added again.
+    /// Ends the user's token and their browsers' keys. Their transcripts stay, for when the name is
+    /// added again.
     pub fn remove_user(&self, name: &str) -> Result<()> {
         self.owner(Some(name))?;
-        self.delete(vec![path(name)?])
+        self.delete(vec![path(name)?])?;
+        self.delete_folder(&browsers::folder(&Owner::User(name.into())))
     }
 
     /// Reads the store each time, so that a removed user is out at once on every server.

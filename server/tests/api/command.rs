@@ -70,7 +70,8 @@ fn a_kill_loses_no_acknowledged_event() {
     for life in 0..3 {
         let server = Served::start(&mut ringside(&home));
         assert_eq!(server.rows(&workspace).len(), life);
-        let reply = server.ask("POST", &format!("{workspace}/events"), &lines(&[said(1, "again")]));
+        let event = lines(&[said(1, &format!("life {life}"))]);
+        let reply = server.ask("POST", &format!("{workspace}/events"), &event);
         assert_eq!(reply.status, 204);
     }
 }
@@ -93,7 +94,7 @@ done
 #[cfg(unix)]
 #[test]
 fn a_signal_saves_the_turn_and_ends_it_though_a_stream_is_open() {
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP"] {
         let home = Folder::new();
         home.write("agent.sh", MUMBLER);
         let mut server = Served::start(ringside(&home).args(["--agent", "/bin/sh agent.sh"]));
@@ -108,6 +109,35 @@ fn a_signal_saves_the_turn_and_ends_it_though_a_stream_is_open() {
         let id = workspace.trim_start_matches("sessions/");
         assert!(output(ringside(&home).args(["export", id])).unwrap().contains("mumble"));
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn under_nohup_a_hangup_stays_ignored() {
+    let home = Folder::new();
+    let mut command = Command::new("nohup");
+    command.arg(env!("CARGO_BIN_EXE_ringside")).args(["--demo", "--data"]).arg(home.path());
+    let server = Served::start(command.stdin(Stdio::null()).stderr(Stdio::null()));
+    let status = std::fs::read_to_string(server.proc("status")).unwrap();
+    let ignored = status.split_once("SigIgn:").unwrap().1.split_whitespace().next().unwrap();
+    assert_eq!(u64::from_str_radix(ignored, 16).unwrap() & 1, 1);
+}
+
+#[test]
+fn any_kind_of_agent_can_be_given_an_owner() {
+    let home = Folder::new();
+    let owned = |agent: &[&str]| {
+        let mut command = ringside(&home);
+        command.args(["--no-open", "--port", "0", "--agent-owner", "nobody"]).args(agent);
+        output(command.env("OPENAI_API_KEY", "key")).unwrap_err()
+    };
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let (http, ws) = (format!("http://{address}"), format!("ws://{address}"));
+    for agent in [["--opencode", &http], ["--realtime", &ws], ["--agent", "true"]] {
+        assert!(owned(&agent).contains("There is no user nobody."), "{agent:?}");
+    }
+    assert!(owned(&[]).contains("--opencode"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::Write};
 
-use ringside_protocol::{CallStatus, LiveEvent};
+use ringside_protocol::{CallStatus, ErrorCode, LiveEvent};
 use serde_json::json;
 
 use crate::{stream::PATIENCE, support::*};
@@ -50,7 +50,88 @@ async fn a_stale_cursor_a_leap_or_a_shrunk_file_gets_a_snapshot() {
     stream.until_text("far").await;
     folder.write("log.jsonl", lines(&[user("again")]));
     stream.until_text("again").await;
-    assert_eq!(stream.heard, ["snapshot"; 3]);
+    assert_eq!(stream.heard, ["snapshot", "snapshot", "replaced", "snapshot"]);
+}
+
+/// A log of three objects with the same first line whatever the words, of which `early` is far from
+/// the end.
+fn long_log(early: &str, late: &str) -> String {
+    let padding = lines(&[with(user("padded"), json!({"unshown": "x".repeat(600_000)}))]);
+    lines(&[user("first"), user(early)]) + &padding.repeat(4) + &lines(&[user(late), user("last")])
+}
+
+#[tokio::test]
+async fn a_replaced_log_says_so_to_its_readers_and_to_those_who_come_back() {
+    let more = lines(&[user("more")]);
+    for (content, is_moved_there) in [
+        (long_log("old", "longer") + &more, true),
+        (long_log("new", "old") + &more, true),
+        (long_log("new", "old"), true),
+        (long_log("old", "new") + &more, false),
+        (long_log("longer", "old"), false),
+        (long_log("old", "new"), false),
+    ] {
+        let folder = Folder::new();
+        let path = folder.write("log.jsonl", long_log("old", "old"));
+        let client = Client::open(&[&path]).await;
+        let before = client.page("").await;
+        let route = format!("stream?cursor={}", before.stream_cursor.as_ref().unwrap());
+        let mut stream = client.stream(&route).await;
+        stream.start_from(&before);
+        match is_moved_there {
+            true => std::fs::rename(folder.write("next", &content), &path).unwrap(),
+            false => File::options()
+                .write(true)
+                .open(&path)
+                .unwrap()
+                .write_all(content.as_bytes())
+                .unwrap(),
+        }
+
+        let after = client.page("").await;
+        assert_eq!(after.object_id, before.object_id);
+        for mut stream in [stream, client.stream(&route).await] {
+            stream.until(|it| it.heard.contains(&"snapshot") && it.rows() == after.rows).await;
+            assert_eq!(stream.heard[..2], ["replaced", "snapshot"]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_log_that_only_grew_while_its_reader_was_away_is_not_replaced() {
+    let folder = Folder::new();
+    let client = Client::open(&[&folder.write("log.jsonl", long_log("old", "old"))]).await;
+    let cursor = client.page("").await.stream_cursor.unwrap();
+    append(&folder, &long_log("more", "newest"));
+    let mut stream = client.stream(&format!("stream?cursor={cursor}")).await;
+    stream.until_text("last").await;
+    assert_eq!(stream.heard, ["snapshot"]);
+}
+
+#[tokio::test]
+async fn the_stream_of_a_deleted_or_emptied_log_ends_and_the_next_is_told_why() {
+    let (client, folder) = Client::of(lines(&[user("one")])).await;
+    let stream = client.stream("stream").await;
+    let path = folder.write("log.jsonl", "");
+    stream.drain().await;
+    assert!(client.route("stream").await.refusal(ErrorCode::Unavailable).contains("is empty"));
+
+    folder.write("log.jsonl", lines(&[user("back")]));
+    let mut stream = client.stream("stream").await;
+    stream.until_text("back").await;
+    std::fs::remove_file(path).unwrap();
+    stream.drain().await;
+    assert!(client.route("stream").await.refusal(ErrorCode::NotFound).contains("deleted"));
+}
+
+#[tokio::test]
+async fn the_stream_of_a_deleted_import_ends() {
+    let mut client = Client::open(&[]).await;
+    client.import(lines(&[user("one")])).await;
+    let stream = client.stream("stream").await;
+    assert_eq!(client.ask("DELETE", &format!("sessions/{}", client.id), ()).await.status, 204);
+    stream.drain().await;
+    client.route("stream").await.refusal(ErrorCode::NotFound);
 }
 
 #[tokio::test]

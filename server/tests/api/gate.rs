@@ -1,4 +1,4 @@
-//! Tokens, cookies, hosts and origins.
+//! Tokens, hosts and origins.
 
 use axum::{body::Body, http::Request};
 use ringside_protocol::ErrorCode;
@@ -31,9 +31,13 @@ async fn no_api_route_answers_without_the_token() {
         "/steer",
     ];
     let paths = routes.map(|route| format!("sessions/demo{route}"));
-    for path in
-        paths.iter().map(String::as_str).chain(["sessions", "highlight", "imports", "nothing"])
-    {
+    for path in paths.iter().map(String::as_str).chain([
+        "sessions",
+        "highlight",
+        "imports",
+        "browser",
+        "nothing",
+    ]) {
         get(&client, &format!("/api/{path}?token={token}"), &[])
             .await
             .refusal(ErrorCode::Unauthorized);
@@ -47,23 +51,27 @@ async fn no_api_route_answers_without_the_token() {
 }
 
 #[tokio::test]
-async fn the_address_sets_a_cookie_for_its_own_port() {
+async fn the_address_sets_no_cookie_and_no_cookie_is_a_token() {
     let client = Client::new(Config::default()).await;
     let host = ("host", "127.0.0.1:5000");
-    assert!(!get(&client, "/?token=wrong", &[host]).await.headers.contains_key("set-cookie"));
     let page = get(&client, &format!("/?token={}", client.token), &[host]).await;
     assert_eq!(page.status, 200);
     assert_eq!(page.headers["referrer-policy"], "no-referrer");
     assert!(
         page.headers["content-security-policy"].to_str().unwrap().contains("default-src 'self'")
     );
-    let cookie = format!("ringside_5000={}", client.token);
-    assert_eq!(page.headers["set-cookie"], format!("{cookie}; Path=/; HttpOnly; SameSite=Strict"));
+    assert!(!page.headers.contains_key("set-cookie"));
+    assert_eq!(get(&client, "/?token=wrong", &[host]).await.status, 401);
 
-    let jar = format!("ringside_50=other; name=é; {cookie}");
-    assert_eq!(get(&client, "/api/sessions", &[host, ("cookie", &jar)]).await.status, 200);
-    let elsewhere = [("host", "127.0.0.1:50"), ("cookie", &jar)];
-    get(&client, "/api/sessions", &elsewhere).await.refusal(ErrorCode::Unauthorized);
+    let jar = format!("ringside_5000={0}; ringside={0}", client.token);
+    get(&client, "/api/sessions", &[host, ("cookie", &jar)]).await.refusal(ErrorCode::Unauthorized);
+}
+
+#[tokio::test]
+async fn the_page_s_header_leaves_authorization_to_a_proxy() {
+    let client = Client::new(Config::default()).await;
+    let headers = [("authorization", "Basic cHJveHk6cGFzcw=="), ("ringside-token", &client.token)];
+    assert_eq!(get(&client, "/api/sessions", &headers).await.status, 200);
 }
 
 #[tokio::test]

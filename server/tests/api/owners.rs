@@ -1,6 +1,5 @@
 //! Users, and what they cannot see.
 
-use axum::{body::Body, http::Request};
 use ringside_protocol::ErrorCode;
 use ringside_server::Config;
 
@@ -10,7 +9,7 @@ use crate::{
     support::*,
 };
 
-fn user_task(home: &Folder, arguments: &[&str]) -> Result<String, String> {
+pub fn user_task(home: &Folder, arguments: &[&str]) -> Result<String, String> {
     output(ringside(home).args(["--data", "data", "user"]).args(arguments))
         .map(|it| it.trim().into())
 }
@@ -79,10 +78,6 @@ async fn tokens_are_kept_hashed_and_end_at_once() {
     client.import(log(1)).await;
     let record = std::fs::read_to_string(home.path().join("data/v1/users/first.user")).unwrap();
     assert!(record.starts_with(r#"{"ringside":1,"#) && !record.contains(&client.token[6..]));
-    let page = client
-        .send(Request::get(format!("/?token={}", client.token)).body(Body::empty()).unwrap())
-        .await;
-    assert!(page.headers.contains_key("set-cookie"));
 
     assert!(user_task(&home, &["add", "first"]).unwrap_err().contains("already"));
     assert!(user_task(&home, &["add", "../x"]).unwrap_err().contains("name is 1 to 32"));

@@ -32,11 +32,23 @@ impl Served {
     }
 
     pub fn on_its_own_port(command: &mut Command) -> Self {
-        command.arg("--no-open").stdout(Stdio::piped());
+        Self::opening_a_browser(command.arg("--no-open"))
+    }
+
+    pub fn opening_a_browser(command: &mut Command) -> Self {
+        command.stdout(Stdio::piped());
         // The allocator keeps what is freed in one arena for each thread, up to 8 for each core.
         let mut child = command.env("MALLOC_ARENA_MAX", "2").spawn().unwrap();
         let url = BufReader::new(child.stdout.take().unwrap()).lines().next();
         Self { process: Process(child), url: url.unwrap().unwrap().parse().unwrap() }
+    }
+
+    pub fn token(&self) -> String {
+        self.url.query_pairs().next().unwrap().1.into()
+    }
+
+    pub fn use_token(&mut self, token: &str) {
+        self.url.query_pairs_mut().clear().append_pair("token", token);
     }
 
     #[cfg(target_os = "linux")]
@@ -83,7 +95,7 @@ impl Served {
     fn begin(&self, method: &str, path: &str, header: &str) -> TcpStream {
         let mut socket = TcpStream::connect(self.url.authority()).unwrap();
         socket.set_read_timeout(Some(PATIENCE)).unwrap();
-        let (_, token) = self.url.query_pairs().next().unwrap();
+        let token = self.token();
         let headers = format!("Host: localhost\r\nAuthorization: Bearer {token}\r\n{header}");
         let head = format!("{method} /api/{path} HTTP/1.1\r\n{headers}\r\n\r\n");
         socket.write_all(head.as_bytes()).unwrap();

@@ -87,6 +87,7 @@ impl Stream {
                 self.progress = progress.clone();
                 "replay"
             }
+            LiveEvent::Replaced => "replaced",
             LiveEvent::List | LiveEvent::Heartbeat => return Some(event),
         };
         self.heard.push(kind);

@@ -33,7 +33,7 @@ function assertFits(schema, value) {
   assert.ok(fits, `${ajv.errorsText()}: ${JSON.stringify(value)?.slice(0, 500)}`);
 }
 
-async function request(operation, values, body) {
+async function request(operation, values, body, bearer) {
   const address = new URL(operation.path.replace("{id}", values.id), server.address);
   for (const [name, value] of Object.entries(values)) {
     const parameter = operation.parameters.find((it) => it.name === name);
@@ -45,7 +45,7 @@ async function request(operation, values, body) {
   if (schema) assertFits(schema, body);
   return fetch(address, {
     method: operation.method.toUpperCase(),
-    headers: { authorization: `Bearer ${token}` },
+    headers: { authorization: `Bearer ${bearer}` },
     body: schema ? JSON.stringify(body) : body,
   });
 }
@@ -65,9 +65,9 @@ async function events(response, last) {
   return found;
 }
 
-async function call(name, values = {}, { body, last, fails = false } = {}) {
+async function call(name, values = {}, { body, last, fails = false, bearer = token } = {}) {
   const operation = operations.find((it) => it.operationId === name);
-  const response = await request(operation, values, body);
+  const response = await request(operation, values, body, bearer);
   assert.equal(response.ok, !fails, `${name} answered ${response.status}`);
   unused.delete(name);
   const { content } = operation.responses[fails ? "default" : response.status];
@@ -123,6 +123,12 @@ test("the routes of workspaces and streams fit the description", async () => {
   const types = new Set(replayed.map((event) => event.type));
   assert.ok(["snapshot", "rows", "replay"].every((type) => types.has(type)));
   await call("replay", { id: "demo-replay", position: replayed.at(-1).position });
+});
+
+test("the routes that sign a browser in and out fit the description", async () => {
+  const { key } = await call("signIn", {}, { body: {} });
+  await call("signOut", {}, { bearer: key });
+  await call("listTranscripts", {}, { bearer: key, fails: true });
 });
 
 test("a list of several pages fits the description", async () => {

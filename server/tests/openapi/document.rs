@@ -119,7 +119,8 @@ pub fn write(operations: &[Operation]) -> String {
         paths[path][method.to_lowercase()] = operation.object.clone();
         schemas.extend(operation.schemas.iter().cloned());
     }
-    let token = "The token in the address that Ringside prints, or one from `ringside user add`.";
+    let token = "The token in the address that Ringside prints, one from `ringside user add`, or \
+        a browser's key.";
     let bearer = described(json!({"type": "http", "scheme": "bearer"}), token);
     let mut document = json!({
         "openapi": "3.1.0",

@@ -9,15 +9,25 @@ const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/w
 const JSON_LINES: &str = "application/x-ndjson";
 
 pub fn operations() -> Vec<Operation> {
-    [the_list(), reading(), streams(), workspaces()].into_iter().flatten().collect()
+    [access(), the_list(), reading(), streams(), workspaces()].into_iter().flatten().collect()
+}
+
+fn access() -> Vec<Operation> {
+    vec![
+        Operation::new("GET /", "openViewer", "The viewer's page")
+            .open_to_all()
+            .optional::<String>("token", "A token for the page to sign in with.")
+            .answers_bytes(&["text/html"], "The page."),
+        Operation::new("POST /api/browser", "signIn", "Trade a token for a browser's key")
+            .takes::<SignIn>()
+            .answers::<SignedIn>(),
+        Operation::new("DELETE /api/browser", "signOut", "End the key that the request comes with")
+            .answers_nothing("The key is ended."),
+    ]
 }
 
 fn the_list() -> Vec<Operation> {
     vec![
-        Operation::new("GET /", "openViewer", "The viewer's page")
-            .open_to_all()
-            .optional::<String>("token", "If it is good, the answer sets a cookie that holds it.")
-            .answers_bytes(&["text/html"], "The page."),
         Operation::new("GET /api/sessions", "listTranscripts", "List transcripts, 100 at a time")
             .query::<SessionsQuery>()
             .answers::<SessionList>(),

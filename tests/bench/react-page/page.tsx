@@ -5,21 +5,21 @@ import { createRoot } from "react-dom/client";
 import { VList, type VListHandle } from "virtua";
 import { type Row, RowView } from "./row.tsx";
 
-type Setup = { rows: Row[]; stream: string; splitsBlocks: boolean };
+type Setup = { rows: Row[]; stream: string; token: string; splitsBlocks: boolean };
 
-function Transcript({ rows: history, stream, splitsBlocks }: Setup) {
+function Transcript({ rows: history, stream, token, splitsBlocks }: Setup) {
   const [rows, setRows] = useState(history);
   const list = useRef<VListHandle>(null);
 
   useEffect(() => {
-    const source = new EventSource(stream);
+    const source = new WebSocket(stream, ["ringside", token]);
     source.onopen = () => document.body.classList.add("listening");
     source.onmessage = ({ data }) => {
-      const { type, text } = JSON.parse(data);
+      const { type, text } = JSON.parse(data.match(/^data: (.*)/m)?.[1] ?? "{}");
       if (type === "delta") setRows((rows) => appended(rows, text));
     };
     return () => source.close();
-  }, [stream]);
+  }, [stream, token]);
 
   useEffect(() => {
     list.current?.scrollToIndex(rows.length - 1, { align: "end" });

@@ -5,9 +5,10 @@ import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
+import { text } from "node:stream/consumers";
 import { after, afterEach, before } from "node:test";
 import { writePieces } from "../../support/log.js";
-import { Server, scratchFolder } from "../../support/server.js";
+import { ringside, Server, scratchFolder } from "../../support/server.js";
 import { openBrowser } from "./browser.js";
 import { Reader } from "./reader.js";
 
@@ -28,7 +29,7 @@ export function stage(
 ) {
   const home = scratchFolder();
   const path = (name) => join(home, "logs", name);
-  let browser, server, shared;
+  let browser, server, shared, args;
   let own = [];
 
   before(async () => {
@@ -37,7 +38,8 @@ export function stage(
       writePieces(path(name), pieces);
     }
     const paths = new Set(Object.keys(files).map((name) => path(name.split("/")[0])));
-    server = await Server.start(home, [...paths, ...flags], env);
+    args = [...paths, ...flags];
+    server = await Server.start(home, args, env);
     browser = await openBrowser();
   });
 
@@ -62,6 +64,23 @@ export function stage(
     addressOf,
     get server() {
       return server;
+    },
+
+    /** Stops the server, and starts it again on the same port. */
+    async restart() {
+      await server.stop();
+      server = await Server.start(home, [...args, "--port", server.address.port], env);
+    },
+
+    /** Runs a command on the server's store, and gives what it prints. */
+    async command(...words) {
+      return (await text(ringside(home, words).stdout)).trim();
+    },
+
+    /** Another window of the same browser as `reader`. */
+    async beside(reader) {
+      own.push(await Reader.beside(reader.page.context()));
+      return own.at(-1);
     },
 
     /** A blank tab that lasts for one test. */
