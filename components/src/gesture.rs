@@ -90,7 +90,13 @@ impl Hand {
     }
 
     /// Whether a press, the last of `clicks` in a row, was meant for what was there before.
-    pub fn is_too_soon(&mut self, press: CssPoint, clicks: u8, controls: &Controls, now: Duration) -> bool {
+    pub fn is_too_soon(
+        &mut self,
+        press: CssPoint,
+        clicks: u8,
+        controls: &Controls,
+        now: Duration,
+    ) -> bool {
         let action = controls.at(press).and_then(Control::action_ref);
         self.replaced = self.replaced.take().filter(|Replacement { at, since, expected }| {
             let is_hasty = clicks == 2 || now < *since + REACTION_TIME;

@@ -85,7 +85,9 @@ impl MirrorControl {
         let action = control.action();
         // The next question's button is another, so that a repeated key does not reach it.
         let name = match &action {
-            Some(Action::Steer(SteerAction::Command(command))) if let Some(id) = command.subject() => {
+            Some(Action::Steer(SteerAction::Command(command)))
+                if let Some(id) = command.subject() =>
+            {
                 format!("{}@{id}", control.name)
             }
             _ => control.name.to_string(),

@@ -80,3 +80,15 @@ test("a file that is read in place can be neither renamed nor deleted", async ()
   const { controls } = await reader.until((state) => state.controls.theme);
   assert.deepEqual([controls.rename, controls.delete], [undefined, undefined]);
 });
+
+test("a dropped export names the conversation that it skipped", async () => {
+  const message = { author: { role: "user" }, content: { parts: ["Hello"] } };
+  const chats = [
+    { title: "Read", current_node: "a", mapping: { a: { message } } },
+    { title: "Mute", mapping: {} },
+  ];
+  const reader = await app.open("Kept");
+  await drop(reader, "export.json", JSON.stringify(chats));
+  await reader.says(/“Mute”, holds no readable message/);
+  await reader.until((state) => textsOn(state).includes("Hello"));
+});

@@ -10,7 +10,9 @@ use ringside_components::{
     screen::{CssVector, Screen},
     steering::{Draft, SteerAction},
 };
-use ringside_protocol::{AgentState, Ask, BodyKind, Choice, LiveEvent, Prompt, Steer, WorkspaceStatus};
+use ringside_protocol::{
+    AgentState, Ask, BodyKind, Choice, LiveEvent, Prompt, Steer, WorkspaceStatus,
+};
 use ringside_tests::{DESKTOP, Log, PHONE, Rig, screen};
 use serde_json::json;
 
@@ -78,7 +80,8 @@ fn every_command_is_in_reach_on_a_phone_and_the_composer_never_moves() {
     let fixed = |rig: &Rig| ["composer", "send", "stop"].map(|name| rig.state.controls[name]);
     let before = fixed(&rig);
     let prompt = |n: u32| Prompt { id: format!("p{n}"), text: format!("Step {n}"), target: None };
-    let choice = |id: &str| Choice { id: id.into(), label: format!("Allow {id}"), ..Choice::default() };
+    let choice =
+        |id: &str| Choice { id: id.into(), label: format!("Allow {id}"), ..Choice::default() };
     status.queue = (1..=4).map(prompt).collect();
     status.asks.push(Ask {
         id: "a".into(),
@@ -132,19 +135,24 @@ fn clear_asks_first_and_then_replaces_the_workspace() {
 }
 
 fn permission(id: &str, detail: &str) -> Ask {
-    let choice = |id: &str, label: &str| Choice { id: id.into(), label: label.into(), ..Choice::default() };
-    let grants = Some("“Always allow” also allows every later bash request that matches:\nrm *".into());
+    let choice =
+        |id: &str, label: &str| Choice { id: id.into(), label: label.into(), ..Choice::default() };
+    let grants =
+        Some("“Always allow” also allows every later bash request that matches:\nrm *".into());
     let choices = vec![
         choice("once", "Allow once"),
         Choice { grants, ..choice("always", "Always allow") },
         Choice { declines: true, ..choice("reject", "Reject") },
     ];
-    let (id, agent, title, detail) = (id.into(), "opencode".into(), "Allow bash?".into(), detail.into());
+    let (id, agent, title, detail) =
+        (id.into(), "opencode".into(), "Allow bash?".into(), detail.into());
     Ask { id, agent, title, detail, choices, ..Ask::default() }
 }
 
 fn prompts(count: u32) -> Vec<Prompt> {
-    (1..=count).map(|n| Prompt { id: format!("p{n}"), text: format!("Step {n}"), target: None }).collect()
+    (1..=count)
+        .map(|n| Prompt { id: format!("p{n}"), text: format!("Step {n}"), target: None })
+        .collect()
 }
 
 /// Answers every command, and has the stream say this.
@@ -178,7 +186,9 @@ fn a_double_click_answers_one_question_and_removes_one_prompt() {
     status.asks.remove(0);
     announce(&mut rig, &status);
     let beside = rig.in_control("answer:once", 0.6, 0.6);
-    let tapped = sent_after(&mut rig, |rig| rig.finger(PointerPhase::Down, beside).finger(PointerPhase::Up, beside));
+    let tapped = sent_after(&mut rig, |rig| {
+        rig.finger(PointerPhase::Down, beside).finger(PointerPhase::Up, beside)
+    });
     assert_eq!(tapped, None);
 
     let spot = rig.in_control("queueRemove2", 0.5, 0.5);
@@ -206,9 +216,13 @@ fn a_key_that_repeats_does_not_answer_the_next_question() {
 #[test]
 fn a_long_request_is_allowed_only_once_it_has_been_read_on_any_screen() {
     let lines: Vec<_> = (1..=60).map(|n| format!("+line {n} of the file")).collect();
-    let long = Ask { kind: BodyKind::Diff, ..permission("a", &format!("/boat/crew.txt\n@@ -0,0 +1,60 @@\n{}", lines.join("\n"))) };
+    let long = Ask {
+        kind: BodyKind::Diff,
+        ..permission("a", &format!("/boat/crew.txt\n@@ -0,0 +1,60 @@\n{}", lines.join("\n")))
+    };
     for (width, height) in [(1280.0, 800.0), (390.0, 720.0), (844.0, 390.0)] {
-        let (mut rig, mut status) = workspace(screen(width, height, 1.0), AgentState::Working, &["opencode"]);
+        let (mut rig, mut status) =
+            workspace(screen(width, height, 1.0), AgentState::Working, &["opencode"]);
         (status.asks, status.queue) = (vec![long.clone(), permission("b", "ls")], prompts(5));
         status.more_asks = 1;
         announce(&mut rig, &status);

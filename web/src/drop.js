@@ -16,11 +16,12 @@ export function listenForDrops(host) {
     const problems = [];
     for (const file of files) {
       try {
-        const [first] = await upload(file, (share) => {
+        const entries = await upload(file, (share) => {
           host.notify(`Importing ${file.name}… ${Math.floor(share * 100)}%`);
         });
         host.bridge.refreshList();
-        if (first) host.bridge.open(first.id);
+        if (entries[0]) host.bridge.open(entries[0].id);
+        problems.push(...entries.flatMap(({ problem }) => problem ?? []));
         host.notify(`Imported ${file.name}`);
       } catch (error) {
         problems.push(error instanceof Error ? error.message : String(error));
@@ -34,7 +35,7 @@ export function listenForDrops(host) {
  * Streams a file to the server. Unlike `fetch`, this reports how far it has got.
  * @param {File} file
  * @param {(share: number) => void} progress
- * @returns {Promise<{ id: string }[]>} The transcripts that it held.
+ * @returns {Promise<{ id: string, problem?: string }[]>} Its transcripts, then what was skipped.
  */
 function upload(file, progress) {
   return new Promise((resolve, reject) => {

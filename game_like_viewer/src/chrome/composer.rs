@@ -77,7 +77,8 @@ fn draw_setting(pen: &mut Pen, line: CssRect, agent: &AgentStatus) {
     let mode = agent.mode.as_ref().map(|mode| format!("{mode} mode"));
     let words = |folder: Option<String>| words::series([mode.clone(), folder]);
     let folder = agent.folder.as_deref().unwrap_or_default();
-    let ends = folder.match_indices(['/', '\\']).skip(1).map(|(at, _)| format!("…{}", &folder[at..]));
+    let ends =
+        folder.match_indices(['/', '\\']).skip(1).map(|(at, _)| format!("…{}", &folder[at..]));
     let mut shown = words(agent.folder.clone());
     for end in ends {
         let uncut = pen.line(&shown, SMALL, 2.0 * line.width());

@@ -41,14 +41,19 @@ pub(super) fn remove(pen: &mut Pen, transcript: &Transcript, verb: &'static str,
     pen.control("warning", warning, content, ControlKind::Status);
 }
 
-const PADDING: f32 = 20.0;
+pub(super) const PADDING: f32 = 20.0;
 
-fn width(pen: &Pen) -> f32 {
+pub(super) fn width(pen: &Pen) -> f32 {
     (pen.screen.bounds().width() - 16.0).min(440.0)
 }
 
 /// Draws a dialog with a heading, Cancel and one other button. Gives the room for its content.
-fn dialog(pen: &mut Pen, heading: &str, content_height: f32, confirm: Button) -> CssRect {
+pub(super) fn dialog(
+    pen: &mut Pen,
+    heading: &str,
+    content_height: f32,
+    confirm: Button,
+) -> CssRect {
     let palette = pen.palette();
     pen.backdrop(0.6);
     let mut above_keyboard = pen.screen.bounds();

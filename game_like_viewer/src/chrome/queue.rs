@@ -62,12 +62,19 @@ fn heading(pen: &mut Pen, mut line: CssRect, status: &WorkspaceStatus, has_more:
         let more = Button::worded("queueMore", "More", Action::Steer(SteerAction::PageQueue));
         pen.button(more, line.cut_right(64.0));
     }
-    let words = format!("{} queued{}", status.queue.len(), if status.paused { ", paused" } else { "" });
+    let words =
+        format!("{} queued{}", status.queue.len(), if status.paused { ", paused" } else { "" });
     pen.text(&words, SMALL, line, pen.palette().muted);
     pen.control("queueStatus", words, line, ControlKind::Status);
 }
 
-fn entry(pen: &mut Pen, mut line: CssRect, number: u32, prompt: &Prompt, obstacle: Option<&String>) {
+fn entry(
+    pen: &mut Pen,
+    mut line: CssRect,
+    number: u32,
+    prompt: &Prompt,
+    obstacle: Option<&String>,
+) {
     let (palette, text, id) = (pen.palette(), first_line(prompt), || prompt.id.clone());
     let mut buttons = line.cut_right(3.0 * TARGET);
     for (verb, icon, action) in [

@@ -18,6 +18,8 @@ const GAP: f32 = 8.0;
 const LOW_STAGE: f32 = 320.0;
 /// A taller question scrolls, and leaves some of the rows in view.
 const TALLEST_ASK: f32 = 440.0;
+/// What led to a question matters more than the queue.
+const ROWS_IN_VIEW: f32 = 2.0 * TARGET;
 
 pub(super) fn draw(
     mut pen: Pen,
@@ -36,8 +38,10 @@ pub(super) fn draw(
             draw_problem(&mut pen, &mut room, problem);
         }
         // The question comes first, and the queue has what that leaves.
-        let ask = AskCard::new(&mut pen, status, room.width(), (room.height() - GAP).min(TALLEST_ASK));
-        let spare = room.height() - ask.as_ref().map_or(0.0, |ask| ask.height() + GAP) - GAP;
+        let ask =
+            AskCard::new(&mut pen, status, room.width(), (room.height() - GAP).min(TALLEST_ASK));
+        let taken = ask.as_ref().map_or(0.0, |ask| ask.height() + GAP + ROWS_IN_VIEW);
+        let spare = room.height() - taken - GAP;
         if let Some(height) = queue::height(status, spare) {
             room.cut_bottom(GAP);
             queue::draw(&mut pen, room.cut_bottom(height), status, steering.queue_page);

@@ -93,7 +93,7 @@ enum UserTask {
 /// Runs the `ringside` command with the process's arguments.
 pub fn run() -> ExitCode {
     terminal::start_logging();
-    match execute(Arguments::parse()) {
+    match execute(terminal::parse_arguments()) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever was reading has seen enough.
         Err(error) if error.downcast_ref().is_some_and(is_broken_pipe) => ExitCode::SUCCESS,

@@ -45,7 +45,8 @@ impl Agents {
         let has_program = !self.folders.is_empty();
         let mut found = Vec::new();
         for source in &self.sources {
-            let ask = async { Ok::<_, Problem>((source.folder().await?, source.sessions().await?)) };
+            let ask =
+                async { Ok::<_, Problem>((source.folder().await?, source.sessions().await?)) };
             // An agent that is down says so in the workspace.
             let Ok(Ok((folder, sessions))) =
                 Handle::current().block_on(async { timeout(PATIENCE, ask).await })

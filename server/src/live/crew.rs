@@ -139,7 +139,9 @@ impl Crew {
             let notice = match goes_on {
                 // Its history will tell what became of the turn.
                 true if self.seat(Some(&agent)).is_ok() => continue,
-                true => format!("Ringside stopped in this turn. The rest shows once {agent} is attached."),
+                true => format!(
+                    "Ringside stopped in this turn. The rest shows once {agent} is attached."
+                ),
                 false => "This turn was cut off, because Ringside stopped.".into(),
             };
             capture.record(Envelope::notice(&agent, &notice));
@@ -165,7 +167,8 @@ impl Crew {
             }
         }
         if !connected.is_empty() {
-            self.stop.reach(self.seats.iter().filter_map(Seat::agent).map(Agent::canceller).collect());
+            self.stop
+                .reach(self.seats.iter().filter_map(Seat::agent).map(Agent::canceller).collect());
         }
         connected
     }
@@ -173,7 +176,8 @@ impl Crew {
     /// Disconnects every agent. Whatever they still report is dropped.
     pub fn dismiss(&mut self) -> Vec<Agent> {
         self.asks.clear();
-        let vacate = |seat: &mut Seat| std::mem::replace(seat, Seat::new(seat.source.clone())).agent;
+        let vacate =
+            |seat: &mut Seat| std::mem::replace(seat, Seat::new(seat.source.clone())).agent;
         self.seats.iter_mut().filter_map(vacate).map(|(_, agent)| agent).collect()
     }
 

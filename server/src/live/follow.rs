@@ -40,15 +40,25 @@ struct Follower {
 
 /// The last object, the state of the file that it was read from, and those who were told of it.
 struct Tail {
-    stamp: Option<FileStamp>,
+    stamp: Stamp,
     object: Object,
     feed: Feed,
 }
 
-fn stamp(source: &Source) -> Result<Option<FileStamp>> {
-    let Source::File(found) = source else { return Ok(None) };
+#[derive(PartialEq)]
+enum Stamp {
+    File(FileStamp),
+    Revision(u64),
+}
+
+fn stamp(source: &Source) -> Result<Stamp> {
+    let found = match source {
+        Source::File(found) => found,
+        Source::Stored(stored) => return Ok(Stamp::Revision(stored.known_revision())),
+        Source::Demo => return Ok(Stamp::Revision(0)),
+    };
     match found.path.metadata() {
-        Ok(metadata) => Ok(Some(FileStamp::of(&metadata))),
+        Ok(metadata) => Ok(Stamp::File(FileStamp::of(&metadata))),
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             Err(not_found(format!("{} has been deleted or moved.", found.path.display())))
         }

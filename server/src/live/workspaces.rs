@@ -97,8 +97,11 @@ impl Workspaces {
 /// Makes a workspace for each session that an agent already has, unless one was ever made for it.
 fn adopt(shelf: &Shelf, sessions: &[(String, RemoteSession)]) -> Result<()> {
     let all = if sessions.is_empty() { Vec::new() } else { shelf.list(Deadline::NEVER)? };
-    let homeless: HashMap<_, _> =
-        all.into_iter().filter(|(_, it)| it.cwd.is_none()).map(|(stored, it)| (it.id, stored)).collect();
+    let homeless: HashMap<_, _> = all
+        .into_iter()
+        .filter(|(_, it)| it.cwd.is_none())
+        .map(|(stored, it)| (it.id, stored))
+        .collect();
     for (agent, session) in sessions {
         let stored = match shelf.workspace_of_session(&session.id)? {
             Some(id) => homeless.get(&id).cloned(),
@@ -116,7 +119,8 @@ fn workspace_for(shelf: &Shelf, agent: &str, session: &RemoteSession) -> Result<
     let mut capture = Capture::open(new.journal(), Deadline::NEVER)?;
     capture.resume_at(agent, Bookmark::of(&session.id));
     capture.save(Vec::new(), None)?;
-    let stored = new.finish(Some(session.id.as_bytes()), &session.title, Some(session.updated_at))?;
+    let stored =
+        new.finish(Some(session.id.as_bytes()), &session.title, Some(session.updated_at))?;
     stored.claim_session(&session.id).map(|()| stored)
 }
 

@@ -31,8 +31,8 @@ mod served;
 mod steering;
 mod stream;
 mod support;
-mod websocket;
 #[cfg(unix)]
 mod terminal;
 mod updates;
+mod websocket;
 mod workspaces;

@@ -92,7 +92,7 @@ impl Served {
         socket
     }
 
-    fn begin(&self, method: &str, path: &str, header: &str) -> TcpStream {
+    pub fn begin(&self, method: &str, path: &str, header: &str) -> TcpStream {
         let mut socket = TcpStream::connect(self.url.authority()).unwrap();
         socket.set_read_timeout(Some(PATIENCE)).unwrap();
         let token = self.token();

@@ -94,7 +94,8 @@ impl Actor {
 
     async fn ask(&mut self, id: u32, call: Value, options: &Value) {
         let params = json!({"sessionId": "s", "toolCall": call, "options": options});
-        self.send(json!({"id": id, "method": "session/request_permission", "params": params})).await;
+        self.send(json!({"id": id, "method": "session/request_permission", "params": params}))
+            .await;
     }
 
     pub async fn update(&mut self, update: Value) {
@@ -335,7 +336,9 @@ async fn a_prompt_that_is_being_edited_is_neither_sent_nor_overtaken() {
     assert!(client.steer("hold", "two").await.obstacles["two"].contains("edited"));
     client.steer("release", "three").await;
     actor.end("end_turn").await;
-    stream.until(|it| it.status.obstacles.len() == 1 && it.status.agents[0].state == AgentState::Idle).await;
+    stream
+        .until(|it| it.status.obstacles.len() == 1 && it.status.agents[0].state == AgentState::Idle)
+        .await;
     assert_eq!(queued(&client.steer("resume", "").await), ["two", "three"]);
 
     client.try_steer(json!({"command": "edit", "id": "two", "text": "2"})).await;

@@ -80,3 +80,9 @@ fn an_export_is_escaped_on_a_terminal_and_exact_in_a_pipe() {
     let row: serde_json::Value = serde_json::from_str(shown.lines().last().unwrap()).unwrap();
     assert_eq!(row["text"], text);
 }
+
+#[test]
+fn a_name_that_is_taken_for_an_option_is_quoted_as_text() {
+    let said = output(ringside(&Folder::new()).arg(format!("--{RAW}"))).unwrap_err();
+    assert!(said.contains(ESCAPED), "{said:?}");
+}

@@ -188,3 +188,13 @@ async fn a_deleted_transcript_stays_away_from_its_folder_until_it_is_asked_for()
         assert_eq!(titles(&serve(&data, folder.path()).await).await, expected);
     }
 }
+
+#[tokio::test]
+async fn a_reader_who_has_it_open_gets_the_added_rows() {
+    let mut client = Client::open(&[]).await;
+    client.import(session("s", 0..2)).await;
+    let mut stream = client.stream("stream").await;
+    stream.until_text("row 1").await;
+    client.import(session("s", 0..3)).await;
+    stream.until_text("row 2").await;
+}

@@ -95,7 +95,11 @@ impl<'a> AskCard<'a> {
         self.draw_heading(pen, heading, view, shows_end);
         self.text.draw(pen, body, view);
         pen.control("ask", self.spoken(), card, ControlKind::Status);
-        self.draw_choices(pen, rest.inflate(BUTTON_OVERHANG, 0.0).translate([0.0, 2.0].into()), view);
+        self.draw_choices(
+            pen,
+            rest.inflate(BUTTON_OVERHANG, 0.0).translate([0.0, 2.0].into()),
+            view,
+        );
     }
 
     fn draw_heading(&self, pen: &mut Pen, mut line: CssRect, view: &AskView, shows_end: bool) {
@@ -123,7 +127,8 @@ impl<'a> AskCard<'a> {
         let pages = self.lines.chunks(self.shown_lines.max(1));
         if self.has_more_lines() {
             let more = Action::Steer(SteerAction::PageChoices);
-            let line = rect.translate([0.0, self.shown_lines as f32 * TARGET].into()).cut_top(TARGET);
+            let line =
+                rect.translate([0.0, self.shown_lines as f32 * TARGET].into()).cut_top(TARGET);
             pen.button(Button::worded("askMore", "More choices", more), line);
         }
         for line in pages.clone().nth(view.choice_page % pages.len().max(1)).unwrap_or_default() {

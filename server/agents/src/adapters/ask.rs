@@ -42,7 +42,8 @@ impl Request {
 
     pub fn into_ask(self, agent: &str) -> Ask {
         let Self { title: whole_title, mut details, diffs, mut choices } = self;
-        let title = clip(&whole_title.split_whitespace().collect::<Vec<_>>().join(" "), TITLE_BYTES);
+        let title =
+            clip(&whole_title.split_whitespace().collect::<Vec<_>>().join(" "), TITLE_BYTES);
         if title != whole_title.trim() {
             details.insert(0, whole_title);
         }
@@ -53,7 +54,8 @@ impl Request {
         let words = |it: &Choice| it.label.len() + it.grants.as_ref().map_or(0, String::len);
         if detail.len() + choices.iter().map(words).sum::<usize>() > ROW_TEXT_BYTES {
             let start = clip(&detail, ROW_TEXT_BYTES / 64);
-            detail = format!("This is too long to show whole, so it cannot be allowed here.\n\n{start}");
+            detail =
+                format!("This is too long to show whole, so it cannot be allowed here.\n\n{start}");
             choices.retain(|choice| choice.declines);
         }
         // Random, so that a late answer cannot fit an ask made after a restart.

@@ -143,7 +143,14 @@ async fn asks_are_answered(run: &mut Run) {
     run.send("Look.").await;
     assert_eq!(run.answer("Reject").await.detail, "pattern: *.txt");
     run.end().await;
-    run.added(&["User: Write.", "Call write: …", "Failed: …", "User: Look.", "Call glob: …", "Failed: …"]);
+    run.added(&[
+        "User: Write.",
+        "Call write: …",
+        "Failed: …",
+        "User: Look.",
+        "Call glob: …",
+        "Failed: …",
+    ]);
 
     run.send("Delegate.").await;
     run.answer("Allow once").await;
@@ -215,7 +222,10 @@ async fn a_session_keeps_its_folder_and_its_settings(server: &Server) {
     std::fs::create_dir(&folder).unwrap();
     let session = server.post(&format!("/session?directory={}", folder.display()), json!({})).await;
     let id = session["id"].as_str().unwrap();
-    let (model, parts) = (json!({"providerID": "mock", "modelID": "other"}), json!([{"type": "text", "text": "Plan."}]));
+    let (model, parts) = (
+        json!({"providerID": "mock", "modelID": "other"}),
+        json!([{"type": "text", "text": "Plan."}]),
+    );
     let first = json!({"noReply": true, "agent": "plan", "model": model, "variant": "high", "parts": parts});
     server.post(&format!("/session/{id}/message"), first).await;
 

@@ -55,7 +55,8 @@ impl Workspace {
             return Ok(());
         };
         let deadline = Deadline::start();
-        let is_current = state.capture.catch_up(deadline).and_then(|()| self.read_folder(state, deadline));
+        let is_current =
+            state.capture.catch_up(deadline).and_then(|()| self.read_folder(state, deadline));
         if is_current.is_err() {
             lease.release();
             return is_current;

@@ -155,7 +155,11 @@ impl Workspace {
     }
 
     /// Returns once the events are durable. `is_awaited` says whether their sender is still there.
-    pub fn post(self: &Arc<Self>, events: Vec<Envelope>, is_awaited: impl Fn() -> bool) -> Result<()> {
+    pub fn post(
+        self: &Arc<Self>,
+        events: Vec<Envelope>,
+        is_awaited: impl Fn() -> bool,
+    ) -> Result<()> {
         self.change(|state| {
             state.capture.save(events, None)?;
             // Readers need not wait for the rest.
@@ -197,7 +201,10 @@ impl Workspace {
         match outcome {
             Ok(()) => state.save_failure = None,
             Err(error) if state.save_failure.is_none() => {
-                tracing::warn!("Workspace {} is not saved, and will be tried again: {error}", self.id());
+                tracing::warn!(
+                    "Workspace {} is not saved, and will be tried again: {error}",
+                    self.id()
+                );
                 state.save_failure = Some(error.message);
             }
             Err(_) => {}
@@ -217,7 +224,10 @@ impl Workspace {
             touched = self.stored.touch(prompt).map(|()| state.listed = listed);
         }
         if let Err(error) = consolidated.and(touched) {
-            tracing::warn!("Workspace {} is saved, but its pages and its time are not: {error}", self.id());
+            tracing::warn!(
+                "Workspace {} is saved, but its pages and its time are not: {error}",
+                self.id()
+            );
         }
     }
 

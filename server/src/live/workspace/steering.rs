@@ -120,7 +120,11 @@ impl Workspace {
     }
 }
 
-async fn listen(workspace: Weak<Workspace>, connection: ConnectionId, mut reports: Receiver<Report>) {
+async fn listen(
+    workspace: Weak<Workspace>,
+    connection: ConnectionId,
+    mut reports: Receiver<Report>,
+) {
     let mut is_backlog_full = false;
     loop {
         let mut batch = Vec::new();
@@ -131,7 +135,9 @@ async fn listen(workspace: Weak<Workspace>, connection: ConnectionId, mut report
         else {
             return;
         };
-        let Ok(must_wait) = blocking(move || workspace.hear(connection, batch)).await else { return };
+        let Ok(must_wait) = blocking(move || workspace.hear(connection, batch)).await else {
+            return;
+        };
         is_backlog_full = must_wait;
         if !is_flood {
             tokio::time::sleep(REPORT_PAUSE).await;

@@ -23,6 +23,8 @@ pub struct Contents {
     objects: BTreeMap<String, Bytes>,
     /// Requests are accepted and never answered.
     pub hangs: bool,
+    /// Only writes are.
+    pub writes_hang: bool,
     unanswered: usize,
     /// The next commit is kept, and answered with a failure that no client retries.
     pub denies_next_commit: bool,
@@ -108,6 +110,7 @@ async fn answer(
         }
         match (method, query.get("prefix")) {
             _ if contents.hangs => contents.unanswered += 1,
+            (Method::PUT, _) if contents.writes_hang => contents.unanswered += 1,
             (Method::PUT, _) => {
                 return contents.put(key, body, headers.contains_key("if-none-match"));
             }

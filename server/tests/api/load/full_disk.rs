@@ -24,8 +24,9 @@ fn on_small_disk(disk: &Folder) -> Command {
 async fn a_full_disk_refuses_writes_keeps_reading_and_loses_nothing() {
     let disk = Folder::new();
     if !on_small_disk(&disk).arg("true").output().is_ok_and(|it| it.status.success()) {
-        // Written directly, because the test harness hides what `eprintln!` prints.
         let notice = "NOT RUN: the test of a real full disk needs `unshare` and user namespaces.";
+        assert!(!std::env::var("CI").is_ok_and(|value| value == "true"), "{notice}");
+        // Written directly, because the test harness hides what `eprintln!` prints.
         return writeln!(io::stderr(), "\n{notice}").unwrap();
     }
     let arguments = [env!("CARGO_BIN_EXE_ringside"), "--demo", "--data"];

@@ -1,6 +1,6 @@
 //! A store that goes away or hangs, and comes back.
 
-use std::{process::Command, thread, time::Instant};
+use std::{io::Write, process::Command, thread, time::Instant};
 
 use ringside_protocol::{ErrorCode, WorkspaceStatus};
 use ringside_server::Config;
@@ -138,8 +138,9 @@ fn stop_reaches_the_agent_while_a_write_hangs() {
     steer(r#"{"command": "send", "id": "1", "text": "Speak"}"#);
     server.hear(&workspace, "mumble");
 
-    // The lease is renewed from time to time, so some request is soon left hanging.
-    bucket.contents().hangs = true;
+    bucket.contents().writes_hang = true;
+    let unanswered = server.begin("POST", &format!("{workspace}/steer"), "Content-Length: 20");
+    (&unanswered).write_all(br#"{"command": "pause"}"#).unwrap();
     bucket.wait_for_unanswered(1);
     let status: WorkspaceStatus = steer(r#"{"command": "stop"}"#).json();
     assert!(status.problem.unwrap().starts_with("Stopped."));

@@ -52,7 +52,12 @@ impl Api {
     pub fn in_folder(&self, folder: &str) -> Self {
         let mut api = self.clone();
         let others = self.endpoint.url.query_pairs().filter(|(name, _)| name != "directory");
-        api.endpoint.url.query_pairs_mut().clear().extend_pairs(others).append_pair("directory", folder);
+        api.endpoint
+            .url
+            .query_pairs_mut()
+            .clear()
+            .extend_pairs(others)
+            .append_pair("directory", folder);
         api
     }
 

@@ -30,7 +30,12 @@ struct Open {
 }
 
 impl Asks {
-    pub async fn open(&mut self, request: Value, api: &Api, link: &mut Link) -> Result<(), Problem> {
+    pub async fn open(
+        &mut self,
+        request: Value,
+        api: &Api,
+        link: &mut Link,
+    ) -> Result<(), Problem> {
         if self.0.iter().all(|open| open.request["id"] != request["id"]) {
             let open = Open { ask: String::new(), request, answers: vec![], picked: vec![] };
             let worded = match open.request["questions"] {
@@ -101,7 +106,8 @@ impl Open {
                 details.push(format!("{label}: chosen"));
             } else {
                 choices.push(choice(&index.to_string(), label));
-                details.extend(option["description"].some_text().map(|it| format!("{label}: {it}")));
+                details
+                    .extend(option["description"].some_text().map(|it| format!("{label}: {it}")));
             }
         }
         choices.extend((!self.picked.is_empty()).then(|| choice(DONE, "That is all")));

@@ -80,7 +80,19 @@ impl OpenCode {
         let prompted = bookmark.as_ref().and_then(|bookmark| bookmark.settled);
         let (folder, settings, busy, end, has_open_message, asks, streaming) = Default::default();
         let server = api.clone();
-        Self { server, api, folder, settings, bookmark, prompted, busy, end, has_open_message, asks, streaming }
+        Self {
+            server,
+            api,
+            folder,
+            settings,
+            bookmark,
+            prompted,
+            busy,
+            end,
+            has_open_message,
+            asks,
+            streaming,
+        }
     }
 
     fn session(&self) -> &str {
@@ -208,7 +220,9 @@ impl OpenCode {
         }
         let info = &about["info"];
         let is_new_prompt = info["role"] == "user" && created(info) > self.prompted;
-        if let Some(settings) = Settings::of(info).filter(|_| is_new_prompt || name == "session.updated") {
+        if let Some(settings) =
+            Settings::of(info).filter(|_| is_new_prompt || name == "session.updated")
+        {
             self.settings = Some(settings);
             self.show_settings(link).await;
         }
