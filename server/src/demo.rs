@@ -3,17 +3,19 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use ringside_protocol::{SessionId, SessionSummary};
-
-use crate::{
-    blob::Deadline,
+use ringside_model::{
+    deadline::Deadline,
     error::{Result, no_transcript},
-    formats::{About, LogFormat},
-    import::import,
-    log::{Geometry, Log, LongLines, probe::probe},
-    store::{Owner, Store, Stored},
     transcript::Transcript,
 };
+use ringside_protocol::{SessionId, SessionSummary};
+use ringside_sources::{
+    formats::{About, LogFormat},
+    log::{Geometry, Log, LongLines, probe::probe},
+};
+use ringside_store::{Owner, Store, Stored};
+
+use crate::import::import;
 
 const LOG: &[u8] = include_bytes!("../../assets/demo/rate-limiter.jsonl");
 const CAPTURE: &[u8] = include_bytes!("../../assets/demo/two-agents.jsonl");
@@ -36,9 +38,12 @@ pub fn log() -> Result<Box<dyn Transcript>> {
 
 /// The capture, as a workspace in a store of its own in memory.
 pub fn capture() -> Result<Stored> {
-    let shelf = Store::open(None)?.shelf(&Owner::Local);
-    let id = import(&shelf, "", CAPTURE).ids.pop().ok_or_else(no_transcript)?;
-    Ok(shelf.find(&id, Deadline::NEVER)?.ok_or_else(no_transcript)?.into_exhibit(CAPTURE_ID.into()))
+    let namespace = Store::open(None)?.namespace(&Owner::Local);
+    let id = import(&namespace, "", CAPTURE).ids.pop().ok_or_else(no_transcript)?;
+    Ok(namespace
+        .find(&id, Deadline::NEVER)?
+        .ok_or_else(no_transcript)?
+        .into_read_only(CAPTURE_ID.into()))
 }
 
 /// The log's summary, then the capture's.

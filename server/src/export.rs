@@ -6,19 +6,17 @@ use std::{
 };
 
 use clap::ValueEnum;
-use ringside_protocol::{BodyKind, Role, SessionSummary, limits::VISITED_OBJECTS};
-
-use crate::{
+use ringside_model::{
     entry::{Entry, Kind},
     error::{Result, too_large},
-    formats::{
-        markup::{escape, missing_fence, strip_ansi},
-        ringside::{write_entry, write_header},
-    },
-    hex::digest,
-    image,
+    hash::digest,
+    markup::{escape, missing_fence, strip_ansi},
     transcript::Transcript,
 };
+use ringside_protocol::{BodyKind, Role, SessionSummary, limits::VISITED_OBJECTS};
+use ringside_sources::formats::ringside::{write_entry, write_header};
+
+use crate::image;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {

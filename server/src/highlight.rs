@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use ringside_model::error::{Result, too_large};
 use ringside_protocol::{
     HighlightRequest, Highlights, TokenClass, TokenSpan, limits::HIGHLIGHT_BYTES,
 };
@@ -12,8 +13,6 @@ use syntect::{
     easy::ScopeRangeIterator,
     parsing::{ParseState, Scope, ScopeStack, SyntaxSet},
 };
-
-use crate::error::{Result, too_large};
 
 /// Grammars backtrack, and a longer line is minified or data. It stays plain.
 const LINE_BYTES: usize = 2000;

@@ -2,8 +2,7 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64};
 use imagesize::ImageType;
-
-use crate::{
+use ringside_model::{
     error::{Result, bad_request, too_large},
     text::Text,
 };

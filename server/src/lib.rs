@@ -1,6 +1,6 @@
 //! Ringside's server, which opens AI-agent transcripts of any length at once.
 //!
-//! A request for a page passes the gate in `http`, and the `library` finds the transcript that it
+//! A request for a page passes the access in `http`, and the `library` finds the transcript that it
 //! names. Every transcript is a chain of objects. For a `log` on disk an object is one slice of the
 //! file, read through a `blob`. One of the `formats` decodes the slice's lines to entries, and `page`
 //! turns a range of them into display rows. No step looks at more than that one object.
@@ -20,35 +20,28 @@
 //! # });
 //! ```
 
-mod blob;
-mod catalog;
-mod chain;
 mod cli;
 mod demo;
-mod entry;
-mod error;
 mod export;
-mod formats;
-mod hex;
+mod feed;
+mod follow;
 mod highlight;
 mod http;
 mod image;
 mod import;
 #[doc(hidden)]
 pub mod invariants;
-mod json;
 mod library;
-mod live;
-mod log;
 mod page;
+mod registry;
 mod replay;
 mod search;
 mod server;
 mod startup;
-mod store;
-mod text;
+#[cfg(test)]
+mod store_faults;
 mod threads;
-mod transcript;
+mod workspace;
 
 pub use cli::run;
 pub use http::Patience;

@@ -3,17 +3,17 @@
 use std::{convert::Infallible, num::NonZeroU64, path::PathBuf, sync::Arc, time::Instant};
 
 use axum::Router;
+use ringside_model::error::Result;
 use ringside_protocol::ApiError;
+use ringside_store::Store;
 use tokio::net::TcpListener;
 
 use crate::{
-    error::Result,
     http::{self, App, Patience},
     library::Focus,
-    live::{Agents, Workspaces},
     startup,
-    store::Store,
     threads::blocking,
+    workspace::{Agents, Workspaces},
 };
 
 /// What a [`Server`] serves, and to whom. The default is the demo, on loopback.
@@ -34,7 +34,7 @@ pub struct Config {
     /// Names that the server may be reached by, besides `localhost` and IP addresses.
     pub allowed_hosts: Vec<String>,
     /// The agents that workspaces can prompt.
-    pub agents: Vec<ringside_agents::Source>,
+    pub agents: Vec<ringside_agents::AgentConfig>,
     /// The one user who may prompt the agents. Without one, whoever started the server.
     pub agent_owner: Option<String>,
     /// Cuts logs into objects of this many bytes, not 1 MiB, so that a short test log has many.
@@ -107,7 +107,7 @@ impl Server {
 
     /// The token of whoever started the server.
     pub fn token(&self) -> &str {
-        self.app.gate.token()
+        self.app.access.token()
     }
 
     /// Makes a code with which `/?code=CODE` signs one browser in, within two minutes, as whoever

@@ -2,15 +2,17 @@
 
 use std::{cmp::Reverse, collections::HashSet, path::PathBuf};
 
+use ringside_model::{
+    error::{Result, unavailable},
+    text::printable,
+};
 use ringside_protocol::{SessionId, limits::SESSIONS_PER_PAGE};
+use ringside_sources::catalog::{Catalog, Content, Found, ImportedFile, Origin};
+use ringside_store::{Importer, Intent, Owner, Store};
 
 use crate::{
-    catalog::{Catalog, Content, Found, ImportedFile, Origin},
-    error::{Result, unavailable},
     import::import_file,
     library::{Focus, Library},
-    store::{Importer, Intent, Owner, Store},
-    text::printable,
 };
 
 /// The agents' own folders, or the demo. Their empty logs are nothing to complain about.
@@ -63,7 +65,7 @@ struct Imports {
 
 impl Imports {
     fn new(store: &Store) -> Self {
-        let importer = Importer::new(&store.shelf(&Owner::Local));
+        let importer = Importer::new(&store.namespace(&Owner::Local));
         Self { importer, in_focus: HashSet::new(), has_met_transcript: false, problems: Vec::new() }
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::SystemTime;
 
+use ringside_model::json::epoch_millis;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -64,13 +65,6 @@ impl TryFrom<Written> for Envelope {
             extra,
         })
     }
-}
-
-/// Milliseconds since the Unix epoch, from a count of either those or seconds.
-pub fn epoch_millis(count: f64) -> i64 {
-    // As seconds these run from 1973 to the year 5138, and as milliseconds they end in 1973.
-    let is_seconds = (1e8..1e11).contains(&count);
-    (if is_seconds { count * 1000.0 } else { count }) as i64
 }
 
 impl Envelope {

@@ -1,8 +1,7 @@
 //! Lenient access to events. Their shapes drift, so a field that is absent or odd reads as empty.
 
+use ringside_model::json::mend;
 use serde_json::Value;
-
-use crate::escapes::mend;
 
 /// Parses JSON as JavaScript writes it, which may be with a string cut inside an emoji.
 pub fn parse(json: &[u8]) -> serde_json::Result<Value> {

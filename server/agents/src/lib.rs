@@ -1,6 +1,6 @@
 //! Connects Ringside to live agents, and turns their events into rows.
 //!
-//! Follow one word of a reply. A [`Source`] has started an adapter, steered through its [`Agent`].
+//! Follow one word of a reply. A [`AgentConfig`] has started an adapter, steered through its [`Agent`].
 //! The adapter hears the word in an event of the agent's protocol, tags that with an [`Envelope`]
 //! and sends it on as a [`Report`]. The workspace adds the envelope to its capture and gives it to
 //! its [`Reducer`], which answers with a [`Change`]: append this text to that row. Reducers are
@@ -12,20 +12,19 @@ mod adapters;
 mod agent;
 mod capture;
 mod change;
+mod config;
 mod envelope;
-pub mod escapes;
 mod json;
 mod problem;
 mod recent;
 mod reducers;
 mod report;
-mod source;
 
 pub use agent::{Agent, Canceller};
 pub use capture::{BadCapture, read_batch, read_capture};
 pub use change::{Change, Item, RECENT_ITEMS};
-pub use envelope::{Envelope, epoch_millis};
+pub use config::{AgentConfig, Env, RemoteSession};
+pub use envelope::Envelope;
 pub use problem::Problem;
 pub use reducers::{Reducer, opencode::opencode_output};
 pub use report::{Bookmark, Report, TurnEnd};
-pub use source::{Env, RemoteSession, Source};

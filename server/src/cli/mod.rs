@@ -17,11 +17,12 @@ use std::{
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use ringside_store::Store;
 
 use self::terminal::warn;
-use crate::{export::Format, highlight, store::Store};
+use crate::{export::Format, highlight};
 
-type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
+type CliResult<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Opens AI-agent transcripts of any length in the browser.
 #[derive(Parser)]
@@ -104,7 +105,7 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn execute(arguments: Arguments) -> Outcome {
+fn execute(arguments: Arguments) -> CliResult {
     let data = arguments.data.or_else(folders::default_store);
     let data =
         data.ok_or("There is no home folder to keep the store in. Name a place with --data.");
@@ -115,7 +116,7 @@ fn execute(arguments: Arguments) -> Outcome {
         return served;
     };
     let _context = runtime.enter();
-    let store = || -> Outcome<Store> { Ok(Store::open(Some(&data.clone()?))?) };
+    let store = || -> CliResult<Store> { Ok(Store::open(Some(&data.clone()?))?) };
     match task {
         Task::Import { paths, user } => tasks::import(&store()?, user.as_deref(), &paths),
         Task::Export { source, format, user } => {

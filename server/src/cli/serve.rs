@@ -9,11 +9,11 @@ use std::{
 };
 
 use clap::{ArgGroup, Args};
-use ringside_agents::{Problem, Source};
+use ringside_agents::{AgentConfig, Problem};
 use tokio::{net::TcpListener, time::sleep};
 
 use super::{
-    Outcome,
+    CliResult,
     folders::usual_folders,
     sign_out::own_data,
     signals::{hung_up, interrupted},
@@ -61,19 +61,19 @@ pub struct Options {
 }
 
 impl Options {
-    fn agents(&self) -> Result<Vec<Source>, Problem> {
+    fn agents(&self) -> Result<Vec<AgentConfig>, Problem> {
         let (setting, folder) =
             (|name: &str| env::var(name).ok(), env::current_dir().unwrap_or_default());
-        let opencode = self.opencode.iter().map(|url| Source::opencode(url, &setting));
-        let realtime = self.realtime.iter().map(|url| Source::realtime(url, &setting));
+        let opencode = self.opencode.iter().map(|url| AgentConfig::opencode(url, &setting));
+        let realtime = self.realtime.iter().map(|url| AgentConfig::realtime(url, &setting));
         opencode
             .chain(realtime)
-            .chain(self.agent.iter().map(|command| Source::acp(command, &folder)))
+            .chain(self.agent.iter().map(|command| AgentConfig::acp(command, &folder)))
             .collect()
     }
 }
 
-pub async fn serve(options: Options, data: PathBuf) -> Outcome {
+pub async fn serve(options: Options, data: PathBuf) -> CliResult {
     let agents = options.agents()?;
     let listener = listen(&options.host, options.port).await?;
     let mut address = listener.local_addr()?;
@@ -133,7 +133,7 @@ pub async fn serve(options: Options, data: PathBuf) -> Outcome {
 }
 
 /// A port that was asked for is never swapped for another.
-async fn listen(host: &str, port: Option<u16>) -> Outcome<TcpListener> {
+async fn listen(host: &str, port: Option<u16>) -> CliResult<TcpListener> {
     let wanted = port.unwrap_or(DEFAULT_PORT);
     let error = match TcpListener::bind((host, wanted)).await {
         Ok(listener) => return Ok(listener),

@@ -5,12 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Outcome, folders::default_store};
-use crate::{hex::digest, store::Store};
+use ringside_model::hash::digest;
+use ringside_store::Store;
+
+use super::{CliResult, folders::default_store};
 
 /// A key of whoever starts the server opens their files and agents, so it must not be kept in a
 /// bucket, where it would be good on everyone's server. This is the folder for it instead.
-pub fn own_data(data: &Path) -> Outcome<Option<PathBuf>> {
+pub fn own_data(data: &Path) -> CliResult<Option<PathBuf>> {
     let Some(bucket) = data.to_str().and_then(|it| it.strip_prefix("s3://")) else {
         return Ok(None);
     };
@@ -18,7 +20,7 @@ pub fn own_data(data: &Path) -> Outcome<Option<PathBuf>> {
     Ok(Some(home.join("buckets").join(digest(bucket.trim_end_matches('/').as_bytes(), 16))))
 }
 
-pub fn sign_out(data: &Path) -> Outcome {
+pub fn sign_out(data: &Path) -> CliResult {
     // Either is signed out though the other fails.
     let own = own_data(data)?.map(|folder| Store::open(Some(&folder))?.sign_out_browsers());
     Store::open(Some(data))?.sign_out_browsers()?;

@@ -6,36 +6,35 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use ringside_model::{deadline::Deadline, text::printable};
 use ringside_protocol::{SessionId, SessionSummary, SessionsQuery};
+use ringside_sources::catalog::{Catalog, Found, Origin};
+use ringside_store::{Importer, Intent, Owner, Store};
 
-use super::{Outcome, folders::usual_folders, terminal::Escaping, warn};
+use super::{CliResult, folders::usual_folders, terminal::Escaping, warn};
 use crate::{
-    blob::Deadline,
-    catalog::{Catalog, Found, Origin},
     demo,
     export::Format,
     import::{Foreign, import_file},
     library::{Focus, Library},
     startup,
-    store::{Importer, Intent, Owner, Store},
-    text::printable,
 };
 
 /// Fails if anything was left out that may hold a transcript.
-pub fn import(store: &Store, user: Option<&str>, paths: &[PathBuf]) -> Outcome {
-    let shelf = store.shelf(&store.owner(user)?);
-    let mut run = ImportRun { importer: Importer::new(&shelf), ids: Vec::new(), failures: 0 };
+pub fn import(store: &Store, user: Option<&str>, paths: &[PathBuf]) -> CliResult {
+    let namespace = store.namespace(&store.owner(user)?);
+    let mut run = ImportRun { importer: Importer::new(&namespace), ids: Vec::new(), failures: 0 };
     // A named file may be a pipe, which only its own path opens.
     for path in paths.iter().filter(|path| !path.is_dir()) {
         run.file(path, |_| false);
     }
     run.found_under(&Catalog::new(paths.to_vec()));
     store.sweep_temporary_files();
-    if let Err(error) = shelf.sweep(jiff::Timestamp::now().as_second()) {
+    if let Err(error) = namespace.sweep(jiff::Timestamp::now().as_second()) {
         tracing::warn!("What killed imports left behind was not swept. {error}");
     }
     let print = |it: &SessionSummary| writeln!(io::stdout(), "{}\t{}", it.id, printable(&it.title));
-    let printed = shelf.summaries(&run.ids)?.iter().try_for_each(print);
+    let printed = namespace.summaries(&run.ids)?.iter().try_for_each(print);
     match run.failures {
         0 => Ok(printed?),
         failures => Err(format!("Files, folders or conversations that failed: {failures}.").into()),
@@ -99,7 +98,7 @@ fn may_skip(found: &Found, foreign: Foreign) -> bool {
     }
 }
 
-pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -> Outcome {
+pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -> CliResult {
     let is_id = |name: &&str| {
         demo::is_demo(&(*name).into()) || name.bytes().all(|byte| byte.is_ascii_hexdigit())
     };
@@ -117,7 +116,7 @@ pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -
     Ok(crate::export::export(&*transcript, &summary, format, &mut out)?)
 }
 
-fn only_transcript(store: Store, path: &Path) -> Outcome<(Library, SessionId)> {
+fn only_transcript(store: Store, path: &Path) -> CliResult<(Library, SessionId)> {
     let (library, problems) = startup::open(store, &[path.into()])?;
     let stored = library.list_stored(&Owner::Local, Deadline::NEVER);
     let list = library.list(&Owner::Local, &SessionsQuery::default(), stored)?;

@@ -10,16 +10,15 @@ use std::{
 };
 
 use clap::Parser;
+use ringside_model::{
+    sync::lock,
+    text::{printable, printable_lines},
+};
 use tracing::{Event, Level, Subscriber, callsite::Identifier, field::Field};
 use tracing_subscriber::{
     filter::Targets,
     layer::{Context, Layer, SubscriberExt},
     util::SubscriberInitExt,
-};
-
-use crate::{
-    text::{printable, printable_lines},
-    threads::lock,
 };
 
 /// In this time, one place in the code logs at most so many problems, and each of them once.

@@ -8,11 +8,11 @@ use axum::{
     response::{AppendHeaders, IntoResponse, Response},
 };
 use flate2::read::GzDecoder;
+use hex::encode as hex;
 use rust_embed::{EmbeddedFile, RustEmbed};
 use serde::Deserialize;
 
-use super::{App, gate};
-use crate::hex::hex;
+use super::{App, access};
 
 const NOT_BUILT: &str =
     "This is a debug build, and its page is not built. Start it with ./x dev.\n";
@@ -33,7 +33,7 @@ pub async fn page(State(app): State<Arc<App>>, uri: Uri, headers: HeaderMap) -> 
     }
     if let Ok(Query(Address { token })) = Query::try_from_uri(&uri)
         && page.status() == StatusCode::OK
-        && matches!(gate::token_owner(&app, &token).await, Ok(None))
+        && matches!(access::token_owner(&app, &token).await, Ok(None))
     {
         *page.status_mut() = StatusCode::UNAUTHORIZED;
     }

@@ -9,16 +9,17 @@ use std::{
     time::Duration,
 };
 
+use ringside_model::{
+    deadline::Deadline,
+    error::{Result, store_timeout},
+    sync::lock,
+};
 use ringside_protocol::limits::READ_BUDGET;
+use ringside_store::{BrowserKey, BrowserRecord, Owner, Store};
 use tokio::time::{sleep, timeout};
 
-use super::lanes::Lane;
-use crate::{
-    blob::Deadline,
-    error::{Result, store_timeout},
-    store::{BrowserKey, BrowserRecord, Owner, Store},
-    threads::{blocking, lock},
-};
+use super::limiters::Limiter;
+use crate::threads::blocking;
 
 /// How long the local owner waits to hear whether a key has been ended, before it counts as good.
 pub const BRIEF_WAIT: Duration = Duration::from_millis(100);
@@ -29,7 +30,7 @@ const LAST_SAVE_WAIT: Duration = Duration::from_secs(1);
 pub struct Browsers {
     of_local_owner: Store,
     of_users: Store,
-    store_reads: Lane,
+    store_reads: Limiter,
     known: Arc<Mutex<HashMap<BrowserKey, Arc<Known>>>>,
 }
 
@@ -73,7 +74,7 @@ impl Known {
 }
 
 impl Browsers {
-    pub fn new(of_local_owner: Store, of_users: Store, store_reads: Lane) -> Self {
+    pub fn new(of_local_owner: Store, of_users: Store, store_reads: Limiter) -> Self {
         let browsers = Self { of_local_owner, of_users, store_reads, known: Arc::default() };
         let (store, known) = (browsers.of_local_owner.clone(), browsers.known.clone());
         // Read now, they stay good if the store fails before their browsers come back.

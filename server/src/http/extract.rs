@@ -8,21 +8,23 @@ use axum::{
     http::{StatusCode, request::Parts},
     response::{IntoResponse, Response},
 };
+use ringside_model::{
+    deadline::Deadline,
+    error::{Result, bad_request, no_transcript},
+    transcript::{Object, Transcript, object_key},
+};
 use ringside_protocol::{ApiError, ErrorBody, ObjectId, SessionId};
+use ringside_store::{Owner, is_stored_id};
 use serde::de::DeserializeOwned;
 
 use super::{
     App,
-    lanes::{Lane, Lanes},
+    limiters::{Limiter, Limiters},
     upload::Upload,
 };
 use crate::{
-    blob::Deadline,
-    error::{Result, bad_request, no_transcript},
     library::{Library, Source},
-    live::Workspace,
-    store::{Owner, is_stored_id},
-    transcript::{Object, Transcript, object_key},
+    workspace::Workspace,
 };
 
 const PAYLOAD_BYTES: u64 = 2 << 20;
@@ -67,7 +69,7 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Payload<T> {
 
     async fn from_request(request: Request, app: &Arc<App>) -> Answer<Self> {
         let upload = Upload::new(request, PAYLOAD_BYTES)?;
-        let (body, _turn) = upload.whole(&app.lanes.large_bodies).await?;
+        let (body, _turn) = upload.whole(&app.limiters.large_bodies).await?;
         let invalid = |error| bad_request(format!("The request's body is not valid: {error}."));
         Ok(Self(serde_json::from_slice(&body).map_err(invalid)?))
     }
@@ -100,8 +102,8 @@ pub struct Opened<'a> {
 
 impl Session {
     /// Where reads of this transcript wait their turn.
-    pub fn lane(&self) -> Lane {
-        let Lanes { store_reads, file_reads, .. } = &self.app.lanes;
+    pub fn limiter(&self) -> Limiter {
+        let Limiters { store_reads, file_reads, .. } = &self.app.limiters;
         if is_stored_id(&self.id) { store_reads.clone() } else { file_reads.clone() }
     }
 
@@ -116,10 +118,10 @@ impl Session {
         self,
         work: impl FnOnce(&Library, Source, Deadline) -> Result<T> + Send + 'static,
     ) -> Answer<T> {
-        let (lane, Self { app, owner, id }) = (self.lane(), self);
+        let (limiter, Self { app, owner, id }) = (self.limiter(), self);
         let find =
             move |deadline| work(&app.library, app.library.find(&owner, &id, deadline)?, deadline);
-        Ok(lane.within_budget(find).await?)
+        Ok(limiter.within_budget(find).await?)
     }
 
     /// Opens the transcript and does `work` on it, within the read budget.

@@ -1,16 +1,16 @@
-//! The HTTP interface: the page, and the API behind its gate.
+//! The HTTP interface: the page, and the API behind its access.
 
+mod access;
 mod assets;
 mod browsers;
 mod connections;
 mod extract;
-mod gate;
-mod keeping;
-mod lanes;
+mod limiters;
 mod opening_code;
 mod reading;
 mod sign_in;
 mod steering;
+mod storing;
 mod streams;
 mod upload;
 mod websocket;
@@ -27,15 +27,16 @@ use axum::{
 use tokio::sync::watch;
 
 use self::{
-    browsers::Browsers, extract::Failure, gate::Gate, lanes::Lanes, opening_code::OpeningCode,
+    access::AccessPolicy, browsers::Browsers, extract::Failure, limiters::Limiters,
+    opening_code::OpeningCode,
 };
 pub use self::{connections::serve, upload::Patience};
 use crate::{
-    error::{Result, bad_request, not_found},
+    follow::{Followers, ListWatchers},
     library::Library,
-    live::{Followers, ListWatchers},
-    store::Store,
 };
+use ringside_model::error::{Result, bad_request, not_found};
+use ringside_store::Store;
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
     style-src 'self'; img-src 'self' blob: data: http: https:; frame-ancestors 'none'";
@@ -43,12 +44,12 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; script-src 'self' 'wa
 /// What every request shares.
 pub struct App {
     pub library: Arc<Library>,
-    pub gate: Gate,
+    pub access: AccessPolicy,
     pub browsers: Browsers,
     pub opening_code: OpeningCode,
     /// Ends every stream.
     pub stopping: watch::Sender<bool>,
-    lanes: Lanes,
+    limiters: Limiters,
     followers: Followers,
     lists: ListWatchers,
 }
@@ -60,14 +61,14 @@ impl App {
         own_store: Store,
         allowed_hosts: Vec<String>,
     ) -> Result<Arc<Self>> {
-        let lanes = Lanes::default();
+        let limiters = Limiters::default();
         Ok(Arc::new(Self {
-            browsers: Browsers::new(own_store, library.store.clone(), lanes.store_reads.clone()),
+            browsers: Browsers::new(own_store, library.store.clone(), limiters.store_reads.clone()),
             opening_code: OpeningCode::default(),
             library: Arc::new(library),
-            gate: Gate::new(allowed_hosts)?,
+            access: AccessPolicy::new(allowed_hosts)?,
             stopping: watch::Sender::new(false),
-            lanes,
+            limiters,
             followers: Followers::default(),
             lists: ListWatchers::default(),
         }))
@@ -79,7 +80,7 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/sessions", get(reading::sessions).post(steering::create))
         .route(
             "/sessions/{id}",
-            get(reading::summary).patch(keeping::rename).delete(keeping::delete),
+            get(reading::summary).patch(storing::rename).delete(storing::delete),
         )
         .route("/sessions/{id}/viewport", get(reading::viewport))
         .route("/sessions/{id}/locate", get(reading::locate))
@@ -90,19 +91,19 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/sessions/{id}/replay", get(streams::replay).layer(from_fn(websocket::upgrade)))
         .route("/sessions/{id}/steer", post(steering::steer))
         .route("/sessions/{id}/events", get(steering::events).post(steering::post_events))
-        .route("/imports", post(keeping::import))
+        .route("/imports", post(storing::import))
         .route("/highlight", post(reading::highlight))
         .route("/browser", delete(sign_in::sign_out))
         .fallback(async || Failure(not_found("There is no such route.")))
         .method_not_allowed_fallback(async || Failure(bad_request("The route has no such method.")))
-        .layer(from_fn_with_state(app.clone(), gate::authenticate))
+        .layer(from_fn_with_state(app.clone(), access::authenticate))
         // It checks the token itself, since it also takes the opening code.
         .route("/browser", post(sign_in::sign_in));
     Router::new()
         .route("/", get(assets::page))
         .nest("/api", api)
         .fallback(get(assets::file))
-        .layer(from_fn_with_state(app.clone(), gate::check_host))
+        .layer(from_fn_with_state(app.clone(), access::check_host))
         .layer(map_response(protect))
         .with_state(app)
 }

@@ -6,10 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
+use ringside_model::{error::Result, sync::lock};
+use ringside_store::new_secret;
 use subtle::ConstantTimeEq;
 
 use super::connections::Ends;
-use crate::{error::Result, hex::new_secret, threads::lock};
 
 /// Long enough for a browser to start on a slow machine.
 const LIFETIME: Duration = Duration::from_secs(120);

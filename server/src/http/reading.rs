@@ -3,11 +3,18 @@
 use std::sync::Arc;
 
 use axum::{Extension, Json, extract::State, http::header, response::IntoResponse};
+use ringside_model::{
+    deadline::Deadline,
+    entry::Entry,
+    error::{bad_request, not_found, store_timeout},
+    transcript::object_id,
+};
 use ringside_protocol::{
     HighlightRequest, Highlights, Location, ObjectId, Page, PageQuery, Piece, PieceQuery, RawRow,
     SearchQuery, SearchResults, SessionList, SessionSummary, SessionsQuery,
     limits::{BULK_PIECE_BYTES, PIECE_BYTES, READ_BUDGET},
 };
+use ringside_store::Owner;
 use serde::Deserialize;
 use tokio::time::timeout;
 
@@ -15,15 +22,7 @@ use super::{
     App,
     extract::{Answer, Params, Payload, Session},
 };
-use crate::{
-    blob::Deadline,
-    entry::Entry,
-    error::{bad_request, not_found, store_timeout},
-    library::Source,
-    page::Pager,
-    store::Owner,
-    transcript::object_id,
-};
+use crate::{library::Source, page::Pager};
 
 pub async fn sessions(
     State(app): State<Arc<App>>,
@@ -32,12 +31,13 @@ pub async fn sessions(
 ) -> Answer<Json<SessionList>> {
     // The wait for a turn counts too, so that a store that hangs leaves time for the files.
     let (library, asker) = (app.library.clone(), owner.clone());
-    let stored = app.lanes.store_reads.run(move || library.list_stored(&asker, Deadline::start()));
+    let stored =
+        app.limiters.store_reads.run(move || library.list_stored(&asker, Deadline::start()));
     let stored = timeout(READ_BUDGET, stored).await.unwrap_or_else(|_| Err(store_timeout()));
 
     let library = app.library.clone();
     let list = move |_| library.list(&owner, &query, stored);
-    Ok(Json(app.lanes.file_reads.within_budget(list).await?))
+    Ok(Json(app.limiters.file_reads.within_budget(list).await?))
 }
 
 pub async fn summary(session: Session) -> Answer<Json<SessionSummary>> {
@@ -135,5 +135,5 @@ pub async fn highlight(
 ) -> Answer<Json<Highlights>> {
     crate::highlight::check(&request)?;
     let highlight = move |_| Ok(crate::highlight::highlight(&request));
-    Ok(Json(app.lanes.highlights.within_budget(highlight).await?))
+    Ok(Json(app.limiters.highlights.within_budget(highlight).await?))
 }

@@ -8,31 +8,29 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Response},
 };
+use ringside_model::error::{Result, bad_request};
 use ringside_protocol::{SignIn, SignedIn};
+use ringside_store::{BrowserKey, Owner};
 use tokio::time::timeout;
 
 use super::{
     App,
+    access::{self, Token},
     browsers::BRIEF_WAIT,
     connections::Ends,
     extract::{Answer, Payload},
-    gate::{self, Token},
     opening_code::may_be_own,
 };
-use crate::{
-    error::{Result, bad_request},
-    store::{BrowserKey, Owner},
-    threads::blocking,
-};
+use crate::threads::blocking;
 
 /// Trades a token or the opening code for a key. A key makes no others, which would outlive it.
 pub async fn sign_in(State(app): State<Arc<App>>, request: Request) -> Answer<Response> {
-    let token = gate::presented_token(request.headers()).to_owned();
+    let token = access::presented_token(request.headers()).to_owned();
     let owner = match redeem_code(&app, &token, request.extensions().get().copied()).await? {
         true => Some(Owner::Local),
-        false => gate::token_owner(&app, &token).await?,
+        false => access::token_owner(&app, &token).await?,
     };
-    let Some(owner) = owner else { return Ok(gate::wrong_token()) };
+    let Some(owner) = owner else { return Ok(access::wrong_token()) };
     let Payload(SignIn { key: held }) = Payload::from_request(request, &app).await?;
     let key = match keep_or_end(&app, held, &owner).await {
         Some(key) => key,

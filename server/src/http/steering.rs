@@ -10,7 +10,9 @@ use axum::{
     response::IntoResponse,
 };
 use futures_util::stream;
+use ringside_model::error::bad_request;
 use ringside_protocol::{Created, NewWorkspace, Steer, WorkspaceStatus, limits::OBJECT_BYTES};
+use ringside_store::Owner;
 
 use super::{
     App,
@@ -18,10 +20,8 @@ use super::{
     upload::Upload,
 };
 use crate::{
-    error::bad_request,
-    live::{Merge, Workspace},
-    store::Owner,
     threads::blocking,
+    workspace::{Merge, Workspace},
 };
 
 async fn workspace(session: Session) -> Answer<Arc<Workspace>> {
@@ -45,7 +45,7 @@ pub async fn create(
 ) -> Answer<Json<Created>> {
     let library = app.library.clone();
     let create = move || library.workspaces.create(&library.store, &owner, &new.title);
-    let stored = app.lanes.store_tasks.run(create).await?;
+    let stored = app.limiters.store_tasks.run(create).await?;
     Ok(Json(Created { id: stored.id().clone() }))
 }
 
@@ -61,7 +61,7 @@ pub async fn steer(
     let (workspace, Payload(command)) = (writable(session).await?, body?);
     Ok(Json(match command {
         Steer::Stop => workspace.stop().await?,
-        command => app.lanes.store_tasks.run(move || workspace.steer(command)).await?,
+        command => app.limiters.store_tasks.run(move || workspace.steer(command)).await?,
     }))
 }
 
@@ -72,7 +72,7 @@ pub async fn post_events(
 ) -> Answer<StatusCode> {
     let upload = Upload::new(request, OBJECT_BYTES as u64);
     let workspace = writable(session).await?;
-    let (body, turn) = upload?.whole(&app.lanes.large_bodies).await?;
+    let (body, turn) = upload?.whole(&app.limiters.large_bodies).await?;
     // This request is dropped if its sender hangs up, while the write goes on.
     let request_is_open = Arc::new(());
     let sender = Arc::downgrade(&request_is_open);
@@ -82,13 +82,13 @@ pub async fn post_events(
         let events = ringside_agents::read_batch(&body).map_err(refuse)?;
         workspace.post(events, || sender.strong_count() > 0)
     };
-    app.lanes.store_tasks.run(post).await?;
+    app.limiters.store_tasks.run(post).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 pub async fn events(State(app): State<Arc<App>>, session: Session) -> Answer<impl IntoResponse> {
     let workspace = workspace(session).await?;
-    let merge = app.lanes.store_tasks.run(move || Merge::new(workspace.contents()?.0)).await?;
+    let merge = app.limiters.store_tasks.run(move || Merge::new(workspace.contents()?.0)).await?;
     let chunks = stream::try_unfold(merge, |mut merge| {
         blocking(move || {
             Ok(Some(merge.next_chunk()?).filter(|it| !it.is_empty()).map(|it| (it, merge)))

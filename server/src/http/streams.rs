@@ -14,9 +14,11 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::StreamExt;
+use ringside_model::{deadline::Deadline, error::bad_request, sync::lock};
 use ringside_protocol::{
     ErrorCode, LiveEvent, ReplayProgress, ReplayQuery, SessionId, StreamQuery, limits::HEARTBEAT,
 };
+use ringside_store::{Owner, is_stored_id};
 use tokio::{
     sync::{broadcast::error::RecvError, mpsc},
     time::{Instant, sleep, sleep_until},
@@ -24,17 +26,13 @@ use tokio::{
 
 use super::{
     App,
+    access::{self, Token},
     extract::{Answer, Params, Session},
-    gate::{self, Token},
-    lanes::Lane,
+    limiters::Limiter,
 };
 use crate::{
-    blob::Deadline,
-    error::bad_request,
-    live::{Followed, Frame, Joined},
-    replay::{CaptureReel, Playback, Player, RowReel, Start},
-    store::{Owner, is_stored_id},
-    threads::lock,
+    feed::{Followed, Frame, Joined},
+    replay::{CaptureRecording, Playback, Player, RowRecording, Start},
 };
 
 /// A replay moves in steps of at least this length, and says where it is at most this often.
@@ -43,12 +41,12 @@ const PROGRESS_PAUSE: Duration = Duration::from_millis(100);
 const SPEEDS: std::ops::RangeInclusive<f64> = 0.01..=1e9;
 
 /// One client's end of a stream. It holds one event, so a slow client slows only its own stream.
-struct Outlet {
+struct EventSender {
     sender: mpsc::Sender<String>,
     cursor: Mutex<Arc<str>>,
 }
 
-impl Outlet {
+impl EventSender {
     fn format(&self, frame: &Frame) -> String {
         let mut cursor = lock(&self.cursor);
         if let Some(new) = &frame.cursor {
@@ -74,22 +72,22 @@ fn respond<F: Future + Send + 'static>(
     app: Arc<App>,
     token: Token,
     cursor: &str,
-    speak: impl FnOnce(Arc<Outlet>) -> F,
+    speak: impl FnOnce(Arc<EventSender>) -> F,
 ) -> Response {
     let (sender, mut receiver) = mpsc::channel(1);
-    let outlet = Arc::new(Outlet { sender, cursor: Mutex::new(cursor.into()) });
-    let speaking = speak(outlet.clone());
+    let client = Arc::new(EventSender { sender, cursor: Mutex::new(cursor.into()) });
+    let speaking = speak(client.clone());
     tokio::spawn(async move {
         let checking = async {
             // A store that cannot say whose the token is does not end the stream.
-            while !matches!(gate::owner(&app, &token.0).await, Ok(None)) {
+            while !matches!(access::owner(&app, &token.0).await, Ok(None)) {
                 sleep(HEARTBEAT.mul_f32(0.75)).await;
             }
         };
         let beating = async {
             loop {
                 sleep(HEARTBEAT.mul_f32(0.75)).await;
-                _ = outlet.sender.try_send(outlet.format(&Frame::new(&LiveEvent::Heartbeat, None)));
+                _ = client.sender.try_send(client.format(&Frame::new(&LiveEvent::Heartbeat, None)));
             }
         };
         let mut stopping = app.stopping.subscribe();
@@ -97,7 +95,7 @@ fn respond<F: Future + Send + 'static>(
             _ = speaking => {}
             () = checking => {}
             () = beating => {}
-            () = outlet.sender.closed() => {}
+            () = client.sender.closed() => {}
             _ = stopping.wait_for(|&is_stopping| is_stopping) => {}
         }
     });
@@ -121,7 +119,7 @@ pub async fn stream(
     let resumed = headers.get("last-event-id").and_then(|id| id.to_str().ok()).map(String::from);
     let cursor = resumed.or(query.cursor);
     let (shared, id, asked) = (app.clone(), session.id.clone(), cursor.clone());
-    let (lane, followed_id) = (session.lane(), id.clone());
+    let (limiter, followed_id) = (session.limiter(), id.clone());
     let join = session.with_source(move |library, source, deadline| {
         let followed: Arc<dyn Followed> = match library.workspace(&source, deadline)? {
             Some(workspace) => workspace,
@@ -132,35 +130,35 @@ pub async fn stream(
     let (joined, followed) = join.await?;
     let mut list = app.lists.watch(&app.library, &owner).await?;
     // If the cursor is not the server's own, a snapshot replaces it before it is ever sent.
-    Ok(respond(app.clone(), token, &cursor.clone().unwrap_or_default(), move |outlet| async move {
+    Ok(respond(app.clone(), token, &cursor.clone().unwrap_or_default(), move |client| async move {
         let listing = async {
-            while list.changed().await && outlet.tell(&LiveEvent::List).await.is_some() {
-                if is_deleted(&app, &lane, &owner, &followed_id).await {
+            while list.changed().await && client.tell(&LiveEvent::List).await.is_some() {
+                if is_deleted(&app, &limiter, &owner, &followed_id).await {
                     break;
                 }
             }
         };
         tokio::select! {
             biased;
-            _ = relay(&outlet, &lane, followed, joined, cursor.map(Into::into)) => {}
+            _ = relay(&client, &limiter, followed, joined, cursor.map(Into::into)) => {}
             () = listing => {}
         }
     }))
 }
 
 /// Another window or another server may have deleted a stored transcript.
-async fn is_deleted(app: &App, lane: &Lane, owner: &Owner, id: &SessionId) -> bool {
+async fn is_deleted(app: &App, limiter: &Limiter, owner: &Owner, id: &SessionId) -> bool {
     if !is_stored_id(id) {
         return false;
     }
     let (library, owner, id) = (app.library.clone(), owner.clone(), id.clone());
-    let found = lane.within_budget(move |deadline| library.find(&owner, &id, deadline)).await;
+    let found = limiter.within_budget(move |deadline| library.find(&owner, &id, deadline)).await;
     found.is_err_and(|error| error.code == ErrorCode::NotFound)
 }
 
 async fn relay(
-    outlet: &Outlet,
-    lane: &Lane,
+    client: &EventSender,
+    limiter: &Limiter,
     followed: Arc<dyn Followed>,
     mut joined: Joined,
     mut reached: Option<Arc<str>>,
@@ -172,14 +170,14 @@ async fn relay(
         };
         match frame {
             Ok(frame) => {
-                outlet.send(&frame).await?;
+                client.send(&frame).await?;
                 reached = frame.cursor.filter(|cursor| &**cursor != Frame::MIDWAY).or(reached);
             }
             // The cursor tells whether the file was replaced among the events that were missed.
             Err(RecvError::Lagged(_)) => {
                 let (followed, cursor) = (followed.clone(), reached.clone());
                 joined =
-                    lane.within_budget(move |_| followed.join(cursor.as_deref())).await.ok()?;
+                    limiter.within_budget(move |_| followed.join(cursor.as_deref())).await.ok()?;
             }
             Err(RecvError::Closed) => return None,
         }
@@ -195,29 +193,30 @@ pub async fn replay(
     if query.speed.is_some_and(|speed| !SPEEDS.contains(&speed)) {
         return Err(bad_request("The speed must lie between 0.01 and 1e9.").into());
     }
-    let (start, id, lane) = (Start::new(&query)?, session.id.clone(), session.lane());
+    let (start, id, limiter) = (Start::new(&query)?, session.id.clone(), session.limiter());
     let seek = session.with_source(move |library, source, deadline| {
         let mut playback = match library.workspace(&source, deadline)? {
-            Some(workspace) => Player::start(CaptureReel::new(&workspace)?, &start)?,
-            None => {
-                Player::start(RowReel::new(id, library.open(&source, Deadline::NEVER)?), &start)?
-            }
+            Some(workspace) => Player::start(CaptureRecording::new(&workspace)?, &start)?,
+            None => Player::start(
+                RowRecording::new(id, library.open(&source, Deadline::NEVER)?),
+                &start,
+            )?,
         };
         Ok((playback.snapshot(), playback))
     });
     let (snapshot, playback) = seek.await?;
-    Ok(respond(app, token, "-", move |outlet| async move {
-        outlet.tell(&snapshot).await?;
+    Ok(respond(app, token, "-", move |client| async move {
+        client.tell(&snapshot).await?;
         let progress = playback.progress();
         let last = progress.last || query.speed.is_none();
-        outlet.tell(&LiveEvent::Replay(ReplayProgress { last, ..progress })).await?;
-        play(&outlet, &lane, playback, query.speed?).await
+        client.tell(&LiveEvent::Replay(ReplayProgress { last, ..progress })).await?;
+        play(&client, &limiter, playback, query.speed?).await
     }))
 }
 
 async fn play(
-    outlet: &Outlet,
-    lane: &Lane,
+    client: &EventSender,
+    limiter: &Limiter,
     mut playback: Box<dyn Playback>,
     speed: f64,
 ) -> Option<()> {
@@ -228,20 +227,20 @@ async fn play(
         let due = clock + pause.div_f64(speed);
         if has_moved && told + PROGRESS_PAUSE <= due.max(Instant::now()) {
             sleep_until(told + PROGRESS_PAUSE).await;
-            outlet.tell(&LiveEvent::Replay(playback.progress())).await?;
+            client.tell(&LiveEvent::Replay(playback.progress())).await?;
             told = Instant::now();
         }
         sleep_until(due).await;
         let step =
             move |_| playback.play(REPLAY_STEP.mul_f64(speed)).map(|played| (playback, played));
         let (events, taken);
-        (playback, (events, taken)) = lane.within_budget(step).await.ok()?;
+        (playback, (events, taken)) = limiter.within_budget(step).await.ok()?;
         for event in &events {
-            outlet.tell(event).await?;
+            client.tell(event).await?;
         }
         // A client that was slow gets no rush to make up for it.
         clock = (due + taken.div_f64(speed)).max(Instant::now() - PROGRESS_PAUSE);
         has_moved = true;
     }
-    outlet.tell(&LiveEvent::Replay(has_moved.then(|| playback.progress())?)).await
+    client.tell(&LiveEvent::Replay(has_moved.then(|| playback.progress())?)).await
 }

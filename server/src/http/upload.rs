@@ -10,14 +10,14 @@ use axum::{
     extract::Request,
 };
 use futures_util::StreamExt;
+use ringside_model::error::{Result, bad_request, too_large};
 use ringside_protocol::{ApiError, ErrorCode};
 use tokio::{
     runtime::Handle,
     time::{Instant, timeout},
 };
 
-use super::lanes::{Lane, Turn};
-use crate::error::{Result, bad_request, too_large};
+use super::limiters::{Limiter, Turn};
 
 /// Anything slower uses up the server's patience, so that a trickle cannot keep a turn for ever.
 const SLOWEST_BYTES_PER_SECOND: f64 = 4096.0;
@@ -112,12 +112,12 @@ impl Upload {
         self.allow(self.received).map(|()| Some(chunk))
     }
 
-    /// All of the body. A large one comes with its turn in `lane`, to be kept while it is held.
-    pub async fn whole(mut self, lane: &Lane) -> Result<(Vec<u8>, Option<Turn>)> {
+    /// All of the body. A large one comes with its turn in `limiter`, to be kept while it is held.
+    pub async fn whole(mut self, limiter: &Limiter) -> Result<(Vec<u8>, Option<Turn>)> {
         let (mut bytes, mut turn) = (Vec::new(), None);
         while let Some(chunk) = self.next().await? {
             if turn.is_none() && bytes.len() + chunk.len() > SMALL_BYTES {
-                turn = Some(lane.turn().await);
+                turn = Some(limiter.turn().await);
             }
             bytes.extend_from_slice(&chunk);
         }

@@ -10,6 +10,7 @@ use axum::{
 use futures_util::{SinkExt, StreamExt};
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
+use ringside_model::error::bad_request;
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
@@ -20,7 +21,6 @@ use tokio_tungstenite::{
 };
 
 use super::extract::Answer;
-use crate::error::bad_request;
 
 const PROTOCOL: &str = "ringside";
 /// A client has nothing to say but that it is leaving.

@@ -3,16 +3,16 @@
 use std::{io::BufRead, mem, ops::ControlFlow};
 
 use ringside_agents::{Envelope, read_capture};
+use ringside_model::{
+    deadline::Deadline,
+    error::{Result, bad_request},
+};
 use ringside_protocol::SessionId;
+use ringside_store::{Intent, Namespace, NewWorkspace};
 use sha2::{Digest, Sha256};
 
 use super::Stop;
-use crate::{
-    blob::Deadline,
-    error::{Result, bad_request},
-    live::Capture,
-    store::{Intent, NewWorkspace, Shelf},
-};
+use crate::workspace::Capture;
 
 /// Events are put in order within a commit of about this size.
 const COMMIT_BYTES: usize = 2 << 20;
@@ -20,7 +20,7 @@ const COMMIT_BYTES: usize = 2 << 20;
 /// `None` if it was deleted and stays so.
 pub(super) fn read(
     input: impl BufRead,
-    shelf: &Shelf,
+    namespace: &Namespace,
     fallback_title: &str,
     intent: Intent,
 ) -> Result<Option<SessionId>, Stop> {
@@ -28,7 +28,7 @@ pub(super) fn read(
         let place = place.to_owned();
         |cause| Stop::At { place, cause }
     };
-    let new = NewWorkspace::new(shelf).map_err(at("its start"))?;
+    let new = NewWorkspace::new(namespace).map_err(at("its start"))?;
     let capture = Capture::open(new.journal(), Deadline::NEVER).map_err(at("its start"))?;
     let mut filler =
         Filler { capture, batch: Vec::new(), bytes: 0, hash: Sha256::new(), newest: None };
@@ -48,19 +48,19 @@ pub(super) fn read(
     };
     filled.inspect_err(|_| discard())?;
     let identity = filler.hash.finalize();
-    let id = shelf.id_for(&identity);
-    if intent == Intent::Found && was_deleted(shelf, &id).map_err(at("its end"))? {
+    let id = namespace.id_for(&identity);
+    if intent == Intent::Found && was_deleted(namespace, &id).map_err(at("its end"))? {
         discard();
         return Ok(None);
     }
     let title = filler.capture.timeline().first_prompt().unwrap_or(fallback_title);
     new.finish(Some(&identity), title, filler.newest).map_err(at("its end"))?;
-    shelf.remember(&id).map_err(at("its end"))?;
+    namespace.remember(&id).map_err(at("its end"))?;
     Ok(Some(id))
 }
 
-fn was_deleted(shelf: &Shelf, id: &SessionId) -> Result<bool> {
-    Ok(shelf.remembers(id)? && shelf.find(id, Deadline::NEVER)?.is_none())
+fn was_deleted(namespace: &Namespace, id: &SessionId) -> Result<bool> {
+    Ok(namespace.remembers(id)? && namespace.find(id, Deadline::NEVER)?.is_none())
 }
 
 struct Filler {

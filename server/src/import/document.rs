@@ -9,16 +9,16 @@ use std::{
     io::{self, BufRead, BufReader, Read},
 };
 
+use ringside_model::{
+    error::{Result, bad_request, too_large},
+    json::{self, Json},
+};
 use ringside_protocol::ApiError;
+use ringside_sources::formats::sniff::unknown_format;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{RECORD_BYTES, Stop, drafts::Drafts, record_too_large};
-use crate::{
-    error::{Result, bad_request, too_large},
-    formats::sniff::unknown_format,
-    json::{self, Json},
-};
 
 const DEPTH: usize = 128;
 /// A document is given up after this many records that no format knows.

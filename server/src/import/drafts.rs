@@ -2,21 +2,18 @@
 
 use std::{collections::HashSet, io::BufRead, mem, path::Path};
 
+use ringside_model::{entry::Entry, error::Result, json::Fields, text::title_of};
 use ringside_protocol::{Role, SessionId};
-
-use super::{Imported, Stop, capture};
-use crate::{
+use ringside_sources::{
     catalog::source_name,
-    entry::Entry,
-    error::Result,
     formats::{
         About, LogFormat, TitleRank, blocks, recognise,
         records::{Ending, decode_record, visit_line},
-        title_of,
     },
-    json::Fields,
-    store::{Finished, Importer, Intent, Writer},
 };
+use ringside_store::{Finished, Importer, Intent, Writer};
+
+use super::{Imported, Stop, capture};
 
 /// A transcript that is being written.
 struct Draft {
@@ -76,7 +73,7 @@ impl<'a> Drafts<'a> {
         let draft = match self.open.take() {
             Some(draft) => draft,
             None => {
-                let writer = Writer::new(&self.importer.shelf)?;
+                let writer = Writer::new(&self.importer.namespace)?;
                 Draft { format, about: About::default(), writer, is_log: false }
             }
         };
@@ -119,7 +116,7 @@ impl<'a> Drafts<'a> {
 
     pub(super) fn capture(&mut self, input: impl BufRead) -> Result<(), Stop> {
         let title = title_of(self.file_name);
-        self.keep(capture::read(input, &self.importer.shelf, &title, self.intent)?);
+        self.keep(capture::read(input, &self.importer.namespace, &title, self.intent)?);
         Ok(())
     }
 

@@ -3,14 +3,11 @@
 use std::{fs::File, path::Path};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use ringside_model::{error::Result, text::printable};
+use ringside_sources::disk::file_error;
+use ringside_store::{Importer, Intent, Namespace, Receipt};
 
 use super::{Imported, file_name, import_with};
-use crate::{
-    blob::file_error,
-    error::Result,
-    store::{Importer, Intent, Receipt, Shelf},
-    text::printable,
-};
 
 /// Shows a progress bar if there is a terminal.
 pub fn import_file(importer: &mut Importer, path: &Path, intent: Intent) -> Imported {
@@ -24,7 +21,7 @@ pub fn import_file(importer: &mut Importer, path: &Path, intent: Intent) -> Impo
     let version = (path.canonicalize().ok().zip(metadata.modified().ok()))
         .filter(|_| metadata.is_file())
         .map(|(path, modified)| format!("{path:?} {} {modified:?}", metadata.len()));
-    match version.as_ref().map(|it| recall(&importer.shelf, it, intent)).transpose() {
+    match version.as_ref().map(|it| recall(&importer.namespace, it, intent)).transpose() {
         Ok(None | Some(None)) => {}
         Ok(Some(Some(imported))) => return imported,
         Err(mut error) => {
@@ -41,7 +38,7 @@ pub fn import_file(importer: &mut Importer, path: &Path, intent: Intent) -> Impo
     if let Some(version) = version.filter(|_| imported.failure.is_none()) {
         let (ids, skipped) = (imported.ids.clone(), imported.skipped.clone());
         let receipt = Receipt { ids, deleted: imported.deleted, skipped, has_lineage: true };
-        if let Err(error) = importer.shelf.save_receipt(&version, &receipt) {
+        if let Err(error) = importer.namespace.save_receipt(&version, &receipt) {
             tracing::warn!("{name} was imported, but will be read again next time. {error}");
         }
     }
@@ -49,14 +46,14 @@ pub fn import_file(importer: &mut Importer, path: &Path, intent: Intent) -> Impo
 }
 
 /// What this version of the file gave, unless it has to be read.
-fn recall(shelf: &Shelf, version: &str, intent: Intent) -> Result<Option<Imported>> {
-    let Some(Receipt { ids, deleted, skipped, has_lineage }) = shelf.receipt(version)? else {
+fn recall(namespace: &Namespace, version: &str, intent: Intent) -> Result<Option<Imported>> {
+    let Some(Receipt { ids, deleted, skipped, has_lineage }) = namespace.receipt(version)? else {
         return Ok(None);
     };
-    let (ids, gone) = shelf.partition_by_presence(ids)?;
+    let (ids, gone) = namespace.partition_by_presence(ids)?;
     if !has_lineage {
         // The receipt is the only sign that these were deleted.
-        gone.iter().try_for_each(|id| shelf.remember(id))?;
+        gone.iter().try_for_each(|id| namespace.remember(id))?;
     }
     let deleted = deleted + gone.len();
     let is_enough = has_lineage && (deleted == 0 || intent == Intent::Found);

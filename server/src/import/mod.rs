@@ -17,16 +17,16 @@ use ringside_protocol::{ApiError, SessionId};
 
 pub use self::file::import_file;
 use self::{drafts::Drafts, unpack::Unpacked};
-use crate::{
-    error::{bad_request, too_large},
+use ringside_model::error::{bad_request, too_large};
+use ringside_sources::{
     formats::{
         LogFormat,
         records::Ending,
         sniff::{Layout, diagnose, layout, unknown_format},
     },
     log::probe::{HEAD_BYTES, probe},
-    store::{Importer, Intent, Shelf},
 };
+use ringside_store::{Importer, Intent, Namespace};
 
 /// One line of a log, or one message or conversation of a document. It is held a few times over.
 const RECORD_BYTES: usize = 32 << 20;
@@ -82,8 +82,8 @@ fn record_too_large() -> io::Error {
 
 /// Imports whatever `input` holds, because someone asked. `name` is for messages, and the title of
 /// last resort.
-pub fn import(shelf: &Shelf, name: &str, input: impl Read) -> Imported {
-    import_with(&mut Importer::new(shelf), name, input, Intent::Asked)
+pub fn import(namespace: &Namespace, name: &str, input: impl Read) -> Imported {
+    import_with(&mut Importer::new(namespace), name, input, Intent::Asked)
 }
 
 fn import_with(importer: &mut Importer, name: &str, input: impl Read, intent: Intent) -> Imported {

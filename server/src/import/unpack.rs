@@ -6,13 +6,11 @@ use std::{
     rc::Rc,
 };
 
+use ringside_model::error::{bad_request, too_large};
 use ringside_protocol::{ApiError, ErrorCode};
+use ringside_sources::formats::sniff::{Compression, compression};
 
 use super::Stop;
-use crate::{
-    error::{bad_request, too_large},
-    formats::sniff::{Compression, compression},
-};
 
 /// Any file may unpack to this much. It is read ahead, so most bombs are refused before any write.
 const GRACE_BYTES: u64 = 16 << 20;

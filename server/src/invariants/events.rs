@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 
 use ringside_agents::read_batch;
+use ringside_model::text::split_lines;
 use ringside_protocol::{LiveEvent, ObjectId, RawRow, Row};
 
 use super::{pages, spelled};
-use crate::{
-    live::{Timeline, events_of, write_event},
-    log::split_lines,
-};
+use crate::workspace::{Timeline, events_of, write_event};
 
 /// Checks that a reader who follows a capture, and a server that recovers it from the store, both
 /// end with the rows of the server that heard it. Returns how many there are.

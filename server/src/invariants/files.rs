@@ -6,21 +6,23 @@ use std::{
 };
 
 use bytes::Bytes;
+use ringside_model::{
+    deadline::Deadline,
+    entry::Entry,
+    pattern::Pattern,
+    transcript::{Object, Transcript},
+};
 use ringside_protocol::{ErrorCode, SearchQuery};
+use ringside_sources::{
+    catalog::{Content, identify},
+    formats::{LogFormat, ringside::write_header},
+    log::{Geometry, Log, LongLines},
+};
+use ringside_store::{Owner, Store};
 use tokio::runtime::Runtime;
 
 use super::{pages, spelled};
-use crate::{
-    blob::Deadline,
-    catalog::{Content, identify},
-    entry::Entry,
-    formats::{LogFormat, ringside::write_header},
-    import::import,
-    log::{Geometry, Log, LongLines},
-    search::Pattern,
-    store::{Owner, Store},
-    transcript::{Object, Transcript},
-};
+use crate::import::import;
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().expect("a runtime starts"));
 
@@ -72,13 +74,13 @@ fn rows_in_place(blob: &Arc<Bytes>, format: &'static dyn LogFormat) -> Vec<Strin
 /// The rows of each transcript in a file, unless it is refused.
 fn imported_rows(bytes: &[u8]) -> Option<Vec<Vec<String>>> {
     let _context = RUNTIME.enter();
-    let shelf = Store::open(None).expect("a store in memory opens").shelf(&Owner::Local);
-    let imported = import(&shelf, "file", bytes);
+    let namespace = Store::open(None).expect("a store in memory opens").namespace(&Owner::Local);
+    let imported = import(&namespace, "file", bytes);
     if let Some(failure) = imported.failure {
         assert!([ErrorCode::BadRequest, ErrorCode::TooLarge].contains(&failure.code), "{failure}");
         return None;
     }
-    let find = |id| shelf.find(id, Deadline::NEVER).ok().flatten().expect("an import is kept");
+    let find = |id| namespace.find(id, Deadline::NEVER).ok().flatten().expect("an import is kept");
     let transcripts = imported.ids.iter().map(find).filter(|stored| !stored.is_workspace());
     let opened = transcripts.map(|stored| stored.open(Deadline::NEVER).expect("an import opens"));
     Some(opened.map(|transcript| rows(&walk(&*transcript))).collect())

@@ -7,7 +7,9 @@ mod files;
 use ringside_protocol::{Cursor, Page, limits::PAGE_BYTES};
 
 pub use self::{events::check_events, files::check_file};
-use crate::{entry::Entry, formats::ringside::write_entry, page::Pager, transcript::Object};
+use crate::page::Pager;
+use ringside_model::{entry::Entry, transcript::Object};
+use ringside_sources::formats::ringside::write_entry;
 
 /// Everything about each raw row, with its whole text.
 fn spelled<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Vec<String> {

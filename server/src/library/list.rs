@@ -2,18 +2,18 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
+use ringside_model::{
+    deadline::Deadline,
+    error::{Result, bad_request},
+};
 use ringside_protocol::{
     SessionId, SessionList, SessionSummary, SessionsQuery, limits::SESSIONS_PER_PAGE,
 };
+use ringside_sources::catalog::{Found, Origin, path_id};
+use ringside_store::{Listed, Owner};
 
 use super::{Focus, Library};
-use crate::{
-    blob::Deadline,
-    catalog::{Found, Origin, path_id},
-    demo,
-    error::{Result, bad_request},
-    store::{Listed, Owner},
-};
+use crate::demo;
 
 /// Files looked into for one page of the list.
 const EXAMINED_PER_PAGE: usize = 5 * SESSIONS_PER_PAGE;
@@ -35,7 +35,7 @@ impl Library {
     pub fn list_stored(&self, owner: &Owner, deadline: Deadline) -> Result<Vec<SessionSummary>> {
         let is_named = |id| matches!(&self.focus, Focus::Paths(imported) if imported.contains(&id));
         let is_listed = |it: &Listed| !it.is_companion() || is_named(it.summary.id.clone());
-        let stored = self.store.shelf(owner).entries(deadline)?.into_iter().filter(is_listed);
+        let stored = self.store.namespace(owner).entries(deadline)?.into_iter().filter(is_listed);
         Ok(stored.map(|listed| self.with_activity(listed.summary)).collect())
     }
 

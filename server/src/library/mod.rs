@@ -13,14 +13,16 @@ use ringside_protocol::{SessionId, SessionSummary};
 
 pub use self::list::problem_entry;
 use crate::{
-    blob::Deadline,
-    catalog::{Catalog, Found},
     demo,
+    workspace::{Workspace, Workspaces},
+};
+use ringside_model::{
+    deadline::Deadline,
     error::{Result, no_transcript},
-    live::{Workspace, Workspaces},
-    store::{Owner, Store, Stored},
     transcript::Transcript,
 };
+use ringside_sources::catalog::{Catalog, Found};
+use ringside_store::{Owner, Store, Stored};
 
 pub struct Library {
     pub catalog: Catalog,
@@ -77,7 +79,7 @@ impl Library {
     }
 
     pub fn find(&self, owner: &Owner, id: &SessionId, deadline: Deadline) -> Result<Source> {
-        let found = match self.store.shelf(owner).find(id, deadline)? {
+        let found = match self.store.namespace(owner).find(id, deadline)? {
             Some(stored) => Some(Source::Stored(stored)),
             None if *owner != Owner::Local => None,
             None if id.as_str() == demo::LOG_ID => Some(Source::Demo),

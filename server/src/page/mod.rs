@@ -4,18 +4,18 @@ mod tool_group;
 
 use std::ops::Range;
 
+use ringside_model::{
+    entry::Entry,
+    text::one_line,
+    transcript::{Object, object_id},
+};
 use ringside_protocol::{
     Cursor, ImageRef, PAGE_VERSION, Page, RawRow, Role, Row, SessionId, SourceRange,
     limits::{PAGE_BYTES, PAGE_RAW_ROWS, ROW_TEXT_BYTES},
 };
 
 use self::tool_group::partners;
-use crate::{
-    entry::Entry,
-    image,
-    text::one_line,
-    transcript::{Object, object_id},
-};
+use crate::image;
 
 /// Room for all of a page but its rows.
 const ENVELOPE_BYTES: usize = 8 << 10;

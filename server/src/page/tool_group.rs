@@ -5,17 +5,17 @@ use std::{
     ops::Range,
 };
 
+use ringside_model::{
+    entry::{Entry, Kind},
+    markup::{join, strip_ansi},
+    text::one_line,
+};
 use ringside_protocol::{
     BodyKind, CallStatus, Row, ToolBody, ToolCall,
     limits::{GROUP_CALLS, PREVIEW_BYTES},
 };
 
 use super::{LABEL_BYTES, Pager, raw};
-use crate::{
-    entry::{Entry, Kind},
-    formats::markup::{join, strip_ansi},
-    text::one_line,
-};
 
 /// Of an argument or a result, in the line that stands for its call.
 const SUMMARY_BYTES: usize = 200;

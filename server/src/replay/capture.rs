@@ -2,18 +2,14 @@
 
 use bytes::Bytes;
 use ringside_agents::Envelope;
+use ringside_model::{deadline::Deadline, error::Result, text::split_lines};
 use ringside_protocol::{EventSummary, LiveEvent, SessionId};
 
-use super::{CONTEXT, Cue, Reel, Start, no_position};
-use crate::{
-    blob::Deadline,
-    error::Result,
-    live::{Checkpoint, Contents, Timeline, Workspace, events_of},
-    log::split_lines,
-};
+use super::{CONTEXT, Cue, Recording, Start, no_position};
+use crate::workspace::{Checkpoint, Contents, Timeline, Workspace, events_of};
 
 /// A position is the number of events applied.
-pub struct CaptureReel {
+pub struct CaptureRecording {
     session: SessionId,
     contents: Contents,
     total: u64,
@@ -24,7 +20,7 @@ pub struct CaptureReel {
     events_read: u64,
 }
 
-impl CaptureReel {
+impl CaptureRecording {
     pub fn new(workspace: &Workspace) -> Result<Self> {
         let (contents, total, shows_sources) = workspace.contents()?;
         Ok(Self {
@@ -40,7 +36,7 @@ impl CaptureReel {
     }
 }
 
-impl Reel for CaptureReel {
+impl Recording for CaptureRecording {
     type Event = Envelope;
 
     fn wind(&mut self, start: &Start) -> Result<Option<String>> {

@@ -1,6 +1,6 @@
 //! Playing a transcript again, as the stream that it would have made. Nothing is written.
 //!
-//! A [`Reel`] knows one kind of transcript: `capture` for workspaces, `rows` for all others. The
+//! A [`Recording`] knows one kind of transcript: `capture` for workspaces, `rows` for all others. The
 //! [`Player`] holds only the few events on either side of its position.
 
 mod capture;
@@ -10,8 +10,8 @@ use std::{collections::VecDeque, time::Duration};
 
 use ringside_protocol::{EventSummary, LiveEvent, ReplayProgress, ReplayQuery};
 
-pub use self::{capture::CaptureReel, rows::RowReel};
-use crate::error::{Result, bad_request};
+pub use self::{capture::CaptureRecording, rows::RowRecording};
+use ringside_model::error::{Result, bad_request};
 
 /// Events listed on either side of the position.
 const CONTEXT: usize = 10;
@@ -51,7 +51,7 @@ pub struct Cue<E> {
 }
 
 /// The events of a transcript, and the picture that they make.
-pub trait Reel: Send + 'static {
+pub trait Recording: Send + 'static {
     type Event: Send;
 
     /// Winds to a little before `start`, and returns its position. `None` is before the first event.
@@ -65,7 +65,7 @@ pub trait Reel: Send + 'static {
     fn detail(event: &Self::Event) -> String;
 }
 
-/// A reel at some position.
+/// A recording at some position.
 pub trait Playback: Send {
     fn snapshot(&mut self) -> LiveEvent;
     fn progress(&self) -> ReplayProgress;
@@ -75,17 +75,17 @@ pub trait Playback: Send {
     fn play(&mut self, time: Duration) -> Result<(Vec<LiveEvent>, Duration)>;
 }
 
-pub struct Player<R: Reel> {
-    reel: R,
+pub struct Player<R: Recording> {
+    recording: R,
     /// The last one is the position.
     past: VecDeque<Cue<R::Event>>,
     coming: VecDeque<Cue<R::Event>>,
 }
 
-impl<R: Reel> Player<R> {
-    pub fn start(mut reel: R, start: &Start) -> Result<Box<dyn Playback>> {
-        let target = reel.wind(start)?;
-        let mut player = Self { reel, past: VecDeque::new(), coming: VecDeque::new() };
+impl<R: Recording> Player<R> {
+    pub fn start(mut recording: R, start: &Start) -> Result<Box<dyn Playback>> {
+        let target = recording.wind(start)?;
+        let mut player = Self { recording, past: VecDeque::new(), coming: VecDeque::new() };
         player.read_ahead()?;
         while target.is_some()
             && player.past.back().map(|cue| &cue.summary.position) != target.as_ref()
@@ -100,7 +100,7 @@ impl<R: Reel> Player<R> {
 
     fn read_ahead(&mut self) -> Result<()> {
         while self.coming.len() < CONTEXT {
-            let Some(cue) = self.reel.next()? else { break };
+            let Some(cue) = self.recording.next()? else { break };
             self.coming.push_back(cue);
         }
         Ok(())
@@ -108,7 +108,7 @@ impl<R: Reel> Player<R> {
 
     fn step(&mut self) -> Result<()> {
         if let Some(cue) = self.coming.pop_front() {
-            self.reel.apply(&cue.event);
+            self.recording.apply(&cue.event);
             self.past.push_back(cue);
             self.past.drain(..self.past.len().saturating_sub(CONTEXT + 1));
         }
@@ -116,9 +116,9 @@ impl<R: Reel> Player<R> {
     }
 }
 
-impl<R: Reel> Playback for Player<R> {
+impl<R: Recording> Playback for Player<R> {
     fn snapshot(&mut self) -> LiveEvent {
-        self.reel.snapshot()
+        self.recording.snapshot()
     }
 
     fn progress(&self) -> ReplayProgress {
@@ -158,6 +158,6 @@ impl<R: Reel> Playback for Player<R> {
             taken += pause;
             self.step()?;
         }
-        Ok((self.reel.take_changes(), taken))
+        Ok((self.recording.take_changes(), taken))
     }
 }

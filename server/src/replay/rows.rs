@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
-use ringside_protocol::{Cursor, EventSummary, LiveEvent, RawRow, SessionId};
-
-use super::{CONTEXT, Cue, DETAIL_BYTES, Reel, Start, no_position};
-use crate::{
+use ringside_model::{
     entry::{Entry, Kind},
     error::Result,
-    formats::ringside::write_entry,
     json::Json,
-    page::Pager,
     text::one_line,
     transcript::{Object, Transcript},
 };
+use ringside_protocol::{Cursor, EventSummary, LiveEvent, RawRow, SessionId};
+use ringside_sources::formats::ringside::write_entry;
+
+use super::{CONTEXT, Cue, DETAIL_BYTES, Recording, Start, no_position};
+use crate::page::Pager;
 
 /// A position is a raw row and its object's key.
-pub struct RowReel {
+pub struct RowRecording {
     session: SessionId,
     transcript: Box<dyn Transcript>,
     /// The object that is being read, and its next row.
@@ -29,7 +29,7 @@ pub struct RowReel {
     behind: Option<Vec<LiveEvent>>,
 }
 
-impl RowReel {
+impl RowRecording {
     pub fn new(session: SessionId, transcript: Box<dyn Transcript>) -> Self {
         let nowhere = (Arc::default(), 0);
         Self {
@@ -86,7 +86,7 @@ impl RowReel {
     }
 }
 
-impl Reel for RowReel {
+impl Recording for RowRecording {
     type Event = (Arc<Object>, usize);
 
     fn wind(&mut self, start: &Start) -> Result<Option<String>> {
@@ -168,6 +168,6 @@ fn label(entry: &Entry) -> String {
         }
     };
     let words =
-        crate::formats::markup::strip_ansi(&words[..words.floor_char_boundary(DETAIL_BYTES)]);
+        ringside_model::markup::strip_ansi(&words[..words.floor_char_boundary(DETAIL_BYTES)]);
     format!("{} · {}", one_line(&kind, 40), one_line(&words, 60))
 }

@@ -2,7 +2,7 @@
 
 use std::{path::Path, time::Duration};
 
-use ringside_agents::Source;
+use ringside_agents::AgentConfig;
 use ringside_protocol::{
     AgentState, BodyKind, ErrorCode, Role, WorkspaceStatus,
     limits::{QUEUED_PROMPTS, ROW_TEXT_BYTES},
@@ -40,7 +40,7 @@ impl Stage {
         let port = self.listener.local_addr().unwrap().port();
         let command =
             format!("bash -c 'exec 3<>/dev/tcp/127.0.0.1/{port} 4<&0; cat <&4 >&3 & exec cat <&3'");
-        let agent = Source::acp(&command, folder).unwrap().named("actor");
+        let agent = AgentConfig::acp(&command, folder).unwrap().named("actor");
         Config { data: Some(self.data.path().into()), agents: vec![agent], ..Config::default() }
     }
 
@@ -309,8 +309,8 @@ async fn agents_that_run_elsewhere_are_for_one_owner_too() {
     // Nothing listens there once the listener is dropped.
     let address = TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap();
     let agents = vec![
-        Source::opencode(&format!("http://{address}"), &|_| None).unwrap(),
-        Source::realtime(&format!("ws://{address}"), &|_| None).unwrap(),
+        AgentConfig::opencode(&format!("http://{address}"), &|_| None).unwrap(),
+        AgentConfig::realtime(&format!("ws://{address}"), &|_| None).unwrap(),
     ];
     let config = Config { data: Some(data.path().into()), agents, ..Config::default() };
     let mut client = Client::new(config).await;

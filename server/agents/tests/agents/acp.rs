@@ -2,7 +2,7 @@
 
 use std::{path::Path, time::Duration};
 
-use ringside_agents::{Source, TurnEnd};
+use ringside_agents::{AgentConfig, TurnEnd};
 use ringside_protocol::limits::ROW_TEXT_BYTES;
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use tokio::time::{sleep, timeout};
@@ -14,9 +14,9 @@ use crate::{
 
 const GREETING: &str = "Assistant: Grüße, 你好.";
 
-fn shell(script: &str, arguments: &[String], folder: &Path) -> Source {
+fn shell(script: &str, arguments: &[String], folder: &Path) -> AgentConfig {
     let words = ["sh", "-c", script, "sh"].into_iter().chain(arguments.iter().map(String::as_str));
-    Source::acp(&shlex::try_join(words).unwrap(), folder).unwrap().named("agent")
+    AgentConfig::acp(&shlex::try_join(words).unwrap(), folder).unwrap().named("agent")
 }
 
 /// The process whose id a script wrote down.
@@ -82,10 +82,10 @@ async fn a_program_that_fails_says_why_and_is_tried_again() {
     run.until(|run| run.returned == [prompt("Anyone?")]).await;
     run.added(&["Error: agent is down: it ended (exit status: 3): Log in first."]);
 
-    let mut run = Run::start(&Source::acp("./absent --flag", folder.path()).unwrap(), None);
+    let mut run = Run::start(&AgentConfig::acp("./absent --flag", folder.path()).unwrap(), None);
     assert!(run.problem().await.starts_with("cannot run ./absent: No such file"));
     for (command, problem) in [(" ", "is empty"), ("agent 'oops", "has an unclosed quote")] {
-        let refusal = Source::acp(command, folder.path()).unwrap_err();
+        let refusal = AgentConfig::acp(command, folder.path()).unwrap_err();
         assert_eq!(refusal.to_string(), format!("the command {problem}"));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use ringside_agents::{Bookmark, Source, TurnEnd};
+use ringside_agents::{AgentConfig, Bookmark, TurnEnd};
 use ringside_protocol::{AgentState, Ask};
 use serde_json::{Value, json};
 use tokio::{
@@ -28,7 +28,7 @@ struct Server {
     port: u16,
     plugged: watch::Sender<bool>,
     url: String,
-    source: Source,
+    source: AgentConfig,
     rig: Rig,
 }
 
@@ -40,7 +40,8 @@ impl Server {
         let url = format!("http://{}", listener.local_addr().unwrap());
         let (plugged, cable) = watch::channel(true);
         tokio::spawn(relay(listener, port, cable));
-        let source = Source::opencode(&url, &env("OPENCODE_SERVER_PASSWORD", "sesame")).unwrap();
+        let source =
+            AgentConfig::opencode(&url, &env("OPENCODE_SERVER_PASSWORD", "sesame")).unwrap();
         Self { process, port, plugged, url, source, rig }
     }
 
@@ -90,7 +91,7 @@ async fn relay(listener: TcpListener, port: u16, cable: watch::Receiver<bool>) {
 async fn the_real_server() {
     let Some(rig) = Rig::new().await else { return };
     let mut server = Server::start(rig).await;
-    let mut stranger = Run::start(&Source::opencode(&server.url, &|_| None).unwrap(), None);
+    let mut stranger = Run::start(&AgentConfig::opencode(&server.url, &|_| None).unwrap(), None);
     assert!(stranger.problem().await.ends_with("check OPENCODE_SERVER_PASSWORD"));
     drop(stranger);
 

@@ -1,7 +1,7 @@
 //! The Realtime adapter, against a WebSocket server that keeps the service's order of events.
 
 use futures_util::{SinkExt, StreamExt};
-use ringside_agents::{Source, TurnEnd};
+use ringside_agents::{AgentConfig, TurnEnd};
 use ringside_protocol::AgentState;
 use serde_json::{Value, json};
 use tokio::net::{TcpListener, TcpStream};
@@ -133,7 +133,7 @@ impl Service {
 }
 
 async fn start(is_beta: bool, key: &'static str) -> Run {
-    let source = Source::realtime(&Service::start(is_beta).await, &env("OPENAI_API_KEY", key));
+    let source = AgentConfig::realtime(&Service::start(is_beta).await, &env("OPENAI_API_KEY", key));
     Run::start(&source.unwrap(), None)
 }
 
@@ -193,7 +193,7 @@ async fn a_refused_key_is_told_once_and_prompts_come_back() {
 
 #[test]
 fn a_bad_address_or_a_missing_key_is_refused_at_once() {
-    let problem = |url| Source::realtime(url, &|_| None).unwrap_err().to_string();
+    let problem = |url| AgentConfig::realtime(url, &|_| None).unwrap_err().to_string();
     assert_eq!(problem("wss://voice.invalid/v1/realtime"), "OPENAI_API_KEY is not set");
     assert!(problem("localhost:8080").starts_with("the address must look like wss://"));
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ringside_agents::{Agent, Bookmark, Envelope, Report, Source, TurnEnd};
+use ringside_agents::{Agent, AgentConfig, Bookmark, Envelope, Report, TurnEnd};
 use ringside_protocol::{AgentState, AgentStatus, Ask, Prompt};
 use tokio::{sync::mpsc::Receiver, time::timeout};
 
@@ -26,7 +26,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn start(source: &Source, bookmark: Option<Bookmark>) -> Self {
+    pub fn start(source: &AgentConfig, bookmark: Option<Bookmark>) -> Self {
         let (agent, reports) = source.start(bookmark.clone());
         let (rows, capture, asks, ends, returned) = Default::default();
         Self {
@@ -44,7 +44,7 @@ impl Run {
     }
 
     /// As after a restart of Ringside: a new adapter, with the same rows and bookmark.
-    pub async fn restart(self, source: &Source) -> Self {
+    pub async fn restart(self, source: &AgentConfig) -> Self {
         let Self { agent, rows, capture, bookmark, checked, .. } = self;
         agent.shut_down().await;
         Self { rows, capture, checked, ..Self::start(source, bookmark) }

@@ -23,7 +23,7 @@ use futures_util::{FutureExt, future::BoxFuture};
 pub use process::Program;
 use serde_json::json;
 use tokio::{sync::mpsc, time::sleep};
-use wire::Tap;
+use wire::Recorder;
 
 use super::{Adapter, Command, Link, patiently};
 use crate::{Bookmark, Problem, Report, TurnEnd, reducers::acp::complaint};
@@ -44,7 +44,7 @@ impl Adapter for Acp {
     async fn attend(&mut self, link: &mut Link) -> Result<(), Problem> {
         link.works_in(Some(&self.program.folder_name()), None).await;
         let (process, input, output) = self.program.spawn()?;
-        let tap = Tap::new(link.reporter.clone());
+        let recorder = Recorder::new(link.reporter.clone());
         let (asker, requests) = mpsc::channel(1);
         let served = Client
             .v1()
@@ -65,11 +65,11 @@ impl Adapter for Acp {
                 async |_: UntypedMessage, _| Ok(()),
                 acp::on_receive_notification!(),
             )
-            .connect_with(tap.transport(input, output), async |connection: Connection| {
-                Ok(self.serve(connection, requests, &tap, link).await)
+            .connect_with(recorder.transport(input, output), async |connection: Connection| {
+                Ok(self.serve(connection, requests, &recorder, link).await)
             })
             .await;
-        if tap.take_prompt_written() {
+        if recorder.take_prompt_written() {
             link.prompt_shown();
         }
         let exit = process.exit().await;
@@ -108,7 +108,7 @@ impl Acp {
         &mut self,
         connection: Connection,
         mut requests: mpsc::Receiver<(RequestPermissionRequest, Responder)>,
-        tap: &Tap,
+        recorder: &Recorder,
         link: &mut Link,
     ) -> Result<(), Fault> {
         let opened = patiently(self.open_session(&connection).map(Ok)).await;
@@ -125,7 +125,7 @@ impl Acp {
                 biased;
                 answer = &mut session.answer => {
                     let end = ending(answer)?;
-                    tap.take_prompt_written();
+                    recorder.take_prompt_written();
                     session.end_turn()?;
                     link.rest(end).await;
                 }
@@ -144,7 +144,7 @@ impl Acp {
                     session.obey(command, link).await?;
                 }
                 Some((request, responder)) = reporter.room().then(|()| requests.recv()) => {
-                    session.ask(&request, responder, tap, link).await?;
+                    session.ask(&request, responder, recorder, link).await?;
                 }
             }
         }
@@ -214,13 +214,13 @@ impl Session {
         &mut self,
         request: &RequestPermissionRequest,
         responder: Responder,
-        tap: &Tap,
+        recorder: &Recorder,
         link: &mut Link,
     ) -> acp::Result<()> {
         if link.is_stopping() {
             return respond(responder, RequestPermissionOutcome::Cancelled);
         }
-        let call = tap.complete(&json!(request.tool_call));
+        let call = recorder.complete(&json!(request.tool_call));
         let ask = link.ask(permission::describe(&call, &json!(request.options))).await;
         self.asks.insert(ask, responder);
         Ok(())

@@ -30,7 +30,7 @@ use crate::{
 /// Far above what is captured of a line, since a longer one ends the connection.
 const LINE_BYTES: usize = 64 << 20;
 
-pub struct Tap {
+pub struct Recorder {
     reporter: Reporter,
     /// Set by the first prompt. What comes before is set-up, or a loaded session's old rows.
     session: OnceLock<String>,
@@ -38,7 +38,7 @@ pub struct Tap {
     calls: Mutex<Calls>,
 }
 
-impl Tap {
+impl Recorder {
     pub fn new(reporter: Reporter) -> Arc<Self> {
         let (session, prompt_written, calls) = Default::default();
         Arc::new(Self { reporter, session, prompt_written, calls })
@@ -64,15 +64,15 @@ impl Tap {
         output: ChildStdout,
     ) -> impl ConnectTo<Client> + use<> {
         let outgoing =
-            sink::unfold((input, self.clone()), |(mut input, tap), line: String| async move {
+            sink::unfold((input, self.clone()), |(mut input, recorder), line: String| async move {
                 input.write_all(format!("{line}\n").as_bytes()).await?;
-                tap.sent(serde_json::from_str(&line)?).await;
-                io::Result::Ok((input, tap))
+                recorder.sent(serde_json::from_str(&line)?).await;
+                io::Result::Ok((input, recorder))
             });
-        let tap = self.clone();
+        let recorder = self.clone();
         let incoming = FramedRead::new(output, LinesCodec::new_with_max_length(LINE_BYTES))
             .map_err(io::Error::other)
-            .try_filter_map(move |line| tap.clone().received(line));
+            .try_filter_map(move |line| recorder.clone().received(line));
         Lines::new(Box::pin(outgoing), incoming.boxed())
     }
 

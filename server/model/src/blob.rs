@@ -1,0 +1,50 @@
+//! Bytes that are read in place, wherever they lie.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+
+use crate::error::Result;
+
+/// Bytes of a known size that can be read anywhere. Reading blocks.
+pub trait Blob: Send + Sync {
+    fn size(&self) -> u64;
+
+    /// Reads all of `range`, which lies within the size.
+    fn read(&self, range: Range<u64>) -> Result<Bytes>;
+
+    /// Reads up to `length` bytes from `start`.
+    fn read_from(&self, start: u64, length: u64) -> Result<Bytes> {
+        self.read(start.min(self.size())..start.saturating_add(length).min(self.size()))
+    }
+
+    /// Names this very content, if what was learnt from it is worth keeping.
+    fn version(&self) -> Option<String> {
+        None
+    }
+
+    /// The state of its file, if it is one.
+    fn stamp(&self) -> Option<FileStamp> {
+        None
+    }
+}
+
+/// What can be told of a file's content without reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileStamp {
+    /// Differs for another file that was moved to the same path.
+    pub identity: u64,
+    pub size: u64,
+    /// In nanoseconds since the Unix epoch.
+    pub modified: u64,
+}
+
+impl Blob for Bytes {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        Ok(self.slice(range.start as usize..range.end as usize))
+    }
+}

@@ -1,0 +1,22 @@
+//! What a transcript is, whichever agent wrote it and wherever it lies.
+//!
+//! A [`Transcript`](transcript::Transcript) is a chain of objects, and an object is a list of
+//! [entries](entry::Entry). Records in files and events of live agents are both read through the
+//! one [`json`] view, and decode to those entries.
+//!
+//! This crate does no I/O. Bytes reach it through a [`Blob`](blob::Blob).
+
+pub mod blob;
+pub mod deadline;
+pub mod entry;
+pub mod error;
+mod escapes;
+pub mod hash;
+pub mod json;
+pub mod markup;
+pub mod opencode;
+pub mod pattern;
+pub mod sync;
+pub mod text;
+pub mod tools;
+pub mod transcript;

@@ -1,0 +1,183 @@
+//! Ruling out lines of a log without decoding them.
+//!
+//! A pattern cannot be run on JSON source, where text is escaped and not yet laid out. But its
+//! *words* can: stretches that every match contains, made only of characters that formats never add.
+//! Such a word is in the source just as it is in the text, unless `\u` escapes spell it.
+
+use std::{cmp::Reverse, ops::Range, sync::LazyLock};
+
+use memchr::{memchr, memmem::Finder, memrchr};
+use regex::bytes::Regex;
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
+
+use super::PUNCTUATION;
+use crate::json::escaped_unit;
+
+/// More words rule out few more lines.
+const WORDS: usize = 4;
+
+/// Characters that may be in a row's text without being in its record.
+static ADDED: LazyLock<ClassUnicode> = LazyLock::new(|| {
+    class(PUNCTUATION.chars().chain('\0'..=' ').chain([char::REPLACEMENT_CHARACTER]))
+});
+
+pub struct Prefilter {
+    /// A match contains them all. The rarest is first.
+    words: Vec<Regex>,
+    /// The characters of those words.
+    alphabet: ClassUnicode,
+    escapes: Finder<'static>,
+}
+
+impl Prefilter {
+    /// `None` if the pattern has no word.
+    pub fn new(pattern: &Hir) -> Option<Self> {
+        let words: Vec<_> = words(pattern).into_iter().take(WORDS).collect();
+        let alphabet = alphabet(&Hir::concat(words.clone()))?;
+        let words = words.iter().map(|word| Regex::new(&word.to_string()).ok());
+        let words = words.collect::<Option<Vec<_>>>().filter(|words| !words.is_empty())?;
+        Some(Self { words, alphabet, escapes: Finder::new(br"\u") })
+    }
+
+    /// Every line that could hold a match. One may come twice.
+    pub fn candidates<'a>(&'a self, lines: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+        let spelled = lines_where(lines, |rest| Some(self.words[0].find(rest)?.start()))
+            .filter(|line| self.words[1..].iter().all(|word| word.is_match(line)));
+        let escaped = lines_where(lines, |rest| {
+            self.escapes.find_iter(rest).find(|&at| self.may_hide(&rest[..at], &rest[at..]))
+        });
+        spelled.chain(escaped)
+    }
+
+    /// Whether the escape that `from` starts with could keep a word from being seen.
+    fn may_hide(&self, before: &[u8], from: &[u8]) -> bool {
+        match escaped_unit(from).map(char::from_u32) {
+            None => false,
+            // Removing a terminal's colour code joins the letters around it, if there are any.
+            Some(Some('\x1B')) => {
+                let may_be_letter = |&byte: &u8| !byte.is_ascii() || self.is_letter(byte.into());
+                let is_open_after = |rest: &[u8]| {
+                    rest.starts_with(br"\u") || rest.first().is_none_or(may_be_letter)
+                };
+                before.last().is_none_or(may_be_letter)
+                    && after_colour(from).is_none_or(is_open_after)
+            }
+            Some(Some(c)) => c < ' ' || self.is_letter(c),
+            Some(None) => self.alphabet.iter().any(|range| range.end() > '\u{FFFF}'),
+        }
+    }
+
+    fn is_letter(&self, c: char) -> bool {
+        self.alphabet.iter().any(|range| (range.start()..=range.end()).contains(&c))
+    }
+}
+
+/// What follows a colour code such as `\u001b[1;32m`. `None` for any other control sequence.
+fn after_colour(escape: &[u8]) -> Option<&[u8]> {
+    let parameters = escape.get(6..)?.strip_prefix(b"[")?;
+    let length = parameters.iter().position(|byte| !matches!(byte, b'0'..=b'9' | b';'))?;
+    parameters[length..].strip_prefix(b"m")
+}
+
+/// The lines in which `find` finds something.
+fn lines_where(
+    mut rest: &[u8],
+    find: impl Fn(&[u8]) -> Option<usize>,
+) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let Range { start, end } = line_around(rest, find(rest)?);
+        rest.split_off(..end).map(|passed| &passed[start..])
+    })
+}
+
+fn line_around(bytes: &[u8], at: usize) -> Range<usize> {
+    let start = memrchr(b'\n', &bytes[..at]).map_or(0, |newline| newline + 1);
+    start..memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |newline| at + newline + 1)
+}
+
+/// Words that every match of `pattern` contains, the rarest first.
+fn words(pattern: &Hir) -> Vec<Hir> {
+    let mut found = Vec::new();
+    let mut run = Vec::new();
+    for step in steps(pattern) {
+        // A format adds a hyphen only at the start of a line, never after a letter.
+        let follows_letter =
+            run.last().is_some_and(|last: &Hir| last.properties().minimum_len() > Some(0));
+        if is_wordlike(&step) || (follows_letter && step == Hir::literal(*b"-")) {
+            run.push(step);
+            continue;
+        }
+        found.push(Hir::concat(std::mem::take(&mut run)));
+        match step.kind() {
+            HirKind::Repetition(repetition) if repetition.min > 0 => {
+                found.extend(words(&repetition.sub));
+            }
+            HirKind::Alternation(branches) => {
+                let rarest = branches.iter().map(|branch| words(branch).into_iter().next());
+                found.extend(rarest.collect::<Option<_>>().map(Hir::alternation));
+            }
+            _ => {}
+        }
+    }
+    found.push(Hir::concat(run));
+    // One letter is in every line anyway, and the `x` of a ticked task is in no record.
+    found.retain(|word| word.properties().minimum_len() > Some(1));
+    found.sort_by_cached_key(|word| Reverse(rarity(word)));
+    found
+}
+
+/// What a match is made of, in order, with literals taken apart.
+fn steps(pattern: &Hir) -> Vec<Hir> {
+    match pattern.kind() {
+        HirKind::Concat(_) | HirKind::Capture(_) => {
+            pattern.kind().subs().iter().flat_map(steps).collect()
+        }
+        HirKind::Literal(literal) => String::from_utf8_lossy(&literal.0)
+            .chars()
+            .map(|c| Hir::literal(c.to_string().into_bytes()))
+            .collect(),
+        _ => vec![pattern.clone()],
+    }
+}
+
+fn is_wordlike(pattern: &Hir) -> bool {
+    alphabet(pattern).is_some_and(|mut alphabet| {
+        alphabet.intersect(&ADDED);
+        alphabet.ranges().is_empty()
+    })
+}
+
+/// The characters that `pattern` can match. `None` if it also looks at what is around it.
+fn alphabet(pattern: &Hir) -> Option<ClassUnicode> {
+    match pattern.kind() {
+        HirKind::Look(_) => None,
+        HirKind::Literal(literal) => Some(class(str::from_utf8(&literal.0).ok()?.chars())),
+        HirKind::Class(Class::Unicode(class)) => Some(class.clone()),
+        HirKind::Class(Class::Bytes(class)) => class.to_unicode_class(),
+        other => other.subs().iter().try_fold(ClassUnicode::empty(), |mut all, part| {
+            all.union(&alphabet(part)?);
+            Some(all)
+        }),
+    }
+}
+
+/// Roughly how unlikely a word is. A letter in either case counts for more than a wide class.
+fn rarity(word: &Hir) -> usize {
+    let parts = word.kind().subs().iter().map(rarity);
+    match word.kind() {
+        HirKind::Literal(literal) => 4 * literal.0.len(),
+        HirKind::Class(Class::Unicode(class))
+            if class.iter().map(ClassUnicodeRange::len).sum::<usize>() < 5 =>
+        {
+            4
+        }
+        HirKind::Class(_) => 1,
+        HirKind::Alternation(_) => parts.min().unwrap_or(0),
+        HirKind::Repetition(repetition) => repetition.min as usize * parts.sum::<usize>(),
+        _ => parts.sum(),
+    }
+}
+
+fn class(chars: impl Iterator<Item = char>) -> ClassUnicode {
+    ClassUnicode::new(chars.map(|c| ClassUnicodeRange::new(c, c)))
+}

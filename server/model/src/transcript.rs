@@ -1,0 +1,101 @@
+//! What every source looks like to the routes: a chain of objects.
+
+use ringside_protocol::{ObjectId, RawRow, SessionId, Share};
+
+use crate::{
+    entry::Entry,
+    error::{Result, no_object},
+    pattern::Pattern,
+};
+
+/// A transcript, opened for one request. A key names an object within it, for good.
+pub trait Transcript: Send {
+    /// Reads the object with this key, or the newest.
+    fn read(&self, key: Option<&str>) -> Result<Object>;
+
+    /// Like `read`, but free to leave out all entries if none of them matches `pattern`.
+    fn skim(&self, key: Option<&str>, _pattern: &Pattern) -> Result<Object> {
+        self.read(key)
+    }
+
+    /// The key and raw row near a share of the transcript.
+    fn locate(&self, fraction: f64) -> Result<(String, RawRow)>;
+}
+
+/// One decoded object and its place in the chain.
+#[derive(Default)]
+pub struct Object {
+    pub key: String,
+    pub entries: Vec<Entry>,
+    pub prev: Option<String>,
+    pub next: Option<String>,
+    pub may_repeat: bool,
+    pub share: Option<Share>,
+    /// Whether rows are labelled with their sources.
+    pub shows_sources: bool,
+    /// Where a workspace's stream was when the object was read.
+    pub stream_cursor: Option<String>,
+}
+
+impl Object {
+    /// An empty object in a transcript whose objects are simply counted.
+    pub fn numbered(index: u64, count: u64) -> Self {
+        let share = |index: u64| index as f64 / count as f64;
+        Self {
+            key: index.to_string(),
+            prev: index.checked_sub(1).map(|prev| prev.to_string()),
+            next: (index + 1 < count).then(|| (index + 1).to_string()),
+            share: Some(Share { start: share(index), end: share(index + 1) }),
+            ..Self::default()
+        }
+    }
+
+    /// The stream's cursor, if this is the last object. Rows of a file only ever get added.
+    pub fn end_cursor(&self) -> String {
+        let last = self.entries.last().map_or(0, |entry| entry.text.len());
+        self.stream_cursor
+            .clone()
+            .unwrap_or_else(|| format!("{}.{}.{last}", self.key, self.entries.len()))
+    }
+
+    pub fn entry(&self, row: RawRow) -> Result<&Entry> {
+        self.entries.get(row.0 as usize).ok_or_else(no_object)
+    }
+}
+
+/// The number in the key of a counted object, or that of the last.
+pub fn numbered_index(key: Option<&str>, count: u64) -> Result<u64> {
+    let index = match key {
+        Some(key) => key.parse().ok().filter(|it: &u64| *it < count && it.to_string() == key),
+        None => count.checked_sub(1),
+    };
+    index.ok_or_else(no_object)
+}
+
+pub fn locate_numbered(
+    transcript: &dyn Transcript,
+    count: u64,
+    fraction: f64,
+) -> Result<(String, RawRow)> {
+    let position = fraction * count as f64;
+    let index = (position as u64).min(count.saturating_sub(1));
+    let Object { key, entries, .. } = transcript.read(Some(&index.to_string()))?;
+    let row = ((position - index as f64) * entries.len() as f64) as usize;
+    Ok((key, RawRow(row.min(entries.len().saturating_sub(1)) as u32)))
+}
+
+/// Whether a transcript that changed at this time counts as active.
+pub fn is_recent(updated_at: i64) -> bool {
+    jiff::Timestamp::now().as_millisecond().abs_diff(updated_at) < 60_000
+}
+
+/// Binds a key to its transcript.
+pub fn object_id(session: &SessionId, key: &str) -> ObjectId {
+    format!("{session}.{key}").into()
+}
+
+/// The key in an id, unless the id is another transcript's.
+pub fn object_key<'a>(session: &SessionId, id: &'a ObjectId) -> Result<&'a str> {
+    let key = id.as_str().strip_prefix(session.as_str()).and_then(|rest| rest.strip_prefix('.'));
+    key.ok_or_else(no_object)
+}

@@ -1,0 +1,160 @@
+//! A line-based log, read in place.
+//!
+//! An object is the lines that start in one slice of the file. Slices lie at fixed offsets, so any
+//! of them is found without reading the others, and its rows keep their numbers as the file grows.
+
+mod checkpoint;
+mod lines;
+mod long_line;
+pub mod probe;
+#[cfg(test)]
+mod tests;
+
+use std::{ops::Range, sync::Arc};
+
+use bytes::Bytes;
+use ringside_protocol::{RawRow, Share, limits::OBJECT_BYTES};
+
+use self::lines::Lines;
+pub use self::{checkpoint::Checkpoint, long_line::LongLines};
+use crate::formats::{
+    LogFormat,
+    records::{Ending, decode_line, may_match},
+};
+use ringside_model::{
+    blob::Blob,
+    entry::Entry,
+    error::{Result, no_object},
+    hash::digest,
+    pattern::Pattern,
+    text::split_lines,
+    transcript::{Object, Transcript},
+};
+
+/// The sizes that a log is read by, in bytes.
+#[derive(Clone, Copy)]
+pub struct Geometry {
+    pub slice: u64,
+    /// The longest line that is held whole.
+    pub line: u64,
+    /// How far one request follows a line. The rest of a longer one is a few empty objects, so that
+    /// no line, however long, keeps a request from finishing.
+    pub reach: u64,
+}
+
+impl Geometry {
+    pub const STANDARD: Self = Self { slice: 1 << 20, line: OBJECT_BYTES as u64, reach: 256 << 20 };
+}
+
+pub struct Log {
+    lines: Lines,
+    format: &'static dyn LogFormat,
+    long_lines: LongLines,
+    /// Part of every key, so that keys do not outlive the file that they came from.
+    fingerprint: String,
+}
+
+/// The lines that start in one slice, not yet decoded.
+struct Slice {
+    index: u64,
+    start: u64,
+    /// Whole lines from `start` on.
+    held: Bytes,
+    /// A last line that is too long to hold.
+    long: Option<Range<u64>>,
+    /// Where the next line starts, or where the search for it gave up.
+    end: u64,
+}
+
+impl Log {
+    pub fn open(
+        blob: Arc<dyn Blob>,
+        format: &'static dyn LogFormat,
+        geometry: Geometry,
+        long_lines: LongLines,
+    ) -> Result<Self> {
+        let head = blob.read_from(0, 256)?;
+        let first_line = head.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+        let fingerprint = digest(first_line, 6);
+        Ok(Self { lines: Lines::new(blob, geometry)?, format, long_lines, fingerprint })
+    }
+
+    fn key(&self, offset: u64) -> String {
+        format!("{}-{}", self.fingerprint, offset / self.lines.geometry.slice)
+    }
+
+    fn index(&self, key: Option<&str>) -> Result<u64> {
+        let Lines { end, geometry, .. } = self.lines;
+        let Some(key) = key else { return Ok(self.lines.start_of(end)? / geometry.slice) };
+        let index = key.rsplit('-').next().and_then(|index| index.parse::<u64>().ok());
+        let offset = index.and_then(|index| index.checked_mul(geometry.slice));
+        let offset = offset.filter(|&offset| offset < end.max(1) && self.key(offset) == key);
+        Ok(offset.ok_or_else(no_object)? / geometry.slice)
+    }
+
+    /// The raw rows of the lines in `slice` that start before `limit`.
+    fn decode(&self, slice: &Slice, limit: u64) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        let mut start = slice.start;
+        for line in split_lines(&slice.held) {
+            if start >= limit {
+                break;
+            }
+            start += line.len() as u64;
+            entries.extend(decode_line(self.format, line, self.lines.ending_at(start)));
+        }
+        if let Some(line) = slice.long.clone().filter(|line| line.start < limit) {
+            let ending = self.lines.ending_at(line.end);
+            let is_cut = line.end - line.start >= self.lines.geometry.reach;
+            let line = self.long_lines.abridge(&*self.lines.blob, line, is_cut)?;
+            if line.is_record() || ending == Ending::Closed {
+                entries.extend(line.decode(self.format, &self.lines.blob));
+            }
+        }
+        Ok(entries)
+    }
+
+    fn object(&self, slice: &Slice, entries: Vec<Entry>) -> Result<Object> {
+        let boundary = slice.index * self.lines.geometry.slice;
+        let prev = boundary.checked_sub(1).map(|last| self.lines.start_of(last)).transpose()?;
+        let share = |offset: u64| offset as f64 / self.lines.end.max(1) as f64;
+        let end = if self.lines.end == 0 { 1.0 } else { share(slice.end) };
+        Ok(Object {
+            key: self.key(boundary),
+            entries,
+            prev: prev.map(|offset| self.key(offset)),
+            next: (slice.end < self.lines.end).then(|| self.key(slice.end)),
+            share: Some(Share { start: share(slice.start), end }),
+            ..Object::default()
+        })
+    }
+}
+
+impl Transcript for Log {
+    fn read(&self, key: Option<&str>) -> Result<Object> {
+        let slice = self.lines.slice(self.index(key)?)?;
+        let mut object = self.object(&slice, self.decode(&slice, u64::MAX)?)?;
+        if object.next.is_none() {
+            let Lines { blob, end, .. } = &self.lines;
+            let ends_log = slice.start + slice.held.len() as u64 == *end;
+            let held = if ends_log { &slice.held[..] } else { &[] };
+            object.stream_cursor = Checkpoint::new(&**blob, *end, held)?.map(|it| it.to_string());
+        }
+        Ok(object)
+    }
+
+    fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {
+        let slice = self.lines.slice(self.index(key)?)?;
+        let may_match = slice.long.is_some() || may_match(pattern, self.format, &slice.held);
+        self.object(&slice, if may_match { self.decode(&slice, u64::MAX)? } else { Vec::new() })
+    }
+
+    fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {
+        let start = self.lines.start_of((fraction * self.lines.end as f64) as u64)?;
+        let slice = self.lines.slice(start / self.lines.geometry.slice)?;
+        let before = self.decode(&slice, start)?.len();
+        let last = self.decode(&slice, u64::MAX)?.len().saturating_sub(1);
+        let row = if fraction < 1.0 { before.min(last) } else { last };
+        Ok((self.key(start), RawRow(row as u32)))
+    }
+}

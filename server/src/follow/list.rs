@@ -1,0 +1,87 @@
+//! Noticing that an owner's list has changed, by making it again and again while someone watches.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use ringside_model::{deadline::Deadline, error::Result};
+use ringside_protocol::{SessionId, SessionsQuery};
+use ringside_store::Owner;
+use tokio::{
+    sync::watch,
+    time::{sleep, timeout},
+};
+
+use crate::{library::Library, registry::Registry, threads::blocking};
+
+const POLL: Duration = Duration::from_secs(1);
+/// A list that is slow to make is made less often, so that it takes at most this share of the time.
+const DUTY: u32 = 20;
+/// A store that hangs must not keep a file's stream from opening.
+const FIRST_LISTING_WAIT: Duration = Duration::from_secs(1);
+
+/// What a reader would notice about the first page of the list.
+type Listing = Vec<(SessionId, String, bool)>;
+type Latest = watch::Sender<Option<Listing>>;
+
+#[derive(Default)]
+pub struct ListWatchers(Registry<Owner, Latest>);
+
+/// The list is watched for as long as this is kept.
+pub struct ListWatch {
+    changes: watch::Receiver<Option<Listing>>,
+    _in_use: Arc<Latest>,
+}
+
+impl ListWatch {
+    pub async fn changed(&mut self) -> bool {
+        self.changes.changed().await.is_ok()
+    }
+}
+
+impl ListWatchers {
+    pub async fn watch(&self, library: &Arc<Library>, owner: &Owner) -> Result<ListWatch> {
+        let latest = self.0.get_or_make(owner, || {
+            let latest = Arc::new(Latest::new(None));
+            tokio::spawn(keep_listing(
+                self.0.clone(),
+                library.clone(),
+                owner.clone(),
+                latest.clone(),
+            ));
+            Ok(latest)
+        })?;
+        let mut changes = latest.subscribe();
+        // A first listing that comes later counts as a change, so none is missed.
+        _ = timeout(FIRST_LISTING_WAIT, changes.wait_for(Option::is_some)).await;
+        Ok(ListWatch { changes, _in_use: latest })
+    }
+}
+
+fn listing(library: &Library, owner: &Owner) -> Result<Listing> {
+    let stored = library.list_stored(owner, Deadline::start());
+    let sessions = library.list(owner, &SessionsQuery::default(), stored)?.sessions;
+    let mut listing: Listing =
+        sessions.into_iter().map(|it| (it.id, it.title, it.active)).collect();
+    listing.sort();
+    Ok(listing)
+}
+
+async fn keep_listing(
+    registry: Registry<Owner, Latest>,
+    library: Arc<Library>,
+    owner: Owner,
+    latest: Arc<Latest>,
+) {
+    loop {
+        let (began, library, asker) = (Instant::now(), library.clone(), owner.clone());
+        if let Ok(now) = blocking(move || listing(&library, &asker)).await {
+            latest.send_if_modified(|before| before.replace(now) != *before);
+        }
+        sleep((began.elapsed() * DUTY).clamp(POLL, 10 * POLL)).await;
+        if registry.retire(&owner, &latest) {
+            return;
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Noticing that a file has grown, been replaced or gone.
+//!
+//! It looks again and again instead of asking the system to tell it. That works on every file
+//! system, network ones included, and costs nothing while nobody is reading.
+
+use std::{
+    io,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use ringside_model::{
+    blob::FileStamp,
+    deadline::Deadline,
+    error::{Result, not_found},
+    sync::lock,
+    transcript::{Object, Transcript},
+};
+use ringside_protocol::{Cursor, LiveEvent, SessionId};
+use ringside_sources::{
+    disk::{file_error, stamp_of},
+    log::Checkpoint,
+};
+
+use crate::{
+    feed::{Feed, Followed, Frame, Joined},
+    library::{Library, Source},
+    page::Pager,
+    registry::Registry,
+    threads::blocking,
+};
+
+const FILE_POLL: Duration = Duration::from_millis(40);
+/// A file that is being replaced may be missing or empty for a moment, but not for this many polls.
+const FAILED_POLLS: u32 = 12;
+/// A file that gains more objects than this at once is shown afresh from its end.
+const LEAP_OBJECTS: usize = 2;
+
+#[derive(Default)]
+pub struct Followers(Registry<SessionId, Follower>);
+
+struct Follower {
+    library: Arc<Library>,
+    id: SessionId,
+    source: Source,
+    tail: Mutex<Tail>,
+}
+
+/// The last object, the state of the file that it was read from, and those who were told of it.
+struct Tail {
+    stamp: Stamp,
+    object: Object,
+    feed: Feed,
+}
+
+#[derive(PartialEq)]
+enum Stamp {
+    File(FileStamp),
+    Revision(u64),
+}
+
+fn stamp(source: &Source) -> Result<Stamp> {
+    let found = match source {
+        Source::File(found) => found,
+        Source::Stored(stored) => return Ok(Stamp::Revision(stored.known_revision())),
+        Source::Demo => return Ok(Stamp::Revision(0)),
+    };
+    match found.path.metadata() {
+        Ok(metadata) => Ok(Stamp::File(stamp_of(&metadata))),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            Err(not_found(format!("{} has been deleted or moved.", found.path.display())))
+        }
+        Err(error) => Err(file_error(&found.path, &error)),
+    }
+}
+
+impl Followers {
+    pub fn follow(
+        &self,
+        library: &Arc<Library>,
+        id: &SessionId,
+        source: Source,
+    ) -> Result<Arc<dyn Followed>> {
+        let follower = self.0.get_or_make(id, || {
+            let (stamp, object) =
+                (stamp(&source)?, library.open(&source, Deadline::start())?.read(None)?);
+            let tail = Mutex::new(Tail { stamp, object, feed: Feed::default() });
+            let follower =
+                Arc::new(Follower { library: library.clone(), id: id.clone(), source, tail });
+            tokio::spawn(keep_polling(self.0.clone(), follower.clone()));
+            Ok(follower)
+        });
+        Ok(follower?)
+    }
+}
+
+async fn keep_polling(registry: Registry<SessionId, Follower>, follower: Arc<Follower>) {
+    let mut failures = 0;
+    loop {
+        tokio::time::sleep(FILE_POLL).await;
+        if registry.retire(&follower.id, &follower) {
+            return;
+        }
+        let follower = follower.clone();
+        let poll = move || {
+            let mut tail = lock(&follower.tail);
+            let polled = follower.poll(&mut tail);
+            if polled.is_err() && failures >= FAILED_POLLS {
+                // This ends the streams. A reader who comes back is told the cause.
+                tail.feed = Feed::default();
+            }
+            polled
+        };
+        failures = if blocking(poll).await.is_ok() { 0 } else { failures.saturating_add(1) };
+    }
+}
+
+impl Follower {
+    fn poll(&self, tail: &mut Tail) -> Result<()> {
+        let stamp = stamp(&self.source)?;
+        if stamp == tail.stamp {
+            return Ok(());
+        }
+        let transcript = self.library.open(&self.source, Deadline::start())?;
+        let growth = (!tail.object.may_repeat).then(|| self.growth(&*transcript, &tail.object));
+        let (mut events, mut object) = match growth.flatten() {
+            Some(growth) => growth,
+            None => transcript.read(None).map(|object| (vec![self.snapshot(&object)], object))?,
+        };
+        // Asked after the reading, this also notices a file that was replaced during it.
+        if self.is_replaced_since(&tail.object.end_cursor())? {
+            object = self.library.open(&self.source, Deadline::start())?.read(None)?;
+            events = vec![LiveEvent::Replaced, self.snapshot(&object)];
+        }
+        tail.feed.advance(&events, &object.end_cursor());
+        (tail.stamp, tail.object) = (stamp, object);
+        Ok(())
+    }
+
+    /// Whether a reader who has come as far as `cursor` may hold rows that the file no longer has.
+    fn is_replaced_since(&self, cursor: &str) -> Result<bool> {
+        let (Source::File(found), Some(checkpoint)) = (&self.source, Checkpoint::parse(cursor))
+        else {
+            return Ok(false);
+        };
+        let file = self.library.catalog.disk.open(&found.path, Deadline::start())?;
+        Ok(!checkpoint.is_start_of(&file)?)
+    }
+
+    /// The rows after those of `sent`, and the new last object. `None` if they do not simply follow.
+    fn growth(
+        &self,
+        transcript: &dyn Transcript,
+        sent: &Object,
+    ) -> Option<(Vec<LiveEvent>, Object)> {
+        let (mut key, mut known, mut events) = (sent.key.clone(), sent.entries.len(), Vec::new());
+        for _ in 0..=LEAP_OBJECTS {
+            let object = transcript.read(Some(&key)).ok().filter(|it| it.entries.len() >= known)?;
+            let pages = self.with_pager(&object, |pager| match object.entries.len() {
+                0 if key != sent.key => vec![pager.page(Cursor::End)],
+                rows => pager.changes(known..rows),
+            });
+            events.extend(pages.into_iter().map(|page| LiveEvent::Rows { page }));
+            let Some(next) = object.next.clone() else { return Some((events, object)) };
+            (key, known) = (next, 0);
+        }
+        None
+    }
+
+    fn snapshot(&self, object: &Object) -> LiveEvent {
+        LiveEvent::Snapshot { page: self.with_pager(object, |pager| pager.page(Cursor::End)) }
+    }
+
+    fn with_pager<T>(&self, object: &Object, work: impl FnOnce(Pager) -> T) -> T {
+        let find_subagent = |name: &str| self.library.relative(&self.source, name);
+        work(Pager::new(&self.id, object, &object.entries).linking(&find_subagent))
+    }
+}
+
+impl Followed for Follower {
+    fn join(self: Arc<Self>, cursor: Option<&str>) -> Result<Joined> {
+        let mut tail = lock(&self.tail);
+        self.poll(&mut tail)?;
+        let now = tail.object.end_cursor();
+        let mut opening = Vec::new();
+        if cursor != Some(&now) {
+            if self.is_replaced_since(cursor.unwrap_or_default())? {
+                opening.push(Frame::new(&LiveEvent::Replaced, Some(Frame::MIDWAY)));
+            }
+            opening.push(Frame::new(&self.snapshot(&tail.object), Some(&now)));
+        }
+        Ok(tail.feed.join(opening))
+    }
+}

@@ -1,0 +1,91 @@
+//! The routes that change the store.
+
+use std::sync::Arc;
+
+use axum::{
+    Extension, Json,
+    extract::{Request, State},
+    http::StatusCode,
+};
+use ringside_model::{error::bad_request, text::one_line};
+use ringside_protocol::{ApiError, Rename, SessionList, SessionSummary};
+use ringside_store::{Owner, Stored};
+use serde::Deserialize;
+
+use super::{
+    App,
+    extract::{Answer, Params, Payload, Session},
+    upload::Upload,
+};
+use crate::library::{Source, problem_entry};
+
+/// Anything larger, or endless, would fill the store. `ringside import` has no limit.
+const UPLOAD_BYTES: u64 = 4 << 30;
+
+async fn stored(session: Session) -> Answer<Stored> {
+    let find = session.with_source(|_, source, _| match source {
+        Source::Stored(stored) if stored.owner().is_some() => Ok(stored),
+        _ => Err(bad_request(
+            "This transcript is read in place, and Ringside never changes its file.",
+        )),
+    });
+    find.await
+}
+
+pub async fn rename(
+    State(app): State<Arc<App>>,
+    session: Session,
+    body: Answer<Payload<Rename>>,
+) -> Answer<Json<SessionSummary>> {
+    let stored = stored(session).await?;
+    let Payload(Rename { title }) = body?;
+    Ok(Json(app.limiters.store_tasks.run(move || stored.rename(&title)).await?))
+}
+
+pub async fn delete(State(app): State<Arc<App>>, session: Session) -> Answer<StatusCode> {
+    let stored = stored(session).await?;
+    let library = app.library.clone();
+    let delete = move || {
+        library.workspaces.close(stored.id());
+        stored.delete()?;
+        // A request that was under way may have opened it again.
+        library.workspaces.close(stored.id());
+        Ok(())
+    };
+    app.limiters.store_tasks.run(delete).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ImportQuery {
+    name: Option<String>,
+}
+
+pub async fn import(
+    State(app): State<Arc<App>>,
+    Extension(owner): Extension<Owner>,
+    Params(query): Params<ImportQuery>,
+    request: Request,
+) -> Answer<Json<SessionList>> {
+    let mut upload = Upload::new(request, UPLOAD_BYTES)?;
+    let namespace = app.library.store.namespace(&owner);
+    let name = one_line(query.name.as_deref().unwrap_or("The upload"), 200);
+    let import = move || {
+        let imported = crate::import::import(&namespace, &name, &mut upload);
+        if let Some(failure) = imported.failure {
+            // To the importer, a body that fails is only a damaged file.
+            let code = upload.failure.as_ref().unwrap_or(&failure).code;
+            return Err(ApiError { code, ..failure });
+        }
+        if let Err(error) = namespace.sweep(jiff::Timestamp::now().as_second()) {
+            tracing::warn!("What killed imports left behind was not swept. {error}");
+        }
+        let mut sessions = namespace.summaries(&imported.ids)?;
+        sessions.extend(imported.skips(&name).enumerate().map(|(index, problem)| {
+            problem_entry(format!("skipped-{index}").into(), name.clone(), problem)
+        }));
+        Ok(SessionList { sessions, cursor: None })
+    };
+    Ok(Json(app.limiters.imports.turn().await.run(import).await?))
+}

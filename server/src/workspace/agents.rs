@@ -1,0 +1,85 @@
+//! The agents that the command line named: whose they are, and which folders they may work in.
+
+use std::time::Duration;
+
+use ringside_agents::{AgentConfig, Problem, RemoteSession};
+use ringside_store::Owner;
+use tokio::{runtime::Handle, time::timeout};
+
+/// How long the start waits for an agent to name its folder and its sessions.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+pub struct Agents {
+    sources: Vec<AgentConfig>,
+    /// The one owner who may use them.
+    pub owner: Owner,
+    /// The folders that they work in, with that of a new workspace first.
+    folders: Vec<String>,
+}
+
+impl Agents {
+    /// Names that clash are numbered.
+    pub fn new(sources: Vec<AgentConfig>, owner: Owner) -> Self {
+        let number = |(index, source): (usize, &AgentConfig)| match sources[..index]
+            .iter()
+            .filter(|earlier| earlier.name() == source.name())
+            .count()
+        {
+            0 => source.clone(),
+            earlier => source.clone().named(&format!("{}-{}", source.name(), earlier + 1)),
+        };
+        let folders = sources.iter().filter_map(AgentConfig::program_folder).take(1).collect();
+        Self { sources: sources.iter().enumerate().map(number).collect(), owner, folders }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sources.is_empty()
+    }
+
+    /// Asks the agents where they work, and returns their sessions, each with its agent's name.
+    /// This blocks.
+    pub fn survey(&mut self) -> Vec<(String, RemoteSession)> {
+        // A program works in one folder alone, so with one the others' folders do not count.
+        let has_program = !self.folders.is_empty();
+        let mut found = Vec::new();
+        for source in &self.sources {
+            let ask =
+                async { Ok::<_, Problem>((source.folder().await?, source.sessions().await?)) };
+            // An agent that is down says so in the workspace.
+            let Ok(Ok((folder, sessions))) =
+                Handle::current().block_on(async { timeout(PATIENCE, ask).await })
+            else {
+                continue;
+            };
+            if !has_program {
+                self.folders.extend(folder);
+                self.folders.extend(sessions.iter().map(|session| session.folder.clone()));
+            }
+            found.extend(sessions.into_iter().map(|session| (source.name().into(), session)));
+        }
+        found
+    }
+
+    pub fn offered_to(&self, owner: Option<&Owner>) -> &[AgentConfig] {
+        if owner == Some(&self.owner) { &self.sources } else { &[] }
+    }
+
+    /// The folder of a new workspace.
+    pub fn home(&self) -> Option<&str> {
+        self.folders.first().map(String::as_str)
+    }
+
+    /// Whether a workspace of this folder is one that the agents were started for.
+    pub fn is_local(&self, folder: Option<&str>) -> bool {
+        self.folders.is_empty() || self.folders.iter().any(|own| Some(own.as_str()) == folder)
+    }
+
+    /// An agent that runs elsewhere goes on with a session in that session's own folder.
+    pub fn may_work_in(&self, folder: &str, source: &AgentConfig, has_session: bool) -> bool {
+        match source.program_folder() {
+            Some(own) => own == folder,
+            None => has_session || self.is_local(Some(folder)),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Deciding what written rows become: a new transcript, an update of one, or nothing.
+
+use object_store::PutMode;
+use ringside_model::{
+    deadline::Deadline,
+    error::{Result, no_transcript},
+};
+use ringside_protocol::SessionId;
+use ringside_sources::formats::About;
+
+use super::{
+    Namespace, Stored, Writer,
+    adoption::{Unidentified, Version},
+    lineage::Lineage,
+    namespace::{Body, Manifest},
+    revisions::Revision,
+};
+
+/// Why a file is being imported.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Intent {
+    /// Someone asked for it, so what was deleted comes back.
+    Asked,
+    /// It lies in a folder that is being served, so what was deleted stays deleted.
+    Found,
+}
+
+/// A transcript that has been read to its end.
+pub struct Finished<'a> {
+    pub rows: Writer,
+    pub about: &'a About,
+    pub fallback_title: &'a str,
+    /// What other logs call its file, if it is a log.
+    pub file: Option<&'a str>,
+    pub has_branches: bool,
+}
+
+/// Serves any number of imports, so that it lists the namespace only once for all of them.
+pub struct Importer {
+    pub namespace: Namespace,
+    unidentified: Option<Unidentified>,
+}
+
+impl Importer {
+    pub fn new(namespace: &Namespace) -> Self {
+        Self { namespace: namespace.clone(), unidentified: None }
+    }
+
+    /// The transcript that now has these rows. `None` if it was deleted and stays so.
+    pub fn keep(&mut self, finished: Finished, intent: Intent) -> Result<Option<SessionId>> {
+        let Finished { mut rows, about, fallback_title, file, has_branches } = finished;
+        rows.close()?;
+        let (content_id, lineage) = (rows.content_id(about.title()), Lineage::new(about, file));
+        let (title, identity) = (about.title().unwrap_or(fallback_title), lineage.identity());
+        let id = identity.as_ref().map_or(content_id.clone(), |name| self.namespace.id_from(name));
+        let version = Version {
+            rows: &rows,
+            content_id: &content_id,
+            title,
+            lineage: &lineage,
+            has_branches,
+        };
+        let stored = match self.find(&version)? {
+            Some(stored) => stored,
+            None if intent == Intent::Found && self.was_deleted(&id, &content_id)? => {
+                return Ok(None);
+            }
+            None if self.create(&id, &mut rows, title, about, lineage)? => return Ok(Some(id)),
+            None => self.namespace.find(&id, Deadline::NEVER)?.ok_or_else(no_transcript)?,
+        };
+        if identity.is_some() {
+            stored.update(&rows, about)?;
+        }
+        Ok(Some(stored.id))
+    }
+
+    fn find(&mut self, version: &Version) -> Result<Option<Stored>> {
+        let Some(name) = version.lineage.identity() else {
+            return self.namespace.find(version.content_id, Deadline::NEVER);
+        };
+        let identity_of = |revision: Revision| revision.lineage?.identity();
+        // An alias may be only the name of another log's file.
+        if let Some(stored) = self.namespace.named(name.clone(), Deadline::NEVER)?
+            && (stored.id == self.namespace.id_from(&name)
+                || identity_of(stored.revision(Deadline::NEVER)?) == Some(name))
+        {
+            return Ok(Some(stored));
+        }
+        let unidentified = match self.unidentified.take() {
+            Some(unidentified) => unidentified,
+            None => Unidentified::on(&self.namespace)?,
+        };
+        self.unidentified.insert(unidentified).adopt(version)
+    }
+
+    /// It may have been deleted under the id of its content, before its own was known.
+    fn was_deleted(&self, id: &SessionId, content_id: &SessionId) -> Result<bool> {
+        if self.namespace.remembers(id)? {
+            return Ok(true);
+        }
+        let was_deleted = id != content_id && self.namespace.remembers(content_id)?;
+        if was_deleted {
+            self.namespace.remember(id)?;
+        }
+        Ok(was_deleted)
+    }
+
+    /// False if another writer was first.
+    fn create(
+        &self,
+        id: &SessionId,
+        rows: &mut Writer,
+        title: &str,
+        about: &About,
+        lineage: Lineage,
+    ) -> Result<bool> {
+        if let Some(file) = lineage.file() {
+            self.namespace.add_alias(&file, id, PutMode::Create)?;
+        }
+        let updated_at = rows.updated_at();
+        rows.publish(&self.namespace.manifest_path(id), |part, bytes| Manifest {
+            title: title.into(),
+            project: about.project.clone(),
+            updated_at,
+            bytes,
+            batch: part.batch,
+            body: Body::Rows { segments: part.segments, lineage: Some(lineage) },
+        })
+    }
+}

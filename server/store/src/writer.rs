@@ -1,0 +1,194 @@
+//! Writing rows as segments, and then the one object that makes them part of a transcript.
+
+use std::{io, mem};
+
+use bytes::Bytes;
+use object_store::{PutMode, path::Path};
+use ringside_model::{
+    entry::{Entry, Kind},
+    error::{Result, unavailable},
+};
+use ringside_protocol::{SessionId, limits::PAGE_RAW_ROWS};
+use ringside_sources::formats::ringside::{write_entry, write_header};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::{
+    Namespace, encode,
+    revisions::Part,
+    rows::{Row, rows_of},
+    segments::segment_path,
+};
+use crate::new_secret;
+
+/// A segment is about one page, so a page costs the same in a transcript of any length.
+const SEGMENT_ROWS: u32 = PAGE_RAW_ROWS;
+const SEGMENT_BYTES: usize = 1 << 20;
+/// A segment ends this much early to keep a call together with its result.
+const SLACK_ROWS: u32 = 12;
+
+/// Dropping it before `publish` takes back what it wrote.
+pub struct Writer {
+    namespace: Namespace,
+    /// No other writer has this folder, so none can be overwritten.
+    batch: String,
+    /// Held back: a short transcript that is here already then costs no write at all.
+    first: Option<Vec<u8>>,
+    open: Vec<u8>,
+    open_rows: u32,
+    segments: u64,
+    bytes: u64,
+    /// The times of the oldest and the newest row.
+    pub(super) times: Option<(i64, i64)>,
+    /// Of all segments but the first.
+    hash: Sha256,
+    has_unclaimed_segments: bool,
+}
+
+impl Writer {
+    pub fn new(namespace: &Namespace) -> Result<Self> {
+        Ok(Self::in_batch(namespace, new_batch()?))
+    }
+
+    /// For the rows that an update adds to a transcript.
+    pub(super) fn adding_to(namespace: &Namespace, id: &SessionId) -> Result<Self> {
+        Ok(Self::in_batch(namespace, format!("{id}.{}", new_batch()?)))
+    }
+
+    fn in_batch(namespace: &Namespace, batch: String) -> Self {
+        Self {
+            namespace: namespace.clone(),
+            batch,
+            first: None,
+            open: Vec::new(),
+            open_rows: 0,
+            segments: 0,
+            bytes: 0,
+            times: None,
+            hash: Sha256::new(),
+            has_unclaimed_segments: false,
+        }
+    }
+
+    pub fn push(&mut self, entry: &Entry) -> Result<()> {
+        write_entry(&mut self.open, entry).map_err(unwritable)?;
+        self.count_row(entry.at, matches!(entry.kind, Kind::Call(_)))
+    }
+
+    pub(super) fn copy(&mut self, row: &Row) -> Result<()> {
+        self.open.extend_from_slice(row.line);
+        self.count_row(row.at, row.is_call)
+    }
+
+    fn count_row(&mut self, at: Option<i64>, awaits_result: bool) -> Result<()> {
+        self.open_rows += 1;
+        if let Some(at) = at {
+            let (oldest, newest) = self.times.unwrap_or((at, at));
+            self.times = Some((oldest.min(at), newest.max(at)));
+        }
+        let (rows, bytes) = match awaits_result {
+            true => (SEGMENT_ROWS, 2 * SEGMENT_BYTES),
+            false => (SEGMENT_ROWS - SLACK_ROWS, SEGMENT_BYTES),
+        };
+        if self.open_rows >= rows || self.open.len() >= bytes { self.seal() } else { Ok(()) }
+    }
+
+    /// Puts a row before all the others.
+    pub fn push_front(&mut self, entry: &Entry) -> Result<()> {
+        let mut line = Vec::new();
+        write_entry(&mut line, entry).map_err(unwritable)?;
+        self.first.as_mut().unwrap_or(&mut self.open).splice(..0, line);
+        Ok(())
+    }
+
+    fn seal(&mut self) -> Result<()> {
+        let rows = mem::take(&mut self.open);
+        self.open_rows = 0;
+        self.segments += 1;
+        if self.first.is_none() {
+            self.first = Some(rows);
+            return Ok(());
+        }
+        self.hash.update(&rows);
+        self.write_segment(self.segments - 1, rows)
+    }
+
+    fn write_segment(&mut self, index: u64, mut rows: Vec<u8>) -> Result<()> {
+        let mut header = Vec::new();
+        write_header(&mut header, None, None).map_err(unwritable)?;
+        rows.splice(..0, header);
+        self.bytes += rows.len() as u64;
+        self.has_unclaimed_segments = true;
+        let path = segment_path(&self.namespace.batch_path(&self.batch), index);
+        match self.namespace.store.put(&path, rows.into(), PutMode::Create)? {
+            true => Ok(()),
+            false => Err(unavailable("Another writer has written this segment.")),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.first.is_none() && self.open.is_empty()
+    }
+
+    /// Ends the last segment. Everything below needs that.
+    pub(super) fn close(&mut self) -> Result<()> {
+        if self.open.is_empty() { Ok(()) } else { self.seal() }
+    }
+
+    /// The id that these rows have if their source gives them none. It is asked before `publish`.
+    pub(super) fn content_id(&self, title: Option<&str>) -> SessionId {
+        let hash = self.hash.clone().chain_update(self.first.as_deref().unwrap_or_default());
+        self.namespace.id_for(&hash.chain_update(title.unwrap_or_default()).finalize())
+    }
+
+    /// When the rows last changed.
+    pub(super) fn updated_at(&self) -> i64 {
+        self.times.map_or_else(|| jiff::Timestamp::now().as_millisecond(), |(_, newest)| newest)
+    }
+
+    /// The content of each segment, read back.
+    pub(super) fn segments(&self) -> impl Iterator<Item = Result<Bytes>> {
+        (0..self.segments).map(|index| match &self.first {
+            Some(held) if index == 0 => Ok(Bytes::copy_from_slice(held)),
+            _ => self.namespace.read_segment(&self.batch, index).map(rows_of),
+        })
+    }
+
+    /// Creates the object that `claim` makes of the segments and their size. False if another
+    /// writer's is at `path`.
+    pub(super) fn publish<T: Serialize>(
+        &mut self,
+        path: &Path,
+        claim: impl FnOnce(Part, u64) -> T,
+    ) -> Result<bool> {
+        if let Some(first) = self.first.take() {
+            self.write_segment(0, first)?;
+        }
+        let claim = claim(Part { batch: self.batch.clone(), segments: self.segments }, self.bytes);
+        // A write that reports failure may still have happened, and then its segments must stay.
+        self.has_unclaimed_segments = false;
+        let is_created = self.namespace.store.put(path, encode(claim), PutMode::Create)?;
+        self.has_unclaimed_segments = !is_created;
+        Ok(is_created)
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        if self.has_unclaimed_segments
+            && let Err(error) =
+                self.namespace.store.delete_folder(&self.namespace.batch_path(&self.batch))
+        {
+            tracing::warn!("Unused segments of an import stay until they are swept. {error}");
+        }
+    }
+}
+
+/// A name for a folder of segments, which says when it was begun.
+pub(super) fn new_batch() -> Result<String> {
+    Ok(format!("{}-{}", jiff::Timestamp::now().as_second(), new_secret()?))
+}
+
+pub(super) fn unwritable(error: io::Error) -> ringside_protocol::ApiError {
+    unavailable(format!("A row cannot be written: {error}."))
+}
