@@ -14,7 +14,7 @@ use ringside_model::{
     transcript::Transcript,
 };
 use ringside_protocol::{BodyKind, Role, SessionSummary, limits::VISITED_OBJECTS};
-use ringside_sources::formats::ringside::{write_entry, write_header};
+use ringside_sources::providers::ringside::{write_entry, write_header};
 
 use crate::image;
 

@@ -21,7 +21,6 @@
 //! ```
 
 mod cli;
-mod demo;
 mod export;
 mod feed;
 mod follow;

@@ -10,8 +10,8 @@ use tokio::net::TcpListener;
 
 use crate::{
     http::{self, App, Patience},
-    library::Focus,
-    startup,
+    library::{Focus, Library},
+    startup::{self, Survey},
     threads::blocking,
     workspace::{Agents, Workspaces},
 };
@@ -65,21 +65,16 @@ impl Server {
             None => store.clone(),
         };
         let agents = Agents::new(config.agents, store.owner(config.agent_owner.as_deref())?);
-        let (mut library, problems) = if config.paths.is_empty() {
-            (
-                startup::browse(store, if config.demo { Vec::new() } else { config.usual_folders }),
-                Vec::new(),
-            )
-        } else {
-            startup::open(store, &config.paths)?
+        let Survey { mut catalog, focus, problems } = match (&config.paths[..], config.demo) {
+            ([], true) => Survey { focus: Focus::Demo, ..startup::browse(&store, Vec::new()) },
+            ([], false) => startup::browse(&store, config.usual_folders),
+            (paths, _) => startup::open(&store, paths)?,
         };
-        if config.demo && config.paths.is_empty() {
-            library.focus = Focus::Demo;
-        }
         if let Some(bytes) = config.slice_bytes {
-            library.catalog.geometry.slice = bytes.get();
+            catalog.geometry.slice = bytes.get();
         }
-        library.workspaces = Workspaces::attach(&library.store, agents)?;
+        let workspaces = Workspaces::attach(&store, agents)?;
+        let library = Library::new(catalog, store, focus, workspaces);
         Ok(Self { app: App::new(library, own_store, config.allowed_hosts)?, problems })
     }
 
@@ -127,6 +122,6 @@ impl Server {
 
     /// The bytes read from files in place so far, which is what an action costs.
     pub fn bytes_read(&self) -> u64 {
-        self.app.library.catalog.disk.bytes_read()
+        self.app.library.catalog.bytes_read()
     }
 }

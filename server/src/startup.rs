@@ -1,4 +1,4 @@
-//! Making a library from the paths that were named: importing what must be, and checking the rest.
+//! Going through the paths that were named: importing what must be, and checking the rest.
 
 use std::{cmp::Reverse, collections::HashSet, path::PathBuf};
 
@@ -7,32 +7,53 @@ use ringside_model::{
     text::printable,
 };
 use ringside_protocol::{SessionId, limits::SESSIONS_PER_PAGE};
-use ringside_sources::catalog::{Catalog, Content, Found, ImportedFile, Origin};
+use ringside_sources::{
+    Content, Providers,
+    catalog::{Catalog, Found, ImportedFile, Origin},
+};
 use ringside_store::{Importer, Intent, Owner, Store};
 
 use crate::{
     import::import_file,
     library::{Focus, Library},
+    workspace::Workspaces,
 };
 
-/// The agents' own folders, or the demo. Their empty logs are nothing to complain about.
-pub fn browse(store: Store, folders: Vec<PathBuf>) -> Library {
-    sweep_in_background(&store);
-    let catalog = Catalog::new(folders.into_iter().filter(|folder| folder.is_dir()).collect());
-    catalog.scan().unreachable.iter().for_each(|place| tracing::info!("{}", place.message));
-    let (has_logs, _) = survey(&catalog);
-    Library::new(catalog, store, Focus::Everything { has_logs })
+/// What a library is made from.
+pub struct Survey {
+    pub catalog: Catalog,
+    pub focus: Focus,
+    /// A line for each thing that is wrong with the paths.
+    pub problems: Vec<String>,
 }
 
-/// The library, and a line for each thing that is wrong with the paths. What is left out for a good
-/// reason is logged. It fails if nothing can be opened.
-pub fn open(store: Store, paths: &[PathBuf]) -> Result<(Library, Vec<String>)> {
-    sweep_in_background(&store);
-    let mut catalog = Catalog::new(paths.to_vec());
-    let (scan, mut imports) = (catalog.scan(), Imports::new(&store));
+impl Survey {
+    /// A library without agents.
+    pub fn into_library(self, store: Store) -> Library {
+        Library::new(self.catalog, store, self.focus, Workspaces::default())
+    }
+}
+
+/// The agents' own folders, or the demo. Their empty logs are nothing to complain about.
+pub fn browse(store: &Store, folders: Vec<PathBuf>) -> Survey {
+    sweep_in_background(store);
+    let catalog = Catalog::new(
+        Providers::BUILT_IN,
+        folders.into_iter().filter(|folder| folder.is_dir()).collect(),
+    );
+    catalog.scan().unreachable.iter().for_each(|place| tracing::info!("{}", place.message));
+    let (has_logs, _) = check_files(&catalog);
+    Survey { catalog, focus: Focus::Everything { has_logs }, problems: Vec::new() }
+}
+
+/// The named paths. What is left out for a good reason is logged. It fails if nothing can be opened.
+pub fn open(store: &Store, paths: &[PathBuf]) -> Result<Survey> {
+    sweep_in_background(store);
+    let mut catalog = Catalog::new(Providers::BUILT_IN, paths.to_vec());
+    let (scan, mut imports) = (catalog.scan(), Imports::new(store));
     scan.notes.iter().for_each(|note| tracing::info!("{note}"));
     scan.oldest_first().into_iter().for_each(|found| imports.consider(&mut catalog, found));
-    let (any_opens, mut problems) = survey(&catalog);
+    let (any_opens, mut problems) = check_files(&catalog);
     problems.extend(imports.problems);
     problems.extend(scan.unreachable.iter().map(|place| place.message.clone()));
     let is_hopeless = !any_opens && !imports.has_met_transcript;
@@ -45,7 +66,7 @@ pub fn open(store: Store, paths: &[PathBuf]) -> Result<(Library, Vec<String>)> {
     if is_hopeless {
         return Err(unavailable(problems.join("\n")));
     }
-    Ok((Library::new(catalog, store, Focus::Paths(imports.in_focus)), problems))
+    Ok(Survey { catalog, focus: Focus::Paths(imports.in_focus), problems })
 }
 
 /// It looks at every file of the store, which the start should not wait for.
@@ -75,12 +96,12 @@ impl Imports {
             return;
         }
         match catalog.content(found).as_deref() {
-            Ok(Content::Packed) => self.import(catalog, found),
+            Ok(Content::NeedsImport) => self.import(catalog, found),
             Ok(Content::Foreign(error)) if !found.should_be_transcript() => {
                 tracing::info!("Skipped: {error}");
             }
             Ok(Content::Broken(error)) | Err(error) => self.problems.push(error.to_string()),
-            Ok(Content::Foreign(_) | Content::Log(..) | Content::Snapshot(..)) => {}
+            Ok(Content::Foreign(_) | Content::Log(..) | Content::Claimed(_)) => {}
         }
     }
 
@@ -108,7 +129,7 @@ impl Imports {
 }
 
 /// Whether any file opens, and what is wrong with the named and the newest ones.
-fn survey(catalog: &Catalog) -> (bool, Vec<String>) {
+fn check_files(catalog: &Catalog) -> (bool, Vec<String>) {
     let scan = catalog.scan();
     let mut files: Vec<_> =
         scan.files.values().filter(|it| it.origin > Origin::Companion).collect();

@@ -11,6 +11,7 @@ pub mod deadline;
 pub mod entry;
 pub mod error;
 mod escapes;
+pub mod facts;
 pub mod hash;
 pub mod json;
 pub mod markup;

@@ -5,6 +5,7 @@ use ringside_protocol::{ObjectId, RawRow, SessionId, Share};
 use crate::{
     entry::Entry,
     error::{Result, no_object},
+    facts::{LocatedFact, facts_of_rows},
     pattern::Pattern,
 };
 
@@ -16,6 +17,11 @@ pub trait Transcript: Send {
     /// Like `read`, but free to leave out all entries if none of them matches `pattern`.
     fn skim(&self, key: Option<&str>, _pattern: &Pattern) -> Result<Object> {
         self.read(key)
+    }
+
+    /// The facts of an object, in order. Where only rows are kept, they are what the rows say.
+    fn facts(&self, key: Option<&str>) -> Result<Vec<LocatedFact>> {
+        Ok(facts_of_rows(&self.read(key)?.entries, 0).collect())
     }
 
     /// The key and raw row near a share of the transcript.

@@ -22,7 +22,7 @@ use ringside_model::{
 use ringside_protocol::ApiError;
 
 /// The state of the file that `metadata` describes.
-pub fn stamp_of(metadata: &Metadata) -> FileStamp {
+pub(crate) fn stamp_of(metadata: &Metadata) -> FileStamp {
     let nanoseconds = |time: io::Result<SystemTime>| {
         let age = time.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         age.map_or(0, |age| age.as_nanos() as u64)
@@ -41,10 +41,12 @@ pub struct Disk {
 }
 
 impl Disk {
+    /// The bytes read so far, through this and its clones.
     pub fn bytes_read(&self) -> u64 {
         self.bytes_read.load(Ordering::Relaxed)
     }
 
+    /// Opens a regular file. Its reads fail after the deadline.
     pub fn open(&self, path: &Path, deadline: Deadline) -> Result<FileBlob> {
         let failed = |error| file_error(path, &error);
         // Opening a pipe would wait for its writer.
@@ -105,4 +107,15 @@ pub fn file_error(path: &Path, error: &io::Error) -> ApiError {
         io::ErrorKind::NotFound => format!("{path} does not exist."),
         _ => format!("{path} cannot be used: {error}."),
     })
+}
+
+pub(crate) fn ends_with(path: &Path, endings: &[&str]) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
+/// `a/b` for `a/b.jsonl` and for `a/b.jsonl.gz`.
+pub(crate) fn without_ending(path: &Path) -> PathBuf {
+    let stem = path.with_extension("");
+    if ends_with(path, &[".gz", ".zst"]) { stem.with_extension("") } else { stem }
 }

@@ -1,9 +1,26 @@
 //! Finding the agents' own sessions, and reading them in place.
 //!
+//! A [`Provider`] knows one agent: where it keeps sessions, how to tell them, and what their records
+//! say. The [`catalog`] walks folders, and asks the [`Providers`] whose each file is. A session is
+//! then read through one of the [`containers`], which cuts it into objects and hands the records of
+//! one object to the provider.
+//!
 //! This crate knows nothing of the store, of live agents or of HTTP.
 
 pub mod catalog;
-pub mod chain;
+pub mod containers;
+pub mod diagnosis;
 pub mod disk;
-pub mod formats;
-pub mod log;
+pub mod opening;
+mod provider;
+pub mod providers;
+mod registry;
+mod session;
+mod side_files;
+
+pub use self::{
+    provider::{ActivityReader, Decoder, FileRole, Home, Provider, Sample},
+    registry::{Content, Providers},
+    session::{Claim, NativeSession, SessionFile},
+    side_files::SideFiles,
+};

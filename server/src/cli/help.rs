@@ -1,11 +1,12 @@
 //! What `--help` says after the options.
 
 use clap::builder::Styles;
+use ringside_model::markup::join;
+use ringside_sources::Providers;
 
 use super::folders::{default_store, usual_folders};
 
 const EXAMPLES: &[(&str, &str)] = &[
-    ("ringside", "Open your Claude Code and Codex logs"),
     ("ringside session.jsonl logs/", "Open a file and a folder"),
     ("ringside --agent \"opencode acp\"", "Run an agent in this folder, and steer it"),
     ("ringside import conversations.json", "Keep a ChatGPT export in the store"),
@@ -13,7 +14,6 @@ const EXAMPLES: &[(&str, &str)] = &[
 ];
 
 const ENVIRONMENT: &[(&str, &str)] = &[
-    ("CLAUDE_CONFIG_DIR, CODEX_HOME", "Further places to look for logs"),
     #[cfg(not(any(target_os = "macos", windows)))]
     ("XDG_DATA_HOME", "The folder that holds the default store"),
     ("AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY", "The keys for --data s3://"),
@@ -35,7 +35,11 @@ pub fn overview() -> String {
     let logs = usual_folders().into_iter().map(|folder| ("Logs", folder));
     let folders = logs.chain(default_store().map(|folder| ("Store", folder)));
     let folders: Vec<_> = folders.map(|(role, path)| (role, path.display().to_string())).collect();
-    [table("Examples", EXAMPLES), table("Environment", ENVIRONMENT), table("Folders", &folders)]
+    let open_logs = format!("Open your {} logs", Providers::BUILT_IN.agent_names());
+    let examples = [&[("ringside", &*open_logs)], EXAMPLES].concat();
+    let variables = join(Providers::BUILT_IN.homes().filter_map(|home| home.variable), ", ");
+    let environment = [&[(&*variables, "Further places to look for logs")], ENVIRONMENT].concat();
+    [table("Examples", &examples), table("Environment", &environment), table("Folders", &folders)]
         .join("\n")
 }
 

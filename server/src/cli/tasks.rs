@@ -8,15 +8,17 @@ use std::{
 
 use ringside_model::{deadline::Deadline, text::printable};
 use ringside_protocol::{SessionId, SessionSummary, SessionsQuery};
-use ringside_sources::catalog::{Catalog, Found, Origin};
+use ringside_sources::{
+    Providers,
+    catalog::{Catalog, Found, Origin},
+};
 use ringside_store::{Importer, Intent, Owner, Store};
 
 use super::{CliResult, folders::usual_folders, terminal::Escaping, warn};
 use crate::{
-    demo,
     export::Format,
     import::{Foreign, import_file},
-    library::{Focus, Library},
+    library::{Focus, Library, is_demo},
     startup,
 };
 
@@ -28,7 +30,7 @@ pub fn import(store: &Store, user: Option<&str>, paths: &[PathBuf]) -> CliResult
     for path in paths.iter().filter(|path| !path.is_dir()) {
         run.file(path, |_| false);
     }
-    run.found_under(&Catalog::new(paths.to_vec()));
+    run.found_under(&Catalog::new(Providers::BUILT_IN, paths.to_vec()));
     store.sweep_temporary_files();
     if let Err(error) = namespace.sweep(jiff::Timestamp::now().as_second()) {
         tracing::warn!("What killed imports left behind was not swept. {error}");
@@ -92,23 +94,25 @@ impl ImportRun {
 fn may_skip(found: &Found, foreign: Foreign) -> bool {
     match foreign {
         Foreign::Empty => true,
-        // Claude Code keeps journals among its subagents' logs.
+        // An agent may keep journals among its subagents' logs.
         Foreign::Unknown => found.origin == Origin::Companion || !found.should_be_transcript(),
         Foreign::Unreadable => false,
     }
 }
 
 pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -> CliResult {
-    let is_id = |name: &&str| {
-        demo::is_demo(&(*name).into()) || name.bytes().all(|byte| byte.is_ascii_hexdigit())
-    };
+    let is_id =
+        |name: &&str| is_demo(&(*name).into()) || name.bytes().all(|byte| byte.is_ascii_hexdigit());
     let (owner, (library, id)) = match source.to_str().filter(is_id).filter(|_| !source.exists()) {
-        Some(id) => (store.owner(user)?, (startup::browse(store, usual_folders()), id.into())),
+        Some(id) => (
+            store.owner(user)?,
+            (startup::browse(&store, usual_folders()).into_library(store), id.into()),
+        ),
         None => (Owner::Local, only_transcript(store, source)?),
     };
-    let source = library.find(&owner, &id, Deadline::NEVER)?;
-    let summary = library.summary(&source, Deadline::NEVER)?;
-    let transcript = library.open(&source, Deadline::NEVER)?;
+    let session = library.find(&owner, &id, Deadline::NEVER)?;
+    let summary = session.summary(Deadline::NEVER)?;
+    let transcript = session.open(Deadline::NEVER)?;
     let mut out = BufWriter::with_capacity(256 << 10, io::stdout().lock());
     if io::stdout().is_terminal() {
         return Ok(crate::export::export(&*transcript, &summary, format, &mut Escaping(out))?);
@@ -117,7 +121,8 @@ pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -
 }
 
 fn only_transcript(store: Store, path: &Path) -> CliResult<(Library, SessionId)> {
-    let (library, problems) = startup::open(store, &[path.into()])?;
+    let survey = startup::open(&store, &[path.into()])?;
+    let (problems, library) = (survey.problems.clone(), survey.into_library(store));
     let stored = library.list_stored(&Owner::Local, Deadline::NEVER);
     let list = library.list(&Owner::Local, &SessionsQuery::default(), stored)?;
     let is_named = |summary: &SessionSummary| match &library.focus {

@@ -4,27 +4,21 @@
 //! system, network ones included, and costs nothing while nobody is reading.
 
 use std::{
-    io,
     sync::{Arc, Mutex},
     time::Duration,
 };
 
 use ringside_model::{
-    blob::FileStamp,
     deadline::Deadline,
-    error::{Result, not_found},
+    error::Result,
     sync::lock,
     transcript::{Object, Transcript},
 };
 use ringside_protocol::{Cursor, LiveEvent, SessionId};
-use ringside_sources::{
-    disk::{file_error, stamp_of},
-    log::Checkpoint,
-};
 
 use crate::{
     feed::{Feed, Followed, Frame, Joined},
-    library::{Library, Source},
+    library::{ChangeMark, SessionHandle},
     page::Pager,
     registry::Registry,
     threads::blocking,
@@ -40,53 +34,25 @@ const LEAP_OBJECTS: usize = 2;
 pub struct Followers(Registry<SessionId, Follower>);
 
 struct Follower {
-    library: Arc<Library>,
     id: SessionId,
-    source: Source,
+    session: SessionHandle,
     tail: Mutex<Tail>,
 }
 
-/// The last object, the state of the file that it was read from, and those who were told of it.
+/// The last object, the state of the transcript when it was read, and those who were told of it.
 struct Tail {
-    stamp: Stamp,
+    mark: ChangeMark,
     object: Object,
     feed: Feed,
 }
 
-#[derive(PartialEq)]
-enum Stamp {
-    File(FileStamp),
-    Revision(u64),
-}
-
-fn stamp(source: &Source) -> Result<Stamp> {
-    let found = match source {
-        Source::File(found) => found,
-        Source::Stored(stored) => return Ok(Stamp::Revision(stored.known_revision())),
-        Source::Demo => return Ok(Stamp::Revision(0)),
-    };
-    match found.path.metadata() {
-        Ok(metadata) => Ok(Stamp::File(stamp_of(&metadata))),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            Err(not_found(format!("{} has been deleted or moved.", found.path.display())))
-        }
-        Err(error) => Err(file_error(&found.path, &error)),
-    }
-}
-
 impl Followers {
-    pub fn follow(
-        &self,
-        library: &Arc<Library>,
-        id: &SessionId,
-        source: Source,
-    ) -> Result<Arc<dyn Followed>> {
+    pub fn follow(&self, id: &SessionId, session: SessionHandle) -> Result<Arc<dyn Followed>> {
         let follower = self.0.get_or_make(id, || {
-            let (stamp, object) =
-                (stamp(&source)?, library.open(&source, Deadline::start())?.read(None)?);
-            let tail = Mutex::new(Tail { stamp, object, feed: Feed::default() });
-            let follower =
-                Arc::new(Follower { library: library.clone(), id: id.clone(), source, tail });
+            let (mark, object) =
+                (session.change_mark()?, session.open(Deadline::start())?.read(None)?);
+            let tail = Mutex::new(Tail { mark, object, feed: Feed::default() });
+            let follower = Arc::new(Follower { id: id.clone(), session, tail });
             tokio::spawn(keep_polling(self.0.clone(), follower.clone()));
             Ok(follower)
         });
@@ -117,34 +83,24 @@ async fn keep_polling(registry: Registry<SessionId, Follower>, follower: Arc<Fol
 
 impl Follower {
     fn poll(&self, tail: &mut Tail) -> Result<()> {
-        let stamp = stamp(&self.source)?;
-        if stamp == tail.stamp {
+        let mark = self.session.change_mark()?;
+        if mark == tail.mark {
             return Ok(());
         }
-        let transcript = self.library.open(&self.source, Deadline::start())?;
+        let transcript = self.session.open(Deadline::start())?;
         let growth = (!tail.object.may_repeat).then(|| self.growth(&*transcript, &tail.object));
         let (mut events, mut object) = match growth.flatten() {
             Some(growth) => growth,
             None => transcript.read(None).map(|object| (vec![self.snapshot(&object)], object))?,
         };
         // Asked after the reading, this also notices a file that was replaced during it.
-        if self.is_replaced_since(&tail.object.end_cursor())? {
-            object = self.library.open(&self.source, Deadline::start())?.read(None)?;
+        if self.session.is_replaced_since(&tail.object.end_cursor())? {
+            object = self.session.open(Deadline::start())?.read(None)?;
             events = vec![LiveEvent::Replaced, self.snapshot(&object)];
         }
         tail.feed.advance(&events, &object.end_cursor());
-        (tail.stamp, tail.object) = (stamp, object);
+        (tail.mark, tail.object) = (mark, object);
         Ok(())
-    }
-
-    /// Whether a reader who has come as far as `cursor` may hold rows that the file no longer has.
-    fn is_replaced_since(&self, cursor: &str) -> Result<bool> {
-        let (Source::File(found), Some(checkpoint)) = (&self.source, Checkpoint::parse(cursor))
-        else {
-            return Ok(false);
-        };
-        let file = self.library.catalog.disk.open(&found.path, Deadline::start())?;
-        Ok(!checkpoint.is_start_of(&file)?)
     }
 
     /// The rows after those of `sent`, and the new last object. `None` if they do not simply follow.
@@ -172,7 +128,7 @@ impl Follower {
     }
 
     fn with_pager<T>(&self, object: &Object, work: impl FnOnce(Pager) -> T) -> T {
-        let find_subagent = |name: &str| self.library.relative(&self.source, name);
+        let find_subagent = |name: &str| self.session.relative(name);
         work(Pager::new(&self.id, object, &object.entries).linking(&find_subagent))
     }
 }
@@ -184,7 +140,7 @@ impl Followed for Follower {
         let now = tail.object.end_cursor();
         let mut opening = Vec::new();
         if cursor != Some(&now) {
-            if self.is_replaced_since(cursor.unwrap_or_default())? {
+            if self.session.is_replaced_since(cursor.unwrap_or_default())? {
                 opening.push(Frame::new(&LiveEvent::Replaced, Some(Frame::MIDWAY)));
             }
             opening.push(Frame::new(&self.snapshot(&tail.object), Some(&now)));

@@ -22,10 +22,7 @@ use super::{
     limiters::{Limiter, Limiters},
     upload::Upload,
 };
-use crate::{
-    library::{Library, Source},
-    workspace::Workspace,
-};
+use crate::{library::SessionHandle, workspace::Workspace};
 
 const PAYLOAD_BYTES: u64 = 2 << 20;
 
@@ -95,8 +92,7 @@ impl FromRequestParts<Arc<App>> for Session {
 /// A transcript, open for one request.
 pub struct Opened<'a> {
     pub id: &'a SessionId,
-    pub library: &'a Library,
-    pub source: &'a Source,
+    pub source: &'a SessionHandle,
     pub transcript: &'a dyn Transcript,
 }
 
@@ -116,11 +112,10 @@ impl Session {
     /// Does `work` on the transcript's source, within the read budget.
     pub async fn with_source<T: Send + 'static>(
         self,
-        work: impl FnOnce(&Library, Source, Deadline) -> Result<T> + Send + 'static,
+        work: impl FnOnce(SessionHandle, Deadline) -> Result<T> + Send + 'static,
     ) -> Answer<T> {
         let (limiter, Self { app, owner, id }) = (self.limiter(), self);
-        let find =
-            move |deadline| work(&app.library, app.library.find(&owner, &id, deadline)?, deadline);
+        let find = move |deadline| work(app.library.find(&owner, &id, deadline)?, deadline);
         Ok(limiter.within_budget(find).await?)
     }
 
@@ -130,9 +125,9 @@ impl Session {
         work: impl FnOnce(Opened) -> Result<T> + Send + 'static,
     ) -> Answer<T> {
         let id = self.id.clone();
-        let read = self.with_source(move |library, source, deadline| {
-            let transcript = &*library.open(&source, deadline)?;
-            work(Opened { id: &id, library, source: &source, transcript })
+        let read = self.with_source(move |source, deadline| {
+            let transcript = &*source.open(deadline)?;
+            work(Opened { id: &id, source: &source, transcript })
         });
         read.await
     }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use axum::{Extension, Json, extract::State, http::header, response::IntoResponse};
 use ringside_model::{
     deadline::Deadline,
-    entry::Entry,
     error::{bad_request, not_found, store_timeout},
     transcript::object_id,
 };
@@ -22,7 +21,7 @@ use super::{
     App,
     extract::{Answer, Params, Payload, Session},
 };
-use crate::{library::Source, page::Pager};
+use crate::page::Pager;
 
 pub async fn sessions(
     State(app): State<Arc<App>>,
@@ -41,19 +40,15 @@ pub async fn sessions(
 }
 
 pub async fn summary(session: Session) -> Answer<Json<SessionSummary>> {
-    session
-        .with_source(|library, source, deadline| library.summary(&source, deadline).map(Json))
-        .await
+    session.with_source(|source, deadline| source.summary(deadline).map(Json)).await
 }
 
 pub async fn viewport(session: Session, Params(query): Params<PageQuery>) -> Answer<Json<Page>> {
     let cursor = query.cursor().ok_or_else(|| bad_request("Give beforeRow or atRow, not both."))?;
     let read = session.read(move |opened| {
         let object = opened.object(query.object_id.as_ref())?;
-        if let Source::Stored(stored) = opened.source {
-            stored.look_up_subagents(object.entries.iter().filter_map(Entry::subagent));
-        }
-        let find_subagent = |name: &str| opened.library.relative(opened.source, name);
+        opened.source.look_up_relatives(&object);
+        let find_subagent = |name: &str| opened.source.relative(name);
         let mut page =
             Pager::new(opened.id, &object, &object.entries).linking(&find_subagent).page(cursor);
         let is_tail = page.source_range.end.0 == page.source_range.total_rows

@@ -25,9 +25,9 @@ use crate::{
 };
 
 async fn workspace(session: Session) -> Answer<Arc<Workspace>> {
-    let find = session.with_source(|library, source, deadline| {
-        library
-            .workspace(&source, deadline)?
+    let find = session.with_source(|source, deadline| {
+        source
+            .workspace(deadline)?
             .ok_or_else(|| bad_request("This transcript is not a workspace."))
     });
     find.await

@@ -17,14 +17,14 @@ use super::{
     extract::{Answer, Params, Payload, Session},
     upload::Upload,
 };
-use crate::library::{Source, problem_entry};
+use crate::library::problem_entry;
 
 /// Anything larger, or endless, would fill the store. `ringside import` has no limit.
 const UPLOAD_BYTES: u64 = 4 << 30;
 
 async fn stored(session: Session) -> Answer<Stored> {
-    let find = session.with_source(|_, source, _| match source {
-        Source::Stored(stored) if stored.owner().is_some() => Ok(stored),
+    let find = session.with_source(|source, _| match source.stored() {
+        Some(stored) if stored.owner().is_some() => Ok(stored.clone()),
         _ => Err(bad_request(
             "This transcript is read in place, and Ringside never changes its file.",
         )),

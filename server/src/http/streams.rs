@@ -120,10 +120,10 @@ pub async fn stream(
     let cursor = resumed.or(query.cursor);
     let (shared, id, asked) = (app.clone(), session.id.clone(), cursor.clone());
     let (limiter, followed_id) = (session.limiter(), id.clone());
-    let join = session.with_source(move |library, source, deadline| {
-        let followed: Arc<dyn Followed> = match library.workspace(&source, deadline)? {
+    let join = session.with_source(move |source, deadline| {
+        let followed: Arc<dyn Followed> = match source.workspace(deadline)? {
             Some(workspace) => workspace,
-            None => shared.followers.follow(&shared.library, &id, source)?,
+            None => shared.followers.follow(&id, source)?,
         };
         Ok((followed.clone().join(asked.as_deref())?, followed))
     });
@@ -194,13 +194,10 @@ pub async fn replay(
         return Err(bad_request("The speed must lie between 0.01 and 1e9.").into());
     }
     let (start, id, limiter) = (Start::new(&query)?, session.id.clone(), session.limiter());
-    let seek = session.with_source(move |library, source, deadline| {
-        let mut playback = match library.workspace(&source, deadline)? {
+    let seek = session.with_source(move |source, deadline| {
+        let mut playback = match source.workspace(deadline)? {
             Some(workspace) => Player::start(CaptureRecording::new(&workspace)?, &start)?,
-            None => Player::start(
-                RowRecording::new(id, library.open(&source, Deadline::NEVER)?),
-                &start,
-            )?,
+            None => Player::start(RowRecording::new(id, source.open(Deadline::NEVER)?), &start)?,
         };
         Ok((playback.snapshot(), playback))
     });

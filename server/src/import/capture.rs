@@ -11,7 +11,7 @@ use ringside_protocol::SessionId;
 use ringside_store::{Intent, Namespace, NewWorkspace};
 use sha2::{Digest, Sha256};
 
-use super::Stop;
+use super::error::ImportError;
 use crate::workspace::Capture;
 
 /// Events are put in order within a commit of about this size.
@@ -23,10 +23,10 @@ pub(super) fn read(
     namespace: &Namespace,
     fallback_title: &str,
     intent: Intent,
-) -> Result<Option<SessionId>, Stop> {
+) -> Result<Option<SessionId>, ImportError> {
     let at = |place: &str| {
         let place = place.to_owned();
-        |cause| Stop::At { place, cause }
+        |cause| ImportError::At { place, cause }
     };
     let new = NewWorkspace::new(namespace).map_err(at("its start"))?;
     let capture = Capture::open(new.journal(), Deadline::NEVER).map_err(at("its start"))?;

@@ -14,11 +14,13 @@ use ringside_model::{
     json::{self, Json},
 };
 use ringside_protocol::ApiError;
-use ringside_sources::formats::sniff::unknown_format;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{RECORD_BYTES, Stop, drafts::Drafts, record_too_large};
+use super::{
+    drafts::Drafts,
+    error::{ImportError, RECORD_BYTES, record_too_large},
+};
 
 const DEPTH: usize = 128;
 /// A document is given up after this many records that no format knows.
@@ -26,21 +28,22 @@ const UNKNOWN_RECORDS: usize = 100;
 /// How far the checks may run ahead of the parser.
 const CHECKED_BYTES: usize = 8 << 10;
 
-pub fn read(input: impl BufRead, drafts: &mut Drafts) -> Result<(), Stop> {
+pub fn read(input: impl BufRead, drafts: &mut Drafts) -> Result<(), ImportError> {
     let since_record = Cell::new(0);
-    let checked = Checked { input, since_record: &since_record, depth: 0, place: Place::Outside };
+    let checked =
+        Checked { input, since_record: &since_record, depth: 0, quoting: Quoting::Outside };
     let mut parser =
         serde_json::Deserializer::from_reader(BufReader::with_capacity(CHECKED_BYTES, checked));
-    let mut walk = Walk { drafts, since_record: &since_record, unknown: 0, failure: None };
+    let mut walk = Traversal { drafts, since_record: &since_record, unknown: 0, failure: None };
     let error = loop {
         // Asking for the end takes nothing but white space.
         let step = match parser.end() {
             Ok(()) => match walk.drafts.finish() {
                 Ok(()) => return Ok(()),
-                Err(cause) => return Err(Stop::At { place: "its end".into(), cause }),
+                Err(cause) => return Err(ImportError::At { place: "its end".into(), cause }),
             },
             Err(error) if error.is_io() => Err(error),
-            Err(_) => Value { walk: &mut walk, level: Level::Top }.deserialize(&mut parser),
+            Err(_) => Nested { walk: &mut walk, level: Level::Top }.deserialize(&mut parser),
         };
         if let Err(error) = step {
             break error;
@@ -49,26 +52,26 @@ pub fn read(input: impl BufRead, drafts: &mut Drafts) -> Result<(), Stop> {
     let place = format!("line {}, column {}", error.line(), error.column());
     let cause = match walk.failure {
         Some(failure) => failure,
-        None if error.is_io() => return Err(Stop::at(place, error.into())),
+        None if error.is_io() => return Err(ImportError::at(place, error.into())),
         None if error.is_eof() => bad_request("it is cut short"),
         None if error.is_syntax() => {
             bad_request(error.to_string().split(" at line").next().unwrap_or_default())
         }
         // The parser's own words would quote the transcript.
         None if walk.drafts.has_met_format() => bad_request("an object was expected"),
-        None => return Err(Stop::Foreign(unknown_format())),
+        None => return Err(ImportError::Foreign(walk.drafts.providers.unknown_format())),
     };
-    Err(Stop::At { place, cause })
+    Err(ImportError::At { place, cause })
 }
 
-struct Walk<'a, 'b> {
+struct Traversal<'a, 'b> {
     drafts: &'a mut Drafts<'b>,
     since_record: &'a Cell<usize>,
     unknown: usize,
     failure: Option<ApiError>,
 }
 
-impl<'b> Walk<'_, 'b> {
+impl<'b> Traversal<'_, 'b> {
     /// Hands a finished object to the drafts.
     fn deliver<E: de::Error>(
         &mut self,
@@ -97,12 +100,12 @@ enum Level {
     Messages,
 }
 
-struct Value<'w, 'a, 'b> {
-    walk: &'w mut Walk<'a, 'b>,
+struct Nested<'w, 'a, 'b> {
+    walk: &'w mut Traversal<'a, 'b>,
     level: Level,
 }
 
-impl<'de> DeserializeSeed<'de> for Value<'_, '_, '_> {
+impl<'de> DeserializeSeed<'de> for Nested<'_, '_, '_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -113,7 +116,7 @@ impl<'de> DeserializeSeed<'de> for Value<'_, '_, '_> {
     }
 }
 
-impl<'de> Visitor<'de> for Value<'_, '_, '_> {
+impl<'de> Visitor<'de> for Nested<'_, '_, '_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -132,7 +135,7 @@ impl<'de> Visitor<'de> for Value<'_, '_, '_> {
             }
             return Ok(());
         }
-        while items.next_element_seed(Value { walk, level: Level::Element })?.is_some() {}
+        while items.next_element_seed(Nested { walk, level: Level::Element })?.is_some() {}
         walk.deliver("", |drafts, _| drafts.finish())
     }
 
@@ -141,7 +144,7 @@ impl<'de> Visitor<'de> for Value<'_, '_, '_> {
         while let Some(key) = members.next_key::<String>()? {
             if key == "messages" && !is_envelope {
                 is_envelope = true;
-                members.next_value_seed(Value { walk: self.walk, level: Level::Messages })?;
+                members.next_value_seed(Nested { walk: self.walk, level: Level::Messages })?;
                 continue;
             }
             let separator = if object.len() > 1 { "," } else { "" };
@@ -162,11 +165,11 @@ struct Checked<'a, R> {
     input: R,
     since_record: &'a Cell<usize>,
     depth: usize,
-    place: Place,
+    quoting: Quoting,
 }
 
 #[derive(Clone, Copy)]
-enum Place {
+enum Quoting {
     Outside,
     InString,
     InEscape,
@@ -180,12 +183,14 @@ impl<R: Read> Read for Checked<'_, R> {
             return Err(record_too_large());
         }
         for byte in &buffer[..length] {
-            match (self.place, byte) {
-                (Place::Outside, b'"') | (Place::InEscape, _) => self.place = Place::InString,
-                (Place::InString, b'"') => self.place = Place::Outside,
-                (Place::InString, b'\\') => self.place = Place::InEscape,
-                (Place::Outside, b'{' | b'[') => self.depth += 1,
-                (Place::Outside, b'}' | b']') => self.depth = self.depth.saturating_sub(1),
+            match (self.quoting, byte) {
+                (Quoting::Outside, b'"') | (Quoting::InEscape, _) => {
+                    self.quoting = Quoting::InString
+                }
+                (Quoting::InString, b'"') => self.quoting = Quoting::Outside,
+                (Quoting::InString, b'\\') => self.quoting = Quoting::InEscape,
+                (Quoting::Outside, b'{' | b'[') => self.depth += 1,
+                (Quoting::Outside, b'}' | b']') => self.depth = self.depth.saturating_sub(1),
                 _ => {}
             }
             if self.depth > DEPTH {

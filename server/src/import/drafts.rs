@@ -2,22 +2,26 @@
 
 use std::{collections::HashSet, io::BufRead, mem, path::Path};
 
-use ringside_model::{entry::Entry, error::Result, json::Fields, text::title_of};
+use ringside_model::{
+    entry::Entry,
+    error::Result,
+    facts::{About, Fact, TitleRank},
+    json::Fields,
+    text::title_of,
+};
 use ringside_protocol::{Role, SessionId};
 use ringside_sources::{
-    catalog::source_name,
-    formats::{
-        About, LogFormat, TitleRank, blocks, recognise,
-        records::{Ending, decode_record, visit_line},
-    },
+    Provider, Providers, SideFiles,
+    containers::records::{Ending, ObjectDecoder},
+    providers::blocks,
 };
 use ringside_store::{Finished, Importer, Intent, Writer};
 
-use super::{Imported, Stop, capture};
+use super::{capture, error::ImportError, report::Imported};
 
 /// A transcript that is being written.
 struct Draft {
-    format: &'static dyn LogFormat,
+    decoder: ObjectDecoder,
     about: About,
     writer: Writer,
     /// Whether it is a whole file of lines.
@@ -25,15 +29,21 @@ struct Draft {
 }
 
 impl Draft {
+    fn add(&mut self, record: &Fields) -> Result<()> {
+        let entries = self.decoder.record(record);
+        self.extend(entries)
+    }
+
     fn extend(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
         entries.into_iter().try_for_each(|entry| {
-            self.about.offer_row(&entry);
+            self.about.add_row(&entry);
             self.writer.push(&entry)
         })
     }
 }
 
 pub struct Drafts<'a> {
+    pub providers: Providers,
     importer: &'a mut Importer,
     file_name: &'a str,
     intent: Intent,
@@ -49,8 +59,14 @@ pub struct Drafts<'a> {
 }
 
 impl<'a> Drafts<'a> {
-    pub fn new(importer: &'a mut Importer, file_name: &'a str, intent: Intent) -> Self {
+    pub fn new(
+        providers: Providers,
+        importer: &'a mut Importer,
+        file_name: &'a str,
+        intent: Intent,
+    ) -> Self {
         Self {
+            providers,
             importer,
             file_name,
             intent,
@@ -68,13 +84,14 @@ impl<'a> Drafts<'a> {
         self.has_met_format
     }
 
-    fn draft(&mut self, format: &'static dyn LogFormat) -> Result<&mut Draft> {
+    fn draft(&mut self, provider: &'static dyn Provider) -> Result<&mut Draft> {
         self.has_met_format = true;
         let draft = match self.open.take() {
             Some(draft) => draft,
             None => {
                 let writer = Writer::new(&self.importer.namespace)?;
-                Draft { format, about: About::default(), writer, is_log: false }
+                let decoder = ObjectDecoder::new(provider, &SideFiles::default());
+                Draft { decoder, about: About::default(), writer, is_log: false }
             }
         };
         Ok(self.open.insert(draft))
@@ -83,38 +100,38 @@ impl<'a> Drafts<'a> {
     /// Adds a line of a log.
     pub fn line(
         &mut self,
-        format: &'static dyn LogFormat,
+        provider: &'static dyn Provider,
         line: Vec<u8>,
         ending: Ending,
     ) -> Result<()> {
-        let draft = self.draft(format)?;
+        let draft = self.draft(provider)?;
         draft.is_log = true;
-        let entries = visit_line(format, &line, ending, |it| format.describe(it, &mut draft.about));
+        let entries =
+            draft.decoder.visit_line(&line, ending, |it| draft.about.extend(provider.describe(it)));
         drop(line);
         draft.extend(entries)
     }
 
     /// Adds a record of a document. Those before the first that is recognised show as they would
-    /// after it: as whatever the format makes of a record in which it finds nothing.
+    /// after it: as whatever the provider makes of a record in which it finds nothing.
     pub fn record(&mut self, record: &Fields) -> Result<()> {
-        let known = self.open.as_ref().map(|draft| draft.format);
-        let Some(format) = known.or_else(|| recognise(record)) else {
+        let known = self.open.as_ref().map(|draft| draft.decoder.provider());
+        let Some(provider) = known.or_else(|| self.providers.recognise(record)) else {
             self.unrecognised.push(title_of(&record.text("title")));
             return Ok(());
         };
-        if format.record_is_transcript() {
+        if provider.record_is_transcript() {
             self.skip_unrecognised();
         }
         let unrecognised = mem::take(&mut self.unrecognised).len();
-        let draft = self.draft(format)?;
-        (0..unrecognised)
-            .try_for_each(|_| draft.extend(decode_record(format, &Fields::default())))?;
-        format.describe(record, &mut draft.about);
-        draft.extend(decode_record(format, record))?;
-        if format.record_is_transcript() { self.finish() } else { Ok(()) }
+        let draft = self.draft(provider)?;
+        (0..unrecognised).try_for_each(|_| draft.add(&Fields::default()))?;
+        draft.about.extend(provider.describe(record));
+        draft.add(record)?;
+        if provider.record_is_transcript() { self.finish() } else { Ok(()) }
     }
 
-    pub(super) fn capture(&mut self, input: impl BufRead) -> Result<(), Stop> {
+    pub(super) fn capture(&mut self, input: impl BufRead) -> Result<(), ImportError> {
         let title = title_of(self.file_name);
         self.keep(capture::read(input, &self.importer.namespace, &title, self.intent)?);
         Ok(())
@@ -123,8 +140,8 @@ impl<'a> Drafts<'a> {
     /// Ends a transcript whose records were the `messages` of `envelope`.
     pub fn finish_envelope(&mut self, envelope: &Fields) -> Result<()> {
         if let Some(draft) = &mut self.open {
-            draft.format.describe(envelope, &mut draft.about);
-            draft.about.offer_title(TitleRank::Chosen, &envelope.text("title"));
+            draft.about.extend(draft.decoder.provider().describe(envelope));
+            draft.about.extend(Fact::title(TitleRank::Chosen, &envelope.text("title")));
             let instructions = blocks::plain(Role::System, envelope.get("system"));
             for entry in instructions.iter().rev().filter(|entry| !entry.is_blank()) {
                 draft.writer.push_front(entry)?;
@@ -138,7 +155,9 @@ impl<'a> Drafts<'a> {
 
     pub fn finish(&mut self) -> Result<()> {
         self.skip_unrecognised();
-        let Some(Draft { format, about, writer, is_log }) = self.open.take() else { return Ok(()) };
+        let Some(Draft { decoder, about, writer, is_log }) = self.open.take() else {
+            return Ok(());
+        };
         if writer.is_empty() {
             // An empty log is reported as the file that it is.
             if !is_log {
@@ -146,13 +165,13 @@ impl<'a> Drafts<'a> {
             }
             return Ok(());
         }
-        let file = is_log.then(|| source_name(Path::new(self.file_name)));
+        let file = is_log.then(|| self.providers.alias(Path::new(self.file_name)));
         let finished = Finished {
             rows: writer,
             about: &about,
             fallback_title: &title_of(self.file_name),
             file: file.as_deref(),
-            has_branches: format.record_is_transcript(),
+            has_branches: decoder.provider().record_is_transcript(),
         };
         let id = self.importer.keep(finished, self.intent)?;
         self.keep(id);

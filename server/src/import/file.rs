@@ -7,7 +7,10 @@ use ringside_model::{error::Result, text::printable};
 use ringside_sources::disk::file_error;
 use ringside_store::{Importer, Intent, Namespace, Receipt};
 
-use super::{Imported, file_name, import_with};
+use super::{
+    report::Imported,
+    stream::{file_name, import_with},
+};
 
 /// Shows a progress bar if there is a terminal.
 pub fn import_file(importer: &mut Importer, path: &Path, intent: Intent) -> Imported {

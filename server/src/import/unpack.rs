@@ -8,9 +8,9 @@ use std::{
 
 use ringside_model::error::{bad_request, too_large};
 use ringside_protocol::{ApiError, ErrorCode};
-use ringside_sources::formats::sniff::{Compression, compression};
+use ringside_sources::opening::{Compression, compression};
 
-use super::Stop;
+use super::error::ImportError;
 
 /// Any file may unpack to this much. It is read ahead, so most bombs are refused before any write.
 const GRACE_BYTES: u64 = 16 << 20;
@@ -58,8 +58,8 @@ impl<'a> Unpacked<'a> {
         }
     }
 
-    pub fn failure(self) -> Option<Stop> {
-        Some(Stop::At { place: format!("byte {}", self.packed.get()), cause: self.failure? })
+    pub fn failure(self) -> Option<ImportError> {
+        Some(ImportError::At { place: format!("byte {}", self.packed.get()), cause: self.failure? })
     }
 }
 

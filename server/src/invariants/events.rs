@@ -6,7 +6,7 @@ use ringside_agents::read_batch;
 use ringside_model::text::split_lines;
 use ringside_protocol::{LiveEvent, ObjectId, RawRow, Row};
 
-use super::{pages, spelled};
+use super::rows::{pages, spelled};
 use crate::workspace::{Timeline, events_of, write_event};
 
 /// Checks that a reader who follows a capture, and a server that recovers it from the store, both

@@ -1,27 +1,26 @@
 //! Any file, read in place and imported.
 
-use std::{
-    path::Path,
-    sync::{Arc, LazyLock},
-};
+use std::sync::{Arc, LazyLock};
 
 use bytes::Bytes;
 use ringside_model::{
     deadline::Deadline,
     entry::Entry,
+    facts::{Fact, LocatedFact},
     pattern::Pattern,
     transcript::{Object, Transcript},
 };
 use ringside_protocol::{ErrorCode, SearchQuery};
 use ringside_sources::{
-    catalog::{Content, identify},
-    formats::{LogFormat, ringside::write_header},
-    log::{Geometry, Log, LongLines},
+    Content, Provider, Providers, SessionFile,
+    containers::log::{Geometry, Log, LongLines},
+    disk::Disk,
+    providers::ringside::write_header,
 };
 use ringside_store::{Owner, Store};
 use tokio::runtime::Runtime;
 
-use super::{pages, spelled};
+use super::rows::{pages, spelled};
 use crate::import::import;
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().expect("a runtime starts"));
@@ -31,9 +30,11 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().expect("a ru
 pub fn check_file(bytes: &[u8]) -> usize {
     let blob = Arc::new(Bytes::copy_from_slice(bytes));
     let imported = imported_rows(bytes);
-    let content = identify(Path::new("file"), blob.clone()).expect("memory can be read");
-    if let Content::Log(format, _) = content {
-        let rows = rows_in_place(&blob, format);
+    let (disk, deadline) = (Disk::default(), Deadline::NEVER);
+    let file = SessionFile { path: "file".into(), blob: blob.clone(), disk, deadline };
+    let content = Providers::BUILT_IN.identify(&file).expect("memory can be read");
+    if let Content::Log(provider, _) = content {
+        let rows = rows_in_place(&blob, provider);
         if let Some(imported) = &imported {
             assert_eq!(imported.concat(), rows, "importing changes the rows");
         }
@@ -49,15 +50,16 @@ pub fn check_file(bytes: &[u8]) -> usize {
     imported.concat().len()
 }
 
-fn rows_in_place(blob: &Arc<Bytes>, format: &'static dyn LogFormat) -> Vec<String> {
+fn rows_in_place(blob: &Arc<Bytes>, provider: &'static dyn Provider) -> Vec<String> {
     let open = |slice, line| {
         let geometry = Geometry { slice, line, ..Geometry::STANDARD };
-        Log::open(blob.clone(), format, geometry, LongLines::default()).expect("a log opens")
+        Log::open(blob.clone(), provider, geometry, LongLines::default()).expect("a log opens")
     };
     let Geometry { slice, line, .. } = Geometry::STANDARD;
     let whole = open(slice, line);
     let objects = walk(&whole);
     objects.iter().for_each(|object| _ = pages(object, &object.entries));
+    objects.iter().for_each(|object| check_facts(&whole, object));
     check_search(&whole, &objects[0]);
 
     // Sizes this small put the edge of a slice, and a line too long to hold, into any file.
@@ -120,5 +122,15 @@ fn check_search(log: &Log, object: &Object) {
     if let Ok(pattern) = Pattern::new(&query) {
         let skimmed = log.skim(Some(&object.key), &pattern).expect("an object can be skimmed");
         assert!(!skimmed.entries.is_empty(), "search misses {:?}", query.q);
+    }
+}
+
+/// Facts are worked out apart from rows, and must still point at them.
+fn check_facts(log: &Log, object: &Object) {
+    for LocatedFact { row, fact } in log.facts(Some(&object.key)).expect("facts can be read") {
+        assert!(row.0 as usize <= object.entries.len(), "a fact lies outside its object");
+        if matches!(fact, Fact::Prompt(_) | Fact::Failure { .. }) {
+            assert_eq!(object.entry(row).ok().and_then(Fact::of_row), Some(fact));
+        }
     }
 }

@@ -1,129 +1,105 @@
-//! Every transcript that the server knows, behind one list and one way to open them.
+//! Every transcript that the server knows, behind one list and one way to find them.
 //!
 //! Nothing here is reached without naming an owner, and what is another's is not found.
 
+mod collection;
+mod demo;
+mod files;
 mod list;
+mod store;
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, OnceLock},
-};
+use std::sync::Arc;
 
-use ringside_protocol::{SessionId, SessionSummary};
-
-pub use self::list::problem_entry;
-use crate::{
-    demo,
-    workspace::{Workspace, Workspaces},
-};
 use ringside_model::{
     deadline::Deadline,
     error::{Result, no_transcript},
-    transcript::Transcript,
 };
-use ringside_sources::catalog::{Catalog, Found};
-use ringside_store::{Owner, Store, Stored};
+use ringside_protocol::{SessionId, SessionList, SessionsQuery};
+use ringside_sources::catalog::Catalog;
+use ringside_store::{Owner, Store};
+
+use self::{
+    collection::{Candidate, Collection, ListRequest},
+    demo::DemoCollection,
+    files::FileCollection,
+    list::ListCursor,
+    store::StoreCollection,
+};
+pub use self::{
+    collection::{ChangeMark, Focus, SessionHandle, problem_entry},
+    demo::is_demo,
+};
+use crate::workspace::Workspaces;
 
 pub struct Library {
-    pub catalog: Catalog,
+    pub catalog: Arc<Catalog>,
     pub store: Store,
     pub focus: Focus,
-    pub workspaces: Workspaces,
-    demo_capture: OnceLock<Result<Stored>>,
-}
-
-/// What the server was started for. That comes first in the list, so it is what opens.
-pub enum Focus {
-    /// Paths, some of which were imported as these transcripts.
-    Paths(HashSet<SessionId>),
-    Demo,
-    /// Whatever there is, and the demo if that is nothing.
-    Everything {
-        has_logs: bool,
-    },
-}
-
-/// A transcript that is known to exist.
-pub enum Source {
-    Demo,
-    File(Arc<Found>),
-    Stored(Stored),
+    pub workspaces: Arc<Workspaces>,
+    /// In the order in which they are asked.
+    collections: Vec<Box<dyn Collection>>,
 }
 
 impl Library {
-    pub fn new(catalog: Catalog, store: Store, focus: Focus) -> Self {
-        Self {
-            catalog,
-            store,
-            focus,
-            workspaces: Workspaces::default(),
-            demo_capture: OnceLock::new(),
-        }
+    pub fn new(catalog: Catalog, store: Store, focus: Focus, workspaces: Workspaces) -> Self {
+        let (catalog, workspaces) = (Arc::new(catalog), Arc::new(workspaces));
+        let collections: Vec<Box<dyn Collection>> = vec![
+            Box::new(StoreCollection {
+                store: store.clone(),
+                workspaces: workspaces.clone(),
+                catalog: catalog.clone(),
+            }),
+            Box::new(DemoCollection::new(workspaces.clone())),
+            Box::new(FileCollection(catalog.clone())),
+        ];
+        Self { catalog, store, focus, workspaces, collections }
     }
 
-    /// The workspace that `source` is, if it is one.
-    pub fn workspace(&self, source: &Source, deadline: Deadline) -> Result<Option<Arc<Workspace>>> {
-        match source {
-            Source::Stored(stored) if stored.is_workspace() => {
-                self.workspaces.open(stored, deadline).map(Some)
-            }
-            _ => Ok(None),
-        }
+    pub fn find(&self, owner: &Owner, id: &SessionId, deadline: Deadline) -> Result<SessionHandle> {
+        let mut collections = self.collections.iter();
+        let found = collections.find_map(|it| it.find(owner, id, deadline).transpose());
+        found.unwrap_or_else(|| Err(no_transcript()))
     }
 
-    fn with_activity(&self, summary: SessionSummary) -> SessionSummary {
-        SessionSummary {
-            active: summary.active || self.workspaces.is_in_turn(&summary.id),
-            ..summary
-        }
+    /// The part of the list that may hang or fail.
+    pub fn list_stored(&self, owner: &Owner, deadline: Deadline) -> Result<Vec<Candidate>> {
+        let request =
+            ListRequest { owner, focus: &self.focus, is_first_page: true, earlier: &[], deadline };
+        self.gather(true, &request, Vec::new())
     }
 
-    pub fn find(&self, owner: &Owner, id: &SessionId, deadline: Deadline) -> Result<Source> {
-        let found = match self.store.namespace(owner).find(id, deadline)? {
-            Some(stored) => Some(Source::Stored(stored)),
-            None if *owner != Owner::Local => None,
-            None if id.as_str() == demo::LOG_ID => Some(Source::Demo),
-            None if id.as_str() == demo::CAPTURE_ID => {
-                Some(Source::Stored(self.demo_capture.get_or_init(demo::capture).clone()?))
-            }
-            None => self.catalog.find(id).map(Source::File),
+    /// A page of the list. It never asks the store: `stored` is what came of [`Self::list_stored`].
+    pub fn list(
+        &self,
+        owner: &Owner,
+        query: &SessionsQuery,
+        stored: Result<Vec<Candidate>>,
+    ) -> Result<SessionList> {
+        let cursor = ListCursor::parse(query.cursor.as_deref())?;
+        // Files can be read in place without the store, so its failure is only an entry.
+        let (stored, failure) = match stored {
+            Ok(stored) => (stored, None),
+            Err(error) if *owner != Owner::Local => return Err(error),
+            Err(error) => (Vec::new(), Some(error.message)),
         };
-        found.ok_or_else(no_transcript)
+        let (focus, is_first_page) = (&self.focus, query.cursor.is_none());
+        let request =
+            ListRequest { owner, focus, is_first_page, earlier: &[], deadline: Deadline::start() };
+        let candidates = self.gather(false, &request, stored)?;
+        Ok(cursor.page(candidates, query.q.as_deref().unwrap_or_default(), failure))
     }
 
-    pub fn open(&self, source: &Source, deadline: Deadline) -> Result<Box<dyn Transcript>> {
-        if let Some(workspace) = self.workspace(source, deadline)? {
-            return Ok(workspace.transcript(deadline));
+    /// Adds the candidates of the remote collections to `all`, or those of the others.
+    fn gather(
+        &self,
+        remote: bool,
+        request: &ListRequest,
+        mut all: Vec<Candidate>,
+    ) -> Result<Vec<Candidate>> {
+        for collection in self.collections.iter().filter(|it| it.is_remote() == remote) {
+            let offered = collection.candidates(&ListRequest { earlier: &all, ..*request })?;
+            all.extend(offered);
         }
-        match source {
-            Source::Demo => demo::log(),
-            Source::File(found) => self.catalog.open(found, deadline),
-            Source::Stored(stored) => stored.open(deadline),
-        }
-    }
-
-    /// The transcript that `source` calls `name`.
-    pub fn relative(&self, source: &Source, name: &str) -> Option<SessionId> {
-        match source {
-            Source::File(found) => self.catalog.relative(found, name),
-            Source::Stored(stored) => {
-                // A log that had to be imported may have subagents that are read in place.
-                let file = self.catalog.source_of(stored.id());
-                let in_place = file.and_then(|file| self.catalog.relative(&file, name));
-                in_place.or_else(|| stored.subagent(name))
-            }
-            Source::Demo => None,
-        }
-    }
-
-    pub fn summary(&self, source: &Source, deadline: Deadline) -> Result<SessionSummary> {
-        match source {
-            Source::Demo => demo::summaries().map(|[log, _]| log),
-            Source::Stored(stored) if demo::is_demo(stored.id()) => {
-                demo::summaries().map(|[_, capture]| capture)
-            }
-            Source::File(found) => Ok(self.catalog.summary(found).0),
-            Source::Stored(stored) => Ok(self.with_activity(stored.summary(deadline)?)),
-        }
+        Ok(all)
     }
 }

@@ -10,7 +10,7 @@ use ringside_model::{
     transcript::{Object, Transcript},
 };
 use ringside_protocol::{Cursor, EventSummary, LiveEvent, RawRow, SessionId};
-use ringside_sources::formats::ringside::write_entry;
+use ringside_sources::providers::ringside::write_entry;
 
 use super::{CONTEXT, Cue, DETAIL_BYTES, Recording, Start, no_position};
 use crate::page::Pager;

@@ -8,23 +8,26 @@ use object_store::PutMode;
 use ringside_model::{deadline::Deadline, error::Result, text::split_lines};
 use ringside_protocol::SessionId;
 
-use super::{
-    Namespace, Stored, Writer, encode,
+use crate::{
+    backend::encode,
     lineage::Lineage,
-    revisions::Revision,
-    rows::{Row, RowHash, hashes},
+    manifest::Revision,
+    namespace::Namespace,
+    rows::{RowHash, RowLine, hashes},
+    stored::Stored,
+    writer::Writer,
 };
 
 /// The imports that have no lineage. Only those that share a title or a time with a new one are read.
 #[derive(Default)]
 pub struct Unidentified {
-    imports: Vec<Candidate>,
+    imports: Vec<UnidentifiedImport>,
     by_id: HashMap<SessionId, usize>,
     by_title: HashMap<String, Vec<usize>>,
     by_newest_row: BTreeMap<i64, Vec<usize>>,
 }
 
-struct Candidate {
+struct UnidentifiedImport {
     stored: Stored,
     revision: Revision,
     first_row: Option<RowHash>,
@@ -51,7 +54,11 @@ impl Unidentified {
             all.by_id.insert(listed.stored.id.clone(), index);
             all.by_title.entry(revision.title.clone()).or_default().push(index);
             all.by_newest_row.entry(revision.updated_at).or_default().push(index);
-            all.imports.push(Candidate { stored: listed.stored, revision, first_row: None });
+            all.imports.push(UnidentifiedImport {
+                stored: listed.stored,
+                revision,
+                first_row: None,
+            });
         }
         Ok(all)
     }
@@ -63,7 +70,7 @@ impl Unidentified {
             return Ok(None);
         }
         let start = version.rows.segments().next().transpose()?.unwrap_or_default();
-        let Some(first) = split_lines(&start).next().map(Row::new) else { return Ok(None) };
+        let Some(first) = split_lines(&start).next().map(RowLine::new) else { return Ok(None) };
         for index in likely {
             let candidate = &mut self.imports[index];
             if candidate.starts_with(first.hash)
@@ -88,7 +95,7 @@ impl Unidentified {
     }
 }
 
-impl Candidate {
+impl UnidentifiedImport {
     /// One that cannot be read must not stop the import of others.
     fn starts_with(&mut self, row: RowHash) -> bool {
         if self.first_row.is_none() {

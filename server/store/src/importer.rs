@@ -4,16 +4,17 @@ use object_store::PutMode;
 use ringside_model::{
     deadline::Deadline,
     error::{Result, no_transcript},
+    facts::About,
 };
 use ringside_protocol::SessionId;
-use ringside_sources::formats::About;
 
-use super::{
-    Namespace, Stored, Writer,
+use crate::{
     adoption::{Unidentified, Version},
     lineage::Lineage,
-    namespace::{Body, Manifest},
-    revisions::Revision,
+    manifest::{Body, Manifest, Revision},
+    namespace::Namespace,
+    stored::Stored,
+    writer::Writer,
 };
 
 /// Why a file is being imported.
@@ -27,21 +28,27 @@ pub enum Intent {
 
 /// A transcript that has been read to its end.
 pub struct Finished<'a> {
+    /// Its rows.
     pub rows: Writer,
+    /// What it says about itself.
     pub about: &'a About,
+    /// Its title, if it has none of its own.
     pub fallback_title: &'a str,
     /// What other logs call its file, if it is a log.
     pub file: Option<&'a str>,
+    /// Whether its source is a tree, whose versions may show different branches.
     pub has_branches: bool,
 }
 
 /// Serves any number of imports, so that it lists the namespace only once for all of them.
 pub struct Importer {
+    /// Where the imports go.
     pub namespace: Namespace,
     unidentified: Option<Unidentified>,
 }
 
 impl Importer {
+    /// An importer into this namespace.
     pub fn new(namespace: &Namespace) -> Self {
         Self { namespace: namespace.clone(), unidentified: None }
     }

@@ -2,26 +2,28 @@
 
 use bytes::Bytes;
 use object_store::{ObjectStoreExt, PutMode, path::Path};
-use ringside_model::{deadline::Deadline, entry::Entry, error::Result};
-use ringside_sources::formats::ringside::{write_entry, write_header};
+use ringside_model::{deadline::Deadline, entry::Entry, error::Result, transcript::Transcript};
+use ringside_sources::providers::ringside::{write_entry, write_header};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{
-    Store, decode, encode,
+use crate::{
+    backend::{Store, decode, encode, unless_missing},
     segments::{Segments, segment_path},
-    unless_missing,
     writer::unwritable,
 };
 
+/// The objects of one workspace.
 #[derive(Clone)]
 pub struct Journal {
-    pub(super) store: Store,
-    pub(super) folder: Path,
+    pub(crate) store: Store,
+    pub(crate) folder: Path,
 }
 
 /// One write: a header, and events in JSON Lines.
 pub struct Commit<H> {
+    /// What its writer says of it.
     pub header: H,
+    /// The events.
     pub events: Bytes,
 }
 
@@ -82,6 +84,7 @@ impl Journal {
         self.store.put(&segment_path(&self.folder, index), bytes.into(), PutMode::Create).map(drop)
     }
 
+    /// Whether this object's rows have been kept.
     pub fn is_sealed(&self, index: u64, deadline: Deadline) -> Result<bool> {
         let (objects, path) = (&self.store.0.objects, segment_path(&self.folder, index));
         Ok(self
@@ -91,7 +94,7 @@ impl Journal {
     }
 
     /// The sealed objects of a transcript that has `count` in all.
-    pub fn segments(&self, count: u64, deadline: Deadline) -> Segments {
+    pub fn segments(&self, count: u64, deadline: Deadline) -> impl Transcript + use<> {
         // They were held in memory while they were written, so they can be again.
         let (store, folder) = (self.store.clone(), self.folder.clone());
         Segments { store, folder, count, held_bytes: u64::MAX, deadline }

@@ -14,17 +14,21 @@ use ringside_model::{deadline::Deadline, error::Result};
 use ringside_sources::disk::file_error;
 use serde::{Deserialize, Serialize};
 
-use super::{Journal, Store, encode};
-use crate::new_secret;
+use crate::{
+    backend::{Store, encode},
+    journal::Journal,
+    secret::new_secret,
+};
 
 /// How long a killed server keeps others out.
 const TERM: Duration = Duration::from_secs(30);
 /// The rest of the term allows for clocks that differ.
 const RENEW_AFTER: Duration = Duration::from_secs(10);
 
-pub struct Lease(Kind);
+/// The right to steer a workspace, while it is held.
+pub struct Lease(Mechanism);
 
-enum Kind {
+enum Mechanism {
     Lock(File),
     Term(Term),
 }
@@ -37,7 +41,7 @@ struct Term {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct TermRecord {
     holder: String,
     /// Milliseconds since the Unix epoch.
     until: i64,
@@ -52,7 +56,7 @@ impl Journal {
             let file = fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("lock")));
             let file = file.map_err(|error| file_error(&folder, &error))?;
             match file.try_lock() {
-                Ok(()) => return Ok(Some(Lease(Kind::Lock(file)))),
+                Ok(()) => return Ok(Some(Lease(Mechanism::Lock(file)))),
                 Err(TryLockError::WouldBlock) => return Ok(None),
                 // Some network disks have no locks either.
                 Err(TryLockError::Error(_)) => {}
@@ -60,7 +64,7 @@ impl Journal {
         }
         let (store, folder) = (self.store.clone(), self.folder.clone().join("leases"));
         let mut term = Term { store, folder, holder: new_secret()?, renewed: None };
-        Ok(term.extend(TERM)?.then_some(Lease(Kind::Term(term))))
+        Ok(term.extend(TERM)?.then_some(Lease(Mechanism::Term(term))))
     }
 }
 
@@ -68,7 +72,7 @@ impl Lease {
     /// Renews it if that is due. False if another server has taken it meanwhile.
     pub fn keep(&mut self) -> Result<bool> {
         match &mut self.0 {
-            Kind::Term(term) if term.renewed.is_none_or(|at| at.elapsed() >= RENEW_AFTER) => {
+            Mechanism::Term(term) if term.renewed.is_none_or(|at| at.elapsed() >= RENEW_AFTER) => {
                 term.extend(TERM)
             }
             _ => Ok(true),
@@ -79,8 +83,8 @@ impl Lease {
     pub fn release(self) {
         match self.0 {
             // Closing would not do while a process that is being started shares the file.
-            Kind::Lock(file) => _ = file.unlock(),
-            Kind::Term(mut term) => _ = term.extend(Duration::ZERO),
+            Mechanism::Lock(file) => _ = file.unlock(),
+            Mechanism::Term(mut term) => _ = term.extend(Duration::ZERO),
         }
     }
 }
@@ -90,11 +94,12 @@ impl Term {
         let (began, now) = (Instant::now(), jiff::Timestamp::now().as_millisecond());
         let (number, latest) = self.latest()?;
         // A holder that was replaced once has missed what its successor did.
-        let is_free = |record: &Record| record.until <= now && self.renewed.is_none();
+        let is_free = |record: &TermRecord| record.until <= now && self.renewed.is_none();
         if latest.is_some_and(|record| record.holder != self.holder && !is_free(&record)) {
             return Ok(false);
         }
-        let record = Record { holder: self.holder.clone(), until: now + length.as_millis() as i64 };
+        let record =
+            TermRecord { holder: self.holder.clone(), until: now + length.as_millis() as i64 };
         self.store.put(&self.path(number + 1), encode(record), PutMode::Create)?;
         // Old numbers are deleted, so a slow server could create one of them again.
         if self.latest()?.1.is_none_or(|record| record.holder != self.holder) {
@@ -110,7 +115,7 @@ impl Term {
         self.folder.clone().join(format!("{number:010}.lease"))
     }
 
-    fn latest(&self) -> Result<(u64, Option<Record>)> {
+    fn latest(&self) -> Result<(u64, Option<TermRecord>)> {
         let (objects, _) = self.store.list(&self.folder, Deadline::start())?;
         let number = |path: &Path| path.filename()?.strip_suffix(".lease")?.parse().ok();
         match objects.iter().filter_map(|meta| number(&meta.location)).max() {

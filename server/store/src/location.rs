@@ -12,7 +12,7 @@ use ringside_model::{
     text::printable,
 };
 
-use super::{Folder, Store};
+use crate::{backend::Store, folder::Folder};
 
 /// A request that has failed for this long is given up, so that whoever waits for it is told.
 const RETRY_TIME: Duration = Duration::from_secs(10);

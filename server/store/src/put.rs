@@ -6,7 +6,10 @@ use bytes::Bytes;
 use object_store::{Error, ObjectStoreExt, PutMode, path::Path};
 use ringside_model::{deadline::Deadline, error::Result};
 
-use super::{Folder, Store, unless_missing};
+use crate::{
+    backend::{Store, encode, unless_missing},
+    folder::{Folder, MARKER},
+};
 
 /// A bucket answers 409 while another write to the key is under way. object_store reports that as
 /// "exists" and does not retry it.
@@ -14,10 +17,27 @@ const CONFLICT_RETRIES: u32 = 6;
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 
 impl Store {
+    /// Writes an object, durably. False if the mode is to create it and another is there.
+    pub(crate) fn put(&self, path: &Path, bytes: Bytes, mode: PutMode) -> Result<bool> {
+        self.prepare()?;
+        self.write(path, &bytes, &mode)
+    }
+
+    /// Nothing is made on disk until there is something to keep.
+    fn prepare(&self) -> Result<()> {
+        if let Some(folder) = &self.0.folder
+            && !folder.is_made()?
+        {
+            folder.make()?;
+            self.write(&MARKER.into(), &encode(serde_json::Map::new()), &PutMode::Create)?;
+        }
+        Ok(())
+    }
+
     /// False if the mode is to create the object and it exists with other content. With this very
     /// content it counts as created: a write that landed but reported failure meets itself when it
     /// is retried.
-    pub(super) fn write(&self, path: &Path, bytes: &Bytes, mode: &PutMode) -> Result<bool> {
+    fn write(&self, path: &Path, bytes: &Bytes, mode: &PutMode) -> Result<bool> {
         self.wait(Deadline::NEVER, async {
             for retry in 0..=CONFLICT_RETRIES {
                 let written = match mode {

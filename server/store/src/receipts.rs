@@ -5,12 +5,16 @@ use ringside_model::{deadline::Deadline, error::Result, hash::digest};
 use ringside_protocol::SessionId;
 use serde::{Deserialize, Serialize};
 
-use super::{Namespace, decode, encode};
+use crate::{
+    backend::{decode, encode},
+    namespace::Namespace,
+};
 
 /// What one version of a file gave.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Receipt {
+    /// Its transcripts.
     pub ids: Vec<SessionId>,
     /// How many of its transcripts were left out because they had been deleted.
     pub deleted: usize,
@@ -21,7 +25,7 @@ pub struct Receipt {
 }
 
 impl Namespace {
-    pub(super) fn receipt_path(&self, version: &str) -> Path {
+    pub(crate) fn receipt_path(&self, version: &str) -> Path {
         self.path(&format!("receipts/{}.receipt", digest(version.as_bytes(), 32)))
     }
 
@@ -32,11 +36,12 @@ impl Namespace {
         Ok(found.and_then(|bytes| decode(&bytes).ok()))
     }
 
+    /// Notes what this version of a file gave.
     pub fn save_receipt(&self, version: &str, receipt: &Receipt) -> Result<()> {
         self.store.put(&self.receipt_path(version), encode(receipt), PutMode::Overwrite).map(drop)
     }
 
-    pub fn keep_receipt(&self, version: &str, ids: Vec<SessionId>) -> Result<()> {
+    pub(crate) fn keep_receipt(&self, version: &str, ids: Vec<SessionId>) -> Result<()> {
         self.save_receipt(version, &Receipt { ids, ..Receipt::default() })
     }
 
@@ -50,6 +55,7 @@ impl Namespace {
         self.store.put(&self.remembered_path(id), nothing, PutMode::Create).map(drop)
     }
 
+    /// Whether a transcript with this id has been noted as having been here.
     pub fn remembers(&self, id: &SessionId) -> Result<bool> {
         Ok(self.store.wait(Deadline::NEVER, self.store.fetch(&self.remembered_path(id)))?.is_some())
     }

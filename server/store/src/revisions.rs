@@ -5,50 +5,28 @@ use ringside_model::{
     deadline::Deadline,
     error::{Result, bad_request, no_transcript},
     sync::lock,
+    transcript::Transcript,
 };
-use serde::{Deserialize, Serialize};
+use ringside_protocol::limits::OBJECT_BYTES;
 
-use super::{
-    Stored, encode,
-    lineage::Lineage,
-    namespace::{Body, Manifest},
+use crate::{
+    backend::encode,
+    manifest::{Body, Manifest, Part, Revision},
+    segments::{Batches, Segments},
+    stored::Stored,
 };
-
-/// The segments of one batch.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Part {
-    pub batch: String,
-    pub segments: u64,
-}
-
-/// All that there is to know of an import at one time.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Revision {
-    pub number: u64,
-    pub title: String,
-    pub project: Option<String>,
-    pub updated_at: i64,
-    pub bytes: u64,
-    /// `None` if it was imported without a note of its source.
-    pub lineage: Option<Lineage>,
-    /// An update only adds to these, so every row keeps its key.
-    pub parts: Vec<Part>,
-}
-
-impl Revision {
-    pub fn batches(&self) -> impl Iterator<Item = &str> {
-        self.parts.iter().map(|part| &*part.batch)
-    }
-
-    /// What only its content identifies has no later version.
-    fn can_be_updated(&self) -> bool {
-        self.lineage.as_ref().is_none_or(|lineage| lineage.identity().is_some())
-    }
-}
 
 impl Stored {
-    pub(super) fn first_revision(&self) -> Result<Revision> {
+    /// Opens an import, as it is now. A workspace is opened through its journal.
+    pub fn open(&self, deadline: Deadline) -> Result<Box<dyn Transcript>> {
+        let open = |Part { batch, segments: count }| {
+            let (store, folder) = (self.namespace.store.clone(), self.namespace.batch_path(&batch));
+            Segments { store, folder, count, held_bytes: OBJECT_BYTES as u64, deadline }
+        };
+        Ok(Box::new(Batches(self.revision(deadline)?.parts.into_iter().map(open).collect())))
+    }
+
+    pub(crate) fn first_revision(&self) -> Result<Revision> {
         let Manifest { title, project, updated_at, bytes, batch, body } = self.manifest.clone()?;
         let Body::Rows { segments, lineage } = body else {
             return Err(bad_request("This transcript is a workspace."));
@@ -62,12 +40,12 @@ impl Stored {
         Ok(self.namespace.batch_path(&self.manifest.clone()?.batch).join("revisions"))
     }
 
-    pub(super) fn revision_path(&self, number: u64) -> Result<Path> {
+    pub(crate) fn revision_path(&self, number: u64) -> Result<Path> {
         Ok(self.revisions()?.join(format!("{number:010}.revision")))
     }
 
     /// The latest.
-    pub(super) fn revision(&self, deadline: Deadline) -> Result<Revision> {
+    pub(crate) fn revision(&self, deadline: Deadline) -> Result<Revision> {
         let (first, store) = (self.first_revision()?, &self.namespace.store);
         if !first.can_be_updated() {
             return Ok(first);
@@ -96,7 +74,7 @@ impl Stored {
     }
 
     /// Copies a revision to where the list reads it, so that listing opens no transcript.
-    pub(super) fn list_as(&self, revision: &Revision) -> Result<()> {
+    pub(crate) fn list_as(&self, revision: &Revision) -> Result<()> {
         let (store, path) = (&self.namespace.store, self.namespace.latest_path(&self.id));
         let copy = encode(revision);
         if revision.number > 0
@@ -108,7 +86,7 @@ impl Stored {
     }
 
     /// The revision to list, given the copy that was found beside the manifest.
-    pub(super) fn listed_revision(&self, copy: Option<Revision>) -> Option<Revision> {
+    pub(crate) fn listed_revision(&self, copy: Option<Revision>) -> Option<Revision> {
         let first = self.first_revision().ok()?;
         let copy = copy.filter(|copy| copy.parts.first() == first.parts.first());
         Some(copy.inspect(|copy| self.meet(copy)).unwrap_or(first))

@@ -5,23 +5,23 @@ use ringside_model::{deadline::Deadline, error::Result, text::split_lines};
 use serde::{Deserialize, de::IgnoredAny};
 use sha2::{Digest, Sha256};
 
-use super::{
-    Namespace,
-    revisions::Part,
+use crate::{
+    manifest::Part,
+    namespace::Namespace,
     segments::{missing_segment, segment_path},
 };
 
 /// Stands for all of a row: its time, role and text.
 pub type RowHash = u128;
 
-pub struct Row<'a> {
+pub struct RowLine<'a> {
     pub line: &'a [u8],
     pub hash: RowHash,
     pub at: Option<i64>,
     pub is_call: bool,
 }
 
-impl<'a> Row<'a> {
+impl<'a> RowLine<'a> {
     pub fn new(line: &'a [u8]) -> Self {
         #[derive(Default, Deserialize)]
         struct Members {
@@ -53,13 +53,13 @@ pub fn hashes(
 }
 
 impl Namespace {
-    pub(super) fn read_segment(&self, batch: &str, index: u64) -> Result<Bytes> {
+    pub(crate) fn read_segment(&self, batch: &str, index: u64) -> Result<Bytes> {
         let path = segment_path(&self.batch_path(batch), index);
         self.store.wait(Deadline::NEVER, self.store.fetch(&path))?.ok_or_else(missing_segment)
     }
 
     /// The rows of each segment, in order.
-    pub(super) fn segments(&self, parts: &[Part]) -> impl Iterator<Item = Result<Bytes>> {
+    pub(crate) fn segments(&self, parts: &[Part]) -> impl Iterator<Item = Result<Bytes>> {
         parts.iter().flat_map(move |Part { batch, segments }| {
             (0..*segments).map(move |index| self.read_segment(batch, index).map(rows_of))
         })

@@ -15,9 +15,11 @@ use ringside_model::{
     transcript::{Object, Transcript, locate_numbered, numbered_index},
 };
 use ringside_protocol::{ApiError, RawRow};
-use ringside_sources::formats::{LogFormat, records::may_match, ringside::Ringside};
+use ringside_sources::{
+    Provider, SideFiles, containers::records::ObjectDecoder, providers::ringside::Ringside,
+};
 
-use super::{Store, unless_missing};
+use crate::backend::{Store, unless_missing};
 
 pub fn segment_path(folder: &Path, index: u64) -> Path {
     folder.clone().join(format!("{index:010}.rows"))
@@ -50,6 +52,7 @@ impl Segments {
             store.wait(*deadline, async { unless_missing(store.objects().get(&path).await) })?;
         let found = found.ok_or_else(missing_segment)?;
         let size = found.meta.size;
+        let mut decoder = ObjectDecoder::new(&Ringside, &SideFiles::default());
         if size > self.held_bytes {
             drop(found);
             let blob: Arc<dyn Blob> =
@@ -57,11 +60,11 @@ impl Segments {
             return Ok(store
                 .0
                 .long_lines
-                .abridge(&*blob, 0..size, false)?
-                .decode(&Ringside, &blob));
+                .abridge(&*blob, 0..size, false, &|object| Ringside.is_record(object))?
+                .decode(&mut decoder, &blob));
         }
         let bytes = store.wait(*deadline, found.bytes())?;
-        if pattern.is_some_and(|pattern| !may_match(pattern, &Ringside, &bytes)) {
+        if pattern.is_some_and(|pattern| !decoder.may_match(pattern, &bytes)) {
             return Ok(Vec::new());
         }
         // Unlike in a log, a blank row keeps its place.

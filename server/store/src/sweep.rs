@@ -8,7 +8,7 @@ use std::{
 use object_store::path::Path;
 use ringside_model::{deadline::Deadline, error::Result};
 
-use super::{Namespace, Store, Stored, revisions::Revision};
+use crate::{backend::Store, manifest::Revision, namespace::Namespace, stored::Stored};
 
 /// Segments that nothing has claimed after this long were left by a writer that was killed.
 const ABANDONED_AFTER_SECONDS: i64 = 7 * 24 * 3600;

@@ -4,20 +4,22 @@
 
 use std::collections::HashMap;
 
-use ringside_model::{deadline::Deadline, entry::Entry, error::Result, text::split_lines};
-use ringside_sources::formats::{About, ringside::write_entry};
+use ringside_model::{
+    deadline::Deadline, entry::Entry, error::Result, facts::About, text::split_lines,
+};
+use ringside_sources::providers::ringside::write_entry;
 
-use super::{
-    Stored, Writer,
-    revisions::Revision,
-    rows::{Row, RowHash, hash},
-    writer::unwritable,
+use crate::{
+    manifest::Revision,
+    rows::{RowHash, RowLine, hash},
+    stored::Stored,
+    writer::{Writer, unwritable},
 };
 
 const BRANCH_NOTICE: &str = "The rows below are from another version of this transcript, which differs from the rows above.";
 
 impl Stored {
-    pub(super) fn update(&self, version: &Writer, about: &About) -> Result<()> {
+    pub(crate) fn update(&self, version: &Writer, about: &About) -> Result<()> {
         loop {
             let before = self.revision(Deadline::NEVER)?;
             let mut added = self.missing_rows(&before, version)?;
@@ -48,18 +50,18 @@ impl Stored {
         write_entry(&mut notice, &Entry::notice(BRANCH_NOTICE)).map_err(unwritable)?;
         let mut known = KnownRows::new(hash(&notice));
         for segment in self.namespace.segments(&revision.parts) {
-            split_lines(&segment?).for_each(|line| known.push(&Row::new(line)));
+            split_lines(&segment?).for_each(|line| known.push(&RowLine::new(line)));
         }
         let mut added = Writer::adding_to(&self.namespace, &self.id)?;
         let mut follows_last_row = false;
         for segment in version.segments() {
-            for row in split_lines(&segment?).map(Row::new) {
+            for row in split_lines(&segment?).map(RowLine::new) {
                 if let Some(index) = known.take(row.hash) {
                     follows_last_row = index + 1 == known.rows.len() && added.is_empty();
                     continue;
                 }
                 if !follows_last_row {
-                    added.copy(&Row::new(&notice))?;
+                    added.copy(&RowLine::new(&notice))?;
                 }
                 added.copy(&row)?;
                 follows_last_row = true;
@@ -96,7 +98,7 @@ impl KnownRows {
         Self { rows, known_anywhere, branch_notice, previous: Previous::Nothing }
     }
 
-    fn push(&mut self, row: &Row) {
+    fn push(&mut self, row: &RowLine) {
         if row.at.is_some() || self.rows.last() == Some(&Some(self.branch_notice)) {
             self.known_anywhere.entry(row.hash).or_insert(self.rows.len());
         }

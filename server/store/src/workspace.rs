@@ -6,34 +6,17 @@ use ringside_model::{
     error::{Result, bad_request, no_transcript},
 };
 use ringside_protocol::SessionId;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::{
-    Journal, Namespace, Stored, encode,
-    namespace::{Body, Manifest},
+use crate::{
+    backend::encode,
+    journal::Journal,
+    manifest::{Body, Head, Manifest, WorkingFolder, checked_title},
+    namespace::Namespace,
+    secret::new_secret,
+    stored::Stored,
+    writer::new_batch,
 };
-use crate::new_secret;
-
-/// What the list says of a workspace, so that listing opens none.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Head {
-    pub updated_at: i64,
-    pub first_prompt: Option<String>,
-}
-
-/// The folder that a workspace belongs to. It is set once.
-#[derive(Serialize, Deserialize)]
-pub(super) struct WorkingFolder {
-    pub path: String,
-}
-
-impl WorkingFolder {
-    /// The path may be from another system than this one.
-    pub fn name(&self) -> String {
-        self.path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(&self.path).into()
-    }
-}
 
 /// A workspace that can be filled before it is listed.
 pub struct NewWorkspace {
@@ -42,10 +25,12 @@ pub struct NewWorkspace {
 }
 
 impl NewWorkspace {
+    /// Begins a workspace. Nothing is written yet.
     pub fn new(namespace: &Namespace) -> Result<Self> {
-        Ok(Self { namespace: namespace.clone(), batch: super::writer::new_batch()? })
+        Ok(Self { namespace: namespace.clone(), batch: new_batch()? })
     }
 
+    /// Where its events go.
     pub fn journal(&self) -> Journal {
         Journal {
             store: self.namespace.store.clone(),
@@ -86,22 +71,28 @@ fn session_receipt(session: &str) -> String {
 }
 
 impl Namespace {
+    /// An empty title leaves it to the first prompt.
+    pub fn create_workspace(&self, title: &str) -> Result<Stored> {
+        let title = if title.trim().is_empty() { String::new() } else { checked_title(title)? };
+        NewWorkspace::new(self)?.finish(None, &title, None)
+    }
+
     /// The workspace that was made for this session of an agent, even if it was deleted since.
     pub fn workspace_of_session(&self, session: &str) -> Result<Option<SessionId>> {
         #[derive(Deserialize)]
-        struct Claim {
+        struct SessionReceipt {
             ids: Vec<SessionId>,
         }
         let path = self.receipt_path(&session_receipt(session));
-        Ok(self.store.get(&path, Deadline::NEVER)?.and_then(|mut claim: Claim| claim.ids.pop()))
+        Ok(self
+            .store
+            .get(&path, Deadline::NEVER)?
+            .and_then(|mut claim: SessionReceipt| claim.ids.pop()))
     }
 }
 
 impl Stored {
-    pub fn is_workspace(&self) -> bool {
-        self.manifest.as_ref().is_ok_and(|manifest| matches!(manifest.body, Body::Workspace))
-    }
-
+    /// The workspace's journal.
     pub fn journal(&self) -> Result<Journal> {
         let Manifest { batch, body: Body::Workspace, .. } = self.manifest.clone()? else {
             return Err(bad_request("This transcript is not a workspace."));
@@ -109,6 +100,7 @@ impl Stored {
         Ok(NewWorkspace { namespace: self.namespace.clone(), batch }.journal())
     }
 
+    /// False if one of the two was deleted and made again under its id.
     pub fn has_same_journal(&self, other: &Self) -> bool {
         self.journal().map(|journal| journal.folder)
             == other.journal().map(|journal| journal.folder)

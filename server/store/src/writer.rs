@@ -9,17 +9,18 @@ use ringside_model::{
     error::{Result, unavailable},
 };
 use ringside_protocol::{SessionId, limits::PAGE_RAW_ROWS};
-use ringside_sources::formats::ringside::{write_entry, write_header};
+use ringside_sources::providers::ringside::{write_entry, write_header};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::{
-    Namespace, encode,
-    revisions::Part,
-    rows::{Row, rows_of},
+use crate::{
+    backend::encode,
+    manifest::Part,
+    namespace::Namespace,
+    rows::{RowLine, rows_of},
+    secret::new_secret,
     segments::segment_path,
 };
-use crate::new_secret;
 
 /// A segment is about one page, so a page costs the same in a transcript of any length.
 const SEGMENT_ROWS: u32 = PAGE_RAW_ROWS;
@@ -39,19 +40,20 @@ pub struct Writer {
     segments: u64,
     bytes: u64,
     /// The times of the oldest and the newest row.
-    pub(super) times: Option<(i64, i64)>,
+    pub(crate) times: Option<(i64, i64)>,
     /// Of all segments but the first.
     hash: Sha256,
     has_unclaimed_segments: bool,
 }
 
 impl Writer {
+    /// A writer of a new transcript.
     pub fn new(namespace: &Namespace) -> Result<Self> {
         Ok(Self::in_batch(namespace, new_batch()?))
     }
 
     /// For the rows that an update adds to a transcript.
-    pub(super) fn adding_to(namespace: &Namespace, id: &SessionId) -> Result<Self> {
+    pub(crate) fn adding_to(namespace: &Namespace, id: &SessionId) -> Result<Self> {
         Ok(Self::in_batch(namespace, format!("{id}.{}", new_batch()?)))
     }
 
@@ -70,12 +72,13 @@ impl Writer {
         }
     }
 
+    /// Adds a row at the end.
     pub fn push(&mut self, entry: &Entry) -> Result<()> {
         write_entry(&mut self.open, entry).map_err(unwritable)?;
         self.count_row(entry.at, matches!(entry.kind, Kind::Call(_)))
     }
 
-    pub(super) fn copy(&mut self, row: &Row) -> Result<()> {
+    pub(crate) fn copy(&mut self, row: &RowLine) -> Result<()> {
         self.open.extend_from_slice(row.line);
         self.count_row(row.at, row.is_call)
     }
@@ -126,28 +129,29 @@ impl Writer {
         }
     }
 
+    /// Whether it has no row.
     pub fn is_empty(&self) -> bool {
         self.first.is_none() && self.open.is_empty()
     }
 
     /// Ends the last segment. Everything below needs that.
-    pub(super) fn close(&mut self) -> Result<()> {
+    pub(crate) fn close(&mut self) -> Result<()> {
         if self.open.is_empty() { Ok(()) } else { self.seal() }
     }
 
     /// The id that these rows have if their source gives them none. It is asked before `publish`.
-    pub(super) fn content_id(&self, title: Option<&str>) -> SessionId {
+    pub(crate) fn content_id(&self, title: Option<&str>) -> SessionId {
         let hash = self.hash.clone().chain_update(self.first.as_deref().unwrap_or_default());
         self.namespace.id_for(&hash.chain_update(title.unwrap_or_default()).finalize())
     }
 
     /// When the rows last changed.
-    pub(super) fn updated_at(&self) -> i64 {
+    pub(crate) fn updated_at(&self) -> i64 {
         self.times.map_or_else(|| jiff::Timestamp::now().as_millisecond(), |(_, newest)| newest)
     }
 
     /// The content of each segment, read back.
-    pub(super) fn segments(&self) -> impl Iterator<Item = Result<Bytes>> {
+    pub(crate) fn segments(&self) -> impl Iterator<Item = Result<Bytes>> {
         (0..self.segments).map(|index| match &self.first {
             Some(held) if index == 0 => Ok(Bytes::copy_from_slice(held)),
             _ => self.namespace.read_segment(&self.batch, index).map(rows_of),
@@ -156,7 +160,7 @@ impl Writer {
 
     /// Creates the object that `claim` makes of the segments and their size. False if another
     /// writer's is at `path`.
-    pub(super) fn publish<T: Serialize>(
+    pub(crate) fn publish<T: Serialize>(
         &mut self,
         path: &Path,
         claim: impl FnOnce(Part, u64) -> T,
@@ -185,10 +189,10 @@ impl Drop for Writer {
 }
 
 /// A name for a folder of segments, which says when it was begun.
-pub(super) fn new_batch() -> Result<String> {
+pub(crate) fn new_batch() -> Result<String> {
     Ok(format!("{}-{}", jiff::Timestamp::now().as_second(), new_secret()?))
 }
 
-pub(super) fn unwritable(error: io::Error) -> ringside_protocol::ApiError {
+pub(crate) fn unwritable(error: io::Error) -> ringside_protocol::ApiError {
     unavailable(format!("A row cannot be written: {error}."))
 }

@@ -1,32 +1,33 @@
 //! The transcripts that are read in place: which there are, and how to open one.
 
-mod identify;
 mod scan;
 mod walk;
 
 use std::{
     collections::{HashMap, HashSet},
+    io,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
 
+use ringside_model::{
+    blob::FileStamp,
+    deadline::Deadline,
+    error::{Result, not_found, unavailable},
+    sync::lock,
+    transcript::{Transcript, is_recent},
+};
 use ringside_protocol::{SessionId, SessionSummary};
 
 pub use self::{
-    identify::{Content, identify},
-    scan::{Found, Origin, Scan, path_id, source_name},
+    scan::{Found, Origin, Scan, path_id},
+    walk::Unreachable,
 };
 use crate::{
-    chain::Chain,
-    disk::Disk,
-    log::{Geometry, Log, LongLines},
-};
-use ringside_model::{
-    blob::Blob,
-    deadline::Deadline,
-    error::{Result, unavailable},
-    sync::lock,
-    transcript::{Transcript, is_recent},
+    containers::log::{Geometry, Log, LogCheckpoint, LongLines},
+    disk::{Disk, file_error, stamp_of},
+    registry::{Content, Providers},
+    session::SessionFile,
 };
 
 /// What a file was found to be, and the version of it that was looked at.
@@ -36,13 +37,17 @@ type Identified = (Option<String>, Arc<Content>);
 pub struct ImportedFile {
     /// The first transcript in it, which is where links to the file lead.
     pub id: Option<SessionId>,
+    /// Why the import failed, if it did.
     pub problem: Option<String>,
 }
 
+/// The sessions under some paths, and what is known of each.
 pub struct Catalog {
+    /// The sizes that logs are read by.
     pub geometry: Geometry,
+    providers: Providers,
     roots: Vec<PathBuf>,
-    pub disk: Disk,
+    disk: Disk,
     long_lines: LongLines,
     scan: Mutex<Arc<Scan>>,
     contents: Mutex<HashMap<SessionId, Identified>>,
@@ -52,9 +57,11 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    pub fn new(roots: Vec<PathBuf>) -> Self {
+    /// Walks the files and folders in `roots`.
+    pub fn new(providers: Providers, roots: Vec<PathBuf>) -> Self {
         Self {
-            scan: Mutex::new(Arc::new(Scan::new(&roots))),
+            scan: Mutex::new(Arc::new(Scan::new(providers, &roots))),
+            providers,
             roots,
             geometry: Geometry::STANDARD,
             disk: Disk::default(),
@@ -65,23 +72,31 @@ impl Catalog {
         }
     }
 
+    /// The bytes read from files so far.
+    pub fn bytes_read(&self) -> u64 {
+        self.disk.bytes_read()
+    }
+
+    /// What was there at the last look.
     pub fn scan(&self) -> Arc<Scan> {
         lock(&self.scan).clone()
     }
 
-    /// Looks at the folders again, but into no file.
+    /// Looks at the folders again, but into no file other than a database.
     pub fn rescan(&self) -> Arc<Scan> {
-        let scan = Arc::new(Scan::new(&self.roots));
+        let scan = Arc::new(Scan::new(self.providers, &self.roots));
         lock(&self.contents).retain(|id, _| scan.files.contains_key(id));
         *lock(&self.scan) = scan.clone();
         scan
     }
 
+    /// What has this id. The folders are looked at again if it is not known.
     pub fn find(&self, id: &SessionId) -> Option<Arc<Found>> {
         let find = |scan: Arc<Scan>| scan.files.get(id).cloned();
         find(self.scan()).or_else(|| find(self.rescan()))
     }
 
+    /// Remembers what came of importing a file, for its summary and for links to it.
     pub fn note_import(&mut self, found: &Found, imported: ImportedFile) {
         self.imported_from.extend(imported.id.clone().map(|id| (id, found.id.clone())));
         self.imported.insert(found.id.clone(), imported);
@@ -98,19 +113,44 @@ impl Catalog {
         self.imported.get(&id).map_or(Some(id), |imported| imported.id.clone())
     }
 
+    /// Opens a session for one request.
     pub fn open(&self, found: &Found, deadline: Deadline) -> Result<Box<dyn Transcript>> {
-        let (blob, content) = self.look_at(found, deadline)?;
+        let (file, content) = self.look_at(found, deadline)?;
         match &*content {
-            Content::Log(format, _) => {
-                Ok(Box::new(Log::open(blob, *format, self.geometry, self.long_lines.clone())?))
+            Content::Log(provider, _) => {
+                let log = Log::open(
+                    file.blob.clone(),
+                    *provider,
+                    self.geometry,
+                    self.long_lines.clone(),
+                )?;
+                Ok(Box::new(log.with_side_files(file.side_files())))
             }
-            Content::Snapshot(link, _) => {
-                let (newest, link, disk) = (found.path.clone(), link.clone(), self.disk.clone());
-                Ok(Box::new(Chain { newest, link, disk, deadline }))
-            }
-            Content::Packed => Err(unavailable(self.import_problem(found))),
+            Content::Claimed(session) => session.open(&file),
+            Content::NeedsImport => Err(unavailable(self.import_problem(found))),
             Content::Foreign(error) | Content::Broken(error) => Err(error.clone()),
         }
+    }
+
+    /// The state of a session's files, which differs once the session has changed.
+    pub fn stamps(&self, found: &Found) -> Result<Vec<FileStamp>> {
+        let own = found.path.metadata().map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => {
+                not_found(format!("{} has been deleted or moved.", found.path.display()))
+            }
+            _ => file_error(&found.path, &error),
+        })?;
+        let known = || lock(&self.contents).get(&found.id).map(|(_, content)| content.clone());
+        let content = found.in_database.clone().or_else(known);
+        let others = content.as_deref().and_then(Content::claimed).map(|it| &it.other_files);
+        let others = others.into_iter().flatten().filter_map(|path| path.metadata().ok());
+        Ok([own].into_iter().chain(others).map(|metadata| stamp_of(&metadata)).collect())
+    }
+
+    /// Whether a reader who has come as far as `cursor` may hold rows that a log no longer has.
+    pub fn is_replaced_since(&self, found: &Found, cursor: &str) -> Result<bool> {
+        let Some(checkpoint) = LogCheckpoint::parse(cursor) else { return Ok(false) };
+        Ok(!checkpoint.is_start_of(&self.disk.open(&found.path, Deadline::start())?)?)
     }
 
     /// A file's summary, and whether it belongs in the list.
@@ -121,7 +161,7 @@ impl Catalog {
             updated_at: found.updated_at,
             project: None,
             cwd: None,
-            bytes: Some(found.size),
+            bytes: found.size,
             parent: None,
             problem: None,
             stored: false,
@@ -131,17 +171,18 @@ impl Catalog {
         let is_named = found.origin == Origin::Named;
         let is_expected = found.should_be_transcript();
         let content = self.content(found).unwrap_or_else(|error| Content::Broken(error).into());
-        if let Content::Log(_, about) | Content::Snapshot(_, about) = &*content {
+        if let Some(about) = content.about() {
             summary.title = about.title().map_or(summary.title, Into::into);
             summary.project = about.project.clone();
             summary.parent = about.parent.as_ref().and_then(|it| self.relative(found, it));
         }
         let (is_listed, problem) = match &*content {
-            Content::Log(_, about) => {
-                (is_named || !about.is_subagent || summary.parent.is_none(), None)
+            Content::Log(..) | Content::Claimed(_) => {
+                let is_subagent = content.about().is_some_and(|about| about.is_subagent);
+                let has_caller = is_subagent && summary.parent.is_some();
+                (is_named || !(has_caller || self.is_continued(found, &content)), None)
             }
-            Content::Snapshot(..) => (is_named || !self.is_earlier_snapshot(found), None),
-            Content::Packed => {
+            Content::NeedsImport => {
                 let imported = self.imported.get(&found.id);
                 let is_listed = imported.map_or(is_expected, |it| it.problem.is_some());
                 (is_listed, Some(self.import_problem(found)))
@@ -161,25 +202,25 @@ impl Catalog {
         })
     }
 
-    fn is_earlier_snapshot(&self, found: &Found) -> bool {
+    fn is_continued(&self, found: &Found, content: &Content) -> bool {
+        if content.claimed().is_none_or(|session| session.chain_names.is_empty()) {
+            return false;
+        }
         let scan = self.scan();
-        scan.earlier_snapshots.get_or_init(|| self.earlier_snapshots(&scan)).contains(&found.path)
+        scan.continued.get_or_init(|| self.continued(&scan)).contains(&found.path)
     }
 
-    /// The snapshots that a later one leads to. Of a loop, the file that changed last is not among them.
-    fn earlier_snapshots(&self, scan: &Scan) -> HashSet<PathBuf> {
+    /// The files that a later one leads to. Of a loop, the file that changed last is not among them.
+    fn continued(&self, scan: &Scan) -> HashSet<PathBuf> {
         let mut files: Vec<_> = scan.files.values().filter(|it| !it.is_named_like_log()).collect();
         files.sort_by_key(|found| std::cmp::Reverse((found.updated_at, &found.path)));
-        let links: HashMap<&Path, _> = (files.iter())
-            .filter_map(|found| match &*self.content(found).ok()? {
-                Content::Snapshot(link, _) => Some((&*found.path, link.clone())),
-                _ => None,
-            })
-            .collect();
+        let contents: HashMap<&Path, _> =
+            files.iter().filter_map(|it| Some((&*it.path, self.content(it).ok()?))).collect();
         let prev = |path: &Path| {
-            let link = links.get(path)?;
-            let (&prev, earlier) = links.get_key_value(&*link.prev_path(path)?)?;
-            link.shares_transcript(earlier).then_some(prev)
+            let later = contents.get(path)?.claimed()?;
+            let (&prev, earlier) = contents.get_key_value(later.predecessor.as_deref()?)?;
+            let mut names = earlier.claimed()?.chain_names.iter();
+            names.any(|name| later.chain_names.contains(name)).then_some(prev)
         };
         let (mut earlier, mut seen) = (HashSet::new(), HashSet::new());
         for newest in files.iter().map(|found| &*found.path) {
@@ -193,19 +234,23 @@ impl Catalog {
         earlier
     }
 
+    /// What a file is. The answer is kept until the file changes.
     pub fn content(&self, found: &Found) -> Result<Arc<Content>> {
         Ok(self.look_at(found, Deadline::start())?.1)
     }
 
-    fn look_at(&self, found: &Found, deadline: Deadline) -> Result<(Arc<dyn Blob>, Arc<Content>)> {
-        let blob: Arc<dyn Blob> = Arc::new(self.disk.open(&found.path, deadline)?);
-        let version = blob.version();
+    fn look_at(&self, found: &Found, deadline: Deadline) -> Result<(SessionFile, Arc<Content>)> {
+        let file = SessionFile::open(&self.disk, &found.path, deadline)?;
+        if let Some(content) = &found.in_database {
+            return Ok((file, content.clone()));
+        }
+        let version = file.blob.version();
         let known = lock(&self.contents).get(&found.id).filter(|it| it.0 == version).cloned();
         if let Some((_, content)) = known {
-            return Ok((blob, content));
+            return Ok((file, content));
         }
-        let content = Arc::new(identify(&found.path, blob.clone())?);
+        let content = Arc::new(self.providers.identify(&file)?);
         lock(&self.contents).insert(found.id.clone(), (version, content.clone()));
-        Ok((blob, content))
+        Ok((file, content))
     }
 }

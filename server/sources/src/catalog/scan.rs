@@ -11,7 +11,14 @@ use std::{
 use ringside_model::hash::digest;
 use ringside_protocol::SessionId;
 
-use super::walk::{LOG_ENDINGS, Unreachable, Walk, ends_with, may_be_transcript, without_ending};
+use super::walk::{LOG_ENDINGS, Unreachable, Walk, may_be_transcript};
+use crate::{
+    disk::{ends_with, without_ending},
+    provider::{FileRole, Provider},
+    registry::{Content, Providers},
+};
+
+const ID_DIGITS: usize = 16;
 
 /// How a file came to be known, the least direct way first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,18 +27,25 @@ pub enum Origin {
     Neighbour,
     /// It holds a subagent's work, and is reached through the call that started it.
     Companion,
+    /// It lies under a folder that was named.
     Folder,
+    /// It was named itself.
     Named,
 }
 
-/// A file that may be a transcript. Nothing of it has been read.
-#[derive(Debug)]
+/// A file that may be a transcript and has not been read, or a session in a database.
 pub struct Found {
+    /// A file's comes from its path, and that of a session in a database from its native id.
     pub id: SessionId,
+    /// The file.
     pub path: PathBuf,
+    /// How it came to be known.
     pub origin: Origin,
-    pub size: u64,
+    /// When it last changed, in milliseconds since the Unix epoch.
     pub updated_at: i64,
+    pub(super) size: Option<u64>,
+    /// The session, if the file is a database.
+    pub(super) in_database: Option<Arc<Content>>,
 }
 
 impl Found {
@@ -42,11 +56,13 @@ impl Found {
             id: path_id(real_path),
             path,
             origin,
-            size: metadata.map_or(0, |it| it.len()),
+            size: Some(metadata.map_or(0, |it| it.len())),
+            in_database: None,
             updated_at: age.map_or(0, |age| age.as_millis() as i64),
         }
     }
 
+    /// Whether its name ends like a log's.
     pub fn is_named_like_log(&self) -> bool {
         ends_with(&self.path, LOG_ENDINGS)
     }
@@ -56,32 +72,45 @@ impl Found {
         self.origin == Origin::Named || self.name().contains(".jsonl") || self.is_named_like_log()
     }
 
+    /// The file's name.
     pub fn name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 }
 
+/// The id of whatever lies at a real path.
 pub fn path_id(path: &Path) -> SessionId {
-    digest(path.as_os_str().as_encoded_bytes(), 16).into()
+    digest(path.as_os_str().as_encoded_bytes(), ID_DIGITS).into()
 }
 
 /// The files that were there at one moment.
-#[derive(Default)]
 pub struct Scan {
+    providers: Providers,
+    /// All that may be a transcript.
     pub files: HashMap<SessionId, Arc<Found>>,
     /// Each folder that was named, with the files under it.
     pub folders: Vec<(PathBuf, Vec<SessionId>)>,
+    /// The places that could not be looked into.
     pub unreachable: Vec<Unreachable>,
     /// Sentences that name what was passed over on purpose.
     pub notes: Vec<String>,
     by_name: HashMap<String, Vec<Arc<Found>>>,
-    /// Worked out when the first snapshot is met.
-    pub(super) earlier_snapshots: OnceLock<HashSet<PathBuf>>,
+    /// Worked out when the first file of a chain is met.
+    pub(super) continued: OnceLock<HashSet<PathBuf>>,
 }
 
 impl Scan {
-    pub fn new(roots: &[PathBuf]) -> Self {
-        let (mut scan, mut neighbourhoods) = (Self::default(), HashSet::new());
+    pub(super) fn new(providers: Providers, roots: &[PathBuf]) -> Self {
+        let mut scan = Self {
+            providers,
+            files: HashMap::new(),
+            folders: Vec::new(),
+            unreachable: Vec::new(),
+            notes: Vec::new(),
+            by_name: HashMap::new(),
+            continued: OnceLock::new(),
+        };
+        let mut neighbourhoods = HashSet::new();
         for root in roots {
             // The id comes from the path, so it must not depend on how the path was spelled.
             let root =
@@ -96,8 +125,14 @@ impl Scan {
         neighbourhoods.iter().for_each(|folder| scan.add_neighbours(folder));
         scan.unreachable.sort_by(|a, b| a.path.cmp(&b.path));
         scan.unreachable.dedup_by(|a, b| a.path == b.path);
-        for found in scan.files.values().filter(|found| found.should_be_transcript()) {
-            scan.by_name.entry(source_name(&found.path)).or_default().push(found.clone());
+        for found in scan.files.values() {
+            let name = match &found.in_database {
+                Some(content) => content.about().and_then(|about| about.native_id.clone()),
+                None => found.should_be_transcript().then(|| providers.alias(&found.path)),
+            };
+            if let Some(name) = name {
+                scan.by_name.entry(name).or_default().push(found.clone());
+            }
         }
         scan
     }
@@ -110,43 +145,84 @@ impl Scan {
         id
     }
 
-    fn add_walk(&mut self, walk: Walk, origin: impl Fn(&Path) -> Origin) -> Vec<SessionId> {
-        self.unreachable.extend(walk.unreachable);
-        self.notes.extend(walk.notes);
-        let found = walk.files.into_iter().map(|file| {
-            let origin = origin(&file.path);
-            Found::new(file.path, &file.real_path, origin, Some(file.metadata))
+    /// Adds a file, or the sessions in it, and notes their ids in `ids`.
+    fn add_file(&mut self, file: Found, ids: &mut Vec<SessionId>) {
+        match self.providers.role(&file.path) {
+            Some((provider, FileRole::Database)) => ids.extend(self.add_database(provider, &file)),
+            _ => ids.push(self.add(file)),
+        }
+    }
+
+    fn add_database(&mut self, provider: &dyn Provider, file: &Found) -> Vec<SessionId> {
+        let sessions = provider.sessions(&file.path).unwrap_or_else(|error| {
+            self.unreachable.push(Unreachable { path: file.path.clone(), message: error.message });
+            Vec::new()
+        });
+        let found = sessions.into_iter().filter_map(|session| {
+            let agent = session.about.agent.unwrap_or(provider.name());
+            let name = format!("{agent} {}", session.about.native_id.as_ref()?);
+            Some(Found {
+                id: digest(name.as_bytes(), ID_DIGITS).into(),
+                path: file.path.clone(),
+                // Naming a database names none of its sessions, as with a folder.
+                origin: file.origin.min(Origin::Folder),
+                updated_at: session.updated_at.unwrap_or(file.updated_at),
+                size: None,
+                in_database: Some(Arc::new(Content::Claimed(Box::new(session)))),
+            })
         });
         found.map(|found| self.add(found)).collect()
     }
 
+    fn add_walk(&mut self, walk: Walk, mut origin: impl FnMut(&Path) -> Origin) -> Vec<SessionId> {
+        self.unreachable.extend(walk.unreachable);
+        self.notes.extend(walk.notes);
+        let mut ids = Vec::with_capacity(walk.files.len());
+        for file in walk.files {
+            let origin = origin(&file.path);
+            self.add_file(
+                Found::new(file.path, &file.real_path, origin, Some(file.metadata)),
+                &mut ids,
+            );
+        }
+        ids
+    }
+
     fn add_folder(&mut self, root: PathBuf) {
-        let walk = Walk::of(&root);
-        let logs: HashSet<_> = walk.files.iter().map(|file| without_ending(&file.path)).collect();
+        let walk = Walk::of(self.providers, &root);
         // Without its session's log, nothing would lead to a subagent's.
-        let holds_companions = |folder: &Path| {
-            folder.ends_with("subagents") && folder.parent().is_some_and(|it| logs.contains(it))
-        };
-        let origin = |path: &Path| match path.ancestors().any(holds_companions) {
-            true => Origin::Companion,
-            false => Origin::Folder,
+        let mut subagent_folders = HashSet::new();
+        for file in &walk.files {
+            subagent_folders.extend(self.providers.subagent_folders(&without_ending(&file.path)));
+        }
+        // The files of a folder come together, so most have the answer of the one before.
+        let mut last = (PathBuf::new(), Origin::Folder);
+        let origin = |path: &Path| {
+            let folder = path.parent().unwrap_or(path);
+            if folder != last.0 {
+                let is_companion = folder.ancestors().any(|it| subagent_folders.contains(it));
+                last =
+                    (folder.into(), if is_companion { Origin::Companion } else { Origin::Folder });
+            }
+            last.1
         };
         let ids = self.add_walk(walk, origin);
         self.folders.push((root, ids));
     }
 
     fn add_named_file(&mut self, path: PathBuf) {
-        let subagents = without_ending(&path).join("subagents");
-        if subagents.is_dir() {
-            self.add_walk(Walk::of(&subagents), |_| Origin::Companion);
+        let stem = without_ending(&path);
+        for folder in self.providers.subagent_folders(&stem).filter(|folder| folder.is_dir()) {
+            self.add_walk(Walk::of(self.providers, &folder), |_| Origin::Companion);
         }
-        self.add(Found::new(path.clone(), &path, Origin::Named, path.metadata().ok()));
+        let file = Found::new(path.clone(), &path, Origin::Named, path.metadata().ok());
+        self.add_file(file, &mut Vec::new());
     }
 
     fn add_neighbours(&mut self, folder: &Path) {
         for entry in folder.read_dir().into_iter().flatten().flatten() {
             let path = entry.path();
-            if entry.file_name().as_encoded_bytes().starts_with(b"agent-")
+            if matches!(self.providers.role(&path), Some((_, FileRole::Subagent)))
                 && may_be_transcript(&path)
                 && let Some(metadata) = path.metadata().ok().filter(Metadata::is_file)
             {
@@ -163,21 +239,11 @@ impl Scan {
     }
 
     /// The file that `from` calls `name`. Of several copies it is the nearest.
-    pub fn relative(&self, from: &Found, name: &str) -> Option<&Found> {
+    pub(super) fn relative(&self, from: &Found, name: &str) -> Option<&Found> {
         let own_folder = without_ending(&from.path);
         let shared =
             |other: &Path| other.iter().zip(&own_folder).take_while(|(a, b)| a == b).count();
         let others = self.by_name.get(name)?.iter().filter(|other| other.id != from.id);
         Some(others.max_by_key(|it| (shared(&it.path), it.is_named_like_log(), &it.id))?)
     }
-}
-
-/// What other transcripts call a file: its stem, or the UUID that its stem ends with.
-pub fn source_name(path: &Path) -> String {
-    const UUID_BYTES: usize = 36;
-    let stem = without_ending(path);
-    let stem = stem.file_name().unwrap_or_default().to_string_lossy();
-    let end = stem.len().checked_sub(UUID_BYTES).and_then(|start| stem.get(start..));
-    let is_uuid = |end: &&str| end.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
-    end.filter(|_| !stem.starts_with("agent-")).filter(is_uuid).unwrap_or(&stem).to_owned()
 }

@@ -8,6 +8,8 @@ use std::{
 
 use walkdir::{DirEntry, WalkDir};
 
+use crate::{disk::ends_with, provider::FileRole, registry::Providers};
+
 /// Agents' folders are shallow, and a mistaken path such as `/` must not take for ever.
 const DEPTH: usize = 8;
 /// An export may hold thousands of images, so only so many of the other files are named.
@@ -26,12 +28,14 @@ pub struct WalkedFile {
 
 /// A place that may hold transcripts, and could not be looked into.
 pub struct Unreachable {
+    /// Where it is.
     pub path: PathBuf,
+    /// A sentence that names it and the cause.
     pub message: String,
 }
 
-#[derive(Default)]
 pub struct Walk {
+    providers: Providers,
     pub files: Vec<WalkedFile>,
     pub unreachable: Vec<Unreachable>,
     /// Sentences that name what was passed over on purpose.
@@ -45,8 +49,17 @@ pub struct Walk {
 
 impl Walk {
     /// Follows links, and enters each folder once however many lead to it.
-    pub fn of(root: &Path) -> Self {
-        let mut walk = Self::default();
+    pub fn of(providers: Providers, root: &Path) -> Self {
+        let mut walk = Self {
+            providers,
+            files: Vec::new(),
+            unreachable: Vec::new(),
+            notes: Vec::new(),
+            named_others: Vec::new(),
+            others: 0,
+            trail: Vec::new(),
+            visited: HashSet::new(),
+        };
         let mut entries = WalkDir::new(root).follow_links(true).into_iter();
         while let Some(entry) = entries.next() {
             match entry {
@@ -100,7 +113,12 @@ impl Walk {
     }
 
     fn file(&mut self, root: &Path, file: DirEntry) {
-        if !file.file_type().is_file() || !may_be_transcript(file.path()) {
+        let is_wanted = match self.providers.role(file.path()) {
+            Some((_, FileRole::Side)) => return,
+            Some((_, FileRole::Session | FileRole::Database)) => true,
+            Some((_, FileRole::Subagent)) | None => may_be_transcript(file.path()),
+        };
+        if !file.file_type().is_file() || !is_wanted {
             return self.pass_over(root, file.path());
         }
         let folder = file.depth().checked_sub(1).and_then(|depth| self.trail.get(depth));
@@ -141,15 +159,4 @@ pub fn may_be_transcript(path: &Path) -> bool {
     // `._` starts the resource forks that macOS leaves on other file systems.
     let is_fork = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
     !is_fork && (ends_with(path, LOG_ENDINGS) || ends_with(path, OTHER_ENDINGS))
-}
-
-pub fn ends_with(path: &Path, endings: &[&str]) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    endings.iter().any(|ending| name.ends_with(ending))
-}
-
-/// `a/b` for `a/b.jsonl` and for `a/b.jsonl.gz`.
-pub fn without_ending(path: &Path) -> PathBuf {
-    let stem = path.with_extension("");
-    if ends_with(path, &[".gz", ".zst"]) { stem.with_extension("") } else { stem }
 }

@@ -1,0 +1,255 @@
+//! What records say besides their rows, as data.
+//!
+//! Some facts describe the session, and [`About`] is their fold. The others say what happened in
+//! it. Those are worked out only when [`Transcript::facts`](crate::transcript::Transcript::facts)
+//! is called, so that pages and searches do not pay for them.
+
+use ringside_protocol::{RawRow, Role};
+
+use crate::{
+    entry::{Entry, Kind},
+    text::{TITLE_BYTES, one_line, title_of},
+};
+
+/// One thing that a record says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fact {
+    /// The agent that wrote the record. Stored ids come from it, so its spelling never changes.
+    Agent(&'static str),
+    /// A title for the session.
+    Title(TitleRank, String),
+    /// The folder that the agent worked in.
+    Folder(String),
+    /// What the agent calls the session. The first stands, since a fork may repeat its parent's.
+    NativeId(String),
+    /// The native id of the session that the record was written in. The last stands, since a
+    /// resumed session starts with copies of another's records.
+    WrittenIn(String),
+    /// The native id of the session that this one was started or forked from.
+    Parent(String),
+    /// The record is a subagent's. So is the session, if no earlier record has said whose it is.
+    Subagent {
+        /// The native id of the session that started it.
+        parent: Option<String>,
+        /// What that session calls it.
+        name: String,
+    },
+    /// The user said this.
+    Prompt(String),
+    /// A tool call failed, or with no call a request to the model.
+    Failure {
+        /// The id of the call.
+        call_id: Option<String>,
+    },
+    /// A file was changed. An edit that failed or was refused is no such fact.
+    Edit(FileEdit),
+    /// A response of the model used tokens.
+    Usage(Usage),
+}
+
+/// Where a title comes from, the worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TitleRank {
+    /// The first row from the system.
+    FirstRow,
+    /// The first thing that the user said.
+    FirstPrompt,
+    /// The agent's summary.
+    Summary,
+    /// A title that the agent made up.
+    Generated,
+    /// A title that the user gave.
+    Chosen,
+}
+
+/// One change to one file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FileEdit {
+    /// The id of the call that made it.
+    pub call_id: String,
+    /// The file, as the agent spells it.
+    pub path: String,
+    /// Lines added.
+    pub added: u64,
+    /// Lines removed.
+    pub removed: u64,
+}
+
+/// The tokens of one response. The four counts do not overlap.
+///
+/// Agents repeat a response, within a session and in its forks. Whoever adds these up keeps the
+/// largest for each `response_id`, and one for each `running_total` of a session.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// The id of the response, where the agent records it.
+    pub response_id: Option<String>,
+    /// The session's tokens up to and with this response, where the agent counts them.
+    pub running_total: Option<u64>,
+    /// The model, unless only an earlier object names it.
+    pub model: Option<String>,
+    /// Input that was neither read from the cache nor written to it.
+    pub input: u64,
+    /// Output, with reasoning.
+    pub output: u64,
+    /// Input that was read from the cache.
+    pub cache_read: u64,
+    /// Input that was written to the cache.
+    pub cache_write: u64,
+}
+
+/// A fact and its place in an object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LocatedFact {
+    /// Its raw row, else the first of its record, else the one that comes next.
+    pub row: RawRow,
+    /// What is said there.
+    pub fact: Fact,
+}
+
+impl Fact {
+    /// A title, unless `text` is blank.
+    pub fn title(rank: TitleRank, text: &str) -> Option<Self> {
+        (!text.trim().is_empty()).then(|| Self::Title(rank, text.into()))
+    }
+
+    /// What a row says, whichever agent it is from.
+    pub fn of_row(entry: &Entry) -> Option<Self> {
+        match &entry.kind {
+            Kind::Message(Role::User) => Some(Self::Prompt(entry.text.clone())),
+            Kind::Message(Role::Error) | Kind::Notice(Role::Error) => {
+                Some(Self::Failure { call_id: None })
+            }
+            Kind::Outcome(result) if result.failed => {
+                Some(Self::Failure { call_id: Some(result.call_id.clone()) })
+            }
+            _ => None,
+        }
+    }
+
+    /// This fact, at a raw row.
+    pub fn at(self, row: usize) -> LocatedFact {
+        LocatedFact { row: RawRow(row as u32), fact: self }
+    }
+}
+
+/// What these rows say. The first of them is raw row `first`.
+pub fn facts_of_rows(entries: &[Entry], first: usize) -> impl Iterator<Item = LocatedFact> {
+    entries.iter().zip(first..).filter_map(|(entry, row)| Some(Fact::of_row(entry)?.at(row)))
+}
+
+impl FileEdit {
+    /// An edit that has changed no line yet.
+    pub fn new(call_id: &str, path: &str) -> Self {
+        Self { call_id: call_id.into(), path: path.into(), ..Self::default() }
+    }
+
+    /// Counts a line of a diff's hunk.
+    pub fn count(&mut self, line: &str) {
+        self.added += u64::from(line.starts_with('+'));
+        self.removed += u64::from(line.starts_with('-'));
+    }
+
+    /// Counts the lines of a unified diff of one file.
+    pub fn with_diff(mut self, diff: &str) -> Self {
+        diff.lines().skip_while(|line| !line.starts_with("@@")).for_each(|line| self.count(line));
+        self
+    }
+
+    /// Counts the lines of a file that was written whole.
+    pub fn with_content(self, content: &str) -> Self {
+        Self { added: content.lines().count() as u64, ..self }
+    }
+}
+
+/// What a session says about itself: the fold of its facts, in their order.
+#[derive(Clone, Debug, Default)]
+pub struct About {
+    title: Option<(TitleRank, String)>,
+    /// The last name in the first working folder.
+    pub project: Option<String>,
+    /// Whose ids the next two are.
+    pub agent: Option<&'static str>,
+    /// What every version of the session is called, and no other.
+    pub native_id: Option<String>,
+    /// What the agent calls the session that started this one, or that it was forked from.
+    pub parent: Option<String>,
+    /// Whether the session is a subagent's work.
+    pub is_subagent: bool,
+}
+
+impl About {
+    /// Takes in the next fact.
+    pub fn add(&mut self, fact: Fact) {
+        match fact {
+            Fact::Agent(agent) => self.agent = Some(agent),
+            Fact::Title(rank, title) => self.offer_title(rank, &title),
+            Fact::Prompt(text) => self.offer_title(TitleRank::FirstPrompt, &text),
+            Fact::Folder(path) if self.project.is_none() => {
+                // The path may be from another system than this one.
+                let name = path.rsplit(['/', '\\']).find(|name| !name.is_empty());
+                self.project = name.map(|name| one_line(name, TITLE_BYTES));
+            }
+            Fact::NativeId(id) if self.native_id.is_none() => self.native_id = Some(id),
+            Fact::WrittenIn(id) if !self.is_subagent => self.native_id = Some(id),
+            Fact::Parent(id) if self.parent.is_none() => self.parent = Some(id),
+            Fact::Subagent { parent, name } if self.native_id.is_none() && !self.is_subagent => {
+                self.native_id = parent.as_ref().map(|parent| Self::subagent_id(parent, &name));
+                (self.is_subagent, self.parent) = (true, parent);
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes in the next row, which may give a title where there is no better.
+    pub fn add_row(&mut self, entry: &Entry) {
+        match entry.kind {
+            Kind::Message(Role::User) => self.offer_title(TitleRank::FirstPrompt, &entry.text),
+            Kind::Message(Role::System) => self.offer_title(TitleRank::FirstRow, &entry.text),
+            _ => {}
+        }
+    }
+
+    /// Whether an early row could still improve the title.
+    pub fn wants_rows(&self) -> bool {
+        self.title.as_ref().is_none_or(|&(rank, _)| rank < TitleRank::FirstPrompt)
+    }
+
+    /// The best title so far.
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_ref().map(|(_, title)| title.as_str())
+    }
+
+    /// The title, unless it is only the start of a row.
+    pub fn given_title(&self) -> Option<&str> {
+        self.title().filter(|_| self.title.as_ref().is_some_and(|it| it.0 > TitleRank::FirstPrompt))
+    }
+
+    /// The native id of a subagent, whose name is unique only within its session.
+    pub fn subagent_id(session: &str, name: &str) -> String {
+        format!("{session}/{name}")
+    }
+
+    /// Of equals the last title wins, and the first prompt.
+    fn offer_title(&mut self, rank: TitleRank, title: &str) {
+        let wins = self.title.as_ref().is_none_or(|&(held, _)| {
+            rank > held || (rank == held && rank > TitleRank::FirstPrompt)
+        });
+        if wins && !title.trim().is_empty() {
+            self.title = Some((rank, title_of(title)));
+        }
+    }
+}
+
+impl Extend<Fact> for About {
+    fn extend<I: IntoIterator<Item = Fact>>(&mut self, facts: I) {
+        facts.into_iter().for_each(|fact| self.add(fact));
+    }
+}
+
+impl FromIterator<Fact> for About {
+    fn from_iter<I: IntoIterator<Item = Fact>>(facts: I) -> Self {
+        let mut about = Self::default();
+        about.extend(facts);
+        about
+    }
+}

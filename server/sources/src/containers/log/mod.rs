@@ -1,0 +1,166 @@
+//! A line-based log, read in place.
+//!
+//! An object is the lines that start in one slice of the file. Slices lie at fixed offsets, so any
+//! of them is found without reading the others, and its rows keep their numbers as the file grows.
+
+mod checkpoint;
+mod lines;
+mod long_line;
+mod probe;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use ringside_model::{
+    blob::Blob,
+    entry::Entry,
+    error::{Result, no_object},
+    facts::LocatedFact,
+    hash::digest,
+    json::Fields,
+    pattern::Pattern,
+    text::split_lines,
+    transcript::{Object, Transcript},
+};
+use ringside_protocol::{RawRow, Share};
+
+use self::lines::{Lines, Slice};
+pub(crate) use self::{checkpoint::LogCheckpoint, probe::probe};
+pub use self::{
+    lines::Geometry,
+    long_line::{Abridged, LongLines},
+};
+use super::records::{Ending, ObjectDecoder};
+use crate::{provider::Provider, side_files::SideFiles};
+
+/// A log, open for one request.
+pub struct Log {
+    lines: Lines,
+    provider: &'static dyn Provider,
+    side_files: SideFiles,
+    long_lines: LongLines,
+    /// Part of every key, so that keys do not outlive the file that they came from.
+    fingerprint: String,
+}
+
+impl Log {
+    /// Opens a log of this provider's records.
+    pub fn open(
+        blob: Arc<dyn Blob>,
+        provider: &'static dyn Provider,
+        geometry: Geometry,
+        long_lines: LongLines,
+    ) -> Result<Self> {
+        let head = blob.read_from(0, 256)?;
+        let first_line = head.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+        let fingerprint = digest(first_line, 6);
+        let lines = Lines::new(blob, geometry, &|object| provider.is_record(object))?;
+        Ok(Self { lines, provider, side_files: SideFiles::default(), long_lines, fingerprint })
+    }
+
+    /// Lets the provider's decoder read these files.
+    pub fn with_side_files(self, side_files: SideFiles) -> Self {
+        Self { side_files, ..self }
+    }
+
+    fn decoder(&self) -> ObjectDecoder {
+        ObjectDecoder::new(self.provider, &self.side_files)
+    }
+
+    fn key(&self, offset: u64) -> String {
+        format!("{}-{}", self.fingerprint, offset / self.lines.geometry.slice)
+    }
+
+    fn index(&self, key: Option<&str>) -> Result<u64> {
+        let Lines { end, geometry, .. } = self.lines;
+        let Some(key) = key else { return Ok(self.lines.start_of(end)? / geometry.slice) };
+        let index = key.rsplit('-').next().and_then(|index| index.parse::<u64>().ok());
+        let offset = index.and_then(|index| index.checked_mul(geometry.slice));
+        let offset = offset.filter(|&offset| offset < end.max(1) && self.key(offset) == key);
+        Ok(offset.ok_or_else(no_object)? / geometry.slice)
+    }
+
+    /// The raw rows of the lines in `slice` that start before `limit`.
+    fn decode(&self, slice: &Slice, limit: u64) -> Result<Vec<Entry>> {
+        self.decode_with(&mut self.decoder(), slice, limit)
+    }
+
+    fn decode_with(
+        &self,
+        decoder: &mut ObjectDecoder,
+        slice: &Slice,
+        limit: u64,
+    ) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        let mut start = slice.start;
+        for line in split_lines(&slice.held) {
+            if start >= limit {
+                break;
+            }
+            start += line.len() as u64;
+            entries.extend(decoder.line(line, self.lines.ending_at(start)));
+        }
+        if let Some(line) = slice.long.clone().filter(|line| line.start < limit) {
+            let ending = self.lines.ending_at(line.end);
+            let is_cut = line.end - line.start >= self.lines.geometry.reach;
+            let is_record = |object: &Fields| self.provider.is_record(object);
+            let line = self.long_lines.abridge(&*self.lines.blob, line, is_cut, &is_record)?;
+            if line.is_record() || ending == Ending::Closed {
+                entries.extend(line.decode(decoder, &self.lines.blob));
+            }
+        }
+        Ok(entries)
+    }
+
+    fn object(&self, slice: &Slice, entries: Vec<Entry>) -> Result<Object> {
+        let boundary = slice.index * self.lines.geometry.slice;
+        let prev = boundary.checked_sub(1).map(|last| self.lines.start_of(last)).transpose()?;
+        let share = |offset: u64| offset as f64 / self.lines.end.max(1) as f64;
+        let end = if self.lines.end == 0 { 1.0 } else { share(slice.end) };
+        Ok(Object {
+            key: self.key(boundary),
+            entries,
+            prev: prev.map(|offset| self.key(offset)),
+            next: (slice.end < self.lines.end).then(|| self.key(slice.end)),
+            share: Some(Share { start: share(slice.start), end }),
+            ..Object::default()
+        })
+    }
+}
+
+impl Transcript for Log {
+    fn read(&self, key: Option<&str>) -> Result<Object> {
+        let slice = self.lines.slice(self.index(key)?)?;
+        let mut object = self.object(&slice, self.decode(&slice, u64::MAX)?)?;
+        if object.next.is_none() {
+            let Lines { blob, end, .. } = &self.lines;
+            let ends_log = slice.start + slice.held.len() as u64 == *end;
+            let held = if ends_log { &slice.held[..] } else { &[] };
+            object.stream_cursor =
+                LogCheckpoint::new(&**blob, *end, held)?.map(|it| it.to_string());
+        }
+        Ok(object)
+    }
+
+    fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {
+        let slice = self.lines.slice(self.index(key)?)?;
+        let may_match = slice.long.is_some() || self.decoder().may_match(pattern, &slice.held);
+        self.object(&slice, if may_match { self.decode(&slice, u64::MAX)? } else { Vec::new() })
+    }
+
+    fn facts(&self, key: Option<&str>) -> Result<Vec<LocatedFact>> {
+        let mut decoder = self.decoder().with_facts();
+        self.decode_with(&mut decoder, &self.lines.slice(self.index(key)?)?, u64::MAX)?;
+        Ok(decoder.into_facts())
+    }
+
+    fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {
+        let start = self.lines.start_of((fraction * self.lines.end as f64) as u64)?;
+        let slice = self.lines.slice(start / self.lines.geometry.slice)?;
+        let before = self.decode(&slice, start)?.len();
+        let last = self.decode(&slice, u64::MAX)?.len().saturating_sub(1);
+        let row = if fraction < 1.0 { before.min(last) } else { last };
+        Ok((self.key(start), RawRow(row as u32)))
+    }
+}

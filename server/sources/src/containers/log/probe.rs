@@ -1,0 +1,81 @@
+//! Telling a log's provider and title from its two ends.
+
+use std::sync::Arc;
+
+use ringside_model::{
+    blob::Blob,
+    error::Result,
+    facts::About,
+    json::{self, Fields},
+};
+
+use super::{
+    lines::{Geometry, Lines},
+    long_line::LongLines,
+};
+use crate::{
+    containers::records::{ObjectDecoder, records},
+    provider::Provider,
+    side_files::SideFiles,
+};
+
+const TAIL_BYTES: u64 = 32 << 10;
+
+type Recognise<'a> = &'a dyn Fn(&Fields) -> Option<&'static dyn Provider>;
+
+/// The provider and description of a log, or `None` if `blob` is none. It starts with `head`.
+pub fn probe(
+    blob: Arc<dyn Blob>,
+    head: &[u8],
+    recognise: Recognise,
+) -> Result<Option<(&'static dyn Provider, About)>> {
+    let tail_start = blob.size().saturating_sub(TAIL_BYTES).max(head.len() as u64);
+    let tail = blob.read(tail_start..blob.size())?;
+    let found = if tail_start == head.len() as u64 {
+        describe(&[head, &tail].concat(), &[], recognise)
+    } else {
+        describe(head, &tail, recognise)
+    };
+    if found.is_some() || tail.is_empty() {
+        return Ok(found);
+    }
+    // Both ends may lie inside long lines.
+    let is_record = |object: &Fields| recognise(object).is_some();
+    let slice = Lines::new(blob.clone(), Geometry::STANDARD, &is_record)?.slice(0)?;
+    match (describe(&slice.held, &[], recognise), slice.long) {
+        (None, Some(line)) if head.trim_ascii_start().starts_with(b"{") => Ok(describe(
+            LongLines::default().abridge(&*blob, line, false, &is_record)?.held(),
+            &[],
+            recognise,
+        )),
+        (found, _) => Ok(found),
+    }
+}
+
+fn describe(
+    head: &[u8],
+    tail: &[u8],
+    recognise: Recognise,
+) -> Option<(&'static dyn Provider, About)> {
+    let (head, tail) = (json::mend(head), json::mend(tail));
+    // The tail starts in the middle of a line.
+    let (head, tail) = (whole_records(head.lines()), whole_records(tail.lines().skip(1)));
+    let provider = head.iter().chain(&tail).find_map(recognise)?;
+    let mut decoder = ObjectDecoder::new(provider, &SideFiles::default());
+    let mut about = About::default();
+    for record in &head {
+        about.extend(provider.describe(record));
+        if about.wants_rows() {
+            decoder.record(record).iter().for_each(|entry| about.add_row(entry));
+        }
+    }
+    for record in &tail {
+        about.extend(provider.describe(record));
+    }
+    Some((provider, about))
+}
+
+/// The records that start a line. An object further in may be part of a larger document.
+fn whole_records<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Fields<'a>> {
+    lines.flat_map(|line| records(line, &|_| false).map_while(|record| record)).collect()
+}

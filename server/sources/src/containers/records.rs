@@ -1,0 +1,184 @@
+//! Decoding the records of one object, and finding them on lines as crashes and editors leave those.
+
+use ringside_model::{
+    entry::Entry,
+    facts::{LocatedFact, facts_of_rows},
+    json::{self, Fields},
+    pattern::Pattern,
+};
+
+use crate::{
+    provider::{ActivityReader, Decoder, Provider},
+    side_files::SideFiles,
+};
+
+/// Tries at finding a record after damage. Each may read the rest of the line.
+const RESYNC_ATTEMPTS: usize = 32;
+
+/// Whether a line is known to be finished.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    /// A newline has ended it.
+    Closed,
+    /// Its writer may be in the middle of it, so damage at its end is no damage yet.
+    Open,
+}
+
+/// Tells a whole record from an object that is nested in a damaged one.
+pub type IsRecord<'a> = &'a dyn Fn(&Fields) -> bool;
+
+/// Decodes the records of one object, in their order.
+pub struct ObjectDecoder {
+    provider: &'static dyn Provider,
+    stateful: Option<Box<dyn Decoder>>,
+    facts: Option<Gathered>,
+}
+
+/// The facts of the records so far.
+struct Gathered {
+    reader: Option<Box<dyn ActivityReader>>,
+    facts: Vec<LocatedFact>,
+    rows: usize,
+}
+
+impl ObjectDecoder {
+    /// A decoder of rows alone.
+    pub fn new(provider: &'static dyn Provider, side_files: &SideFiles) -> Self {
+        Self { provider, stateful: provider.decoder(side_files), facts: None }
+    }
+
+    /// Makes it gather facts too, for [`Self::into_facts`].
+    pub fn with_facts(self) -> Self {
+        let reader = self.provider.activity_reader();
+        Self { facts: Some(Gathered { reader, facts: Vec::new(), rows: 0 }), ..self }
+    }
+
+    /// The facts that were gathered.
+    pub fn into_facts(self) -> Vec<LocatedFact> {
+        self.facts.map(|gathered| gathered.facts).unwrap_or_default()
+    }
+
+    /// Whose records it decodes.
+    pub fn provider(&self) -> &'static dyn Provider {
+        self.provider
+    }
+
+    /// The raw rows of the next record.
+    pub fn record(&mut self, record: &Fields) -> Vec<Entry> {
+        let mut entries = match &mut self.stateful {
+            Some(decoder) => decoder.decode(record),
+            None => self.provider.decode(record),
+        };
+        entries.retain(|entry| !entry.is_blank());
+        if let Some(Gathered { reader, facts, rows }) = &mut self.facts {
+            let activity = reader.iter_mut().flat_map(|reader| reader.read(record, &entries));
+            let said = self.provider.describe(record).into_iter().chain(activity);
+            facts.extend(said.map(|fact| fact.at(*rows)));
+            facts.extend(facts_of_rows(&entries, *rows));
+            *rows += entries.len();
+        }
+        entries
+    }
+
+    /// The raw row that stands for a record which cannot be read.
+    pub(crate) fn unreadable(&mut self, notice: &str) -> Entry {
+        if let Some(gathered) = &mut self.facts {
+            gathered.rows += 1;
+        }
+        Entry::notice(notice)
+    }
+
+    /// The raw rows of the next line. Each damaged stretch becomes one notice.
+    pub fn line(&mut self, line: &[u8], ending: Ending) -> Vec<Entry> {
+        self.visit_line(line, ending, |_| {})
+    }
+
+    /// Like [`Self::line`], and shows each record to `visit`.
+    pub fn visit_line(
+        &mut self,
+        line: &[u8],
+        ending: Ending,
+        mut visit: impl FnMut(&Fields),
+    ) -> Vec<Entry> {
+        let (line, provider) = (json::mend(line), self.provider);
+        let is_record = |object: &Fields| provider.is_record(object);
+        let mut records = records(&line, &is_record).peekable();
+        let mut entries = Vec::new();
+        while let Some(record) = records.next() {
+            match record {
+                Some(record) => {
+                    visit(&record);
+                    entries.append(&mut self.record(&record));
+                }
+                None if ending == Ending::Open && records.peek().is_none() => {}
+                None => {
+                    entries
+                        .push(self.unreadable("A line of the log is damaged and cannot be read."));
+                }
+            }
+        }
+        entries
+    }
+
+    /// False only if no raw row in these lines matches.
+    pub fn may_match(&self, pattern: &Pattern, lines: &[u8]) -> bool {
+        let provider = self.provider;
+        let decode_alone =
+            |line: &[u8]| Self { provider, stateful: None, facts: None }.line(line, Ending::Closed);
+        // With state or side files, a row may show words that its own line does not hold.
+        self.stateful.is_some() || pattern.may_match(lines, decode_alone)
+    }
+}
+
+/// The records on a line, with `None` for each damaged stretch. There are several where a newline
+/// was lost.
+pub(crate) fn records<'a>(
+    line: &'a str,
+    is_record: IsRecord,
+) -> impl Iterator<Item = Option<Fields<'a>>> {
+    let mut rest = line;
+    let mut attempts = RESYNC_ATTEMPTS;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(is_padding);
+        if rest.is_empty() {
+            return None;
+        }
+        let (record, after) = match leading_record(rest) {
+            Some((record, after)) => (Some(record), after),
+            None => (None, resync(rest, is_record, &mut attempts).unwrap_or_default()),
+        };
+        rest = after;
+        Some(record)
+    })
+}
+
+/// White space, a byte order mark, the zeros that a crash leaves, and other systems' separators.
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || c.is_ascii_control() || c == '\u{FEFF}'
+}
+
+fn leading_record(text: &str) -> Option<(Fields<'_>, &str)> {
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter();
+    let record = stream.next()?.ok()?;
+    Some((record, &text[stream.byte_offset()..]))
+}
+
+/// Skips damage up to a whole record, as opposed to an object nested in the damaged one.
+fn resync<'a>(damaged: &'a str, is_record: IsRecord, attempts: &mut usize) -> Option<&'a str> {
+    let mut rest = &damaged[damaged.ceil_char_boundary(1)..];
+    while *attempts > 0 {
+        rest = &rest[rest.find("{\"")?..];
+        let Some((record, after)) = leading_record(rest) else {
+            *attempts -= 1;
+            rest = &rest[1..];
+            continue;
+        };
+        let next = after.trim_start_matches(is_padding).bytes().next();
+        if matches!(next, None | Some(b'{')) && is_record(&record) {
+            *attempts -= 1;
+            return Some(rest);
+        }
+        rest = after;
+    }
+    None
+}

@@ -1,0 +1,147 @@
+//! What Ringside asks of whoever knows one agent.
+
+use std::path::{Path, PathBuf};
+
+use ringside_model::{entry::Entry, error::Result, facts::Fact, json::Fields};
+
+use crate::{
+    opening::{Layout, Opening},
+    session::{Claim, NativeSession, SessionFile},
+    side_files::SideFiles,
+};
+
+/// Knows one agent. A log of JSON lines needs only [`name`](Self::name),
+/// [`recognises`](Self::recognises) and [`decode`](Self::decode).
+pub trait Provider: Sync {
+    /// What people call the things that it reads, in the plural.
+    fn name(&self) -> &'static str;
+
+    /// Where the agent keeps its sessions.
+    fn homes(&self) -> &'static [Home] {
+        &[]
+    }
+
+    /// What a file is to this agent, if its path alone says so.
+    fn role(&self, _path: &Path) -> Option<FileRole> {
+        None
+    }
+
+    /// The folder that would hold the logs of a log's subagents. `stem` is its path without endings.
+    fn subagent_folder(&self, _stem: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    /// What other sessions call the file with this stem, if the agent names its files so.
+    fn alias<'a>(&self, _stem: &'a str) -> Option<&'a str> {
+        None
+    }
+
+    /// How a file that opens like this is laid out, if it is this agent's.
+    fn layout(&self, _opening: &Opening) -> Option<Layout> {
+        None
+    }
+
+    /// Takes a file that is read in place, but not as a log.
+    fn claim(&self, _sample: &Sample) -> Result<Option<Claim>> {
+        Ok(None)
+    }
+
+    /// The sessions in a file that [`role`](Self::role) calls a [`FileRole::Database`].
+    fn sessions(&self, _database: &Path) -> Result<Vec<NativeSession>> {
+        Ok(Vec::new())
+    }
+
+    /// Whether this record shows that its log or document is this agent's.
+    fn recognises(&self, _record: &Fields) -> bool {
+        false
+    }
+
+    /// Whether an object after damage on a line is a record, and not a part of the damaged one.
+    fn is_record(&self, object: &Fields) -> bool {
+        self.recognises(object)
+    }
+
+    /// Whether each record is a transcript of its own, so that the file has to be imported.
+    fn record_is_transcript(&self) -> bool {
+        false
+    }
+
+    /// The raw rows of a record that is read alone. Blank ones are dropped afterwards.
+    ///
+    /// Search skips a record in which the words of a query do not occur. So this may drop and
+    /// reorder text and add white space and [`PUNCTUATION`](ringside_model::pattern::PUNCTUATION),
+    /// but it never joins two words, and words of its own go in a label or in an [`Entry::notice`].
+    fn decode(&self, _record: &Fields) -> Vec<Entry> {
+        Vec::new()
+    }
+
+    /// A decoder for one object, if rows depend on earlier records or on side files. It takes the
+    /// place of [`decode`](Self::decode), and search then skips no record.
+    fn decoder(&self, _side_files: &SideFiles) -> Option<Box<dyn Decoder>> {
+        None
+    }
+
+    /// What a record says about the session as a whole. The list asks this of many, so it is cheap.
+    fn describe(&self, _record: &Fields) -> Vec<Fact> {
+        Vec::new()
+    }
+
+    /// What the files beside a log say about its session.
+    fn describe_side_files(&self, _side_files: &SideFiles) -> Vec<Fact> {
+        Vec::new()
+    }
+
+    /// A reader of edits and usage for one object. Pages and searches never ask for one.
+    fn activity_reader(&self) -> Option<Box<dyn ActivityReader>> {
+        None
+    }
+}
+
+/// Turns the records of one object into rows, in their order. An import counts as one object.
+pub trait Decoder {
+    /// The raw rows of the next record. Blank ones are dropped afterwards.
+    fn decode(&mut self, record: &Fields) -> Vec<Entry>;
+}
+
+/// Finds what the records of one object say beyond their rows, in their order.
+pub trait ActivityReader {
+    /// The edits and usage in the next record, which has decoded to `rows`.
+    fn read(&mut self, record: &Fields, rows: &[Entry]) -> Vec<Fact>;
+}
+
+/// A usual place for an agent's sessions.
+pub struct Home {
+    /// The agent's name, as the help shows it.
+    pub agent: &'static str,
+    /// The agent's own folder, within the user's home folder.
+    pub folder: &'static str,
+    /// The environment variable that names another such folder.
+    pub variable: Option<&'static str>,
+    /// Where in that folder the sessions are.
+    pub sessions: &'static str,
+}
+
+/// What a file is to an agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileRole {
+    /// It may be a session, though its name has none of the usual endings.
+    Session,
+    /// It may be the log of a subagent of a log in the same folder.
+    Subagent,
+    /// It holds many sessions.
+    Database,
+    /// It belongs to a session that another file stands for, and is not listed.
+    Side,
+}
+
+/// A file that no provider has claimed yet.
+pub struct Sample<'a> {
+    /// The file, for a provider that has to read more of it.
+    pub file: &'a SessionFile,
+    /// Its first bytes.
+    pub head: &'a [u8],
+    /// The JSON that those open with.
+    pub opening: &'a Opening,
+    /// How that JSON is laid out.
+    pub layout: Layout,
+}

@@ -1,0 +1,91 @@
+//! OpenCode's exports, whose records are messages: `{info, parts}`.
+
+use ringside_model::{
+    entry::Entry,
+    facts::{Fact, FileEdit, TitleRank, Usage},
+    json::Fields,
+    opencode::{Author, decode_error, decode_part},
+};
+
+use super::blocks::{count, dated};
+use crate::provider::{ActivityReader, Provider};
+
+pub struct OpenCode;
+
+impl Provider for OpenCode {
+    fn name(&self) -> &'static str {
+        "OpenCode exports"
+    }
+
+    fn recognises(&self, record: &Fields) -> bool {
+        record.get("info").is_object() && record.get("parts").is_array()
+    }
+
+    fn decode(&self, record: &Fields) -> Vec<Entry> {
+        let info = record.object("info");
+        let parts = record.objects("parts");
+        let mut entries: Vec<_> =
+            parts.flat_map(|it| decode_part(Author::of(&info), &it)).collect();
+        entries.extend(info.has("error").then(|| decode_error(&info.object("error"))));
+        dated(entries, info.object("time").get("created").as_time())
+    }
+
+    fn describe(&self, record: &Fields) -> Vec<Fact> {
+        let info = record.object("info");
+        let text = |key| info.first_text(&[key]).map(String::from);
+        let mut facts = vec![Fact::Agent("opencode")];
+        if record.has("parts") {
+            facts.extend(text("sessionID").map(Fact::WrittenIn));
+        } else {
+            // Only the export's envelope has a session as its `info`.
+            facts.extend(text("id").map(Fact::WrittenIn));
+            facts.extend(Fact::title(TitleRank::Generated, &info.text("title")));
+            facts.extend(text("directory").map(Fact::Folder));
+            facts.extend(text("parentID").map(Fact::Parent));
+        }
+        facts
+    }
+
+    fn activity_reader(&self) -> Option<Box<dyn ActivityReader>> {
+        Some(Box::new(Self))
+    }
+}
+
+impl ActivityReader for OpenCode {
+    fn read(&mut self, record: &Fields, _rows: &[Entry]) -> Vec<Fact> {
+        let edits = record.objects("parts").flat_map(|part| edits(&part)).map(Fact::Edit);
+        edits.chain(usage(&record.object("info")).map(Fact::Usage)).collect()
+    }
+}
+
+fn usage(info: &Fields) -> Option<Usage> {
+    let tokens = info.has("tokens").then(|| info.object("tokens"))?;
+    let cache = tokens.object("cache");
+    Some(Usage {
+        response_id: info.first_text(&["id"]).map(Into::into),
+        running_total: None,
+        model: info.first_text(&["modelID"]).map(Into::into),
+        input: count(&tokens, "input"),
+        output: count(&tokens, "output").saturating_add(count(&tokens, "reasoning")),
+        cache_read: count(&cache, "read"),
+        cache_write: count(&cache, "write"),
+    })
+}
+
+fn edits(part: &Fields) -> Vec<FileEdit> {
+    let (call_id, state) = (part.text("callID"), part.object("state"));
+    let (input, metadata) = (state.object("input"), state.object("metadata"));
+    let edit = FileEdit::new(&call_id, &input.text("filePath"));
+    let patched = |file: Fields| FileEdit {
+        added: count(&file, "additions"),
+        removed: count(&file, "deletions"),
+        ..FileEdit::new(&call_id, &file.text("filePath"))
+    };
+    match &*part.text("tool") {
+        _ if state.text("status") != "completed" => Vec::new(),
+        "edit" => vec![edit.with_diff(&metadata.text("diff"))],
+        "write" => vec![edit.with_content(&input.text("content"))],
+        "apply_patch" => metadata.objects("files").map(patched).collect(),
+        _ => Vec::new(),
+    }
+}

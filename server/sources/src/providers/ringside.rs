@@ -1,0 +1,116 @@
+//! Ringside's own JSON Lines, which is both what `export` writes and what the store keeps.
+//!
+//! A header, then one raw row on each line, with nothing lost.
+
+use std::io::{self, Write};
+
+use ringside_model::{
+    entry::{Call, Entry, Kind, ToolResult},
+    facts::{Fact, TitleRank},
+    json::Fields,
+    text::Text,
+};
+use ringside_protocol::Role;
+use serde::{Deserialize, Serialize};
+
+use super::messages::Messages;
+use crate::provider::Provider;
+
+/// Of the header, and of everything else in the store.
+pub const VERSION: u32 = 1;
+
+/// The provider of these lines.
+pub struct Ringside;
+
+impl Provider for Ringside {
+    fn name(&self) -> &'static str {
+        "its own exports"
+    }
+
+    fn recognises(&self, record: &Fields) -> bool {
+        record.get("ringside").as_f64() == Some(VERSION.into())
+    }
+
+    fn is_record(&self, object: &Fields) -> bool {
+        self.recognises(object) || Messages.recognises(object)
+    }
+
+    fn decode(&self, record: &Fields) -> Vec<Entry> {
+        if record.has("ringside") {
+            return Vec::new();
+        }
+        let kind = match (read(record, "call"), read(record, "result"), read(record, "role")) {
+            (Some(call), ..) => Kind::Call(call),
+            (_, Some(outcome), _) => Kind::Outcome(outcome),
+            (.., Some(Role::ToolRun)) => Kind::Outcome(Box::default()),
+            (.., Some(role)) if record.is_true("notice") => Kind::Notice(role),
+            (.., Some(role)) => Kind::Message(role),
+            (.., None) => return vec![Entry::notice("A record has no role.")],
+        };
+        vec![Entry {
+            at: read(record, "at"),
+            label: read(record, "label"),
+            source: read(record, "source"),
+            images: read(record, "images").unwrap_or_default(),
+            ..Entry::new(kind, record.text("text"))
+        }]
+    }
+
+    fn describe(&self, record: &Fields) -> Vec<Fact> {
+        let project = record.first_text(&["project"]).map(|name| Fact::Folder(name.into()));
+        Fact::title(TitleRank::Chosen, &record.text("title")).into_iter().chain(project).collect()
+    }
+}
+
+fn read<'a, T: Deserialize<'a>>(record: &Fields<'a>, key: &str) -> Option<T> {
+    record.has(key).then(|| serde_json::from_str(record.get(key).source()).ok())?
+}
+
+/// Writes the first line.
+pub fn write_header(
+    out: &mut impl Write,
+    title: Option<&str>,
+    project: Option<&str>,
+) -> io::Result<()> {
+    write!(out, "{{\"ringside\":{VERSION}")?;
+    write_member(out, "title", title)?;
+    write_member(out, "project", project)?;
+    out.write_all(b"}\n")
+}
+
+/// Writes a raw row. That is done by hand because a text may be too long to hold.
+pub fn write_entry(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
+    out.write_all(b"{\"role\":")?;
+    serde_json::to_writer(&mut *out, &entry.role())?;
+    write_member(out, "at", entry.at)?;
+    write_member(out, "label", entry.label.as_ref())?;
+    write_member(out, "source", entry.source.as_ref())?;
+    match &entry.kind {
+        Kind::Message(_) => {}
+        Kind::Notice(_) => write_member(out, "notice", Some(true))?,
+        Kind::Call(call) => write_member::<&Call>(out, "call", Some(call))?,
+        Kind::Outcome(outcome) => write_member::<&ToolResult>(out, "result", Some(outcome))?,
+    }
+    out.write_all(b",\"text\":")?;
+    write_string(out, &entry.whole_text())?;
+    for (index, image) in (0..).map_while(|index| entry.whole_image(index)).enumerate() {
+        out.write_all(if index == 0 { b",\"images\":[" } else { b"," })?;
+        write_string(out, &image)?;
+    }
+    out.write_all(if entry.images.is_empty() { b"}\n" } else { b"]}\n" })
+}
+
+fn write_member<T: Serialize>(out: &mut impl Write, key: &str, value: Option<T>) -> io::Result<()> {
+    let Some(value) = value else { return Ok(()) };
+    write!(out, ",\"{key}\":")?;
+    Ok(serde_json::to_writer(out, &value)?)
+}
+
+fn write_string(out: &mut impl Write, text: &Text) -> io::Result<()> {
+    out.write_all(b"\"")?;
+    for window in text.windows() {
+        let quoted = serde_json::to_vec(&window.map_err(io::Error::other)?)?;
+        out.write_all(&quoted[1..quoted.len() - 1])?;
+    }
+    out.write_all(b"\"")
+}

@@ -1,0 +1,145 @@
+//! The transcripts that are shown when there is no other: a log, and a capture to replay.
+
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+use ringside_model::{
+    deadline::Deadline,
+    error::{Result, no_transcript},
+    facts::About,
+    transcript::Transcript,
+};
+use ringside_protocol::{SessionId, SessionSummary};
+use ringside_sources::{
+    Provider, Providers,
+    containers::log::{Geometry, Log, LongLines},
+};
+use ringside_store::{Owner, Store, Stored};
+
+use super::collection::{
+    Candidate, Collection, Focus, KnownSession, ListRequest, SessionHandle, Tier,
+};
+use crate::{
+    import::import,
+    workspace::{Workspace, Workspaces},
+};
+
+const LOG: &[u8] = include_bytes!("../../../assets/demo/rate-limiter.jsonl");
+const CAPTURE: &[u8] = include_bytes!("../../../assets/demo/two-agents.jsonl");
+
+const LOG_ID: &str = "demo";
+const CAPTURE_ID: &str = "demo-replay";
+
+pub fn is_demo(id: &SessionId) -> bool {
+    [LOG_ID, CAPTURE_ID].contains(&id.as_str())
+}
+
+pub struct DemoCollection {
+    workspaces: Arc<Workspaces>,
+    capture: OnceLock<Result<Stored>>,
+}
+
+impl DemoCollection {
+    pub fn new(workspaces: Arc<Workspaces>) -> Self {
+        Self { workspaces, capture: OnceLock::new() }
+    }
+}
+
+impl Collection for DemoCollection {
+    fn find(&self, owner: &Owner, id: &SessionId, _: Deadline) -> Result<Option<SessionHandle>> {
+        Ok(match (owner, id.as_str()) {
+            (Owner::Local, LOG_ID) => Some(Arc::new(DemoLog)),
+            (Owner::Local, CAPTURE_ID) => {
+                let stored = self.capture.get_or_init(capture).clone()?;
+                Some(Arc::new(DemoCapture { stored, workspaces: self.workspaces.clone() }))
+            }
+            _ => None,
+        })
+    }
+
+    fn candidates(&self, request: &ListRequest) -> Result<Vec<Candidate>> {
+        let is_alone = || !request.earlier.iter().any(Candidate::opens);
+        let tier = match (request.owner, request.focus) {
+            (Owner::Local, Focus::Demo) => Tier::InFocus,
+            (Owner::Local, Focus::Everything { has_logs: false }) if is_alone() => Tier::Other,
+            _ => return Ok(Vec::new()),
+        };
+        Ok(summaries()?.map(|summary| Candidate::known(summary, tier)).into())
+    }
+}
+
+struct DemoLog;
+
+impl KnownSession for DemoLog {
+    fn open(&self, _: Deadline) -> Result<Box<dyn Transcript>> {
+        let blob = Arc::new(Bytes::from_static(LOG));
+        Ok(Box::new(Log::open(blob, identify()?.0, Geometry::STANDARD, LongLines::default())?))
+    }
+
+    fn summary(&self, _: Deadline) -> Result<SessionSummary> {
+        summaries().map(|[log, _]| log)
+    }
+}
+
+struct DemoCapture {
+    stored: Stored,
+    workspaces: Arc<Workspaces>,
+}
+
+impl KnownSession for DemoCapture {
+    fn open(&self, deadline: Deadline) -> Result<Box<dyn Transcript>> {
+        Ok(self.workspaces.open(&self.stored, deadline)?.transcript(deadline))
+    }
+
+    fn summary(&self, _: Deadline) -> Result<SessionSummary> {
+        summaries().map(|[_, capture]| capture)
+    }
+
+    fn workspace(&self, deadline: Deadline) -> Result<Option<Arc<Workspace>>> {
+        self.workspaces.open(&self.stored, deadline).map(Some)
+    }
+}
+
+fn identify() -> Result<(&'static dyn Provider, About)> {
+    Providers::BUILT_IN.probe(Arc::new(Bytes::from_static(LOG)), LOG)?.ok_or_else(no_transcript)
+}
+
+/// The capture, as a workspace in a store of its own in memory.
+fn capture() -> Result<Stored> {
+    let namespace = Store::open(None)?.namespace(&Owner::Local);
+    let id = import(&namespace, "", CAPTURE).ids.pop().ok_or_else(no_transcript)?;
+    Ok(namespace
+        .find(&id, Deadline::NEVER)?
+        .ok_or_else(no_transcript)?
+        .into_read_only(CAPTURE_ID.into()))
+}
+
+/// The log's summary, then the capture's.
+fn summaries() -> Result<[SessionSummary; 2]> {
+    let (_, about) = identify()?;
+    let newest = DemoLog.open(Deadline::NEVER)?.read(None)?;
+    let of_log = SessionSummary {
+        id: LOG_ID.into(),
+        title: about.title().unwrap_or_default().to_owned(),
+        updated_at: newest.entries.last().and_then(|entry| entry.at).unwrap_or(0),
+        project: about.project,
+        cwd: None,
+        bytes: Some(LOG.len() as u64),
+        parent: None,
+        problem: None,
+        stored: false,
+        active: false,
+        workspace: false,
+    };
+    let first = ringside_agents::read_batch(
+        CAPTURE.split(|&byte| byte == b'\n').next().unwrap_or_default(),
+    );
+    let of_capture = SessionSummary {
+        id: CAPTURE_ID.into(),
+        title: "Demo: replay a voice agent and a coding agent".into(),
+        updated_at: first.ok().and_then(|events| Some(events.first()?.timestamp)).unwrap_or(0),
+        bytes: Some(CAPTURE.len() as u64),
+        ..of_log.clone()
+    };
+    Ok([of_log, of_capture])
+}

@@ -1,0 +1,52 @@
+//! Deleting a transcript, and remembering that it was here.
+
+use ringside_model::{
+    deadline::Deadline,
+    error::{Result, unavailable},
+};
+
+use crate::{namespace::Namespace, stored::Stored};
+
+impl Stored {
+    /// Deletes it. The manifest goes before the rows, so it is never listed without them.
+    pub fn delete(&self) -> Result<()> {
+        let Self { namespace, id, manifest, .. } = self;
+        let revision = match self.is_import().then(|| self.revision(Deadline::NEVER)).transpose() {
+            Ok(revision) => revision,
+            Err(error) => {
+                tracing::warn!(
+                    "Rows that updates added to {id} stay until they are swept. {error}"
+                );
+                self.first_revision().ok()
+            }
+        };
+        let lineage = revision.as_ref().and_then(|it| it.lineage.as_ref());
+        let remember = || {
+            let own = lineage.and_then(|it| it.identity()).map(|name| namespace.id_from(&name));
+            // A capture is remembered from its import on, and no file brings other workspaces back.
+            if self.is_workspace() {
+                Ok(())
+            } else {
+                namespace.remember(own.as_ref().unwrap_or(id))
+            }
+        };
+        let remembered = remember();
+        namespace.store.delete(vec![namespace.manifest_path(id)])?;
+        let beside = [
+            Namespace::title_path,
+            Namespace::head_path,
+            Namespace::folder_path,
+            Namespace::latest_path,
+        ];
+        namespace.store.delete(beside.map(|path| path(namespace, id)).into())?;
+        lineage.map(|lineage| namespace.remove_aliases(lineage, id)).transpose()?;
+        let added = revision.iter().flat_map(|it| it.batches().skip(1));
+        for batch in added.chain(manifest.iter().map(|it| &*it.batch)) {
+            namespace.store.delete_folder(&namespace.batch_path(batch))?;
+        }
+        // A disk that was full has room now.
+        remembered.or_else(|_| remember()).map_err(|error| {
+            unavailable(format!("It is deleted, but may return from its file. {error}"))
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! Listing an owner's transcripts without opening any.
+
+use std::collections::HashMap;
+
+use bytes::Bytes;
+use object_store::path::Path;
+use ringside_model::{deadline::Deadline, error::Result};
+use ringside_protocol::{SessionId, SessionSummary};
+use serde::de::DeserializeOwned;
+
+use crate::{
+    backend::decode, lineage::Lineage, manifest::Revision, namespace::Namespace, stored::Stored,
+};
+
+/// A transcript as the list knows it.
+pub struct Listed {
+    /// The transcript.
+    pub stored: Stored,
+    /// What the list shows of it.
+    pub summary: SessionSummary,
+    /// Of an import. It may be behind the latest.
+    pub(crate) revision: Option<Revision>,
+}
+
+impl Listed {
+    fn lineage(&self) -> Option<&Lineage> {
+        self.revision.as_ref()?.lineage.as_ref()
+    }
+
+    /// Whether it is a subagent's, to be reached through the call in its parent.
+    pub fn is_companion(&self) -> bool {
+        self.summary.parent.is_some() && self.lineage().is_some_and(|it| it.is_subagent)
+    }
+}
+
+impl Namespace {
+    /// Every transcript with its summary, in no order.
+    pub fn list(&self, deadline: Deadline) -> Result<Vec<(Stored, SessionSummary)>> {
+        Ok(self.entries(deadline)?.into_iter().map(|it| (it.stored, it.summary)).collect())
+    }
+
+    /// Like [`Self::list`], with all that the list knows.
+    pub fn entries(&self, deadline: Deadline) -> Result<Vec<Listed>> {
+        let objects = self.store.read_all(&self.path("transcripts"), deadline)?;
+        let listed = objects.iter().filter_map(|(path, manifest)| {
+            let stored = self.stored(manifest_id(path)?, manifest);
+            let id = &stored.id;
+            let revision = stored.listed_revision(optional(&objects, &self.latest_path(id)));
+            let summary = stored.summary_with(
+                optional(&objects, &self.title_path(id)),
+                optional(&objects, &self.head_path(id)),
+                optional(&objects, &self.folder_path(id)),
+                revision.as_ref(),
+            );
+            Some(Listed { stored, summary, revision })
+        });
+        let mut listed: Vec<_> = listed.collect();
+        link_parents(&mut listed);
+        Ok(listed)
+    }
+
+    /// The summaries of these transcripts, in this order and each once.
+    pub fn summaries(&self, ids: &[SessionId]) -> Result<Vec<SessionSummary>> {
+        let all = self.list(Deadline::NEVER)?.into_iter();
+        let mut all: HashMap<_, _> = all.map(|(stored, summary)| (stored.id, summary)).collect();
+        Ok(ids.iter().filter_map(|id| all.remove(id)).collect())
+    }
+}
+
+/// An object beside a manifest. If it is damaged, the transcript is listed without it.
+fn optional<T: DeserializeOwned>(objects: &HashMap<Path, Bytes>, path: &Path) -> Option<T> {
+    let decoded = decode(objects.get(path)?);
+    decoded.inspect_err(|error| tracing::warn!("The list leaves out {path}. {error}")).ok()
+}
+
+fn link_parents(all: &mut [Listed]) {
+    let mut named = HashMap::new();
+    // A transcript's own id wins over another's file name.
+    for name in [Lineage::file, Lineage::identity] {
+        named
+            .extend(all.iter().filter_map(|it| Some((name(it.lineage()?)?, it.stored.id.clone()))));
+    }
+    for listed in all {
+        let parent = listed.lineage().and_then(Lineage::parent).and_then(|it| named.get(&it));
+        listed.summary.parent = parent.filter(|&parent| *parent != listed.stored.id).cloned();
+    }
+}
+
+fn manifest_id(path: &Path) -> Option<SessionId> {
+    Some(path.filename()?.strip_suffix(".manifest")?.into())
+}

@@ -1,0 +1,104 @@
+//! The small objects that describe a transcript.
+
+use ringside_model::{
+    error::{Result, bad_request},
+    text::{TITLE_BYTES, one_line},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::lineage::Lineage;
+
+/// Makes a transcript exist. It is written last and never changes.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Manifest {
+    pub title: String,
+    pub project: Option<String>,
+    pub updated_at: i64,
+    pub bytes: u64,
+    /// The folder of its segments.
+    pub batch: String,
+    #[serde(flatten)]
+    pub body: Body,
+}
+
+/// What the segments hold. A reader refuses a kind that it does not know.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Body {
+    /// Raw rows. Revisions may add more.
+    Rows {
+        segments: u64,
+        #[serde(default)]
+        lineage: Option<Lineage>,
+    },
+    /// A journal of events, which goes on growing.
+    Workspace,
+}
+
+/// The segments of one batch.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub batch: String,
+    pub segments: u64,
+}
+
+/// All that there is to know of an import at one time.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Revision {
+    pub number: u64,
+    pub title: String,
+    pub project: Option<String>,
+    pub updated_at: i64,
+    pub bytes: u64,
+    /// `None` if it was imported without a note of its source.
+    pub lineage: Option<Lineage>,
+    /// An update only adds to these, so every row keeps its key.
+    pub parts: Vec<Part>,
+}
+
+impl Revision {
+    pub fn batches(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().map(|part| &*part.batch)
+    }
+
+    /// What only its content identifies has no later version.
+    pub fn can_be_updated(&self) -> bool {
+        self.lineage.as_ref().is_none_or(|lineage| lineage.identity().is_some())
+    }
+}
+
+/// The title that its owner gave a transcript.
+#[derive(Serialize, Deserialize)]
+pub struct Title {
+    pub title: String,
+}
+
+pub fn checked_title(title: &str) -> Result<String> {
+    if title.trim().is_empty() || title.chars().count() > TITLE_BYTES {
+        return Err(bad_request(format!("A title has 1 to {TITLE_BYTES} characters.")));
+    }
+    Ok(one_line(title, 4 * TITLE_BYTES))
+}
+
+/// What the list says of a workspace, so that listing opens none.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Head {
+    pub updated_at: i64,
+    pub first_prompt: Option<String>,
+}
+
+/// The folder that a workspace belongs to. It is set once.
+#[derive(Serialize, Deserialize)]
+pub struct WorkingFolder {
+    pub path: String,
+}
+
+impl WorkingFolder {
+    /// The path may be from another system than this one.
+    pub fn name(&self) -> String {
+        self.path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(&self.path).into()
+    }
+}
