@@ -6,7 +6,7 @@ use crate::{ObjectId, Page, RawRow, ReplayProgress, WorkspaceStatus};
 
 /// The parameters of the `stream` route.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 #[serde(deny_unknown_fields)]
 pub struct StreamQuery {
     /// A tail page's `streamCursor`, or an event's id. If the stream cannot go on from exactly

@@ -6,7 +6,7 @@ use crate::{ObjectId, RawRow};
 
 /// The parameters of the `text` route.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct PieceQuery {
     /// The object that holds the text.

@@ -8,7 +8,7 @@ use crate::is_default;
 /// The parameters of the `replay` route. With neither `position` nor `fraction` it starts before
 /// the first event.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 #[serde(deny_unknown_fields)]
 pub struct ReplayQuery {
     /// Start with this event applied, and all before it.

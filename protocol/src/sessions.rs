@@ -6,7 +6,7 @@ use crate::{SessionId, is_default};
 
 /// The parameters of the `sessions` route.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams))]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 #[serde(deny_unknown_fields)]
 pub struct SessionsQuery {
     /// Keeps transcripts whose title, project or file name contains every word, in any case.

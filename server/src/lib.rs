@@ -44,5 +44,5 @@ mod threads;
 mod workspace;
 
 pub use cli::run;
-pub use http::Patience;
+pub use http::{Patience, openapi};
 pub use server::{Config, Server};

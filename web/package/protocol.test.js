@@ -16,6 +16,9 @@ const { components, paths } = JSON.parse(readFileSync(pathOf("../../docs/openapi
 /** The element adds these to a page that lacks them. */
 const FILLED_IN = ["version", "mayRepeat", "historyComplete", "incomplete"];
 
+/** The viewer sends these parameters although they have defaults. */
+const SENT = ["regex", "matchCase", "offset", "bulk", "index"];
+
 const PRELUDE = `
 import type * as Api from ${JSON.stringify(pathOf("index.js"))};
 type Route<Name extends keyof Api.Source> = Extract<Api.Source[Name], (...it: any) => any>;
@@ -74,12 +77,12 @@ function typeOf(schema) {
   return `{ ${members.join("; ")} }`;
 }
 
-/** The viewer sends every parameter that cannot be null. @param {string} route */
+/** @param {string} route */
 function queryOf(route) {
   /** @type {Schema[]} */
   const parameters = paths[`/api/sessions/{id}/${route}`].get.parameters;
   const query = parameters.filter((it) => it.in === "query");
-  const isSent = (/** @type {Schema} */ { schema }) => !JSON.stringify(schema).includes('"null"');
+  const isSent = (/** @type {Schema} */ { name, required }) => required || SENT.includes(name);
   return typeOf({
     properties: Object.fromEntries(query.map(({ name, schema }) => [name, schema])),
     required: query.filter(isSent).map(({ name }) => name),

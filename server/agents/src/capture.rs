@@ -7,11 +7,12 @@ use std::{
     ops::ControlFlow,
 };
 
+use ringside_model::json::JsonBuf;
 use ringside_protocol::limits::OBJECT_BYTES;
-use serde::{Deserialize, Deserializer as _, de};
+use serde::{Deserializer as _, de};
 use serde_json::{Deserializer, value::RawValue};
 
-use crate::{Envelope, json::parse};
+use crate::Envelope;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -159,11 +160,11 @@ impl<'de, F: FnMut(Envelope) -> ControlFlow<()>> de::Visitor<'de> for Elements<'
 }
 
 fn envelope(json: &[u8]) -> Result<Envelope, String> {
-    let value = parse(json).map_err(|error| cause(&error))?;
-    if !value.is_object() {
+    let event = JsonBuf::parse(json).map_err(|error| cause(&error))?;
+    if !event.view().is_object() {
         return Err("an event must be an object with `timestamp`, `type` and `data`".into());
     }
-    Envelope::deserialize(value).map_err(|error| error.to_string())
+    serde_json::from_str(event.view().source()).map_err(|error| cause(&error))
 }
 
 /// The parser's complaint, without its own idea of the place.

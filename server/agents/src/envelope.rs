@@ -2,13 +2,13 @@
 
 use std::time::SystemTime;
 
-use ringside_model::json::epoch_millis;
+use ringside_model::json::{JsonBuf, epoch_millis};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::{
-    json::{Lenient, clip},
     reducers::{self, Dialect, Plain},
+    trim::clip,
 };
 
 const NAME_BYTES: usize = 80;
@@ -27,7 +27,7 @@ pub struct Envelope {
     /// Who captured it: the name that its rows show.
     pub source: String,
     /// The source's own event.
-    pub data: Value,
+    pub data: JsonBuf,
     /// Fields that Ringside does not know, kept for whoever wrote them.
     #[serde(flatten)]
     pub extra: Map<String, Value>,
@@ -37,12 +37,12 @@ pub struct Envelope {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Written {
-    timestamp: Value,
+    timestamp: JsonBuf,
     #[serde(rename = "type")]
-    kind: Value,
-    session_id: Option<Value>,
-    source: Option<Value>,
-    data: Value,
+    kind: JsonBuf,
+    session_id: Option<JsonBuf>,
+    source: Option<JsonBuf>,
+    data: JsonBuf,
     #[serde(flatten)]
     extra: Map<String, Value>,
 }
@@ -52,15 +52,17 @@ impl TryFrom<Written> for Envelope {
 
     fn try_from(written: Written) -> Result<Self, Self::Error> {
         let Written { timestamp, kind, session_id, source, data, extra } = written;
-        let timestamp =
-            timestamp.as_f64().ok_or("`timestamp` must be a number of seconds or milliseconds")?;
-        let kind = kind.some_text().ok_or("`type` must be a name, such as \"plain\"")?;
-        let source = source.as_ref().and_then(Lenient::some_text);
+        let timestamp = timestamp
+            .view()
+            .as_f64()
+            .ok_or("`timestamp` must be a number of seconds or milliseconds")?;
+        let kind = kind.view().some_text().ok_or("`type` must be a name, such as \"plain\"")?;
+        let source = source.as_ref().and_then(|source| source.view().some_text());
         Ok(Self {
             timestamp: epoch_millis(timestamp),
+            source: source.as_deref().unwrap_or_else(|| reducers::usual_source(&kind)).into(),
             kind: kind.into(),
-            session_id: session_id.unwrap_or_default().to_text(),
-            source: source.unwrap_or_else(|| reducers::usual_source(kind)).into(),
+            session_id: session_id.unwrap_or_default().view().to_text(),
             data,
             extra,
         })
@@ -68,14 +70,14 @@ impl TryFrom<Written> for Envelope {
 }
 
 impl Envelope {
-    pub(crate) fn now(kind: &str, source: &str, session_id: &str, data: Value) -> Self {
+    pub(crate) fn now(kind: &str, source: &str, session_id: &str, data: impl Serialize) -> Self {
         let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         Self {
             timestamp: since_epoch.as_millis() as i64,
             kind: kind.into(),
             session_id: session_id.into(),
             source: source.into(),
-            data,
+            data: JsonBuf::of(data),
             extra: Map::new(),
         }
     }
@@ -92,12 +94,21 @@ impl Envelope {
 
     /// Strips what is verbose and never shown: audio, system prompts and tool schemas.
     pub fn compact(&mut self) {
-        reducers::compact(&self.kind, &mut self.data);
+        self.edit(reducers::compact);
+    }
+
+    /// Changes the event, and writes it anew on one line.
+    pub(crate) fn edit(&mut self, change: impl FnOnce(&str, &mut Value)) {
+        if let Ok(mut data) = serde_json::from_str(self.data.view().source()) {
+            change(&self.kind, &mut data);
+            self.data = JsonBuf::of(data);
+        }
     }
 
     /// The event's source and name, such as `opencode · message.part.delta`.
     pub fn label(&self) -> String {
-        let name = reducers::event_name(&self.kind, &self.data).unwrap_or(&self.kind);
-        format!("{} · {}", clip(&self.source, NAME_BYTES), clip(name, NAME_BYTES))
+        let name =
+            reducers::event_name(&self.kind, self.data.view()).unwrap_or(self.kind.as_str().into());
+        format!("{} · {}", clip(&self.source, NAME_BYTES), clip(&name, NAME_BYTES))
     }
 }

@@ -8,6 +8,7 @@ use crate::error::Result;
 
 /// Bytes of a known size that can be read anywhere. Reading blocks.
 pub trait Blob: Send + Sync {
+    /// Its length in bytes.
     fn size(&self) -> u64;
 
     /// Reads all of `range`, which lies within the size.
@@ -34,6 +35,7 @@ pub trait Blob: Send + Sync {
 pub struct FileStamp {
     /// Differs for another file that was moved to the same path.
     pub identity: u64,
+    /// Its length in bytes.
     pub size: u64,
     /// In nanoseconds since the Unix epoch.
     pub modified: u64,

@@ -19,6 +19,7 @@ impl Deadline {
         Self(Some(Instant::now() + READ_BUDGET))
     }
 
+    /// The time that is left, or the error that there is none.
     pub fn remaining(self) -> Result<Duration> {
         let Some(end) = self.0 else { return Ok(Duration::MAX) };
         end.checked_duration_since(Instant::now()).ok_or_else(timeout)

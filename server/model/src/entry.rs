@@ -11,12 +11,15 @@ use crate::{
 };
 
 /// One raw row: a block of text or thinking, a tool call, or a tool result.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
+    /// What it is.
     pub kind: Kind,
     /// What previews, pieces and search offsets refer to. Read it through [`Entry::whole_text`].
     pub text: String,
+    /// Milliseconds since the Unix epoch.
     pub at: Option<i64>,
+    /// A few words shown beside the role.
     pub label: Option<String>,
     /// In a workspace, the agent or client that it came from.
     pub source: Option<String>,
@@ -27,13 +30,17 @@ pub struct Entry {
     pub spills: Option<Arc<Spills>>,
 }
 
+/// What an [`Entry`] is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
+    /// Something that was said or thought.
     Message(Role),
     /// Ringside's own words about the transcript. They are not searched.
     Notice(Role),
+    /// A tool was called.
     Call(Box<Call>),
+    /// A tool answered.
     Outcome(Box<ToolResult>),
 }
 
@@ -43,9 +50,13 @@ pub enum Kind {
 pub struct Call {
     /// Empty where the source has no ids. Such calls are answered in order.
     pub id: String,
+    /// The tool.
     pub name: String,
+    /// The main argument, on one line.
     pub argument: String,
+    /// How to show the input.
     pub body: BodyKind,
+    /// For code, a language name or file extension.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub language: Option<String>,
 }
@@ -54,8 +65,11 @@ pub struct Call {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ToolResult {
+    /// The id of its call.
     pub call_id: String,
+    /// Whether the call failed.
     pub failed: bool,
+    /// How to show the output.
     pub body: BodyKind,
     /// What the source calls the transcript of the subagent that answered.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,6 +84,7 @@ impl ToolResult {
 }
 
 impl Entry {
+    /// An entry with no time, label or images.
     pub fn new(kind: Kind, text: impl Into<String>) -> Self {
         Self {
             kind,
@@ -82,10 +97,12 @@ impl Entry {
         }
     }
 
+    /// Something that was said or thought.
     pub fn message(role: Role, text: impl Into<String>) -> Self {
         Self::new(Kind::Message(role), text)
     }
 
+    /// Ringside's own neutral words.
     pub fn notice(text: impl Into<String>) -> Self {
         Self::new(Kind::Notice(Role::System), text)
     }
@@ -95,18 +112,22 @@ impl Entry {
         Self::notice("The turn was interrupted.")
     }
 
+    /// A tool's result with its output.
     pub fn outcome(outcome: ToolResult, text: impl Into<String>) -> Self {
         Self::new(Kind::Outcome(Box::new(outcome)), text)
     }
 
+    /// The same with a label.
     pub fn labelled(self, label: impl Into<String>) -> Self {
         Self { label: Some(label.into()), ..self }
     }
 
+    /// The same with these images.
     pub fn with_images(self, images: Vec<String>) -> Self {
         Self { images, ..self }
     }
 
+    /// The role of the row that shows it.
     pub fn role(&self) -> Role {
         match self.kind {
             Kind::Message(role) | Kind::Notice(role) => role,
@@ -132,14 +153,17 @@ impl Entry {
         outcome.subagent.as_deref()
     }
 
+    /// Whether a search looks at its text.
     pub fn is_searched(&self) -> bool {
         !matches!(self.kind, Kind::Notice(_))
     }
 
+    /// Its text, with whatever of it was left in the file.
     pub fn whole_text(&self) -> Text<'_> {
         Text::new(&self.text, self.spills.as_deref())
     }
 
+    /// The base64 of one of its images, likewise.
     pub fn whole_image(&self, index: usize) -> Option<Text<'_>> {
         Some(Text::new(self.images.get(index)?, self.spills.as_deref()))
     }

@@ -19,8 +19,12 @@ const PRETTY_DEPTH: u8 = 16;
 const PRETTY_BYTES: usize = 256 * 1024;
 
 /// One value, not yet decoded.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Json<'a>(#[serde(borrow)] &'a RawValue);
+
+/// A value that owns its source.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct JsonBuf(Box<RawValue>);
 
 /// The members of an object, in their order.
 #[derive(Default)]
@@ -29,39 +33,136 @@ pub struct Fields<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
 #[derive(Deserialize)]
 struct Borrowed<'a>(#[serde(borrow)] Cow<'a, str>);
 
+impl JsonBuf {
+    /// Reads JSON as JavaScript writes it, which may be with a string cut inside an emoji. It is
+    /// written anew, on one line.
+    pub fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
+        serde_json::from_str::<serde_json::Value>(&mend(bytes)).map(Self::of)
+    }
+
+    /// The JSON of a value.
+    pub fn of(value: impl Serialize) -> Self {
+        Self(serde_json::value::to_raw_value(&value).unwrap_or_default())
+    }
+
+    /// The way to read it.
+    pub fn view(&self) -> Json<'_> {
+        Json(&self.0)
+    }
+
+    /// The member of an object, or null.
+    pub fn get(&self, key: &str) -> Json<'_> {
+        self.view().get(key)
+    }
+}
+
+impl PartialEq for JsonBuf {
+    fn eq(&self, other: &Self) -> bool {
+        self.view() == other.view()
+    }
+}
+
+impl From<Json<'_>> for JsonBuf {
+    fn from(json: Json) -> Self {
+        Self(json.0.to_owned())
+    }
+}
+
+/// Equal values that are spelt differently are not equal.
+impl PartialEq<Json<'_>> for Json<'_> {
+    fn eq(&self, other: &Json) -> bool {
+        self.source() == other.source()
+    }
+}
+
+impl PartialEq<&str> for Json<'_> {
+    fn eq(&self, text: &&str) -> bool {
+        self.as_str().is_some_and(|own| own == *text)
+    }
+}
+
 impl<'a> Json<'a> {
+    /// What an absent value reads as.
+    pub const NULL: Self = Self(RawValue::NULL);
+
+    /// `None` unless `source` is one whole value.
     pub fn parse(source: &'a str) -> Option<Self> {
         serde_json::from_str(source).ok()
     }
 
+    /// The JSON text.
     pub fn source(self) -> &'a str {
         self.0.get()
     }
 
+    /// Whether it is null or absent.
     pub fn is_null(self) -> bool {
         self.source() == "null"
     }
 
+    /// Whether it is `true`.
+    pub fn is_true(self) -> bool {
+        self.source() == "true"
+    }
+
+    /// Whether it is a string.
+    pub fn is_string(self) -> bool {
+        self.source().starts_with('"')
+    }
+
+    /// Whether it is an array.
     pub fn is_array(self) -> bool {
         self.source().starts_with('[')
     }
 
+    /// Whether it is an object.
     pub fn is_object(self) -> bool {
         self.source().starts_with('{')
     }
 
+    /// The string, if it is one.
     pub fn as_str(self) -> Option<Cow<'a, str>> {
-        self.decode_if(self.source().starts_with('"')).map(|Borrowed(text)| text)
+        self.decode_if(self.is_string()).map(|Borrowed(text)| text)
     }
 
+    /// The string, or the empty one.
+    pub fn text(self) -> Cow<'a, str> {
+        self.as_str().unwrap_or_default()
+    }
+
+    /// The string, if it has something in it.
+    pub fn some_text(self) -> Option<Cow<'a, str>> {
+        self.as_str().filter(|text| !text.is_empty())
+    }
+
+    /// A string as it is, null as the empty string, and any other value as JSON.
+    pub fn to_text(self) -> String {
+        let other = || if self.is_null() { "" } else { self.source() }.into();
+        self.as_str().unwrap_or_else(other).into()
+    }
+
+    /// The number, if it is a whole one.
+    pub fn as_i64(self) -> Option<i64> {
+        self.source().parse().ok()
+    }
+
+    /// The number, if it is one.
     pub fn as_f64(self) -> Option<f64> {
         self.source().parse().ok()
     }
 
+    /// The member of an object, or null. Each call reads the object, so for several use its
+    /// [`fields`](Self::fields).
+    pub fn get(self, key: &str) -> Self {
+        self.fields().get(key)
+    }
+
+    /// The members of an object, or none.
     pub fn fields(self) -> Fields<'a> {
         self.decode_if(self.is_object()).unwrap_or_default()
     }
 
+    /// The items of an array, or none.
     pub fn items(self) -> Vec<Self> {
         self.decode_if(self.is_array()).unwrap_or_default()
     }
@@ -92,7 +193,7 @@ impl<'a> Fields<'a> {
     /// The member, or null.
     pub fn get(&self, key: &str) -> Json<'a> {
         let member = self.0.iter().rfind(|(name, _)| name == key);
-        member.map_or(Json(RawValue::NULL), |(_, value)| *value)
+        member.map_or(Json::NULL, |(_, value)| *value)
     }
 
     /// The first of these members that is not null, or null.
@@ -100,17 +201,19 @@ impl<'a> Fields<'a> {
         self.get(keys.iter().find(|key| self.has(key)).unwrap_or(&keys[0]))
     }
 
+    /// Whether the member is there, and not null.
     pub fn has(&self, key: &str) -> bool {
         !self.get(key).is_null()
     }
 
+    /// Whether the member is `true`.
     pub fn is_true(&self, key: &str) -> bool {
-        self.get(key).source() == "true"
+        self.get(key).is_true()
     }
 
     /// The member if it is a string, or the empty string.
     pub fn text(&self, key: &str) -> Cow<'a, str> {
-        self.get(key).as_str().unwrap_or_default()
+        self.get(key).text()
     }
 
     /// The first of these members that is a string with something in it.
@@ -118,6 +221,7 @@ impl<'a> Fields<'a> {
         keys.iter().map(|key| self.text(key)).find(|text| !text.is_empty())
     }
 
+    /// The members of the member.
     pub fn object(&self, key: &str) -> Self {
         self.get(key).fields()
     }
@@ -127,6 +231,7 @@ impl<'a> Fields<'a> {
         self.get(key).items().into_iter().map(Json::fields)
     }
 
+    /// Each name and its value.
     pub fn iter(&self) -> impl Iterator<Item = (&str, Json<'a>)> {
         self.0.iter().map(|(name, value)| (name.as_ref(), *value))
     }

@@ -55,8 +55,11 @@ pub fn strip_ansi(text: &str) -> Cow<'_, str> {
 
 /// An XML-like wrapper that an agent put around text.
 pub struct Element<'a> {
+    /// The name in its tags.
     pub name: &'a str,
+    /// What stands between them.
     pub content: &'a str,
+    /// What follows the closing one.
     pub after: &'a str,
 }
 

@@ -1,6 +1,6 @@
 //! The whole text of a raw row, which may be too long to hold.
 
-use std::{borrow::Cow, ops::Range, sync::Arc};
+use std::{borrow::Cow, fmt, ops::Range, sync::Arc};
 
 use ringside_protocol::Piece;
 
@@ -19,8 +19,23 @@ const FIRST_MARK: u32 = 0x10_FF00;
 
 /// The ends of the long strings of one line. The mark with the same index shows where each belongs.
 pub struct Spills {
+    /// Where they lie.
     pub blob: Arc<dyn Blob>,
+    /// The stretches of each.
     pub strings: Arc<[Vec<Run>]>,
+}
+
+impl fmt::Debug for Spills {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Spills").finish_non_exhaustive()
+    }
+}
+
+/// Comparing the strings would mean reading them.
+impl PartialEq for Spills {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.strings, &other.strings)
+    }
 }
 
 /// The character that stands in for spilled string number `index`.
@@ -86,6 +101,7 @@ pub struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
+    /// The text in which each mark stands for its string in `spills`.
     pub fn new(marked: &'a str, spills: Option<&'a Spills>) -> Self {
         let Some(spills) = spills else { return Self { head: marked, rest: Vec::new() } };
         let runs = |c: char| spills.strings.get(u32::from(c).checked_sub(FIRST_MARK)? as usize);
@@ -104,8 +120,14 @@ impl<'a> Text<'a> {
         Self { head, rest }
     }
 
+    /// Its length in bytes.
     pub fn len(&self) -> u64 {
         self.head.len() as u64 + self.rest.iter().map(Part::len).sum::<u64>()
+    }
+
+    /// Whether it has no bytes.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     /// At most `limit` bytes from the start, without a read.

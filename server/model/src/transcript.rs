@@ -25,11 +25,17 @@ pub trait Transcript: Send {
 /// One decoded object and its place in the chain.
 #[derive(Default)]
 pub struct Object {
+    /// Names it within its transcript, for good.
     pub key: String,
+    /// Its raw rows.
     pub entries: Vec<Entry>,
+    /// The key of the object before it.
     pub prev: Option<String>,
+    /// The key of the object after it, where that is known.
     pub next: Option<String>,
+    /// Whether its neighbours may hold the same rows.
     pub may_repeat: bool,
+    /// Roughly where it lies in the transcript.
     pub share: Option<Share>,
     /// Whether rows are labelled with their sources.
     pub shows_sources: bool,
@@ -58,6 +64,7 @@ impl Object {
             .unwrap_or_else(|| format!("{}.{}.{last}", self.key, self.entries.len()))
     }
 
+    /// One of its raw rows.
     pub fn entry(&self, row: RawRow) -> Result<&Entry> {
         self.entries.get(row.0 as usize).ok_or_else(no_object)
     }
@@ -72,6 +79,7 @@ pub fn numbered_index(key: Option<&str>, count: u64) -> Result<u64> {
     index.ok_or_else(no_object)
 }
 
+/// The key and raw row near a share of a transcript of `count` numbered objects.
 pub fn locate_numbered(
     transcript: &dyn Transcript,
     count: u64,

@@ -8,7 +8,7 @@ use axum::{
     response::{AppendHeaders, IntoResponse, Response},
 };
 use flate2::read::GzDecoder;
-use hex::encode as hex;
+use fly_accept_encoding::{Encoding, encodings_iter};
 use rust_embed::{EmbeddedFile, RustEmbed};
 use serde::Deserialize;
 
@@ -26,6 +26,15 @@ struct Address {
 }
 
 /// The page, which signs in with the token in its address, or says what is wrong with it.
+#[utoipa::path(
+    get,
+    path = "/",
+    operation_id = "openViewer",
+    summary = "The viewer's page",
+    security(()),
+    params(("token" = Option<String>, Query, description = "A token to sign in with.")),
+    responses((status = OK, content_type = "text/html", description = "The page.")),
+)]
 pub async fn page(State(app): State<Arc<App>>, uri: Uri, headers: HeaderMap) -> Response {
     let mut page = serve(Dist::get, "index.html", &headers).unwrap_or(NOT_BUILT.into_response());
     if uri.query().is_some() {
@@ -55,14 +64,18 @@ fn serve(
     // A gzip file ends with the length of its content. The page's progress bar counts up to it.
     let length =
         gzip.as_ref().and_then(|file| file.data.last_chunk().copied().map(u32::from_le_bytes));
-    let brotli = accepts(request, "br").then(|| get(&format!("{name}.br"))).flatten();
+    let brotli = accepts(request, Encoding::Brotli).then(|| get(&format!("{name}.br"))).flatten();
     let (mut file, stored) = match (brotli, gzip) {
-        (Some(file), _) => (file, Some("br")),
-        (None, Some(file)) => (file, Some("gzip")),
+        (Some(file), _) => (file, Some((Encoding::Brotli, "br"))),
+        (None, Some(file)) => (file, Some((Encoding::Gzip, "gzip"))),
         (None, None) => (get(name)?, None),
     };
-    let encoding = stored.filter(|encoding| accepts(request, encoding));
-    let tag = format!("\"{}{}\"", hex(&file.metadata.sha256_hash()[..12]), encoding.unwrap_or(""));
+    let encoding = stored.filter(|&(encoding, _)| accepts(request, encoding)).map(|(_, name)| name);
+    let tag = format!(
+        "\"{}{}\"",
+        hex::encode(&file.metadata.sha256_hash()[..12]),
+        encoding.unwrap_or("")
+    );
     let is_current = values(request, header::IF_NONE_MATCH).any(|known| known.ends_with(&tag));
     let headers = AppendHeaders(
         [
@@ -78,7 +91,7 @@ fn serve(
     if is_current {
         return Some((StatusCode::NOT_MODIFIED, headers).into_response());
     }
-    if encoding != stored {
+    if stored.is_some() && encoding.is_none() {
         let mut plain = Vec::new();
         GzDecoder::new(&*file.data).read_to_end(&mut plain).ok()?;
         file.data = Cow::Owned(plain);
@@ -91,12 +104,8 @@ fn values(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item =
     lines.flat_map(|line| line.split(',')).map(str::trim)
 }
 
-fn accepts(request: &HeaderMap, encoding: &str) -> bool {
-    values(request, header::ACCEPT_ENCODING).any(|offer| {
-        let (name, weight) = offer.split_once(';').unwrap_or((offer, ""));
-        let weight = weight.trim().strip_prefix("q=").and_then(|weight| weight.parse::<f32>().ok());
-        name.trim().eq_ignore_ascii_case(encoding) && weight != Some(0.0)
-    })
+fn accepts(request: &HeaderMap, encoding: Encoding) -> bool {
+    encodings_iter(request).flatten().any(|(offer, weight)| offer == Some(encoding) && weight > 0.0)
 }
 
 fn media_type(name: &str) -> &'static str {

@@ -1,4 +1,4 @@
-//! The HTTP interface: the page, and the API behind its access.
+//! The HTTP interface: the page, and the API for those who have a token.
 
 mod access;
 mod assets;
@@ -8,6 +8,7 @@ mod extract;
 mod limiters;
 mod opening_code;
 mod reading;
+mod routes;
 mod sign_in;
 mod steering;
 mod storing;
@@ -20,23 +21,21 @@ use std::sync::Arc;
 use axum::{
     Router,
     http::{HeaderValue, header},
-    middleware::{from_fn, from_fn_with_state, map_response},
+    middleware::{from_fn_with_state, map_response},
     response::Response,
-    routing::{delete, get, post},
 };
+use ringside_model::error::Result;
+use ringside_store::Store;
 use tokio::sync::watch;
 
 use self::{
-    access::AccessPolicy, browsers::Browsers, extract::Failure, limiters::Limiters,
-    opening_code::OpeningCode,
+    access::AccessPolicy, browsers::Browsers, limiters::Limiters, opening_code::OpeningCode,
 };
-pub use self::{connections::serve, upload::Patience};
+pub use self::{connections::serve, routes::openapi, upload::Patience};
 use crate::{
     follow::{Followers, ListWatchers},
     library::Library,
 };
-use ringside_model::error::{Result, bad_request, not_found};
-use ringside_store::Store;
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
     style-src 'self'; img-src 'self' blob: data: http: https:; frame-ancestors 'none'";
@@ -76,33 +75,7 @@ impl App {
 }
 
 pub fn router(app: Arc<App>) -> Router {
-    let api = Router::new()
-        .route("/sessions", get(reading::sessions).post(steering::create))
-        .route(
-            "/sessions/{id}",
-            get(reading::summary).patch(storing::rename).delete(storing::delete),
-        )
-        .route("/sessions/{id}/viewport", get(reading::viewport))
-        .route("/sessions/{id}/locate", get(reading::locate))
-        .route("/sessions/{id}/text", get(reading::text))
-        .route("/sessions/{id}/image", get(reading::image))
-        .route("/sessions/{id}/search", get(reading::search))
-        .route("/sessions/{id}/stream", get(streams::stream).layer(from_fn(websocket::upgrade)))
-        .route("/sessions/{id}/replay", get(streams::replay).layer(from_fn(websocket::upgrade)))
-        .route("/sessions/{id}/steer", post(steering::steer))
-        .route("/sessions/{id}/events", get(steering::events).post(steering::post_events))
-        .route("/imports", post(storing::import))
-        .route("/highlight", post(reading::highlight))
-        .route("/browser", delete(sign_in::sign_out))
-        .fallback(async || Failure(not_found("There is no such route.")))
-        .method_not_allowed_fallback(async || Failure(bad_request("The route has no such method.")))
-        .layer(from_fn_with_state(app.clone(), access::authenticate))
-        // It checks the token itself, since it also takes the opening code.
-        .route("/browser", post(sign_in::sign_in));
-    Router::new()
-        .route("/", get(assets::page))
-        .nest("/api", api)
-        .fallback(get(assets::file))
+    routes::all(&app)
         .layer(from_fn_with_state(app.clone(), access::check_host))
         .layer(map_response(protect))
         .with_state(app)

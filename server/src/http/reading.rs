@@ -17,6 +17,7 @@ use ringside_protocol::{
 use ringside_store::Owner;
 use serde::Deserialize;
 use tokio::time::timeout;
+use utoipa::IntoParams;
 
 use super::{
     App,
@@ -24,6 +25,14 @@ use super::{
 };
 use crate::{library::Source, page::Pager};
 
+#[utoipa::path(
+    get,
+    path = "/sessions",
+    operation_id = "listTranscripts",
+    summary = "List transcripts, 100 at a time",
+    params(SessionsQuery),
+    responses((status = OK, body = SessionList, description = "A `SessionList`.")),
+)]
 pub async fn sessions(
     State(app): State<Arc<App>>,
     Extension(owner): Extension<Owner>,
@@ -40,12 +49,27 @@ pub async fn sessions(
     Ok(Json(app.limiters.file_reads.within_budget(list).await?))
 }
 
+#[utoipa::path(
+    get,
+    path = "/sessions/{id}",
+    operation_id = "getTranscript",
+    summary = "Describe a transcript",
+    responses((status = OK, body = SessionSummary, description = "A `SessionSummary`.")),
+)]
 pub async fn summary(session: Session) -> Answer<Json<SessionSummary>> {
     session
         .with_source(|library, source, deadline| library.summary(&source, deadline).map(Json))
         .await
 }
 
+#[utoipa::path(
+    get,
+    path = "/sessions/{id}/viewport",
+    operation_id = "getPage",
+    summary = "Read one page",
+    params(PageQuery),
+    responses((status = OK, body = Page, description = "A `Page`.")),
+)]
 pub async fn viewport(session: Session, Params(query): Params<PageQuery>) -> Answer<Json<Page>> {
     let cursor = query.cursor().ok_or_else(|| bad_request("Give beforeRow or atRow, not both."))?;
     let read = session.read(move |opened| {
@@ -67,12 +91,22 @@ pub async fn viewport(session: Session, Params(query): Params<PageQuery>) -> Ans
     read.await.map(Json)
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 pub struct LocateQuery {
+    /// From 0, the start, to 1, the end.
     fraction: f64,
 }
 
+#[utoipa::path(
+    get,
+    path = "/sessions/{id}/locate",
+    operation_id = "locate",
+    summary = "Find a share of a transcript",
+    params(LocateQuery),
+    responses((status = OK, body = Location, description = "A `Location`.")),
+)]
 pub async fn locate(
     session: Session,
     Params(query): Params<LocateQuery>,
@@ -87,6 +121,14 @@ pub async fn locate(
     read.await.map(Json)
 }
 
+#[utoipa::path(
+    get,
+    path = "/sessions/{id}/text",
+    operation_id = "getText",
+    summary = "Read a piece of a long text",
+    params(PieceQuery),
+    responses((status = OK, body = Piece, description = "A `Piece`.")),
+)]
 pub async fn text(session: Session, Params(query): Params<PieceQuery>) -> Answer<Json<Piece>> {
     let limit = if query.bulk { BULK_PIECE_BYTES } else { PIECE_BYTES };
     let read = session.read(move |opened| {
@@ -99,15 +141,31 @@ pub async fn text(session: Session, Params(query): Params<PieceQuery>) -> Answer
     read.await.map(Json)
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ImageQuery {
+    /// The object that holds the image.
     object_id: ObjectId,
+    /// The `row` of its `ImageRef`.
     row: RawRow,
+    /// The `index` of its `ImageRef`.
     #[serde(default)]
     index: usize,
 }
 
+#[utoipa::path(
+    get,
+    path = "/sessions/{id}/image",
+    operation_id = "getImage",
+    summary = "Read an embedded image",
+    params(ImageQuery),
+    responses((
+        status = OK,
+        content(("image/png"), ("image/jpeg"), ("image/gif"), ("image/webp")),
+        description = "The image.",
+    )),
+)]
 pub async fn image(
     session: Session,
     Params(query): Params<ImageQuery>,
@@ -120,6 +178,14 @@ pub async fn image(
     read.await.map(|(media_type, bytes)| ([(header::CONTENT_TYPE, media_type)], bytes))
 }
 
+#[utoipa::path(
+    get,
+    path = "/sessions/{id}/search",
+    operation_id = "search",
+    summary = "Search the next stretch",
+    params(SearchQuery),
+    responses((status = OK, body = SearchResults, description = "A `SearchResults`.")),
+)]
 pub async fn search(
     session: Session,
     Params(query): Params<SearchQuery>,
@@ -129,6 +195,14 @@ pub async fn search(
     read.await.map(Json)
 }
 
+#[utoipa::path(
+    post,
+    path = "/highlight",
+    operation_id = "highlight",
+    summary = "Colour up to 64 KiB of code",
+    request_body = HighlightRequest,
+    responses((status = OK, body = Highlights, description = "A `Highlights`.")),
+)]
 pub async fn highlight(
     State(app): State<Arc<App>>,
     Payload(request): Payload<HighlightRequest>,

@@ -24,6 +24,14 @@ use super::{
 use crate::threads::blocking;
 
 /// Trades a token or the opening code for a key. A key makes no others, which would outlive it.
+#[utoipa::path(
+    post,
+    path = "/browser",
+    operation_id = "signIn",
+    summary = "Trade a token for a browser's key",
+    request_body = SignIn,
+    responses((status = OK, body = SignedIn, description = "A `SignedIn`.")),
+)]
 pub async fn sign_in(State(app): State<Arc<App>>, request: Request) -> Answer<Response> {
     let token = access::presented_token(request.headers()).to_owned();
     let owner = match redeem_code(&app, &token, request.extensions().get().copied()).await? {
@@ -56,6 +64,13 @@ async fn keep_or_end(app: &App, held: Option<String>, owner: &Owner) -> Option<S
     None
 }
 
+#[utoipa::path(
+    delete,
+    path = "/browser",
+    operation_id = "signOut",
+    summary = "End the key that the request comes with",
+    responses((status = NO_CONTENT, description = "The key is ended.")),
+)]
 pub async fn sign_out(
     State(app): State<Arc<App>>,
     Extension(Token(token)): Extension<Token>,

@@ -38,6 +38,14 @@ async fn writable(session: Session) -> Answer<Arc<Workspace>> {
     Ok(workspace.ok_or_else(|| bad_request("The demo cannot be changed."))?)
 }
 
+#[utoipa::path(
+    post,
+    path = "/sessions",
+    operation_id = "createWorkspace",
+    summary = "Create a workspace",
+    request_body = NewWorkspace,
+    responses((status = OK, body = Created, description = "A `Created`.")),
+)]
 pub async fn create(
     State(app): State<Arc<App>>,
     Extension(owner): Extension<Owner>,
@@ -49,6 +57,14 @@ pub async fn create(
     Ok(Json(Created { id: stored.id().clone() }))
 }
 
+#[utoipa::path(
+    post,
+    path = "/sessions/{id}/steer",
+    operation_id = "steer",
+    summary = "Steer a workspace's agents",
+    request_body = Steer,
+    responses((status = OK, body = WorkspaceStatus, description = "A `WorkspaceStatus`.")),
+)]
 pub async fn steer(
     State(app): State<Arc<App>>,
     session: Session,
@@ -65,6 +81,17 @@ pub async fn steer(
     }))
 }
 
+#[utoipa::path(
+    post,
+    path = "/sessions/{id}/events",
+    operation_id = "postEvents",
+    summary = "Add up to 8 MiB of events",
+    request_body(
+        content(("application/x-ndjson")),
+        description = "One `{timestamp, type, sessionId, source, data}` a line; see docs/live.md.",
+    ),
+    responses((status = NO_CONTENT, description = "The events are durable.")),
+)]
 pub async fn post_events(
     State(app): State<Arc<App>>,
     session: Session,
@@ -86,6 +113,17 @@ pub async fn post_events(
     Ok(StatusCode::NO_CONTENT)
 }
 
+#[utoipa::path(
+    get,
+    path = "/sessions/{id}/events",
+    operation_id = "getEvents",
+    summary = "Export a workspace's events",
+    responses((
+        status = OK,
+        content_type = "application/x-ndjson",
+        description = "One `{timestamp, type, sessionId, source, data}` a line; see docs/live.md.",
+    )),
+)]
 pub async fn events(State(app): State<Arc<App>>, session: Session) -> Answer<impl IntoResponse> {
     let workspace = workspace(session).await?;
     let merge = app.limiters.store_tasks.run(move || Merge::new(workspace.contents()?.0)).await?;

@@ -11,6 +11,7 @@ use ringside_model::{error::bad_request, text::one_line};
 use ringside_protocol::{ApiError, Rename, SessionList, SessionSummary};
 use ringside_store::{Owner, Stored};
 use serde::Deserialize;
+use utoipa::IntoParams;
 
 use super::{
     App,
@@ -32,6 +33,14 @@ async fn stored(session: Session) -> Answer<Stored> {
     find.await
 }
 
+#[utoipa::path(
+    patch,
+    path = "/sessions/{id}",
+    operation_id = "rename",
+    summary = "Rename a stored transcript",
+    request_body = Rename,
+    responses((status = OK, body = SessionSummary, description = "A `SessionSummary`.")),
+)]
 pub async fn rename(
     State(app): State<Arc<App>>,
     session: Session,
@@ -42,6 +51,13 @@ pub async fn rename(
     Ok(Json(app.limiters.store_tasks.run(move || stored.rename(&title)).await?))
 }
 
+#[utoipa::path(
+    delete,
+    path = "/sessions/{id}",
+    operation_id = "delete",
+    summary = "Delete a stored transcript",
+    responses((status = NO_CONTENT, description = "It is gone.")),
+)]
 pub async fn delete(State(app): State<Arc<App>>, session: Session) -> Answer<StatusCode> {
     let stored = stored(session).await?;
     let library = app.library.clone();
@@ -56,12 +72,26 @@ pub async fn delete(State(app): State<Arc<App>>, session: Session) -> Answer<Sta
     Ok(StatusCode::NO_CONTENT)
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 pub struct ImportQuery {
+    /// The file's name, for titles and messages.
     name: Option<String>,
 }
 
+#[utoipa::path(
+    post,
+    path = "/imports",
+    operation_id = "import",
+    summary = "Copy a file's transcripts into the store",
+    params(ImportQuery),
+    request_body(
+        content(("application/octet-stream")),
+        description = "A file of any format that Ringside reads.",
+    ),
+    responses((status = OK, body = SessionList, description = "A `SessionList`.")),
+)]
 pub async fn import(
     State(app): State<Arc<App>>,
     Extension(owner): Extension<Owner>,

@@ -107,6 +107,22 @@ fn respond<F: Future + Send + 'static>(
         .into_response()
 }
 
+#[utoipa::path(
+    get,
+    path = "/sessions/{id}/stream",
+    operation_id = "follow",
+    summary = "Follow a transcript as it grows",
+    params(
+        StreamQuery,
+        ("Last-Event-ID" = Option<String>, Header, description = "Overrides the query's cursor."),
+    ),
+    responses((
+        status = OK,
+        content_type = "text/event-stream",
+        body = LiveEvent,
+        description = "Server-Sent Events. The schema is that of each event's `data`.",
+    )),
+)]
 pub async fn stream(
     State(app): State<Arc<App>>,
     Extension(owner): Extension<Owner>,
@@ -184,6 +200,19 @@ async fn relay(
     }
 }
 
+#[utoipa::path(
+    get,
+    path = "/sessions/{id}/replay",
+    operation_id = "replay",
+    summary = "Replay a transcript",
+    params(ReplayQuery),
+    responses((
+        status = OK,
+        content_type = "text/event-stream",
+        body = LiveEvent,
+        description = "Server-Sent Events. The schema is that of each event's `data`.",
+    )),
+)]
 pub async fn replay(
     State(app): State<Arc<App>>,
     Extension(token): Extension<Token>,

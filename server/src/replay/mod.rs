@@ -8,10 +8,10 @@ mod rows;
 
 use std::{collections::VecDeque, time::Duration};
 
+use ringside_model::error::{Result, bad_request};
 use ringside_protocol::{EventSummary, LiveEvent, ReplayProgress, ReplayQuery};
 
 pub use self::{capture::CaptureRecording, rows::RowRecording};
-use ringside_model::error::{Result, bad_request};
 
 /// Events listed on either side of the position.
 const CONTEXT: usize = 10;

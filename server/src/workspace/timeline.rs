@@ -6,11 +6,10 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
-use ringside_agents::{Change, Envelope, Item, RECENT_ITEMS, Reducer};
+use ringside_agents::{Change, Envelope, RECENT_ENTRIES, Reducer};
 use ringside_model::{
-    entry::{Entry, Kind, ToolResult},
+    entry::{Entry, Kind},
     text::title_of,
-    tools,
     transcript::{Object, object_id},
 };
 use ringside_protocol::{
@@ -85,9 +84,9 @@ impl Timeline {
         self.events += 1;
         for change in self.reducer.reduce(event) {
             match change {
-                Change::Put { id, item } => {
+                Change::Put { id, entry } => {
                     let place = self.place(id, event);
-                    self.replace(place, entry(item));
+                    self.replace(place, entry);
                 }
                 Change::Append { id, role, text } => self.append(id, role, &text, event),
                 Change::Reserve { id } => _ = self.place(id, event),
@@ -130,7 +129,7 @@ impl Timeline {
         while self.objects.len() - self.frozen > 2 {
             let later = || self.objects.range(self.frozen + 1..);
             let rows: usize = later().map(Vec::len).sum();
-            if rows < RECENT_ITEMS && later().map(|rows| size(rows)).sum::<usize>() < OPEN_BYTES {
+            if rows < RECENT_ENTRIES && later().map(|rows| size(rows)).sum::<usize>() < OPEN_BYTES {
                 break;
             }
             self.frozen += 1;
@@ -269,18 +268,4 @@ fn is_full(rows: &[Entry]) -> bool {
     let awaits_result = rows.last().is_some_and(|row| matches!(row.kind, Kind::Call(_)));
     rows.len() > OBJECT_ROWS
         || !awaits_result && (rows.len() == OBJECT_ROWS || size(rows) >= OBJECT_BYTES)
-}
-
-fn entry(item: Item) -> Entry {
-    match item {
-        Item::Message { role, text, label, images } => {
-            Entry { label, images, ..Entry::message(role, text) }
-        }
-        Item::Notice { role, text } => Entry::new(Kind::Notice(role), text),
-        Item::Call { call_id, name, input } => tools::call_with_text(&call_id, &name, &input),
-        Item::Outcome { call_id, output, failed, body, images } => {
-            Entry::outcome(ToolResult { call_id, failed, body, subagent: None }, output)
-                .with_images(images)
-        }
-    }
 }

@@ -1,5 +1,9 @@
 //! How the other agents' records read.
 
+use ringside_model::{
+    json::JsonBuf,
+    opencode::{Author, decode_part},
+};
 use ringside_protocol::{BodyKind, CallStatus, Role, Role::*, Row};
 use serde_json::{Value, json};
 
@@ -284,5 +288,7 @@ async fn a_request_with_an_id_is_no_snapshot() {
 fn a_file_that_opencode_read_may_hold_the_tag_that_wraps_it() {
     let file = "<content>a</content> b";
     let output = format!("<content>{file}</content>");
-    assert_eq!(ringside_agents::opencode_output("read", &output).1, file);
+    let state = json!({"status": "completed", "output": output});
+    let part = JsonBuf::of(json!({"type": "tool", "tool": "read", "state": state}));
+    assert_eq!(decode_part(Author::Assistant, &part.view().fields())[1].text, file);
 }

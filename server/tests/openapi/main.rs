@@ -2,9 +2,6 @@
 
 #![allow(clippy::unwrap_used, reason = "a failed expectation should fail its test")]
 
-mod document;
-mod routes;
-
 use std::{collections::BTreeSet, env, fs};
 
 use axum::{
@@ -13,13 +10,22 @@ use axum::{
 };
 use regex::Regex;
 use ringside_server::{Config, Server};
+use serde_json::{Value, json};
 use tower::ServiceExt;
 
 const PUBLISHED: &str = "../docs/openapi.json";
 
+fn document() -> Value {
+    let mut document = json!(ringside_server::openapi());
+    // Otherwise the order would depend on which features serde_json was built with.
+    document.sort_all_objects();
+    document
+}
+
 #[test]
 fn the_published_description_is_current() {
-    let current = document::write(&routes::operations());
+    let rustdoc_link = Regex::new(r"\[(`\w+`)\](\(crate::\w+\))?").unwrap();
+    let current = rustdoc_link.replace_all(&format!("{:#}\n", document()), "$1").into_owned();
     if env::var("INSTA_UPDATE").is_ok_and(|update| update == "always") {
         fs::write(PUBLISHED, &current).unwrap();
     }
@@ -51,5 +57,10 @@ async fn it_names_exactly_the_routes_that_are_served() {
             }
         }
     }
-    assert_eq!(served, routes::operations().iter().map(|it| it.route.to_owned()).collect());
+    let mut described = BTreeSet::new();
+    for (path, methods) in document()["paths"].as_object().unwrap() {
+        let methods = methods.as_object().unwrap().keys();
+        described.extend(methods.map(|method| format!("{} {path}", method.to_uppercase())));
+    }
+    assert_eq!(served, described);
 }

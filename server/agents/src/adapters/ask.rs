@@ -1,9 +1,9 @@
 //! Putting a request into words. Whatever it would allow is shown whole, or cannot be allowed.
 
+use ringside_model::json::Json;
 use ringside_protocol::{Ask, BodyKind, Choice, limits::ROW_TEXT_BYTES};
-use serde_json::Value;
 
-use crate::json::{Lenient, clip};
+use crate::trim::clip;
 
 const TITLE_BYTES: usize = 200;
 
@@ -25,13 +25,16 @@ impl Request {
     }
 
     /// Adds a tool's input: its command as it would run, then each other field under its name.
-    pub fn describe(&mut self, input: &Value) {
-        let Value::Object(fields) = input else {
+    pub fn describe(&mut self, input: Json, is_left_out: impl Fn(&str, Json) -> bool) {
+        if !input.is_object() {
             return self.details.extend((!input.is_null()).then(|| input.to_text()));
-        };
-        let (command, others): (Vec<_>, Vec<_>) = fields.iter().partition(|it| it.0 == "command");
-        for (name, value) in command.into_iter().chain(others).filter(|it| !it.1.is_null()) {
-            match name.as_str() {
+        }
+        let fields = input.fields();
+        let shown =
+            fields.iter().filter(|&(name, value)| !value.is_null() && !is_left_out(name, value));
+        let (command, others): (Vec<_>, Vec<_>) = shown.partition(|&(name, _)| name == "command");
+        for (name, value) in command.into_iter().chain(others) {
+            match name {
                 "command" => self.details.push(command_line(value)),
                 "diff" => self.diffs.push(without_preamble(&value.to_text()).into()),
                 "filepath" | "filePath" | "file_path" => self.details.push(value.to_text()),
@@ -69,10 +72,11 @@ pub fn choice(id: &str, label: &str) -> Choice {
 }
 
 /// A command that comes as a list of words is quoted as a shell would need it.
-fn command_line(command: &Value) -> String {
-    let words: Option<Vec<_>> =
-        command.as_array().and_then(|words| words.iter().map(Value::as_str).collect());
-    words.and_then(|words| shlex::try_join(words).ok()).unwrap_or_else(|| command.to_text())
+fn command_line(command: Json) -> String {
+    let words: Option<Vec<_>> = command.items().into_iter().map(Json::as_str).collect();
+    let words = words.filter(|words| !words.is_empty());
+    let line = words.and_then(|words| shlex::try_join(words.iter().map(|word| &**word)).ok());
+    line.unwrap_or_else(|| command.to_text())
 }
 
 /// The hunks of a diff of one file, whose header would only repeat the path three times.

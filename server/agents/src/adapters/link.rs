@@ -4,14 +4,15 @@
 use std::{mem, time::Duration};
 
 use ringside_protocol::{AgentState, AgentStatus, Ask, Prompt, limits};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 use tokio::{sync::mpsc, time::sleep};
 
 use super::ask::Request;
 use crate::{
     Envelope, Problem, Report, TurnEnd,
-    json::clip_strings,
     reducers::{Dialect, Plain},
+    trim::clip_strings,
 };
 
 /// Leaves room for the envelope, so that whatever is captured can be read again.
@@ -38,14 +39,15 @@ pub struct Reporter {
 }
 
 impl Reporter {
-    pub fn tag<D: Dialect>(&self, session: &str, mut event: Value) -> Envelope {
-        if event.to_string().len() > EVENT_BYTES {
-            clip_strings(&mut event, limits::ROW_TEXT_BYTES);
+    pub fn tag<D: Dialect>(&self, session: &str, event: impl Serialize) -> Envelope {
+        let mut envelope = Envelope::now(D::KIND, &self.name, session, event);
+        if envelope.data.view().source().len() > EVENT_BYTES {
+            envelope.edit(|_, event| clip_strings(event, limits::ROW_TEXT_BYTES));
         }
-        Envelope::now(D::KIND, &self.name, session, event)
+        envelope
     }
 
-    pub async fn capture<D: Dialect>(&self, session: &str, event: Value) {
+    pub async fn capture<D: Dialect>(&self, session: &str, event: impl Serialize) {
         self.send(Report::Event(self.tag::<D>(session, event))).await;
     }
 

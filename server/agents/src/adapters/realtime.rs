@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures_util::{FutureExt, SinkExt, StreamExt};
 use reqwest::{StatusCode, Upgraded, header};
+use ringside_model::json::JsonBuf;
 use ringside_protocol::limits::OBJECT_BYTES;
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -19,8 +20,8 @@ use tokio_tungstenite::{
 use super::{Adapter, Command, Link, http::Endpoint, patiently};
 use crate::{
     Env, Problem, TurnEnd,
-    json::{Lenient, parse},
     reducers::realtime::{self as dialect, complaint, ending},
+    trim::strip,
 };
 
 const KEY: &str = "OPENAI_API_KEY";
@@ -73,8 +74,8 @@ impl Adapter for Realtime {
     async fn attend(&mut self, link: &mut Link) -> Result<(), Problem> {
         let mut socket = self.open().await?;
         let greeting = patiently(socket.greeting()).await?;
-        let session = greeting["session"]["id"].to_text();
-        let is_beta = greeting["session"].get("modalities").is_some();
+        let session = greeting.get("session").get("id").to_text();
+        let is_beta = greeting.get("session").fields().has("modalities");
         link.reporter.capture::<dialect::Realtime>(&session, greeting).await;
         link.connected().await;
         if std::mem::take(&mut self.has_conversed) {
@@ -93,9 +94,9 @@ impl Adapter for Realtime {
                 }
             };
             let mut end = None;
-            match event["type"].text() {
+            match &*event.get("type").text() {
                 "conversation.item.added" | "conversation.item.created"
-                    if event["item"]["role"] == "user" =>
+                    if event.get("item").get("role") == "user" =>
                 {
                     link.prompt_shown();
                 }
@@ -104,10 +105,10 @@ impl Adapter for Realtime {
                     link.show_prompt().await;
                     link.working().await;
                 }
-                "response.done" => (responding, end) = (false, Some(ending(&event["response"]))),
+                "response.done" => (responding, end) = (false, Some(ending(event.get("response")))),
                 // A response outlives an error, and tells its own end.
                 "error" if !responding => {
-                    end = complaint(&event).map(|message| TurnEnd::Failed(message.into()));
+                    end = complaint(event.view()).map(|message| TurnEnd::Failed(message.into()));
                 }
                 _ => {}
             }
@@ -153,20 +154,21 @@ struct Socket {
 
 impl Socket {
     /// The event that opens a session. A bad key or model is told here, after the handshake.
-    async fn greeting(&mut self) -> Result<Value, Problem> {
+    async fn greeting(&mut self) -> Result<JsonBuf, Problem> {
         loop {
-            let mut event = self.receive().await?;
-            if let Some(message) = complaint(&event) {
+            let event = self.receive().await?;
+            if let Some(message) = complaint(event.view()) {
                 return Err(Problem::new(message));
             }
-            if event["type"] == "session.created" {
-                event.strip("/session", &["client_secret"]);
-                return Ok(event);
+            if event.get("type") == "session.created" {
+                let mut event = json!(event);
+                strip(&mut event, "/session", &["client_secret"]);
+                return Ok(JsonBuf::of(event));
             }
         }
     }
 
-    async fn receive(&mut self) -> Result<Value, Problem> {
+    async fn receive(&mut self) -> Result<JsonBuf, Problem> {
         loop {
             let message = match timeout(QUIET, self.stream.next()).await {
                 Ok(message) => message,
@@ -178,7 +180,7 @@ impl Socket {
             };
             match message.transpose().map_err(lost)? {
                 Some(Message::Text(text)) => {
-                    if let Ok(event) = parse(self.redact(&text).as_bytes()) {
+                    if let Ok(event) = JsonBuf::parse(self.redact(&text).as_bytes()) {
                         return Ok(event);
                     }
                 }

@@ -1,15 +1,20 @@
 //! The JSON-RPC messages of the Agent Client Protocol, in both directions.
 
+use std::borrow::Cow;
+
+use ringside_model::{
+    entry::Entry,
+    json::{Fields, Json},
+};
 use ringside_protocol::{BodyKind, Role};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Dialect;
 use crate::{
-    Item,
     change::{Changes, Output},
-    json::{Lenient, clip},
     recent::Recent,
+    trim::{clip, strip},
 };
 
 /// Output kept for a call that is still running, in case its last update does not repeat it.
@@ -49,13 +54,16 @@ struct Call {
 impl Dialect for Acp {
     const KIND: &str = "acp";
 
-    fn reduce(&mut self, message: &Value, changes: &mut Changes) {
-        let (id, params) = (|| message["id"].to_text(), &message["params"]);
-        match message["method"].text() {
-            "session/update" if self.reloading.is_none() => self.update(&params["update"], changes),
+    fn reduce(&mut self, message: Json, changes: &mut Changes) {
+        let message = message.fields();
+        let (id, params) = (|| message.get("id").to_text(), message.get("params"));
+        match &*message.get("method").text() {
+            "session/update" if self.reloading.is_none() => {
+                self.update(&params.get("update").fields(), changes)
+            }
             "session/prompt" => {
                 *self = Self { turn: Some(id()), has_prompted: true, ..Self::default() };
-                for block in params["prompt"].items() {
+                for block in params.get("prompt").items() {
                     self.chunk(Role::User, "", block, changes);
                     self.streaming = None;
                 }
@@ -63,75 +71,75 @@ impl Dialect for Acp {
             "session/load" if self.has_prompted => self.reloading = Some(id()),
             "" if self.reloading == Some(id()) => self.reloading = None,
             // Each side numbers its own requests, so an id alone does not tell whose answer it is.
-            "" if self.turn == Some(id()) && message["result"]["outcome"].is_null() => {
+            "" if self.turn == Some(id()) && message.get("result").get("outcome").is_null() => {
                 self.turn = None;
-                closing_row(message).into_iter().for_each(|item| changes.push(item));
+                closing_row(&message).into_iter().for_each(|item| changes.push(item));
             }
             _ => {}
         }
     }
 
     fn compact(message: &mut Value) {
-        message.strip("/params/update", &["availableCommands"]);
+        strip(message, "/params/update", &["availableCommands"]);
         if message["params"]["update"]["content"]["type"] == "audio" {
-            message.strip("/params/update/content", &["data"]);
+            strip(message, "/params/update/content", &["data"]);
         }
     }
 
-    fn event_name(message: &Value) -> Option<&str> {
-        let name = message["params"]["update"]["sessionUpdate"].some_text();
-        let answer = if message["error"].is_object() { "error" } else { "result" };
-        name.or(message["method"].some_text()).or(Some(answer))
+    fn event_name(message: Json<'_>) -> Option<Cow<'_, str>> {
+        let name = message.get("params").get("update").get("sessionUpdate").some_text();
+        let answer = if message.get("error").is_object() { "error" } else { "result" };
+        name.or(message.get("method").some_text()).or(Some(answer.into()))
     }
 }
 
 impl Acp {
-    fn update(&mut self, update: &Value, changes: &mut Changes) {
-        let role = match update["sessionUpdate"].text() {
+    fn update(&mut self, update: &Fields, changes: &mut Changes) {
+        let role = match &*update.get("sessionUpdate").text() {
             "agent_message_chunk" => Role::Assistant,
             "agent_thought_chunk" => Role::Thinking,
             // In a turn it could only be an echo of the prompt.
             "user_message_chunk" if self.turn.is_none() => Role::User,
             "tool_call" | "tool_call_update" => return self.call(update, changes),
-            "plan" => return self.plan(&update["entries"], changes),
+            "plan" => return self.plan(update.get("entries"), changes),
             _ => return,
         };
-        self.chunk(role, update["messageId"].text(), &update["content"], changes);
+        self.chunk(role, &update.text("messageId"), update.get("content"), changes);
     }
 
-    fn chunk(&mut self, role: Role, message: &str, block: &Value, changes: &mut Changes) {
+    fn chunk(&mut self, role: Role, message: &str, block: Json, changes: &mut Changes) {
         let run = self.streaming.take().filter(|run| run.role == role && run.message == message);
         if let Some(image) = image(block) {
-            return changes.push(Item::image(role, image));
+            return changes.push(Entry::message(role, "").with_images(vec![image.into()]));
         }
         let run =
             run.unwrap_or_else(|| Run { row: changes.fresh_id(), role, message: message.into() });
-        changes.append(&run.row, role, text(block));
+        changes.append(&run.row, role, &text(block));
         self.streaming = Some(run);
     }
 
-    fn call(&mut self, update: &Value, changes: &mut Changes) {
-        let id = update["toolCallId"].text();
+    fn call(&mut self, update: &Fields, changes: &mut Changes) {
+        let id = &*update.text("toolCallId");
         // Some agents use an id again once its call has ended.
         let is_new = self
             .calls
             .get(id)
-            .is_none_or(|call| call.failed.is_some() && update["sessionUpdate"] == "tool_call");
+            .is_none_or(|call| call.failed.is_some() && update.get("sessionUpdate") == "tool_call");
         if is_new {
-            let (row, name) = (changes.fresh_id(), clip(tool_name(update), NAME_BYTES));
+            let (row, name) = (changes.fresh_id(), clip(&tool_name(update), NAME_BYTES));
             self.calls.insert(id, Call { row, name, held: Output::default(), failed: None });
             self.streaming = None;
         }
         let Some(call) = self.calls.get_mut(id) else { return };
-        let (input, title) = (&update["rawInput"], update["title"].text());
-        if !input.is_null() && *input != json!({}) {
-            changes.call(&call.row, &call.name, input.to_text());
+        let (input, title) = (update.get("rawInput"), update.get("title").text());
+        if !input.is_null() && input.source() != "{}" {
+            changes.call(&call.row, &call.name, &input.to_text());
         } else if is_new {
-            changes.call(&call.row, &call.name, if title == call.name { "" } else { title }.into());
+            changes.call(&call.row, &call.name, if title == call.name { "" } else { &title });
         }
 
         let was_running = call.failed.is_none();
-        if let status @ ("completed" | "failed") = update["status"].text() {
+        if let status @ ("completed" | "failed") = &*update.text("status") {
             call.failed = Some(status == "failed");
         }
         match (call.failed, output(update)) {
@@ -147,76 +155,77 @@ impl Acp {
     }
 
     /// A plan reads as a call to the to-do tool that other agents have, and is updated in place.
-    fn plan(&mut self, entries: &Value, changes: &mut Changes) {
+    fn plan(&mut self, entries: Json, changes: &mut Changes) {
         let row = self.plan.get_or_insert_with(|| {
             self.streaming = None;
             changes.fresh_id()
         });
-        changes.call(row, "update_plan", json!({"plan": entries}).to_string());
+        changes.call(row, "update_plan", &json!({"plan": entries}).to_string());
         changes.outcome(row, String::new(), false);
     }
 }
 
 /// The protocol has a title for a call, which may be the tool's name or a whole sentence.
-fn tool_name(call: &Value) -> &str {
-    let title = call["title"].some_text();
+fn tool_name<'a>(call: &Fields<'a>) -> Cow<'a, str> {
+    let title = call.get("title").some_text();
     let word = title.filter(|title| title.chars().all(|it| it.is_alphanumeric() || it == '_'));
-    let kind = match call["kind"].text() {
-        "" | "other" => None,
-        "execute" => Some("shell"),
+    let kind = match call.text("kind") {
+        kind if kind.is_empty() || kind == "other" => None,
+        kind if kind == "execute" => Some("shell".into()),
         kind => Some(kind),
     };
-    call["name"].some_text().or(word).or(kind).unwrap_or("tool")
+    call.get("name").some_text().or(word).or(kind).unwrap_or("tool".into())
 }
 
-fn output(update: &Value) -> Option<Output> {
+fn output(update: &Fields) -> Option<Output> {
     let mut output = Output::default();
     let mut pieces = Vec::new();
-    for content in update["content"].items() {
-        if content["type"] == "diff" {
+    for content in update.get("content").items() {
+        if content.get("type") == "diff" {
             output.body = BodyKind::Diff;
             for (sign, side) in [('-', "oldText"), ('+', "newText")] {
-                pieces.extend(content[side].text().lines().map(|line| format!("{sign}{line}")));
+                pieces.extend(content.get(side).text().lines().map(|line| format!("{sign}{line}")));
             }
-        } else if let Some(image) = image(&content["content"]) {
+        } else if let Some(image) = image(content.get("content")) {
             output.images.push(image.into());
-        } else if content["content"].is_object() {
-            pieces.push(text(&content["content"]).into());
+        } else if content.get("content").is_object() {
+            pieces.push(text(content.get("content")).into());
         }
     }
-    output.text = if pieces.is_empty() { update["rawOutput"].to_text() } else { pieces.join("\n") };
+    output.text =
+        if pieces.is_empty() { update.get("rawOutput").to_text() } else { pieces.join("\n") };
     (!output.text.is_empty() || !output.images.is_empty()).then_some(output)
 }
 
-fn text(block: &Value) -> &str {
-    let resource = &block["resource"];
-    let places = [&block["text"], &resource["text"], &block["uri"], &resource["uri"]];
-    places.into_iter().find_map(Lenient::some_text).unwrap_or_default()
+fn text(block: Json<'_>) -> Cow<'_, str> {
+    let resource = block.get("resource");
+    let places = [block.get("text"), resource.get("text"), block.get("uri"), resource.get("uri")];
+    places.into_iter().find_map(Json::some_text).unwrap_or_default()
 }
 
-fn image(block: &Value) -> Option<&str> {
-    block["data"].some_text().filter(|_| block["type"] == "image")
+fn image(block: Json<'_>) -> Option<Cow<'_, str>> {
+    block.get("data").some_text().filter(|_| block.get("type") == "image")
 }
 
 /// What to say about the answer to a prompt, unless the turn simply ended.
-fn closing_row(answer: &Value) -> Option<Item> {
-    if answer["error"].is_object() {
-        return Some(Item::message(Role::Error, &complaint(&answer["error"])));
+fn closing_row(answer: &Fields) -> Option<Entry> {
+    if answer.get("error").is_object() {
+        return Some(Entry::message(Role::Error, complaint(answer.get("error"))));
     }
-    match answer["result"]["stopReason"].text() {
-        "cancelled" => Some(Item::interrupted()),
-        "refusal" => Some(Item::notice("The agent declined to go on.")),
-        "max_tokens" | "max_turn_requests" => Some(Item::notice("The turn reached its limit.")),
+    match &*answer.get("result").get("stopReason").text() {
+        "cancelled" => Some(Entry::interrupted()),
+        "refusal" => Some(Entry::notice("The agent declined to go on.")),
+        "max_tokens" | "max_turn_requests" => Some(Entry::notice("The turn reached its limit.")),
         _ => None,
     }
 }
 
 /// A JSON-RPC error in words. Its message is often just "Internal error".
-pub fn complaint(error: &Value) -> String {
-    let message = error["message"].some_text().unwrap_or("The agent reported an error");
-    let data = &error["data"];
-    match [data, &data["details"], &data["message"]].into_iter().find_map(Lenient::some_text) {
-        Some(details) if !message.contains(details) => format!("{message}: {details}"),
+pub fn complaint(error: Json) -> String {
+    let message = error.get("message").some_text().unwrap_or("The agent reported an error".into());
+    let data = error.get("data");
+    match [data, data.get("details"), data.get("message")].into_iter().find_map(Json::some_text) {
+        Some(details) if !message.contains(&*details) => format!("{message}: {details}"),
         _ => message.into(),
     }
 }

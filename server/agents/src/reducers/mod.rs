@@ -5,11 +5,14 @@ pub mod opencode;
 mod plain;
 pub mod realtime;
 
+use std::borrow::Cow;
+
 pub use plain::Plain;
+use ringside_model::json::Json;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Change, Envelope, change::Changes, json::Lenient, recent::Recent};
+use crate::{Change, Envelope, change::Changes, recent::Recent};
 
 /// Conversations whose state is kept. One that is forgotten goes on from its next whole message.
 const CONVERSATIONS: usize = 32;
@@ -22,14 +25,14 @@ pub trait Dialect: Default {
     const SOURCE: &str = Self::KIND;
 
     /// Says what `event` changes. An unknown event changes nothing.
-    fn reduce(&mut self, event: &Value, changes: &mut Changes);
+    fn reduce(&mut self, event: Json, changes: &mut Changes);
 
     /// Strips verbose fields that `reduce` never reads.
     fn compact(_event: &mut Value) {}
 
     /// What the protocol calls this event.
-    fn event_name(event: &Value) -> Option<&str> {
-        event["type"].some_text()
+    fn event_name(event: Json<'_>) -> Option<Cow<'_, str>> {
+        event.get("type").some_text()
     }
 }
 
@@ -48,7 +51,7 @@ macro_rules! dialects {
                 }
             }
 
-            fn reduce(&mut self, event: &Value, changes: &mut Changes) {
+            fn reduce(&mut self, event: Json, changes: &mut Changes) {
                 match self {
                     $(Self::$dialect(state) => state.reduce(event, changes),)*
                 }
@@ -69,10 +72,10 @@ macro_rules! dialects {
             }
         }
 
-        pub fn event_name<'a>(kind: &str, event: &'a Value) -> Option<&'a str> {
+        pub fn event_name<'a>(kind: &str, event: Json<'a>) -> Option<Cow<'a, str>> {
             match kind {
                 $($module::$dialect::KIND => $module::$dialect::event_name(event),)*
-                _ => event["type"].some_text(),
+                _ => event.get("type").some_text(),
             }
         }
     };
@@ -100,12 +103,9 @@ impl Reducer {
         let Some(start) = Conversation::starter(&event.kind) else { return Vec::new() };
         let scope = format!("{}/{}/{}", event.kind, event.source, event.session_id);
         let mut changes = Changes { scope: &scope, unnamed: &mut self.unnamed, list: Vec::new() };
-        self.conversations.get_or_insert_with(&scope, start).reduce(&event.data, &mut changes);
+        self.conversations
+            .get_or_insert_with(&scope, start)
+            .reduce(event.data.view(), &mut changes);
         changes.list
     }
-}
-
-/// The base64 in a `data:` URL of an image.
-fn embedded_image(url: &Value) -> Option<&str> {
-    Some(url.text().strip_prefix("data:image/")?.split_once(";base64,")?.1)
 }

@@ -1,11 +1,11 @@
 //! Plain events, for people's own harnesses and for Ringside's notices.
 
+use ringside_model::{entry::Entry, json::Json};
 use ringside_protocol::Role;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::Dialect;
-use crate::{Item, change::Changes, json::Lenient};
+use crate::change::Changes;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Plain {
@@ -18,26 +18,31 @@ pub struct Plain {
 impl Dialect for Plain {
     const KIND: &str = "plain";
 
-    fn reduce(&mut self, event: &Value, changes: &mut Changes) {
-        let named = Some(event["id"].to_text()).filter(|id| !id.is_empty());
-        let text = event["text"].to_text();
-        let role = event["role"].some_text().map(role);
-        let item = match event["type"].text() {
+    fn reduce(&mut self, event: Json, changes: &mut Changes) {
+        let event = event.fields();
+        let named = Some(event.get("id").to_text()).filter(|id| !id.is_empty());
+        let text = event.get("text").to_text();
+        let role = event.get("role").some_text().map(|name| role(&name));
+        let item = match &*event.get("type").text() {
             "delta" => return self.delta(named, role, &text, changes),
-            "message" => Item::message(role.unwrap_or(Role::Assistant), &text),
-            "thinking" => Item::message(Role::Thinking, &text),
-            "notice" => Item::message(Role::System, &text),
-            "error" => Item::message(Role::Error, &text),
+            "message" => Entry::message(role.unwrap_or(Role::Assistant), &text),
+            "thinking" => Entry::message(Role::Thinking, &text),
+            "notice" => Entry::message(Role::System, &text),
+            "error" => Entry::message(Role::Error, &text),
             "tool_call" => {
                 let id = named.unwrap_or_else(|| changes.fresh_id());
-                changes.call(&id, event["name"].text(), event["input"].to_text());
+                changes.call(&id, &event.text("name"), &event.get("input").to_text());
                 *self = Self { streaming: None, last_call: Some(id) };
                 return;
             }
             "tool_result" => {
                 let id = named.or_else(|| self.last_call.take());
                 let id = id.unwrap_or_else(|| changes.fresh_id());
-                return changes.outcome(&id, event["output"].to_text(), event["failed"] == true);
+                return changes.outcome(
+                    &id,
+                    event.get("output").to_text(),
+                    event.get("failed").is_true(),
+                );
             }
             "remove" => return named.iter().for_each(|id| changes.remove(id)),
             _ => return,

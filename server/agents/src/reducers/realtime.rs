@@ -1,11 +1,14 @@
 //! OpenAI Realtime's server events, under their current names and those of the beta.
 
+use std::borrow::Cow;
+
+use ringside_model::{entry::Entry, json::Json, markup::data_url};
 use ringside_protocol::Role;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Dialect, embedded_image};
-use crate::{Item, TurnEnd, change::Changes, json::Lenient, recent::Recent};
+use super::Dialect;
+use crate::{TurnEnd, change::Changes, recent::Recent, trim::strip};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Realtime {
@@ -25,11 +28,12 @@ enum OpenRow {
 impl Dialect for Realtime {
     const KIND: &str = "realtime";
 
-    fn reduce(&mut self, event: &Value, changes: &mut Changes) {
+    fn reduce(&mut self, event: Json, changes: &mut Changes) {
         if let Some(message) = complaint(event) {
-            return changes.push(Item::message(Role::Error, message));
+            return changes.push(Entry::message(Role::Error, message));
         }
-        let (subject, step) = event["type"].text().rsplit_once('.').unwrap_or_default();
+        let name = event.get("type").text();
+        let (subject, step) = name.rsplit_once('.').unwrap_or_default();
         let speaker = match subject {
             "conversation.item.input_audio_transcription" | "input_audio_buffer" => Role::User,
             "response.output_audio_transcript"
@@ -38,28 +42,28 @@ impl Dialect for Realtime {
             | "response.text" => Role::Assistant,
             "conversation.item" | "response.output_item" => {
                 if matches!(step, "added" | "created" | "done") {
-                    self.item(&event["item"], changes);
+                    self.item(event.get("item"), changes);
                 }
                 return;
             }
             "response.function_call_arguments" if step == "done" => return call(event, changes),
-            "response" if step == "done" => return self.finish(&event["response"], changes),
+            "response" if step == "done" => return self.finish(event.get("response"), changes),
             _ => return,
         };
-        let index = event["content_index"].as_u64().unwrap_or_default();
-        let mut row = || self.row(speaker, &event["item_id"], index, changes);
+        let index = event.get("content_index").as_i64().unwrap_or_default().max(0) as u64;
+        let mut row = || self.row(speaker, event.get("item_id"), index, changes);
         let (id, item) = match step {
             "delta" => {
                 let id = row();
-                return changes.append(&id, speaker, event["delta"].text());
+                return changes.append(&id, speaker, &event.get("delta").text());
             }
             // The user's words may be transcribed only after the answer has begun.
-            "speech_started" | "committed" if event["item_id"].is_string() => {
+            "speech_started" | "committed" if event.get("item_id").is_string() => {
                 let id = row();
                 return changes.reserve(&id);
             }
-            "done" | "completed" => (row(), words(event).map(|text| Item::message(speaker, text))),
-            "failed" => (row(), Some(Item::notice("What was said could not be transcribed."))),
+            "done" | "completed" => (row(), words(event).map(|text| Entry::message(speaker, text))),
+            "failed" => (row(), Some(Entry::notice("What was said could not be transcribed."))),
             _ => return,
         };
         *self.open_row(speaker) = None;
@@ -67,41 +71,48 @@ impl Dialect for Realtime {
     }
 
     fn compact(event: &mut Value) {
-        match event["type"].text() {
-            "response.output_audio.delta" | "response.audio.delta" => event.strip("", &["delta"]),
-            _ => event.strip("", &["audio"]),
+        match event["type"].as_str().unwrap_or_default() {
+            "response.output_audio.delta" | "response.audio.delta" => strip(event, "", &["delta"]),
+            _ => strip(event, "", &["audio"]),
         }
-        event.strip("", &["obfuscation"]);
-        event.strip("/part", &["audio"]);
-        event.strip("/session", &["instructions", "tools"]);
-        event.strip("/response", &["instructions", "tools"]);
-        for index in 0..event["item"]["content"].items().len() {
-            event.strip(&format!("/item/content/{index}"), &["audio"]);
+        strip(event, "", &["obfuscation"]);
+        strip(event, "/part", &["audio"]);
+        strip(event, "/session", &["instructions", "tools"]);
+        strip(event, "/response", &["instructions", "tools"]);
+        for index in 0..event["item"]["content"].as_array().map_or(0, Vec::len) {
+            strip(event, &format!("/item/content/{index}"), &["audio"]);
         }
     }
 }
 
 impl Realtime {
-    fn item(&mut self, item: &Value, changes: &mut Changes) {
-        let role = match (item["type"].text(), item["role"].text()) {
+    fn item(&mut self, item: Json, changes: &mut Changes) {
+        let role = match (&*item.get("type").text(), &*item.get("role").text()) {
             ("function_call", _) => return call(item, changes),
             ("function_call_output", _) => {
-                return changes.outcome(item["call_id"].text(), item["output"].to_text(), false);
+                return changes.outcome(
+                    &item.get("call_id").text(),
+                    item.get("output").to_text(),
+                    false,
+                );
             }
             (_, "user") => Role::User,
             (_, "assistant") => Role::Assistant,
             (_, "system") => {
-                let text: String = item["content"].items().iter().filter_map(words).collect();
-                return changes.put(item["id"].text(), Item::message(Role::System, &text));
+                let text: String =
+                    item.get("content").items().into_iter().filter_map(words).collect();
+                return changes.put(&item.get("id").text(), Entry::message(Role::System, &text));
             }
             _ => return,
         };
         // An item with no content yet still takes its place.
-        for index in 0..item["content"].items().len().max(1) {
-            let content = &item["content"][index];
-            let image = embedded_image(&content["image_url"]).map(|it| Item::image(role, it));
-            let said = words(content).map(|text| Item::message(role, text)).or(image);
-            let id = self.row(role, &item["id"], index as u64, changes);
+        let contents = item.get("content").items();
+        for index in 0..contents.len().max(1) {
+            let content = contents.get(index).copied().unwrap_or(Json::NULL);
+            let image = data_url(&content.get("image_url").text());
+            let image = image.map(|image| Entry::message(role, "").with_images(vec![image]));
+            let said = words(content).map(|text| Entry::message(role, text)).or(image);
+            let id = self.row(role, item.get("id"), index as u64, changes);
             if said.is_some() {
                 *self.open_row(role) = None;
             }
@@ -109,25 +120,25 @@ impl Realtime {
         }
     }
 
-    fn finish(&mut self, response: &Value, changes: &mut Changes) {
-        response["output"].items().iter().for_each(|item| self.item(item, changes));
+    fn finish(&mut self, response: Json, changes: &mut Changes) {
+        response.get("output").items().into_iter().for_each(|item| self.item(item, changes));
         self.assistant = None;
         let item = match ending(response) {
-            TurnEnd::Failed(message) => Item::message(Role::Error, &message),
-            TurnEnd::Cancelled => Item::interrupted(),
-            TurnEnd::Done if response["status"] == "incomplete" => {
-                Item::notice("The reply was cut short.")
+            TurnEnd::Failed(message) => Entry::message(Role::Error, &message),
+            TurnEnd::Cancelled => Entry::interrupted(),
+            TurnEnd::Done if response.get("status") == "incomplete" => {
+                Entry::notice("The reply was cut short.")
             }
             TurnEnd::Done => return,
         };
-        match response["id"].some_text() {
-            Some(id) => changes.put(id, item),
+        match response.get("id").some_text() {
+            Some(id) => changes.put(&id, item),
             None => changes.push(item),
         }
     }
 
     /// The id of the row for one piece of an item's content.
-    fn row(&mut self, role: Role, item: &Value, index: u64, changes: &mut Changes) -> String {
+    fn row(&mut self, role: Role, item: Json, index: u64, changes: &mut Changes) -> String {
         let named = item.some_text().map(|item| format!("{item}/{index}"));
         let open = match (named, self.open_row(role).take()) {
             (Some(name), Some(OpenRow::Unnamed(row))) => {
@@ -146,36 +157,38 @@ impl Realtime {
     }
 }
 
-fn words(content: &Value) -> Option<&str> {
-    content["text"].some_text().or(content["transcript"].some_text())
+fn words(content: Json<'_>) -> Option<Cow<'_, str>> {
+    content.get("text").some_text().or(content.get("transcript").some_text())
 }
 
-fn put_or_reserve(id: &str, item: Option<Item>, changes: &mut Changes) {
+fn put_or_reserve(id: &str, item: Option<Entry>, changes: &mut Changes) {
     match item {
         Some(item) => changes.put(id, item),
         None => changes.reserve(id),
     }
 }
 
-fn call(call: &Value, changes: &mut Changes) {
-    if let (Some(id), Some(name)) = (call["call_id"].some_text(), call["name"].some_text()) {
-        changes.call(id, name, call["arguments"].to_text());
+fn call(call: Json, changes: &mut Changes) {
+    if let (Some(id), Some(name)) = (call.get("call_id").some_text(), call.get("name").some_text())
+    {
+        changes.call(&id, &name, &call.get("arguments").to_text());
     }
 }
 
 /// The message of an `error` event. A cancel that came too late is no error.
-pub fn complaint(event: &Value) -> Option<&str> {
-    let error = &event["error"];
-    (event["type"] == "error" && error["code"] != "response_cancel_not_active")
-        .then(|| error["message"].some_text().unwrap_or("The service reported an error."))
+pub fn complaint(event: Json<'_>) -> Option<Cow<'_, str>> {
+    let error = event.get("error");
+    (event.get("type") == "error" && error.get("code") != "response_cancel_not_active").then(|| {
+        error.get("message").some_text().unwrap_or("The service reported an error.".into())
+    })
 }
 
 /// What a finished response means for its turn.
-pub fn ending(response: &Value) -> TurnEnd {
-    let message = response["status_details"]["error"]["message"].some_text();
-    match response["status"].text() {
+pub fn ending(response: Json) -> TurnEnd {
+    let message = response.get("status_details").get("error").get("message").some_text();
+    match &*response.get("status").text() {
         "cancelled" => TurnEnd::Cancelled,
-        "failed" => TurnEnd::Failed(message.unwrap_or("The response failed.").into()),
+        "failed" => TurnEnd::Failed(message.as_deref().unwrap_or("The response failed.").into()),
         _ => TurnEnd::Done,
     }
 }

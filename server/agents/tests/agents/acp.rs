@@ -45,7 +45,7 @@ async fn the_real_agent() {
     run.send("Run.").await;
     assert_eq!(run.answer("Allow once").await.detail, "echo hi");
     assert_eq!(run.end().await, TurnEnd::Done);
-    let call = r#"Call bash: {"command":"echo hi"…"#;
+    let call = "Call bash: echo hi";
     run.added(&["User: Run.", "Thinking: An echo.", call, "Output: hi\n", "Assistant: Noted."]);
 
     run.send("Hold.").await;

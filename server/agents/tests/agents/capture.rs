@@ -32,7 +32,10 @@ fn lines_and_arrays_read_alike() {
 fn a_string_cut_inside_an_emoji_is_read() {
     let event = r#"{"timestamp": 1, "type": "x", "data": "\ude42 \ud83d\ude42 \\ud83d \uD83D"}"#;
     for saved in [event.to_owned(), format!("[{event}]")] {
-        assert_eq!(read_batch(saved.as_bytes()).unwrap()[0].data, "\u{fffd} 🙂 \\ud83d \u{fffd}");
+        assert_eq!(
+            read_batch(saved.as_bytes()).unwrap()[0].data.view(),
+            "\u{fffd} 🙂 \\ud83d \u{fffd}"
+        );
     }
 }
 

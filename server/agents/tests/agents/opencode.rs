@@ -133,7 +133,7 @@ async fn asks_are_answered(run: &mut Run) {
     assert_eq!((&*ask.title, &*ask.detail), ("Allow bash?", "echo hi"));
     assert!(ask.choices[1].grants.as_ref().unwrap().ends_with("matches:\necho *"), "{ask:?}");
     assert_eq!(run.end().await, TurnEnd::Done);
-    let call = r#"Call bash: {"command":"echo hi"…"#;
+    let call = "Call bash: echo hi";
     run.added(&["User: Run.", "Thinking: An echo.", call, "Output: hi\n", "Assistant: Noted."]);
 
     run.send("Write.").await;
@@ -240,7 +240,7 @@ async fn a_session_keeps_its_folder_and_its_settings(server: &Server) {
     assert_eq!(run.end().await, TurnEnd::Done);
     assert!(run.rows.shown().iter().any(|row| row == GREETING), "{:?}", run.rows.shown());
 
-    let infos = run.capture.iter().map(|event| &event.data["properties"]["info"]);
+    let infos = run.capture.iter().map(|event| json!(event.data.get("properties").get("info")));
     let prompts: Vec<_> = infos.filter(|info| info["role"] == "user").collect();
     let model = json!({"providerID": "mock", "modelID": "other", "variant": "high"});
     assert!(prompts.len() >= 3);

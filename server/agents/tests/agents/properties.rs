@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use ringside_agents::{Envelope, Reducer};
+use ringside_model::json::JsonBuf;
 use serde_json::{Value, json};
 
 use crate::events::{self, BULK, chunk, info, part, part_delta, tagged, update};
@@ -18,7 +19,9 @@ fn scrambled(seed: u64) -> Vec<Envelope> {
     random.shuffle(&mut events);
     for event in &mut events {
         if random.bool() {
-            damage(&mut event.data, &mut random);
+            let mut data = json!(event.data);
+            damage(&mut data, &mut random);
+            event.data = JsonBuf::of(data);
         }
     }
     events

@@ -143,7 +143,7 @@ async fn turns_stream_stop_and_fail() {
         let mut run = start(is_beta, KEY).await;
         assert_eq!(run.turn("Ready?").await, TurnEnd::Done);
         assert_eq!(run.turn("Call.").await, TurnEnd::Done);
-        run.added(&["User: Ready?", "Assistant: Well, yes.", "User: Call.", "Call tide: {}"]);
+        run.added(&["User: Ready?", "Assistant: Well, yes.", "User: Call.", "Call tide: "]);
 
         run.send("Hold.").await;
         run.shows("Assistant: Well").await;

@@ -1,11 +1,12 @@
 //! The simplest holder of rows, as the crate's documentation describes one.
 
-use ringside_agents::{Change, Envelope, Item, Reducer};
+use ringside_agents::{Change, Envelope, Reducer};
+use ringside_model::entry::{Entry, Kind};
 
 #[derive(Default)]
 pub struct Rows {
     pub reducer: Reducer,
-    pub items: Vec<(String, Option<Item>)>,
+    pub items: Vec<(String, Option<Entry>)>,
 }
 
 impl Rows {
@@ -18,11 +19,11 @@ impl Rows {
     pub fn feed(&mut self, event: &Envelope) {
         for change in self.reducer.reduce(event) {
             match change {
-                Change::Put { id, item } => *self.row(id) = Some(item),
+                Change::Put { id, entry } => *self.row(id) = Some(entry),
                 Change::Reserve { id } => _ = self.row(id),
                 Change::Append { id, role, text } => match self.row(id) {
-                    Some(Item::Message { text: held, .. }) => held.push_str(&text),
-                    row => *row = Some(Item::Message { role, text, label: None, images: vec![] }),
+                    Some(Entry { kind: Kind::Message(_), text: held, .. }) => held.push_str(&text),
+                    row => *row = Some(Entry::message(role, text)),
                 },
                 Change::Remove { id } => {
                     self.items.iter_mut().filter(|row| row.0 == id).for_each(|row| row.1 = None);
@@ -33,20 +34,18 @@ impl Rows {
 
     /// One line for each row that shows something.
     pub fn shown(&self) -> Vec<String> {
-        let line = |item: &Item| match item {
-            Item::Message { images, role, .. } if !images.is_empty() => format!("{role:?} image"),
-            Item::Message { label: Some(label), text, .. } => format!("{label}: {text}"),
-            Item::Message { role, text, .. } | Item::Notice { role, text } => {
-                format!("{role:?}: {text}")
-            }
-            Item::Call { name, input, .. } => format!("Call {name}: {input}"),
-            Item::Outcome { output, failed: true, .. } => format!("Failed: {output}"),
-            Item::Outcome { output, .. } => format!("Output: {output}"),
+        let line = |entry: &Entry| match (&entry.kind, &entry.label, &entry.text) {
+            (Kind::Message(role), ..) if !entry.images.is_empty() => format!("{role:?} image"),
+            (Kind::Message(_), Some(label), text) => format!("{label}: {text}"),
+            (Kind::Message(role) | Kind::Notice(role), _, text) => format!("{role:?}: {text}"),
+            (Kind::Call(call), _, input) => format!("Call {}: {input}", call.name),
+            (Kind::Outcome(result), _, output) if result.failed => format!("Failed: {output}"),
+            (Kind::Outcome(_), _, output) => format!("Output: {output}"),
         };
         self.items.iter().filter_map(|(_, item)| item.as_ref()).map(line).collect()
     }
 
-    fn row(&mut self, id: String) -> &mut Option<Item> {
+    fn row(&mut self, id: String) -> &mut Option<Entry> {
         let at = self.items.iter().position(|row| row.0 == id).unwrap_or_else(|| {
             self.items.push((id, None));
             self.items.len() - 1

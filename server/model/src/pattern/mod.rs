@@ -33,6 +33,7 @@ const SMALLEST_SHARE: usize = 128 << 10;
 static THREADS: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
 
+/// What a search looks for.
 pub struct Pattern {
     /// Finds the matches in a row's text.
     pub regex: Regex,
@@ -40,6 +41,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
+    /// Compiles a query, or says why it is refused.
     pub fn new(query: &SearchQuery) -> Result<Self> {
         if query.q.is_empty() {
             return Err(bad_request("There is nothing to search for."));

@@ -181,7 +181,9 @@ impl Workspace {
         self.note_saved(state, saved);
         if self.feed.has_readers() && state.caught_up.elapsed() >= HOUSEKEEPING {
             state.caught_up = Instant::now();
-            _ = state.capture.catch_up(Deadline::start());
+            if let Err(error) = state.capture.catch_up(Deadline::start()) {
+                tracing::warn!("Workspace {} may be out of date: {error}", self.id());
+            }
             self.prepare_for_reader(state);
         }
         self.settle(state);

@@ -21,7 +21,7 @@ use agent_client_protocol::{
 };
 use futures_util::{FutureExt, future::BoxFuture};
 pub use process::Program;
-use serde_json::json;
+use ringside_model::json::JsonBuf;
 use tokio::{sync::mpsc, time::sleep};
 use wire::Recorder;
 
@@ -220,8 +220,9 @@ impl Session {
         if link.is_stopping() {
             return respond(responder, RequestPermissionOutcome::Cancelled);
         }
-        let call = recorder.complete(&json!(request.tool_call));
-        let ask = link.ask(permission::describe(&call, &json!(request.options))).await;
+        let call = recorder.complete(JsonBuf::of(&request.tool_call).view());
+        let ask =
+            link.ask(permission::describe(call.view(), JsonBuf::of(&request.options).view())).await;
         self.asks.insert(ask, responder);
         Ok(())
     }
@@ -251,5 +252,5 @@ fn ending(answer: acp::Result<PromptResponse>) -> Result<TurnEnd, Fault> {
 }
 
 fn describe(error: &acp::Error) -> String {
-    complaint(&json!(error))
+    complaint(JsonBuf::of(error).view())
 }

@@ -6,14 +6,14 @@
 use std::{
     io,
     sync::{
-        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+        Arc, Mutex, MutexGuard, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
 };
 
 use agent_client_protocol::{Client, ConnectTo, Lines};
 use futures_util::{StreamExt, TryStreamExt, sink};
-use serde_json::Value;
+use ringside_model::json::{Json, JsonBuf};
 use tokio::{
     io::AsyncWriteExt,
     process::{ChildStdin, ChildStdout},
@@ -21,11 +21,7 @@ use tokio::{
 use tokio_util::codec::{FramedRead, LinesCodec};
 
 use super::permission::Calls;
-use crate::{
-    adapters::link::Reporter,
-    json::{Lenient, parse},
-    reducers::acp::Acp,
-};
+use crate::{adapters::link::Reporter, reducers::acp::Acp};
 
 /// Far above what is captured of a line, since a longer one ends the connection.
 const LINE_BYTES: usize = 64 << 20;
@@ -45,12 +41,12 @@ impl Recorder {
     }
 
     /// A call with all that the agent has said of it.
-    pub fn complete(&self, call: &Value) -> Value {
-        self.calls().complete(call).into()
+    pub fn complete(&self, call: Json) -> JsonBuf {
+        self.calls().complete(call)
     }
 
     fn calls(&self) -> MutexGuard<'_, Calls> {
-        self.calls.lock().unwrap_or_else(PoisonError::into_inner)
+        ringside_model::sync::lock(&self.calls)
     }
 
     /// Whether a prompt has gone to the agent since this was last asked.
@@ -76,9 +72,9 @@ impl Recorder {
         Lines::new(Box::pin(outgoing), incoming.boxed())
     }
 
-    async fn sent(&self, message: Value) {
-        if message["method"] == "session/prompt" {
-            self.session.get_or_init(|| message["params"]["sessionId"].to_text());
+    async fn sent(&self, message: JsonBuf) {
+        if message.get("method") == "session/prompt" {
+            self.session.get_or_init(|| message.get("params").get("sessionId").to_text());
             self.prompt_written.store(true, Ordering::Relaxed);
         }
         self.capture(message).await;
@@ -86,18 +82,21 @@ impl Recorder {
 
     /// Passes a line on, unless it is a stray one such as a banner.
     async fn received(self: Arc<Self>, line: String) -> io::Result<Option<String>> {
-        let Ok(message @ Value::Object(_)) = parse(line.as_bytes()) else { return Ok(None) };
+        let parsed = JsonBuf::parse(line.as_bytes()).ok();
+        let Some(message) = parsed.filter(|message| message.view().is_object()) else {
+            return Ok(None);
+        };
         // Written anew, since the parser behind this one is stricter.
-        let line = message.to_string();
-        self.calls().note(&message["params"]["update"]);
+        let line = message.view().source().to_owned();
+        self.calls().note(message.get("params").get("update"));
         self.reporter.room().await;
         self.capture(message).await;
         Ok(Some(line))
     }
 
-    async fn capture(&self, message: Value) {
-        let about = message["params"]["sessionId"].as_str();
-        if let Some(session) = self.session.get().filter(|it| about.is_none_or(|id| id == *it)) {
+    async fn capture(&self, message: JsonBuf) {
+        let about = message.get("params").get("sessionId").as_str().map(String::from);
+        if let Some(session) = self.session.get().filter(|it| about.is_none_or(|id| id == **it)) {
             self.reporter.capture::<Acp>(session, message).await;
         }
     }

@@ -4,6 +4,7 @@ use std::{cmp::Reverse, time::Duration};
 
 use futures_util::{StreamExt, stream::BoxStream};
 use reqwest::{Method, RequestBuilder, Response, StatusCode, header};
+use ringside_model::json::JsonBuf;
 use serde_json::Value;
 use sse_stream::{Sse, SseByteStream};
 use tokio::time::timeout;
@@ -11,7 +12,6 @@ use tokio::time::timeout;
 use crate::{
     Env, Problem, RemoteSession,
     adapters::{http::Endpoint, patiently},
-    json::{Lenient, parse},
 };
 
 const PASSWORD: &str = "OPENCODE_SERVER_PASSWORD";
@@ -28,13 +28,13 @@ pub struct Api {
 
 /// Messages with their parts, oldest first, and the cursor of those before them.
 pub struct HistoryPage {
-    pub messages: Vec<Value>,
+    pub messages: Vec<JsonBuf>,
     pub earlier: Option<String>,
 }
 
 /// What became of a request that arrived.
 pub enum Reply {
-    Accepted(Value),
+    Accepted(JsonBuf),
     /// What it was about does not exist.
     Gone,
     Refused(Problem),
@@ -63,18 +63,18 @@ impl Api {
 
     /// The folder that a new session would work in.
     pub async fn folder(&self) -> Result<Option<String>, Problem> {
-        Ok(self.get(&["path"]).await?["directory"].some_text().map(Into::into))
+        Ok(self.get(&["path"]).await?.get("directory").some_text().map(Into::into))
     }
 
     pub async fn sessions(&self) -> Result<Vec<RemoteSession>, Problem> {
         let query = [("roots", "true"), ("limit", LISTED_SESSIONS)];
         let listed = self.json(self.send(self.request(Method::GET, &["session"], &query)).await?);
-        let mut sessions: Vec<_> = (listed.await?.items().iter())
+        let mut sessions: Vec<_> = (listed.await?.view().items().into_iter())
             .map(|session| RemoteSession {
-                id: session["id"].to_text(),
-                title: session["title"].to_text(),
-                folder: session["directory"].to_text(),
-                updated_at: session["time"]["updated"].as_i64().unwrap_or_default(),
+                id: session.get("id").to_text(),
+                title: session.get("title").to_text(),
+                folder: session.get("directory").to_text(),
+                updated_at: session.get("time").get("updated").as_i64().unwrap_or_default(),
             })
             .collect();
         sessions.sort_by_key(|session| Reverse(session.updated_at));
@@ -102,17 +102,20 @@ impl Api {
         let response = self.send(request).await?;
         let cursor = response.headers().get("x-next-cursor").and_then(|it| it.to_str().ok());
         let earlier = cursor.map(String::from);
-        match self.json(response).await? {
-            Value::Array(messages) => Ok(HistoryPage { messages, earlier }),
-            _ => Err(self.stranger()),
+        let page = self.json(response).await?;
+        let messages = page.view().items().into_iter().map(JsonBuf::from).collect();
+        if page.view().is_array() {
+            Ok(HistoryPage { messages, earlier })
+        } else {
+            Err(self.stranger())
         }
     }
 
     /// What is at `path`, or null if nothing is.
-    pub async fn get(&self, path: &[&str]) -> Result<Value, Problem> {
+    pub async fn get(&self, path: &[&str]) -> Result<JsonBuf, Problem> {
         let response = self.send(self.request(Method::GET, path, &[])).await?;
         match response.status() {
-            StatusCode::NOT_FOUND => Ok(Value::Null),
+            StatusCode::NOT_FOUND => Ok(JsonBuf::default()),
             _ => self.json(response).await,
         }
     }
@@ -123,7 +126,7 @@ impl Api {
             .body(body.to_string());
         let response = self.send(request).await?;
         Ok(match response.status() {
-            StatusCode::NO_CONTENT => Reply::Accepted(Value::Null),
+            StatusCode::NO_CONTENT => Reply::Accepted(JsonBuf::default()),
             StatusCode::NOT_FOUND => Reply::Gone,
             // A gateway's answer says nothing about what became of the request.
             StatusCode::BAD_GATEWAY
@@ -154,12 +157,12 @@ impl Api {
         self.endpoint.send(request, PASSWORD).await
     }
 
-    async fn json(&self, response: Response) -> Result<Value, Problem> {
+    async fn json(&self, response: Response) -> Result<JsonBuf, Problem> {
         if !response.status().is_success() {
             return Err(self.endpoint.unexpected(&response));
         }
         let body = async { response.bytes().await.map_err(|it| self.endpoint.unreachable(it)) };
-        parse(&patiently(body).await?).map_err(|_| self.stranger())
+        JsonBuf::parse(&patiently(body).await?).map_err(|_| self.stranger())
     }
 
     fn stranger(&self) -> Problem {
@@ -171,12 +174,12 @@ pub struct Events(BoxStream<'static, Result<Sse, sse_stream::Error>>);
 
 impl Events {
     /// The next event. It is safe to cancel.
-    pub async fn next(&mut self) -> Result<Value, Problem> {
+    pub async fn next(&mut self) -> Result<JsonBuf, Problem> {
         loop {
             let next = timeout(LONGEST_SILENCE, self.0.next()).await;
             let next = next.map_err(|_| Problem::new("the connection went silent"))?;
             let Some(Ok(sse)) = next else { return Err(Problem::new("the connection was lost")) };
-            if let Ok(event) = parse(sse.data.unwrap_or_default().as_bytes()) {
+            if let Ok(event) = JsonBuf::parse(sse.data.unwrap_or_default().as_bytes()) {
                 return Ok(event);
             }
         }

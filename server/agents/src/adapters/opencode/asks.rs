@@ -1,7 +1,8 @@
 //! OpenCode's requests for permission and its questions, as asks.
 
+use ringside_model::json::{Json, JsonBuf};
 use ringside_protocol::Choice;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Api, api::Reply};
 use crate::{
@@ -10,7 +11,6 @@ use crate::{
         Link,
         ask::{Request, choice},
     },
-    json::Lenient,
 };
 
 const DECLINE: &str = "reject";
@@ -22,7 +22,7 @@ pub struct Asks(Vec<Open>);
 
 struct Open {
     ask: String,
-    request: Value,
+    request: JsonBuf,
     /// For the questions that are behind it.
     answers: Vec<Vec<String>>,
     /// For the present question, if it takes several answers.
@@ -32,15 +32,15 @@ struct Open {
 impl Asks {
     pub async fn open(
         &mut self,
-        request: Value,
+        request: JsonBuf,
         api: &Api,
         link: &mut Link,
     ) -> Result<(), Problem> {
-        if self.0.iter().all(|open| open.request["id"] != request["id"]) {
+        if self.0.iter().all(|open| open.request.get("id") != request.get("id")) {
             let open = Open { ask: String::new(), request, answers: vec![], picked: vec![] };
-            let worded = match open.request["questions"] {
-                Value::Null => permission(&open.request, api).await?,
-                _ => open.next_question(),
+            let worded = match open.request.get("questions").is_null() {
+                true => permission(open.request.view(), api).await?,
+                false => open.next_question(),
             };
             self.0.push(Open { ask: link.ask(worded).await, ..open });
         }
@@ -48,8 +48,8 @@ impl Asks {
     }
 
     /// The request was answered, here or elsewhere.
-    pub async fn close(&mut self, request: &Value, link: &mut Link) {
-        if let Some(at) = self.0.iter().position(|open| open.request["id"] == *request) {
+    pub async fn close(&mut self, request: Json<'_>, link: &mut Link) {
+        if let Some(at) = self.0.iter().position(|open| open.request.get("id") == request) {
             link.close_ask(&self.0.remove(at).ask).await;
         }
     }
@@ -64,7 +64,7 @@ impl Asks {
         let Some(at) = self.0.iter().position(|open| open.ask == ask) else { return Ok(()) };
         let mut open = self.0.remove(at);
         link.close_ask(ask).await;
-        let (subject, verb, body) = if open.request["questions"].is_null() {
+        let (subject, verb, body) = if open.request.get("questions").is_null() {
             ("permission", "reply", json!({"reply": choice}))
         } else if choice == DECLINE {
             ("question", "reject", json!({}))
@@ -76,7 +76,7 @@ impl Asks {
             }
             ("question", "reply", json!({"answers": open.answers}))
         };
-        match api.post(&[subject, open.request["id"].text(), verb], body).await? {
+        match api.post(&[subject, &open.request.get("id").text(), verb], body).await? {
             // The next connection asks again.
             Reply::Refused(problem) => Err(problem),
             Reply::Accepted(_) | Reply::Gone => Ok(()),
@@ -85,57 +85,65 @@ impl Asks {
 }
 
 impl Open {
-    fn question(&self) -> &Value {
-        &self.request["questions"][self.answers.len()]
+    fn question(&self) -> Json<'_> {
+        let questions = self.request.get("questions").items();
+        questions.get(self.answers.len()).copied().unwrap_or(Json::NULL)
     }
 
     fn pick(&mut self, choice: &str) {
-        let options = self.question()["options"].items();
+        let options = self.question().get("options").items();
         let option = choice.parse().ok().and_then(|index: usize| options.get(index));
-        self.picked.extend(option.map(|option| option["label"].to_text()));
-        if choice == DONE || self.question()["multiple"] != true {
+        let label = option.map(|option| option.get("label").to_text());
+        self.picked.extend(label);
+        if choice == DONE || !self.question().get("multiple").is_true() {
             self.answers.push(std::mem::take(&mut self.picked));
         }
     }
 
     fn next_question(&self) -> Request {
         let (mut choices, mut details) = (Vec::new(), Vec::new());
-        for (index, option) in self.question()["options"].items().iter().enumerate() {
-            let label = option["label"].text();
-            if self.picked.iter().any(|picked| picked == label) {
+        for (index, option) in self.question().get("options").items().into_iter().enumerate() {
+            let label = option.get("label").text();
+            if self.picked.iter().any(|picked| *picked == label) {
                 details.push(format!("{label}: chosen"));
             } else {
-                choices.push(choice(&index.to_string(), label));
-                details
-                    .extend(option["description"].some_text().map(|it| format!("{label}: {it}")));
+                choices.push(choice(&index.to_string(), &label));
+                details.extend(
+                    option.get("description").some_text().map(|it| format!("{label}: {it}")),
+                );
             }
         }
         choices.extend((!self.picked.is_empty()).then(|| choice(DONE, "That is all")));
         choices.push(Choice { declines: true, ..choice(DECLINE, "Dismiss") });
-        Request { title: self.question()["question"].to_text(), details, diffs: vec![], choices }
+        Request {
+            title: self.question().get("question").to_text(),
+            details,
+            diffs: vec![],
+            choices,
+        }
     }
 }
 
-async fn permission(asked: &Value, api: &Api) -> Result<Request, Problem> {
-    let (action, metadata) = (asked["permission"].text(), &asked["metadata"]);
+async fn permission(asked: Json<'_>, api: &Api) -> Result<Request, Problem> {
+    let (action, metadata) = (asked.get("permission").text(), asked.get("metadata"));
     let mut request = Request { title: format!("Allow {action}?"), ..Request::default() };
     // For any tool but the shell and the editors, only the call says what would be done.
-    let is_spelt_out = metadata["command"].is_string() || metadata["diff"].is_string();
-    let mut input = if is_spelt_out { Value::Null } else { input_of_call(asked, api).await? };
-    if input.is_null() {
-        input = metadata.clone();
-        input.strip("", &["files", "patterns"]);
+    let is_spelt_out = metadata.get("command").is_string() || metadata.get("diff").is_string();
+    let input = if is_spelt_out { None } else { input_of_call(asked, api).await? };
+    match input {
+        Some(input) => request.describe(input.view(), |_, _| false),
+        None => request.describe(metadata, |name, _| matches!(name, "files" | "patterns")),
     }
-    request.describe(&input);
-    for file in metadata["files"].items() {
-        let moved = |to| format!("{} moves to {to}", file["filePath"].text());
-        request.details.extend(file["movePath"].some_text().map(moved));
+    for file in metadata.get("files").items() {
+        let moved = |to| format!("{} moves to {to}", file.get("filePath").text());
+        request.details.extend(file.get("movePath").some_text().map(moved));
     }
-    let patterns = |field: &str| asked[field].items().iter().map(Lenient::text).collect::<Vec<_>>();
-    patterns("patterns").into_iter().filter(|it| *it != "*").for_each(|it| request.mention(it));
+    let patterns =
+        |field: &str| asked.get(field).items().into_iter().map(Json::text).collect::<Vec<_>>();
+    patterns("patterns").into_iter().filter(|it| it != "*").for_each(|it| request.mention(&it));
 
     let always = patterns("always");
-    let grants = match always.contains(&"*") {
+    let grants = match always.iter().any(|pattern| pattern == "*") {
         true => format!("“Always allow” also allows every later {action} request."),
         false => format!(
             "“Always allow” also allows every later {action} request that matches:\n{}",
@@ -150,10 +158,12 @@ async fn permission(asked: &Value, api: &Api) -> Result<Request, Problem> {
     Ok(request)
 }
 
-async fn input_of_call(asked: &Value, api: &Api) -> Result<Value, Problem> {
-    let Some(message) = asked["tool"]["messageID"].some_text() else { return Ok(Value::Null) };
-    let message = api.get(&["session", asked["sessionID"].text(), "message", message]).await?;
-    let call = message["parts"].items().iter().find(|it| it["callID"] == asked["tool"]["callID"]);
-    let input = call.map(|call| &call["state"]["input"]).filter(|input| **input != json!({}));
-    Ok(input.cloned().unwrap_or_default())
+async fn input_of_call(asked: Json<'_>, api: &Api) -> Result<Option<JsonBuf>, Problem> {
+    let (tool, session) = (asked.get("tool"), asked.get("sessionID").text());
+    let Some(message) = tool.get("messageID").some_text() else { return Ok(None) };
+    let message = api.get(&["session", &session, "message", &message]).await?;
+    let mut parts = message.get("parts").items().into_iter();
+    let call = parts.find(|part| part.get("callID") == tool.get("callID"));
+    let input = call.map(|call| call.get("state").get("input"));
+    Ok(input.filter(|input| !matches!(input.source(), "null" | "{}")).map(JsonBuf::from))
 }

@@ -1,9 +1,10 @@
 //! A session's history, retold as the events that would have built it.
 
-use serde_json::{Value, json};
+use ringside_model::json::{Json, JsonBuf};
+use serde_json::json;
 
 use super::Api;
-use crate::{Problem, json::Lenient};
+use crate::{Problem, trim::strip};
 
 /// The messages created after some time, oldest first.
 ///
@@ -15,13 +16,13 @@ pub struct History<'a> {
     after: Option<i64>,
     cursors: Vec<String>,
     /// Kept, since it has no cursor and would be another page by the time that it is needed.
-    newest: Option<Vec<Value>>,
+    newest: Option<Vec<JsonBuf>>,
 }
 
 impl<'a> History<'a> {
     pub async fn after(api: &'a Api, session: &str, after: Option<i64>) -> Result<Self, Problem> {
         let reaches_back =
-            |page: &[Value]| page.first().is_none_or(|it| created(&it["info"]) <= after);
+            |page: &[JsonBuf]| page.first().is_none_or(|it| created(it.get("info")) <= after);
         let newest = api.history(session, None).await?;
         let mut earlier = newest.earlier.filter(|_| !reaches_back(&newest.messages));
         let mut cursors = Vec::new();
@@ -33,33 +34,37 @@ impl<'a> History<'a> {
         Ok(Self { api, session: session.into(), after, cursors, newest: Some(newest.messages) })
     }
 
-    pub async fn next_page(&mut self) -> Result<Option<Vec<Value>>, Problem> {
+    pub async fn next_page(&mut self) -> Result<Option<Vec<JsonBuf>>, Problem> {
         let mut page = match self.cursors.pop() {
             Some(cursor) => Some(self.api.history(&self.session, Some(&cursor)).await?.messages),
             None => self.newest.take(),
         };
         if let Some(messages) = &mut page {
-            messages.retain(|message| created(&message["info"]) > self.after);
+            messages.retain(|message| created(message.get("info")) > self.after);
         }
         Ok(page)
     }
 }
 
-pub fn created(info: &Value) -> Option<i64> {
-    info["time"]["created"].as_i64()
+pub fn created(info: Json) -> Option<i64> {
+    info.get("time").get("created").as_i64()
 }
 
 /// The events of one message. As in a live turn, its end and any error come after its parts.
-pub fn retell(message: &Value) -> Vec<Value> {
-    let info = &message["info"];
-    let event = |name: &str, field: &str, value: &Value| json!({"type": name, "properties": {"sessionID": info["sessionID"], field: value}});
-    let mut begun = info.clone();
-    begun.strip("", &["error"]);
-    begun.strip("/time", &["completed"]);
+pub fn retell(message: Json) -> Vec<JsonBuf> {
+    let info = message.get("info");
+    let event = |name: &str, field: &str, value: Json| {
+        let about = json!({"sessionID": info.get("sessionID"), field: value});
+        JsonBuf::of(json!({"type": name, "properties": about}))
+    };
+    let mut begun = json!(info);
+    strip(&mut begun, "", &["error"]);
+    strip(&mut begun, "/time", &["completed"]);
+    let begun = JsonBuf::of(begun);
 
-    let mut events = vec![event("message.updated", "info", &begun)];
-    let parts = message["parts"].items().iter();
+    let mut events = vec![event("message.updated", "info", begun.view())];
+    let parts = message.get("parts").items().into_iter();
     events.extend(parts.map(|part| event("message.part.updated", "part", part)));
-    events.extend((begun != *info).then(|| event("message.updated", "info", info)));
+    events.extend((begun.view() != info).then(|| event("message.updated", "info", info)));
     events
 }

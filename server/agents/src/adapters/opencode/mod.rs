@@ -13,14 +13,14 @@ use api::Reply;
 use asks::Asks;
 use futures_util::FutureExt;
 use history::{History, created, retell};
+use ringside_model::json::{Json, JsonBuf};
 use ringside_protocol::Prompt;
-use serde_json::{Value, json};
+use serde_json::json;
 use settings::Settings;
 
 use super::{Adapter, Command, Link};
 use crate::{
     Bookmark, Problem, Report, TurnEnd,
-    json::Lenient,
     recent::Recent,
     reducers::opencode::{self as dialect, ending, session_of},
 };
@@ -101,14 +101,14 @@ impl OpenCode {
 
     /// Finds the session's folder, or the one that a new session would have.
     async fn locate(&mut self, link: &mut Link) -> Result<(), Problem> {
-        let mut session = Value::Null;
+        let mut session = JsonBuf::default();
         if self.bookmark.is_some() {
             session = self.server.get(&["session", self.session()]).await?;
-            if session.is_null() {
+            if session.view().is_null() {
                 self.forget_session(link).await;
             }
         }
-        self.folder = match session["directory"].some_text() {
+        self.folder = match session.get("directory").some_text() {
             Some(folder) => Some(folder.into()),
             None => self.server.folder().await?,
         };
@@ -121,12 +121,12 @@ impl OpenCode {
         if self.bookmark.is_none() {
             return Ok(None);
         }
-        let mut settings = Settings::of(&self.api.get(&["session", self.session()]).await?);
+        let mut settings = Settings::of(self.api.get(&["session", self.session()]).await?.view());
         let mut before = None;
         while settings.is_none() {
             let page = self.api.history(self.session(), before.as_deref()).await?;
-            let infos = page.messages.iter().rev().map(|message| &message["info"]);
-            settings = infos.filter(|info| info["role"] == "user").find_map(Settings::of);
+            let infos = page.messages.iter().rev().map(|message| message.get("info"));
+            settings = infos.filter(|info| info.get("role") == "user").find_map(Settings::of);
             if page.earlier.is_none() || page.earlier == before {
                 break;
             }
@@ -156,7 +156,7 @@ impl OpenCode {
         self.settings = self.read_settings().await?;
         self.show_settings(link).await;
         let was_busy = self.bookmark.as_ref().is_some_and(|bookmark| bookmark.is_busy);
-        self.set_busy(is_busy(&statuses[self.session()]), link).await;
+        self.set_busy(is_busy(statuses.get(self.session())), link).await;
         link.connected().await;
         link.return_lost_prompt().await;
 
@@ -174,7 +174,7 @@ impl OpenCode {
             return self.abort().await;
         }
         for subject in ["permission", "question"] {
-            for request in self.api.get(&[subject]).await?.items() {
+            for request in self.api.get(&[subject]).await?.view().items() {
                 self.consider(request, link).await?;
             }
         }
@@ -189,45 +189,47 @@ impl OpenCode {
         let mut history = History::after(&api, &session, settled).await?;
         while let Some(messages) = history.next_page().await? {
             for message in &messages {
-                let time = created(&message["info"]).filter(|_| is_import);
-                for event in retell(message) {
-                    self.capture(event, time, link).await;
+                let time = created(message.get("info")).filter(|_| is_import);
+                for event in retell(message.view()) {
+                    self.capture(event.view(), time, link).await;
                 }
             }
         }
         Ok(())
     }
 
-    async fn hear(&mut self, event: Value, link: &mut Link) -> Result<(), Problem> {
-        let (name, about) = (event["type"].to_text(), &event["properties"]);
+    async fn hear(&mut self, event: JsonBuf, link: &mut Link) -> Result<(), Problem> {
+        let (name, about) = (event.get("type").to_text(), event.get("properties"));
         match name.as_str() {
             "permission.asked" | "question.asked" => self.consider(about, link).await?,
             "permission.replied" | "question.replied" | "question.rejected" => {
-                self.asks.close(&about["requestID"], link).await;
+                self.asks.close(about.get("requestID"), link).await;
             }
             _ => {}
         }
-        if self.bookmark.is_none() || session_of(&event) != self.session() {
+        if self.bookmark.is_none() || session_of(&about.fields()) != self.session() {
             return Ok(());
         }
         match name.as_str() {
-            "message.part.updated" => self.streaming.insert(about["part"]["id"].text(), ()),
-            "message.part.delta" if self.streaming.get(about["partID"].text()).is_none() => {
+            "message.part.updated" => {
+                self.streaming.insert(&about.get("part").get("id").text(), ())
+            }
+            "message.part.delta" if self.streaming.get(&about.get("partID").text()).is_none() => {
                 return Ok(());
             }
             "session.error" if !self.busy => link.show_prompt().await,
             _ => {}
         }
-        let info = &about["info"];
-        let is_new_prompt = info["role"] == "user" && created(info) > self.prompted;
+        let info = about.get("info");
+        let is_new_prompt = info.get("role") == "user" && created(info) > self.prompted;
         if let Some(settings) =
             Settings::of(info).filter(|_| is_new_prompt || name == "session.updated")
         {
             self.settings = Some(settings);
             self.show_settings(link).await;
         }
-        let says_busy = is_busy(&about["status"]);
-        self.capture(event, None, link).await;
+        let says_busy = is_busy(about.get("status"));
+        self.capture(event.view(), None, link).await;
 
         match name.as_str() {
             "session.status" if says_busy => {
@@ -250,21 +252,21 @@ impl OpenCode {
     }
 
     /// Captures an event of this session, and notes what it says about the turn.
-    async fn capture(&mut self, event: Value, time: Option<i64>, link: &mut Link) {
-        let about = &event["properties"];
-        let (info, mut settled) = (&about["info"], None);
-        self.has_open_message |= event["type"] == "message.updated";
-        match (event["type"].text(), info["role"].text()) {
-            ("session.error", _) => self.end = Some(ending(&about["error"])),
+    async fn capture(&mut self, event: Json<'_>, time: Option<i64>, link: &mut Link) {
+        let about = event.get("properties");
+        let (info, mut settled) = (about.get("info"), None);
+        self.has_open_message |= event.get("type") == "message.updated";
+        match (&*event.get("type").text(), &*info.get("role").text()) {
+            ("session.error", _) => self.end = Some(ending(about.get("error"))),
             ("message.updated", "user") if created(info) > self.prompted => {
                 (self.prompted, self.end) = (created(info), None);
                 link.prompt_shown();
             }
             ("message.updated", "assistant") if created(info) >= self.prompted => {
-                let is_over = info["time"]["completed"].is_number();
+                let is_over = info.get("time").get("completed").as_f64().is_some();
                 settled = created(info).filter(|_| is_over);
-                self.end = match &info["error"] {
-                    Value::Null => is_over.then_some(TurnEnd::Done),
+                self.end = match info.get("error") {
+                    error if error.is_null() => is_over.then_some(TurnEnd::Done),
                     error => Some(ending(error)),
                 };
             }
@@ -292,7 +294,7 @@ impl OpenCode {
                 return Err(Problem::new("it would not create a session"));
             };
             let folder = self.folder.clone();
-            let bookmark = Bookmark { folder, ..Bookmark::of(session["id"].text()) };
+            let bookmark = Bookmark { folder, ..Bookmark::of(&session.get("id").text()) };
             let bookmark = self.bookmark.insert(bookmark);
             link.report(Report::Bookmark(bookmark.clone())).await;
         }
@@ -316,16 +318,16 @@ impl OpenCode {
     }
 
     /// Asks the user, if the request is from this session or from one of its subagents.
-    async fn consider(&mut self, request: &Value, link: &mut Link) -> Result<(), Problem> {
-        let mut session = request["sessionID"].to_text();
+    async fn consider(&mut self, request: Json<'_>, link: &mut Link) -> Result<(), Problem> {
+        let mut session = request.get("sessionID").to_text();
         for _ in 0..DEEPEST_SUBAGENT {
             if session.is_empty() || self.bookmark.is_none() {
                 break;
             } else if session == self.session() {
-                self.asks.open(request.clone(), &self.api, link).await?;
+                self.asks.open(request.into(), &self.api, link).await?;
                 break;
             }
-            session = self.api.get(&["session", &session]).await?["parentID"].to_text();
+            session = self.api.get(&["session", &session]).await?.get("parentID").to_text();
         }
         Ok(())
     }
@@ -337,6 +339,6 @@ impl OpenCode {
 }
 
 /// Waiting to retry counts as busy.
-fn is_busy(status: &Value) -> bool {
-    status["type"].some_text().is_some_and(|state| state != "idle")
+fn is_busy(status: Json) -> bool {
+    status.get("type").some_text().is_some_and(|state| state != "idle")
 }

@@ -1,8 +1,7 @@
 //! The agent, model and variant of a session. OpenCode resets any that a prompt leaves out.
 
+use ringside_model::json::Json;
 use serde_json::{Value, json};
-
-use crate::json::Lenient;
 
 pub struct Settings {
     /// What OpenCode's own interface shows as the mode, such as `plan`.
@@ -13,14 +12,14 @@ pub struct Settings {
 
 impl Settings {
     /// Those in a session's record, or in that of a user's message.
-    pub fn of(info: &Value) -> Option<Self> {
-        let model = &info["model"];
-        let name = model["modelID"].some_text().or(model["id"].some_text());
-        let variant = model["variant"].some_text().or(info["variant"].some_text());
+    pub fn of(info: Json) -> Option<Self> {
+        let model = info.get("model");
+        let name = model.get("modelID").some_text().or(model.get("id").some_text());
+        let variant = model.get("variant").some_text().or(info.get("variant").some_text());
         Some(Self {
-            agent: info["agent"].some_text()?.into(),
-            model: name.map(|name| json!({"providerID": model["providerID"], "modelID": name})),
-            variant: variant.filter(|variant| *variant != "default").map(Into::into),
+            agent: info.get("agent").some_text()?.into(),
+            model: name.map(|name| json!({"providerID": model.get("providerID"), "modelID": name})),
+            variant: variant.filter(|variant| variant != "default").map(Into::into),
         })
     }
 
