@@ -57,10 +57,12 @@ install_node_packages() {
     [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci >&2
 }
 
-# Fills web/dist. The slow part is skipped when nothing that goes into it has changed.
+# Fills web/dist from the Wasm of a profile. The slow part is skipped when its inputs are unchanged.
 build_web() {
-    local wasm=$target/$WASM/wasm/ringside_viewer.wasm stamp=web/build/stamp inputs
-    cargo build --locked --package ringside-viewer --target $WASM --profile wasm
+    local profile=$1
+    shift
+    local wasm=$target/$WASM/$profile/ringside_viewer.wasm stamp=web/build/stamp inputs
+    cargo build --locked --package ringside-viewer --target $WASM --profile "$profile"
     inputs="$* $(cat "$wasm" web/src/* web/bundle/src/* assets/fonts/lazy/* | cksum)"
     [[ -d web/dist && -f $stamp && $(<$stamp) == "$inputs" ]] && return
     rm -f $stamp
@@ -69,7 +71,7 @@ build_web() {
 }
 
 build() {
-    build_web
+    build_web wasm
     cargo build --locked --release --package ringside-cli
     mkdir -p dist
     # Replaced, not overwritten, so that a running Ringside is left alone.
@@ -133,10 +135,16 @@ check() {
     if_installed mypy --cache-dir=/dev/null --strict --exclude node_modules examples
     [[ $(cargo tree --locked --workspace --invert inventory --depth 1 | wc -l) -eq 2 ]] ||
         die "Something besides bevy_reflect uses inventory. See game_like_viewer/no_inventory."
-    cargo clippy --locked --workspace --all-targets -- --deny warnings
     cargo clippy --locked --package ringside-viewer --target $WASM --profile wasm -- --deny warnings
-    cargo test --locked --workspace
-    build
+    # Whole-program optimisation uses one core, so the other is left to the Rust tests meanwhile.
+    build &
+    building=$!
+    trap 'kill "$building" 2>/dev/null' EXIT
+    cargo clippy --locked --workspace --all-targets -- --deny warnings
+    # Many of them wait for a timeout or a process, and use no core while they do.
+    cargo test --locked --workspace -- --test-threads "$(($(getconf _NPROCESSORS_ONLN) + 2))"
+    wait "$building"
+    trap - EXIT
     check_archive
     npm run --silent lint
     node --test --test-reporter=spec server/tests/openapi/answers.test.js web/package/protocol.test.js
@@ -154,7 +162,7 @@ case $command in
         ;;
     dev)
         find_toolchain
-        build_web --quick >&2
+        build_web wasm-dev --quick >&2
         cargo build --locked --package ringside-cli
         target=$(cd "$target" && pwd)
         cd "$caller"

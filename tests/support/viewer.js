@@ -15,6 +15,9 @@ const PATIENCE = 60_000;
 /** Playwright adds this style before a screenshot in Firefox, where the page's policy refuses it. */
 const SCREENSHOT_STYLE = createHash("sha256").update("body {}").digest("base64");
 
+/** Firefox reports a WebSocket that fails as if the page had thrown. */
+const FAILED_SOCKET = /connection to (the server at )?ws:/;
+
 /**
  * Reads until `accepts` is content, and gives that reading.
  * @template T
@@ -36,7 +39,7 @@ export async function eventually(read, accepts = Boolean) {
 
 /** A live stream never finishes, and the end of the browser's own request for the icon may go unsaid. */
 const isSureToEnd = (/** @type {Request} */ request) =>
-  request.headers().accept !== "text/event-stream" && !request.url().endsWith("/icon.svg");
+  !/\/(stream|replay|icon\.svg)$/.test(new URL(request.url()).pathname);
 
 /**
  * @param {BrowserContext} context
@@ -91,7 +94,9 @@ export class Viewer {
     this.page = page;
     this.#devtools = devtools;
     page.on("pageerror", (error) => {
-      if (!error.message.includes(SCREENSHOT_STYLE)) this.errors.push(error);
+      const { message } = error;
+      if (!message.includes(SCREENSHOT_STYLE) && !FAILED_SOCKET.test(message))
+        this.errors.push(error);
     });
     page.on("request", (request) => {
       this.requests.push(request.url());
