@@ -1,13 +1,14 @@
 //! Ringside's server, which opens AI-agent transcripts of any length at once.
 //!
-//! A request for a page passes the access in `http`, and the `library` finds the transcript that it
-//! names. Every transcript is a chain of objects. For a `log` on disk an object is one slice of the
-//! file, read through a `blob`. One of the `formats` decodes the slice's lines to entries, and `page`
-//! turns a range of them into display rows. No step looks at more than that one object.
+//! A request for a page passes the checks in `http`, and the `library` finds the transcript that it
+//! names: in the store, in the demo, or among the sessions that the agents' providers have claimed.
+//! Every transcript is a chain of objects. For a log on disk an object is one slice of the file. Its
+//! provider decodes the slice's lines to entries, and `page` turns a range of them into display rows.
+//! No step looks at more than that one object.
 //!
-//! A `chain` of snapshots and a transcript in the `store` are read the same way. What can only be read
-//! from its start goes through `import` into the store, once. What changes while it is read is
-//! `live`, and `replay` makes any transcript change again.
+//! What can only be read from its start goes through `import` into the store, once. `follow` notices
+//! what changes while it is read, a `workspace` is fed by live agents, and `replay` makes any
+//! transcript change again.
 //!
 //! Reading is blocking code, which a request runs within a deadline.
 //!

@@ -21,6 +21,6 @@ mod side_files;
 pub use self::{
     provider::{ActivityReader, Decoder, FileRole, Home, Provider, Sample},
     registry::{Content, Providers},
-    session::{Claim, NativeSession, SessionFile},
+    session::{FileClaim, NativeSession, SessionFile},
     side_files::SideFiles,
 };

@@ -6,7 +6,7 @@ use ringside_model::{entry::Entry, error::Result, facts::Fact, json::Fields};
 
 use crate::{
     opening::{Layout, Opening},
-    session::{Claim, NativeSession, SessionFile},
+    session::{FileClaim, NativeSession, SessionFile},
     side_files::SideFiles,
 };
 
@@ -42,7 +42,7 @@ pub trait Provider: Sync {
     }
 
     /// Takes a file that is read in place, but not as a log.
-    fn claim(&self, _sample: &Sample) -> Result<Option<Claim>> {
+    fn claim(&self, _sample: &Sample) -> Result<Option<FileClaim>> {
         Ok(None)
     }
 

@@ -20,7 +20,7 @@ use crate::{
     opening::{HEAD_BYTES, Layout, Opening, compression},
     provider::{FileRole, Home, Provider, Sample},
     providers::BUILT_IN,
-    session::{Claim, NativeSession, SessionFile},
+    session::{FileClaim, NativeSession, SessionFile},
 };
 
 /// Providers, in the order in which they are asked. The first to answer is believed.
@@ -122,8 +122,8 @@ impl Providers {
         let opening = Opening::of(&head);
         let sample = Sample { file, head: &head, opening: &opening, layout: self.layout(&opening) };
         match self.iter().find_map(|provider| provider.claim(&sample).transpose()).transpose()? {
-            Some(Claim::Session(session)) => return Ok(Content::Claimed(session)),
-            Some(Claim::Broken(error)) => return Ok(Content::Broken(error)),
+            Some(FileClaim::Session(session)) => return Ok(Content::Claimed(session)),
+            Some(FileClaim::Broken(error)) => return Ok(Content::Broken(error)),
             None if sample.layout == Layout::Lines && compression(&head).is_none() => {}
             None => return Ok(Content::NeedsImport),
         }

@@ -38,7 +38,7 @@ impl SessionFile {
 }
 
 /// A provider's word that a file is its own.
-pub enum Claim {
+pub enum FileClaim {
     /// The file stands for this session.
     Session(Box<NativeSession>),
     /// It cannot be opened. The error names the file and says why.

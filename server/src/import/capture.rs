@@ -8,7 +8,7 @@ use ringside_model::{
     error::{Result, bad_request},
 };
 use ringside_protocol::SessionId;
-use ringside_store::{Intent, Namespace, NewWorkspace};
+use ringside_store::{Intent, Namespace, WorkspaceDraft};
 use sha2::{Digest, Sha256};
 
 use super::error::ImportError;
@@ -28,7 +28,7 @@ pub(super) fn read(
         let place = place.to_owned();
         |cause| ImportError::At { place, cause }
     };
-    let new = NewWorkspace::new(namespace).map_err(at("its start"))?;
+    let new = WorkspaceDraft::new(namespace).map_err(at("its start"))?;
     let capture = Capture::open(new.journal(), Deadline::NEVER).map_err(at("its start"))?;
     let mut filler =
         Filler { capture, batch: Vec::new(), bytes: 0, hash: Sha256::new(), newest: None };

@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use ringside_agents::{Agent, Bookmark, RemoteSession};
 use ringside_model::{deadline::Deadline, error::Result};
 use ringside_protocol::{SessionId, SessionSummary};
-use ringside_store::{Namespace, NewWorkspace, Owner, Store, Stored};
+use ringside_store::{Namespace, Owner, Store, Stored, WorkspaceDraft};
 
 use super::{Agents, Capture, Workspace};
 use crate::{registry::Registry, threads::blocking};
@@ -112,7 +112,7 @@ fn adopt(namespace: &Namespace, sessions: &[(String, RemoteSession)]) -> Result<
 }
 
 fn workspace_for(namespace: &Namespace, agent: &str, session: &RemoteSession) -> Result<Stored> {
-    let new = NewWorkspace::new(namespace)?;
+    let new = WorkspaceDraft::new(namespace)?;
     let mut capture = Capture::open(new.journal(), Deadline::NEVER)?;
     capture.resume_at(agent, Bookmark::of(&session.id));
     capture.save(Vec::new(), None)?;

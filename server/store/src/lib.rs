@@ -43,6 +43,6 @@ pub use self::{
     receipts::Receipt,
     secret::new_secret,
     stored::Stored,
-    workspace::NewWorkspace,
+    workspace::WorkspaceDraft,
     writer::Writer,
 };

@@ -38,7 +38,7 @@ pub enum Body {
 
 /// The segments of one batch.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Part {
+pub struct ImportPart {
     pub batch: String,
     pub segments: u64,
 }
@@ -55,7 +55,7 @@ pub struct Revision {
     /// `None` if it was imported without a note of its source.
     pub lineage: Option<Lineage>,
     /// An update only adds to these, so every row keeps its key.
-    pub parts: Vec<Part>,
+    pub parts: Vec<ImportPart>,
 }
 
 impl Revision {

@@ -11,7 +11,7 @@ use ringside_protocol::limits::OBJECT_BYTES;
 
 use crate::{
     backend::encode,
-    manifest::{Body, Manifest, Part, Revision},
+    manifest::{Body, ImportPart, Manifest, Revision},
     segments::{Batches, Segments},
     stored::Stored,
 };
@@ -19,7 +19,7 @@ use crate::{
 impl Stored {
     /// Opens an import, as it is now. A workspace is opened through its journal.
     pub fn open(&self, deadline: Deadline) -> Result<Box<dyn Transcript>> {
-        let open = |Part { batch, segments: count }| {
+        let open = |ImportPart { batch, segments: count }| {
             let (store, folder) = (self.namespace.store.clone(), self.namespace.batch_path(&batch));
             Segments { store, folder, count, held_bytes: OBJECT_BYTES as u64, deadline }
         };
@@ -31,7 +31,7 @@ impl Stored {
         let Body::Rows { segments, lineage } = body else {
             return Err(bad_request("This transcript is a workspace."));
         };
-        let parts = vec![Part { batch, segments }];
+        let parts = vec![ImportPart { batch, segments }];
         Ok(Revision { number: 0, title, project, updated_at, bytes, lineage, parts })
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    manifest::Part,
+    manifest::ImportPart,
     namespace::Namespace,
     segments::{missing_segment, segment_path},
 };
@@ -24,11 +24,11 @@ pub struct RowLine<'a> {
 impl<'a> RowLine<'a> {
     pub fn new(line: &'a [u8]) -> Self {
         #[derive(Default, Deserialize)]
-        struct Members {
+        struct RowMembers {
             at: Option<i64>,
             call: Option<IgnoredAny>,
         }
-        let Members { at, call } = serde_json::from_slice(line).unwrap_or_default();
+        let RowMembers { at, call } = serde_json::from_slice(line).unwrap_or_default();
         Self { line, hash: hash(line), at, is_call: call.is_some() }
     }
 }
@@ -59,8 +59,8 @@ impl Namespace {
     }
 
     /// The rows of each segment, in order.
-    pub(crate) fn segments(&self, parts: &[Part]) -> impl Iterator<Item = Result<Bytes>> {
-        parts.iter().flat_map(move |Part { batch, segments }| {
+    pub(crate) fn segments(&self, parts: &[ImportPart]) -> impl Iterator<Item = Result<Bytes>> {
+        parts.iter().flat_map(move |ImportPart { batch, segments }| {
             (0..*segments).map(move |index| self.read_segment(batch, index).map(rows_of))
         })
     }

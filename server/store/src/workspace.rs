@@ -19,12 +19,12 @@ use crate::{
 };
 
 /// A workspace that can be filled before it is listed.
-pub struct NewWorkspace {
+pub struct WorkspaceDraft {
     namespace: Namespace,
     batch: String,
 }
 
-impl NewWorkspace {
+impl WorkspaceDraft {
     /// Begins a workspace. Nothing is written yet.
     pub fn new(namespace: &Namespace) -> Result<Self> {
         Ok(Self { namespace: namespace.clone(), batch: new_batch()? })
@@ -74,7 +74,7 @@ impl Namespace {
     /// An empty title leaves it to the first prompt.
     pub fn create_workspace(&self, title: &str) -> Result<Stored> {
         let title = if title.trim().is_empty() { String::new() } else { checked_title(title)? };
-        NewWorkspace::new(self)?.finish(None, &title, None)
+        WorkspaceDraft::new(self)?.finish(None, &title, None)
     }
 
     /// The workspace that was made for this session of an agent, even if it was deleted since.
@@ -97,7 +97,7 @@ impl Stored {
         let Manifest { batch, body: Body::Workspace, .. } = self.manifest.clone()? else {
             return Err(bad_request("This transcript is not a workspace."));
         };
-        Ok(NewWorkspace { namespace: self.namespace.clone(), batch }.journal())
+        Ok(WorkspaceDraft { namespace: self.namespace.clone(), batch }.journal())
     }
 
     /// False if one of the two was deleted and made again under its id.

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{
     backend::encode,
-    manifest::Part,
+    manifest::ImportPart,
     namespace::Namespace,
     rows::{RowLine, rows_of},
     secret::new_secret,
@@ -163,12 +163,13 @@ impl Writer {
     pub(crate) fn publish<T: Serialize>(
         &mut self,
         path: &Path,
-        claim: impl FnOnce(Part, u64) -> T,
+        claim: impl FnOnce(ImportPart, u64) -> T,
     ) -> Result<bool> {
         if let Some(first) = self.first.take() {
             self.write_segment(0, first)?;
         }
-        let claim = claim(Part { batch: self.batch.clone(), segments: self.segments }, self.bytes);
+        let claim =
+            claim(ImportPart { batch: self.batch.clone(), segments: self.segments }, self.bytes);
         // A write that reports failure may still have happened, and then its segments must stay.
         self.has_unclaimed_segments = false;
         let is_created = self.namespace.store.put(path, encode(claim), PutMode::Create)?;

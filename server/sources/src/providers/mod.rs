@@ -17,7 +17,7 @@ use crate::provider::Provider;
 pub(crate) const BUILT_IN: &[&dyn Provider] = &[
     &claude_code::ClaudeCode,
     &codex::Codex,
-    &opencode::OpenCode,
+    &opencode::OpenCodeExports,
     &chatgpt::ChatGpt,
     &ringside::Ringside,
     &messages::Messages,

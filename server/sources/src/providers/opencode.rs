@@ -10,9 +10,9 @@ use ringside_model::{
 use super::blocks::{count, dated};
 use crate::provider::{ActivityReader, Provider};
 
-pub struct OpenCode;
+pub struct OpenCodeExports;
 
-impl Provider for OpenCode {
+impl Provider for OpenCodeExports {
     fn name(&self) -> &'static str {
         "OpenCode exports"
     }
@@ -51,7 +51,7 @@ impl Provider for OpenCode {
     }
 }
 
-impl ActivityReader for OpenCode {
+impl ActivityReader for OpenCodeExports {
     fn read(&mut self, record: &Fields, _rows: &[Entry]) -> Vec<Fact> {
         let edits = record.objects("parts").flat_map(|part| edits(&part)).map(Fact::Edit);
         edits.chain(usage(&record.object("info")).map(Fact::Usage)).collect()

@@ -20,7 +20,7 @@ use crate::{
     disk::Disk,
     opening::Layout,
     provider::{Provider, Sample},
-    session::{Claim, NativeSession},
+    session::{FileClaim, NativeSession},
 };
 
 /// The key that stands for a `prev` which is not the name of a sibling.
@@ -35,7 +35,7 @@ impl Provider for Snapshots {
     }
 
     /// A snapshot has an id and messages. A request to a model, or an export, has other things too.
-    fn claim(&self, sample: &Sample) -> Result<Option<Claim>> {
+    fn claim(&self, sample: &Sample) -> Result<Option<FileClaim>> {
         let Sample { file, head, opening, layout } = sample;
         let is_object = *layout == Layout::Document && !opening.is_array;
         if !is_object || !opening.has("messages") || holds_several(head) {
@@ -49,10 +49,10 @@ impl Provider for Snapshots {
         }
         match Snapshot::read(&file.path, &*file.blob) {
             Ok(snapshot) if !snapshot.link.id.is_empty() => {
-                Ok(Some(Claim::Session(Box::new(snapshot.into_session(&file.path)))))
+                Ok(Some(FileClaim::Session(Box::new(snapshot.into_session(&file.path)))))
             }
             Err(error) if error.code == ErrorCode::Timeout => Err(error),
-            Err(error) if is_certain => Ok(Some(Claim::Broken(error))),
+            Err(error) if is_certain => Ok(Some(FileClaim::Broken(error))),
             _ => Ok(None),
         }
     }

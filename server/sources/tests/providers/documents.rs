@@ -9,7 +9,7 @@ use ringside_model::{
     json::Fields,
 };
 use ringside_sources::{
-    Claim, FileRole, NativeSession, Provider, Providers, Sample, SessionFile,
+    FileClaim, FileRole, NativeSession, Provider, Providers, Sample, SessionFile,
     containers::{document::Document, patch_log},
 };
 use serde_json::json;
@@ -41,14 +41,14 @@ impl Provider for Chats {
         }
     }
 
-    fn claim(&self, sample: &Sample) -> Result<Option<Claim>> {
+    fn claim(&self, sample: &Sample) -> Result<Option<FileClaim>> {
         if !sample.opening.has("requests") && !sample.opening.has("kind") {
             return Ok(None);
         }
         let about = read(sample.file)?.about();
         let mut session = NativeSession::new(about, |file| Ok(Box::new(read(file)?)));
         session.other_files.push(sample.file.path.with_extension("meta.json"));
-        Ok(Some(Claim::Session(Box::new(session))))
+        Ok(Some(FileClaim::Session(Box::new(session))))
     }
 
     fn decode(&self, record: &Fields) -> Vec<Entry> {

@@ -1,5 +1,6 @@
 //! Providers that only these tests have, over each container, and the facts of those that ship.
-#![cfg(test)]
+
+#![allow(clippy::unwrap_used, reason = "a failed expectation should fail its test")]
 
 mod database;
 mod documents;
