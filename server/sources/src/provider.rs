@@ -86,7 +86,7 @@ pub trait Provider: Sync {
         Vec::new()
     }
 
-    /// What the files beside a log say about its session.
+    /// What the files beside a log say about its session. It is asked again when the log changes.
     fn describe_side_files(&self, _side_files: &SideFiles) -> Vec<Fact> {
         Vec::new()
     }
@@ -97,7 +97,8 @@ pub trait Provider: Sync {
     }
 }
 
-/// Turns the records of one object into rows, in their order. An import counts as one object.
+/// Turns the records of one object into rows, in their order. An import counts as one object,
+/// and has no side files.
 pub trait Decoder {
     /// The raw rows of the next record. Blank ones are dropped afterwards.
     fn decode(&mut self, record: &Fields) -> Vec<Entry>;

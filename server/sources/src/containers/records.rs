@@ -48,13 +48,13 @@ impl ObjectDecoder {
     }
 
     /// Makes it gather facts too, for [`Self::into_facts`].
-    pub fn with_facts(self) -> Self {
+    pub(crate) fn with_facts(self) -> Self {
         let reader = self.provider.activity_reader();
         Self { facts: Some(Gathered { reader, facts: Vec::new(), rows: 0 }), ..self }
     }
 
     /// The facts that were gathered.
-    pub fn into_facts(self) -> Vec<LocatedFact> {
+    pub(crate) fn into_facts(self) -> Vec<LocatedFact> {
         self.facts.map(|gathered| gathered.facts).unwrap_or_default()
     }
 

@@ -25,7 +25,11 @@ pub fn plain(role: Role, content: Json) -> Vec<Entry> {
 /// The raw rows of a message. `read_text` says what a block of text is.
 ///
 /// Images join the message's last text, since that is what talks about them.
-pub fn decode(role: Role, content: Json, read_text: impl Fn(&str) -> Vec<Entry>) -> Vec<Entry> {
+pub(super) fn decode(
+    role: Role,
+    content: Json,
+    read_text: impl Fn(&str) -> Vec<Entry>,
+) -> Vec<Entry> {
     if let Some(text) = content.as_str() {
         return read_text(&text);
     }
@@ -75,7 +79,7 @@ pub fn decode(role: Role, content: Json, read_text: impl Fn(&str) -> Vec<Entry>)
 }
 
 /// The raw row of a tool's result.
-pub fn result(outcome: ToolResult, content: Json) -> Entry {
+pub(super) fn result(outcome: ToolResult, content: Json) -> Entry {
     let mut images = Vec::new();
     let mut read = |item: Json| {
         let block = item.fields();
@@ -123,7 +127,7 @@ fn image(block: &Fields) -> Option<String> {
 }
 
 /// Gives every entry of a record the record's time.
-pub fn dated(mut entries: Vec<Entry>, at: Option<i64>) -> Vec<Entry> {
+pub(super) fn dated(mut entries: Vec<Entry>, at: Option<i64>) -> Vec<Entry> {
     for entry in &mut entries {
         entry.at = entry.at.or(at);
     }
@@ -131,6 +135,6 @@ pub fn dated(mut entries: Vec<Entry>, at: Option<i64>) -> Vec<Entry> {
 }
 
 /// A count of tokens or lines, which is 0 if it is absent.
-pub fn count(fields: &Fields, key: &str) -> u64 {
+pub(super) fn count(fields: &Fields, key: &str) -> u64 {
     fields.get(key).as_f64().map_or(0, |count| count as u64)
 }

@@ -60,7 +60,7 @@ impl Log {
     }
 
     /// Lets the provider's decoder read these files.
-    pub fn with_side_files(self, side_files: SideFiles) -> Self {
+    pub(crate) fn with_side_files(self, side_files: SideFiles) -> Self {
         Self { side_files, ..self }
     }
 
