@@ -155,19 +155,19 @@ pub enum Steer {
     Stop,
     /// Hold the queue back.
     Pause,
-    /// Let it go on.
+    /// Let it go on. If it is not paused, this ends every hold on its next prompt.
     Resume,
     /// Keep a queued prompt from being sent while it is edited. Those behind it wait too.
     Hold {
         /// The prompt.
         id: String,
     },
-    /// Let a held prompt go as it is.
+    /// End one hold.
     Release {
         /// The prompt.
         id: String,
     },
-    /// Change the text of a queued prompt, and release it.
+    /// Change the text of a queued prompt.
     Edit {
         /// The prompt.
         id: String,

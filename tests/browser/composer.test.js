@@ -89,7 +89,9 @@ chromiumTest("the key never reaches the browser, even when the service quotes it
   const reader = await app.tab();
   const received = [];
   await reader.devtools.send("Network.enable");
-  reader.devtools.on("Network.eventSourceMessageReceived", ({ data }) => received.push(data));
+  reader.devtools.on("Network.webSocketFrameReceived", ({ response }) => {
+    received.push(response.payloadData);
+  });
   reader.page.on("requestfinished", async (request) => {
     const response = await request.response();
     received.push(response.text(), response.allHeaders().then(JSON.stringify));

@@ -21,6 +21,12 @@ pub fn own_data(data: &Path) -> CliResult<Option<PathBuf>> {
 }
 
 pub fn sign_out(data: &Path) -> CliResult {
+    // A misspelt folder would become a new store, while the real one's browsers stayed in.
+    if own_data(data)?.is_none() && !data.join("v1").is_dir() {
+        return Err(
+            format!("There is no store at {}, so nobody was signed out.", data.display()).into()
+        );
+    }
     // Either is signed out though the other fails.
     let own = own_data(data)?.map(|folder| Store::open(Some(&folder))?.sign_out_browsers());
     Store::open(Some(data))?.sign_out_browsers()?;

@@ -106,7 +106,7 @@ impl AgentGroup {
         WorkspaceStatus {
             agents: self.members.iter().map(status).collect(),
             queue: queue.waiting.iter().cloned().collect(),
-            paused: queue.paused,
+            paused: queue.is_halted(),
             asks: self.asks.iter().take(LISTED_ASKS).cloned().collect(),
             more_asks: self.asks.len().saturating_sub(LISTED_ASKS),
             obstacles: queue.waiting.iter().filter_map(obstacle).collect(),
@@ -121,7 +121,7 @@ impl AgentGroup {
         if self.member(target).is_err() {
             Some(format!("Waits: {} is not attached", target.unwrap_or("its agent")))
         } else {
-            queue.is_held(&prompt.id).then(|| "Waits while it is being edited".into())
+            queue.is_held(&prompt.id).then(|| "Waits: it was opened for editing".into())
         }
     }
 
@@ -238,7 +238,7 @@ impl AgentGroup {
             // The agents have been told already.
             Steer::Stop => queue.pause_waiting(),
             Steer::Pause => queue.set_paused(true),
-            Steer::Resume => queue.set_paused(false),
+            Steer::Resume => queue.resume(),
             Steer::Hold { id } => queue.hold(&id)?,
             Steer::Release { id } => queue.release(&id),
             Steer::Edit { id, text } => queue.edit(&id, text)?,

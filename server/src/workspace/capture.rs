@@ -46,8 +46,6 @@ pub struct Checkpoint {
     pub commits: u64,
     pub timeline: Timeline,
     queue: Queue,
-    #[serde(default)]
-    last_batch: Option<String>,
 }
 
 pub fn events_of(lines: &[u8]) -> impl Iterator<Item = Envelope> {
@@ -75,6 +73,8 @@ pub struct Capture {
     /// Batches that were stored without their senders being told. Equal batches are otherwise both
     /// kept, since a stream may well say the same thing twice.
     unanswered: VecDeque<String>,
+    /// The hash of the batch that was saved last.
+    last_batch: Option<String>,
 }
 
 impl Capture {
@@ -90,10 +90,9 @@ impl Capture {
             bytes_since_checkpoint: 0,
             checkpoint_bytes: 0,
             unanswered: VecDeque::new(),
+            last_batch: None,
         };
         capture.catch_up(deadline)?;
-        // The last server may have been killed between storing a batch and answering.
-        capture.note_unanswered(capture.state.last_batch.clone());
         Ok(capture)
     }
 
@@ -119,7 +118,7 @@ impl Capture {
             if header.writer == self.writer {
                 self.note_unanswered(header.batch.clone());
             }
-            self.committed(header, events.len());
+            self.committed(header.queue, events.len());
             // A server that only reads lets go of what the writer has sealed.
             while let Some((index, _)) = self.state.timeline.oldest_frozen()
                 && self.journal.is_sealed(index, deadline)?
@@ -139,7 +138,7 @@ impl Capture {
 
     /// The sender of the batch that was just saved has gone, and may well post it again.
     pub fn expect_repeat(&mut self) {
-        self.note_unanswered(self.state.last_batch.clone());
+        self.note_unanswered(self.last_batch.clone());
     }
 
     fn note_unanswered(&mut self, batch: Option<String>) {
@@ -152,11 +151,10 @@ impl Capture {
         self.queue = self.state.queue.clone();
     }
 
-    fn committed(&mut self, Header { queue, batch, .. }: Header, bytes: usize) {
+    fn committed(&mut self, queue: Option<Queue>, bytes: usize) {
         if let Some(queue) = queue {
             self.state.queue = queue;
         }
-        self.state.last_batch = batch.or(self.state.last_batch.take());
         self.state.commits += 1;
         self.bytes_since_checkpoint += bytes;
     }
@@ -218,12 +216,13 @@ impl Capture {
             }
             if self.journal.commit(self.state.commits, &header, &[&self.unsaved, &lines])? {
                 batch.iter().for_each(|event| self.state.timeline.apply(event));
-                self.committed(header, backlog + lines.len());
+                self.committed(header.queue, backlog + lines.len());
                 break;
             }
             self.rebase()?;
         }
         self.unanswered.retain(|known| Some(known) != repeated.as_ref());
+        self.last_batch = hash.or(repeated);
         (self.queue, self.unsaved, self.waiting) = (self.state.queue.clone(), Vec::new(), None);
         Ok(())
     }

@@ -25,8 +25,8 @@ pub struct Queue {
     unconfirmed: Vec<Prompt>,
     /// The agents that have a prompt and have not finished with it.
     in_turn: BTreeSet<String>,
-    /// The prompts that are being edited.
-    held: BTreeSet<String>,
+    /// The prompts that are being edited, each with the number of its editors.
+    held: BTreeMap<String, u32>,
     seen: VecDeque<String>,
     /// Where each agent's conversation goes on.
     pub bookmarks: BTreeMap<String, Bookmark>,
@@ -73,23 +73,36 @@ impl Queue {
 
     pub fn hold(&mut self, id: &str) -> Result<()> {
         self.position(id)?;
-        self.held.insert(id.into());
+        *self.held.entry(id.into()).or_default() += 1;
         Ok(())
     }
 
     pub fn release(&mut self, id: &str) {
-        self.held.remove(id);
+        self.held.entry(id.into()).and_modify(|editors| *editors -= 1);
+        self.held.retain(|_, editors| *editors > 0);
+    }
+
+    /// Whether it waits for the user. The editor of its next prompt may have left for good.
+    pub fn is_halted(&self) -> bool {
+        self.paused || self.waiting.front().is_some_and(|next| self.is_held(&next.id))
+    }
+
+    /// Lets it go on, whichever of the two halted it.
+    pub fn resume(&mut self) {
+        if let Some(next) = self.waiting.front().filter(|_| !self.paused) {
+            self.held.remove(&next.id);
+        }
+        self.set_paused(false);
     }
 
     pub fn is_held(&self, id: &str) -> bool {
-        self.held.contains(id)
+        self.held.contains_key(id)
     }
 
     pub fn edit(&mut self, id: &str, text: String) -> Result<()> {
         check_text(&text)?;
         let position = self.position(id)?;
         self.waiting[position].text = text;
-        self.release(id);
         Ok(())
     }
 
@@ -102,7 +115,7 @@ impl Queue {
     /// Removing what is gone already is no error, so that the command can be repeated.
     pub fn remove(&mut self, id: &str) -> Option<(usize, Prompt)> {
         self.released.take_if(|released| released == id);
-        self.release(id);
+        self.held.remove(id);
         let position = self.position(id).ok()?;
         Some((position, self.waiting.remove(position)?))
     }

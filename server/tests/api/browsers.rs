@@ -101,6 +101,8 @@ async fn the_command_signs_every_browser_out_of_a_running_server() {
     let keys = two_keys(&mut client, &home).await;
     client.token.clone_from(&keys[0]);
     let stream = client.stream("stream").await;
+    let misspelt = output(ringside(&home).args(["sign-out", "--data", "dada"])).unwrap_err();
+    assert!(misspelt.contains("nobody was signed out") && !home.path().join("dada").exists());
     output(ringside(&home).args(["sign-out", "--data", "data"])).unwrap();
     stream.drain().await;
     for key in &keys {

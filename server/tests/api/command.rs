@@ -70,8 +70,7 @@ fn a_kill_loses_no_acknowledged_event() {
     for life in 0..3 {
         let server = Served::start(&mut ringside(&home));
         assert_eq!(server.rows(&workspace).len(), life);
-        let event = lines(&[said(1, &format!("life {life}"))]);
-        let reply = server.ask("POST", &format!("{workspace}/events"), &event);
+        let reply = server.ask("POST", &format!("{workspace}/events"), &lines(&[said(1, "again")]));
         assert_eq!(reply.status, 204);
     }
 }

@@ -6,7 +6,6 @@ use serde_json::json;
 use crate::{
     steering::{Actor, Stage, queued},
     support::*,
-    workspaces::said,
 };
 
 const CUT_OFF: &str = "This turn was cut off, because Ringside stopped.";
@@ -108,17 +107,4 @@ async fn a_second_server_only_watches_until_the_first_has_gone() {
     stream.until(|it| it.status.paused && it.status.agents.len() == 1).await;
     second.steer("resume", "").await;
     assert_eq!(stage.actor().await.prompt().await, "two");
-}
-
-#[tokio::test]
-async fn a_batch_that_a_killed_server_may_not_have_answered_is_stored_once() {
-    let data = Folder::new();
-    let client = Client::in_store(&data).await.with_workspace().await;
-    for _answered in 0..2 {
-        client.post(&[said(1, "ha")]).await;
-    }
-    client.post(&[said(2, "last")]).await;
-    let restarted = Client::in_store(&data).await;
-    restarted.post(&[said(2, "last")]).await;
-    assert_eq!(texts(&restarted.rows().await), ["ha", "ha", "last"]);
 }

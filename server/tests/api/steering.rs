@@ -333,18 +333,26 @@ async fn a_prompt_that_is_being_edited_is_neither_sent_nor_overtaken() {
     }
     actor.prompt().await;
     client.steer("hold", "three").await;
-    assert!(client.steer("hold", "two").await.obstacles["two"].contains("edited"));
+    assert!(client.steer("hold", "two").await.obstacles["two"].contains("editing"));
     client.steer("release", "three").await;
     actor.end("end_turn").await;
     stream
         .until(|it| it.status.obstacles.len() == 1 && it.status.agents[0].state == AgentState::Idle)
         .await;
-    assert_eq!(queued(&client.steer("resume", "").await), ["two", "three"]);
+    // A second window opens the same prompt, and cancels.
+    client.steer("hold", "two").await;
+    let status = client.steer("release", "two").await;
+    assert_eq!((queued(&status), status.paused), (vec!["two", "three"], true));
 
     client.try_steer(json!({"command": "edit", "id": "two", "text": "2"})).await;
+    client.steer("release", "two").await;
     assert_eq!(actor.prompt().await, "2");
     client.try_steer(json!({"command": "hold", "id": "two"})).await.refusal(ErrorCode::NotFound);
+
+    // An editor that never comes back leaves a queue that Resume frees.
+    assert!(client.steer("hold", "three").await.paused);
     actor.end("end_turn").await;
+    assert!(!client.steer("resume", "").await.paused);
     assert_eq!(actor.prompt().await, "three");
 }
 

@@ -30,8 +30,11 @@ impl Request {
             return self.details.extend((!input.is_null()).then(|| input.to_text()));
         }
         let fields = input.fields();
-        let shown =
-            fields.iter().filter(|&(name, value)| !value.is_null() && !is_left_out(name, value));
+        // A command speaks for itself.
+        let is_remark = |name| fields.has("command") && matches!(name, "description" | "timeout");
+        let shown = fields.iter().filter(|&(name, value)| {
+            !value.is_null() && !is_remark(name) && !is_left_out(name, value)
+        });
         let (command, others): (Vec<_>, Vec<_>) = shown.partition(|&(name, _)| name == "command");
         for (name, value) in command.into_iter().chain(others) {
             match name {

@@ -42,8 +42,17 @@ async fn the_real_agent() {
     assert_eq!(run.turn("Hello.").await, TurnEnd::Done);
     run.added(&["User: Hello.", GREETING]);
 
+    assert_eq!(run.status.as_ref().unwrap().mode.as_deref(), Some("build"));
+
+    run.send("Elsewhere.").await;
+    let ask = run.answer("Allow once").await;
+    assert!(ask.detail.starts_with("ls\n") && ask.detail.contains("workdir: ."), "{ask:?}");
+    assert!(ask.choices[1].grants.as_ref().unwrap().contains("such as ls *"));
+    run.end().await;
+    run.added(&["User: Elsewhere.", "Call bash: ls", "Output: …", "Assistant: Noted."]);
+
     run.send("Run.").await;
-    assert_eq!(run.answer("Allow once").await.detail, "echo hi");
+    assert!(run.answer("Allow once").await.detail.starts_with("echo hi"));
     assert_eq!(run.end().await, TurnEnd::Done);
     let call = "Call bash: echo hi";
     run.added(&["User: Run.", "Thinking: An echo.", call, "Output: hi\n", "Assistant: Noted."]);

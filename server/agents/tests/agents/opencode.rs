@@ -136,6 +136,11 @@ async fn asks_are_answered(run: &mut Run) {
     let call = "Call bash: echo hi";
     run.added(&["User: Run.", "Thinking: An echo.", call, "Output: hi\n", "Assistant: Noted."]);
 
+    run.send("Elsewhere.").await;
+    assert_eq!(run.answer("Reject").await.detail, "ls\nworkdir: .");
+    run.end().await;
+    run.added(&["User: Elsewhere.", "Call bash: ls", "Failed: …"]);
+
     run.send("Write.").await;
     let Ask { detail, choices, .. } = run.answer("Reject").await;
     assert!(detail.contains("/crew.txt\n@@") && detail.ends_with("\n+skipper"), "{detail}");

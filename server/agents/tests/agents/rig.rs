@@ -130,6 +130,9 @@ async fn complete(State(release): State<Arc<Notify>>, Json(request): Json<Value>
             json!({"reasoning_content": "An echo."}),
             call("bash", json!({"command": "echo hi", "description": "Greets"})),
         ],
+        () if said.contains("Elsewhere.") => {
+            vec![call("bash", json!({"command": "ls", "description": "Lists", "workdir": "."}))]
+        }
         () if said.contains("Write.") => {
             vec![call("write", json!({"filePath": "crew.txt", "content": "skipper\n"}))]
         }

@@ -125,9 +125,9 @@ impl State {
     pub(super) fn why_not_steerable(&self) -> Option<String> {
         match (&self.claim, &self.folder) {
             (Claim::Theirs, _) => Some(STEERED_ELSEWHERE.into()),
-            (_, Some(folder)) if self.group.is_empty() => {
-                Some(format!("This workspace belongs to {folder}. Start Ringside there to go on."))
-            }
+            (_, Some(folder)) if self.group.is_empty() => Some(format!(
+                "This workspace belongs to {folder}. To go on, start Ringside with its agent there."
+            )),
             _ => None,
         }
     }

@@ -117,6 +117,8 @@ impl Acp {
         if self.bookmark.take_if(|bookmark| *bookmark.session != *id.0).is_some() {
             link.notice("The agent starts afresh: it does not know what was said above.").await;
         }
+        let (folder, mut modes) = (self.program.folder_name(), recorder.mode.subscribe());
+        modes.mark_changed();
         link.rest(TurnEnd::Done).await;
 
         let (mut session, reporter) = (Session::new(connection, id), link.reporter.clone());
@@ -132,6 +134,10 @@ impl Acp {
                 () = session.connection.incoming_closed() => return Err(Fault::HungUp),
                 () = &mut session.stop_ignored => {
                     return Err(Fault::Said(Problem::new("it would not stop")));
+                }
+                Ok(()) = modes.changed() => {
+                    let mode = modes.borrow().clone();
+                    link.works_in(Some(&folder), mode.as_deref()).await;
                 }
                 command = link.command() => {
                     let Some(command) = command else { return Ok(()) };

@@ -2,18 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use ringside_model::json::{Json, JsonBuf};
+use ringside_model::json::{Fields, Json, JsonBuf};
 use ringside_protocol::Choice;
+use serde_json::json;
 use similar::TextDiff;
 
 use crate::{
     adapters::ask::{Request, choice},
     recent::Recent,
 };
-
-/// The protocol has no field for how far such a choice reaches.
-const UNSTATED_REACH: &str =
-    "also allows later requests that the agent takes to be like this one, without asking again.";
 
 /// What has been said of the latest calls. A request need repeat none of it but the call's id.
 #[derive(Default)]
@@ -33,14 +30,24 @@ impl Calls {
     /// A call with the fields that earlier messages gave it.
     pub fn complete(&self, call: Json) -> JsonBuf {
         let known = self.0.get(&call.get("toolCallId").text()).map_or(Json::NULL, JsonBuf::view);
-        let (known, given) = (known.fields(), call.fields());
-        let fields = known.iter().chain(given.iter()).filter(|(_, value)| !value.is_null());
-        JsonBuf::of(fields.collect::<BTreeMap<_, _>>())
+        let inputs = [known, call].map(|it| it.get("rawInput"));
+        // A request may repeat only some of the input, such as a command without its folder.
+        let input = inputs.iter().all(|input| input.is_object()).then(|| merged(&inputs));
+        let input = JsonBuf::of(json!({"rawInput": input}));
+        merged(&[known, call, input.view()])
     }
 }
 
+/// The members of several objects. Of two with one name, the later counts.
+fn merged(objects: &[Json]) -> JsonBuf {
+    let objects: Vec<_> = objects.iter().map(|object| object.fields()).collect();
+    let members = objects.iter().flat_map(Fields::iter).filter(|(_, value)| !value.is_null());
+    JsonBuf::of(members.collect::<BTreeMap<_, _>>())
+}
+
 pub fn describe(call: Json, options: Json) -> Request {
-    let choices = options.items().into_iter().map(option).collect();
+    let reach = widest_reach(call.get("rawInput").get("command"));
+    let choices = options.items().into_iter().map(|it| option(it, &reach)).collect();
     let mut request = Request { choices, ..Request::default() };
     let (edits, others): (Vec<_>, Vec<_>) =
         call.get("content").items().into_iter().partition(|content| content.get("type") == "diff");
@@ -49,7 +56,9 @@ pub fn describe(call: Json, options: Json) -> Request {
     let is_in_a_diff = |name: &str, value: Json| {
         let mut sides =
             edits.iter().flat_map(|edit| ["path", "oldText", "newText"].map(|it| edit.get(it)));
-        sides.any(|side| name == "diff" || side == value)
+        sides.any(|side| {
+            name == "diff" || value.some_text().is_some_and(|text| side.text().contains(&*text))
+        })
     };
     request.describe(input, is_in_a_diff);
     request.diffs.extend(edits.into_iter().map(diff));
@@ -60,15 +69,26 @@ pub fn describe(call: Json, options: Json) -> Request {
 
     request.title = match call.get("title").some_text() {
         Some(title) if input.get("command") == &*title => "Allow this command?".into(),
+        Some(question) if question.ends_with('?') => question.into(),
         title => format!("Allow {}?", title.as_deref().unwrap_or("this")),
     };
     request
 }
 
-fn option(option: Json) -> Choice {
+/// The protocol has no field for how far an "always" reaches, so this says what agents take it for.
+fn widest_reach(command: Json) -> String {
+    let command = command.text();
+    let example = command.split_whitespace().next().map(|program| format!(", such as {program} *"));
+    let example = example.unwrap_or_default();
+    format!(
+        "also allows later requests that the agent takes to be alike{example}. It does not say which."
+    )
+}
+
+fn option(option: Json, reach: &str) -> Choice {
     let (label, kind) = (option.get("name").text(), option.get("kind").text());
     Choice {
-        grants: (kind == "allow_always").then(|| format!("“{label}” {UNSTATED_REACH}")),
+        grants: (kind == "allow_always").then(|| format!("“{label}” {reach}")),
         declines: kind.starts_with("reject"),
         ..choice(&option.get("optionId").text(), &label)
     }

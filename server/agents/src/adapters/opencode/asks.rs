@@ -127,9 +127,9 @@ impl Open {
 async fn permission(asked: Json<'_>, api: &Api) -> Result<Request, Problem> {
     let (action, metadata) = (asked.get("permission").text(), asked.get("metadata"));
     let mut request = Request { title: format!("Allow {action}?"), ..Request::default() };
-    // For any tool but the shell and the editors, only the call says what would be done.
-    let is_spelt_out = metadata.get("command").is_string() || metadata.get("diff").is_string();
-    let input = if is_spelt_out { None } else { input_of_call(asked, api).await? };
+    // Only the call has all that would be done, such as a command's folder. An edit has its diff.
+    let is_edit = metadata.get("diff").is_string();
+    let input = if is_edit { None } else { input_of_call(asked, api).await? };
     match input {
         Some(input) => request.describe(input.view(), |_, _| false),
         None => request.describe(metadata, |name, _| matches!(name, "files" | "patterns")),
