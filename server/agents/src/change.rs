@@ -77,7 +77,7 @@ impl Changes<'_> {
         match &mut entry.kind {
             Kind::Call(call) => call.id.clone_from(&row),
             Kind::Outcome(result) => {
-                result.call_id = replace(&mut row, self.scoped(&outcome_id(id)))
+                result.call_id = replace(&mut row, self.scoped(&outcome_id(id)));
             }
             Kind::Message(_) | Kind::Notice(_) => {}
         }

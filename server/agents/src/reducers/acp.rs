@@ -59,7 +59,7 @@ impl Dialect for Acp {
         let (id, params) = (|| message.get("id").to_text(), message.get("params"));
         match &*message.get("method").text() {
             "session/update" if self.reloading.is_none() => {
-                self.update(&params.get("update").fields(), changes)
+                self.update(&params.get("update").fields(), changes);
             }
             "session/prompt" => {
                 *self = Self { turn: Some(id()), has_prompted: true, ..Self::default() };

@@ -212,7 +212,7 @@ impl OpenCode {
         }
         match name.as_str() {
             "message.part.updated" => {
-                self.streaming.insert(&about.get("part").get("id").text(), ())
+                self.streaming.insert(&about.get("part").get("id").text(), ());
             }
             "message.part.delta" if self.streaming.get(&about.get("partID").text()).is_none() => {
                 return Ok(());
