@@ -185,7 +185,7 @@ impl<R: Read> Read for Checked<'_, R> {
         for byte in &buffer[..length] {
             match (self.quoting, byte) {
                 (Quoting::Outside, b'"') | (Quoting::InEscape, _) => {
-                    self.quoting = Quoting::InString
+                    self.quoting = Quoting::InString;
                 }
                 (Quoting::InString, b'"') => self.quoting = Quoting::Outside,
                 (Quoting::InString, b'\\') => self.quoting = Quoting::InEscape,

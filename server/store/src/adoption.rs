@@ -102,7 +102,7 @@ impl UnidentifiedImport {
             match hashes(self.stored.namespace.segments(&self.revision.parts)).next().transpose() {
                 Ok(first) => self.first_row = first,
                 Err(error) => {
-                    tracing::warn!("Transcript {} cannot be read. {error}", self.stored.id)
+                    tracing::warn!("Transcript {} cannot be read. {error}", self.stored.id);
                 }
             }
         }

@@ -5,7 +5,7 @@ use ringside_model::{
     error::{Result, unavailable},
 };
 
-use crate::{namespace::Namespace, stored::Stored};
+use crate::{lineage::Lineage, namespace::Namespace, stored::Stored};
 
 impl Stored {
     /// Deletes it. The manifest goes before the rows, so it is never listed without them.
@@ -22,7 +22,7 @@ impl Stored {
         };
         let lineage = revision.as_ref().and_then(|it| it.lineage.as_ref());
         let remember = || {
-            let own = lineage.and_then(|it| it.identity()).map(|name| namespace.id_from(&name));
+            let own = lineage.and_then(Lineage::identity).map(|name| namespace.id_from(&name));
             // A capture is remembered from its import on, and no file brings other workspaces back.
             if self.is_workspace() {
                 Ok(())

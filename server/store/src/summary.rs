@@ -6,6 +6,7 @@ use ringside_protocol::SessionSummary;
 
 use crate::{
     backend::encode,
+    lineage::Lineage,
     manifest::{Head, Revision, Title, WorkingFolder, checked_title},
     stored::Stored,
 };
@@ -21,7 +22,7 @@ impl Stored {
             return Ok(self.summary_with(title, head, folder, None));
         }
         let revision = self.revision(deadline)?;
-        let parent = revision.lineage.as_ref().and_then(|lineage| lineage.parent());
+        let parent = revision.lineage.as_ref().and_then(Lineage::parent);
         let parent = parent.map(|name| namespace.named(name, deadline)).transpose()?.flatten();
         Ok(SessionSummary {
             parent: parent.map(|parent| parent.id).filter(|parent| parent != id),

@@ -180,7 +180,7 @@ async fn a_deleted_transcript_stays_away_from_its_folder_until_it_is_asked_for()
             }
             _ => {
                 _ = output(ringside(&folder).args(["import", ".", "--data"]).arg(data.path()))
-                    .unwrap()
+                    .unwrap();
             }
         }
         let expected: &[_] =

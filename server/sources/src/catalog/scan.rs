@@ -11,7 +11,7 @@ use std::{
 use ringside_model::hash::digest;
 use ringside_protocol::SessionId;
 
-use super::walk::{LOG_ENDINGS, Unreachable, Walk, may_be_transcript};
+use super::walk::{KnownRole, LOG_ENDINGS, Unreachable, Walk, may_be_transcript};
 use crate::{
     disk::{ends_with, without_ending},
     provider::{FileRole, Provider},
@@ -146,8 +146,8 @@ impl Scan {
     }
 
     /// Adds a file, or the sessions in it, and notes their ids in `ids`.
-    fn add_file(&mut self, file: Found, ids: &mut Vec<SessionId>) {
-        match self.providers.role(&file.path) {
+    fn add_file(&mut self, file: Found, role: KnownRole, ids: &mut Vec<SessionId>) {
+        match role {
             Some((provider, FileRole::Database)) => ids.extend(self.add_database(provider, &file)),
             _ => ids.push(self.add(file)),
         }
@@ -180,10 +180,8 @@ impl Scan {
         let mut ids = Vec::with_capacity(walk.files.len());
         for file in walk.files {
             let origin = origin(&file.path);
-            self.add_file(
-                Found::new(file.path, &file.real_path, origin, Some(file.metadata)),
-                &mut ids,
-            );
+            let found = Found::new(file.path, &file.real_path, origin, Some(file.metadata));
+            self.add_file(found, file.role, &mut ids);
         }
         ids
     }
@@ -193,14 +191,18 @@ impl Scan {
         // Without its session's log, nothing would lead to a subagent's.
         let mut subagent_folders = HashSet::new();
         for file in &walk.files {
-            subagent_folders.extend(self.providers.subagent_folders(&without_ending(&file.path)));
+            let stem = without_ending(&file.path);
+            // A string is hashed sooner than a path, and there is one for every file.
+            subagent_folders
+                .extend(self.providers.subagent_folders(&stem).map(PathBuf::into_os_string));
         }
         // The files of a folder come together, so most have the answer of the one before.
         let mut last = (PathBuf::new(), Origin::Folder);
         let origin = |path: &Path| {
             let folder = path.parent().unwrap_or(path);
-            if folder != last.0 {
-                let is_companion = folder.ancestors().any(|it| subagent_folders.contains(it));
+            if folder.as_os_str() != last.0.as_os_str() {
+                let is_companion =
+                    folder.ancestors().any(|it| subagent_folders.contains(it.as_os_str()));
                 last =
                     (folder.into(), if is_companion { Origin::Companion } else { Origin::Folder });
             }
@@ -216,7 +218,7 @@ impl Scan {
             self.add_walk(Walk::of(self.providers, &folder), |_| Origin::Companion);
         }
         let file = Found::new(path.clone(), &path, Origin::Named, path.metadata().ok());
-        self.add_file(file, &mut Vec::new());
+        self.add_file(file, self.providers.role(&path), &mut Vec::new());
     }
 
     fn add_neighbours(&mut self, folder: &Path) {

@@ -8,7 +8,11 @@ use std::{
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{disk::ends_with, provider::FileRole, registry::Providers};
+use crate::{
+    disk::ends_with,
+    provider::{FileRole, Provider},
+    registry::Providers,
+};
 
 /// Agents' folders are shallow, and a mistaken path such as `/` must not take for ever.
 const DEPTH: usize = 8;
@@ -19,11 +23,15 @@ pub const LOG_ENDINGS: &[&str] = &[".jsonl", ".ndjson"];
 const OTHER_ENDINGS: &[&str] =
     &[".json", ".json.gz", ".json.zst", ".jsonl.gz", ".jsonl.zst", ".ndjson.gz", ".ndjson.zst"];
 
+/// What a file is to the provider that knows it by its path, if one does.
+pub type KnownRole = Option<(&'static dyn Provider, FileRole)>;
+
 pub struct WalkedFile {
     pub path: PathBuf,
     /// Its path without the links to folders that led to it.
     pub real_path: PathBuf,
     pub metadata: Metadata,
+    pub role: KnownRole,
 }
 
 /// A place that may hold transcripts, and could not be looked into.
@@ -113,7 +121,8 @@ impl Walk {
     }
 
     fn file(&mut self, root: &Path, file: DirEntry) {
-        let is_wanted = match self.providers.role(file.path()) {
+        let role = self.providers.role(file.path());
+        let is_wanted = match role {
             Some((_, FileRole::Side)) => return,
             Some((_, FileRole::Session | FileRole::Database)) => true,
             Some((_, FileRole::Subagent)) | None => may_be_transcript(file.path()),
@@ -125,7 +134,7 @@ impl Walk {
         let real_path = folder.map_or(file.path().into(), |it| it.join(file.file_name()));
         match file.path().metadata() {
             Ok(metadata) => {
-                self.files.push(WalkedFile { path: file.into_path(), real_path, metadata });
+                self.files.push(WalkedFile { path: file.into_path(), real_path, metadata, role });
             }
             Err(error) => self.cannot_reach(file.path(), &format!("cannot be read: {error}")),
         }
