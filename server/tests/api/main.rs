@@ -17,6 +17,7 @@ mod imports;
 mod invariants;
 mod list;
 mod load;
+mod manual;
 mod owners;
 mod pages;
 mod released_store;
