@@ -5,7 +5,7 @@ use ringside_protocol::{ObjectId, SessionId};
 use ringside_typeset::Target;
 
 use crate::{
-    direction::Direction, host::Address, input::Field, library::Access, replay::ReplayAction,
+    access::Access, direction::Direction, input::Field, replay::ReplayAction, route::Route,
     row::SourceKey, steering::SteerAction, view::Overlay,
 };
 
@@ -40,7 +40,7 @@ pub enum Action {
     /// Make the current place one that Back returns to.
     MarkPlace,
     /// Go to the place that the address names.
-    Restore(Address),
+    Restore(Route),
     /// Switch to a transcript.
     Open(SessionId),
     /// Give the open transcript the title in the rename dialog.

@@ -8,18 +8,19 @@ use crate::{action::Action, input::Field, view::Overlay};
 
 /// What the backend can do beyond serving pages.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Features {
     /// Whether it is a whole Ringside, with a list of transcripts to choose, manage and replay.
-    pub library: bool,
+    pub has_list: bool,
     /// Whether it can search.
     pub find: bool,
 }
 
 impl Features {
     /// Ringside's own server.
-    pub const ALL: Self = Self { library: true, find: true };
+    pub const ALL: Self = Self { has_list: true, find: true };
     /// A backend that has pages alone.
-    pub const NONE: Self = Self { library: false, find: false };
+    pub const NONE: Self = Self { has_list: false, find: false };
 
     /// Whether a key or a menu should offer an action.
     pub fn offers(&self, action: &Action) -> bool {
@@ -28,7 +29,7 @@ impl Features {
             Action::CycleTheme
             | Action::Focus(Field::Filter)
             | Action::Replay(_)
-            | Action::Show(Overlay::Rename(_) | Overlay::Clear | Overlay::Delete) => self.library,
+            | Action::Show(Overlay::Rename(_) | Overlay::Clear | Overlay::Delete) => self.has_list,
             _ => true,
         }
     }

@@ -1,119 +1,119 @@
 //! The mailbox between systems and the transport. Frames only post and collect; they do no I/O.
 
-use std::collections::VecDeque;
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use bevy::prelude::Resource;
-use ringside_protocol::{
-    ApiError, HighlightRequest, Highlights, Location, PageQuery, Piece, PieceQuery, ReplayQuery,
-    SearchQuery, SearchResults, SessionId, SessionList, SessionSummary, SessionsQuery, Steer,
-    StreamQuery, WorkspaceStatus,
-};
-use ringside_typeset::{FontData, ImageId, ImageSource, LoadedImage};
+use ringside_protocol::ApiError;
 
-use crate::{live::Update, page::HeldPage};
+pub use crate::request::{Answer, Request};
+use crate::{http::unreadable, live::Update, request::TypedRequest};
 
 /// Stream events, by their size on the wire, that may wait for a frame.
 const INBOX_BYTES: usize = 2 * ringside_protocol::limits::PAGE_BYTES;
 
-/// Claims the answer to one request.
+/// Names one request to the transport.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ticket(u64);
 
-/// Something to fetch.
-#[derive(Clone, Debug)]
-pub enum Request {
-    /// A page of the list of transcripts.
-    Sessions(SessionsQuery),
-    /// The title and particulars of one transcript.
-    Session(SessionId),
-    /// Gives a stored transcript a new title.
-    Rename(SessionId, String),
-    /// Removes a stored transcript.
-    Delete(SessionId),
-    /// Starts a workspace.
-    Create,
-    /// Commands a workspace.
-    Steer(SessionId, Steer),
-    /// A stream of updates to a transcript.
-    Stream(SessionId, StreamQuery),
-    /// A stream of updates that replays a transcript.
-    Replay(SessionId, ReplayQuery),
-    /// A page of rows.
-    Page(SessionId, PageQuery),
-    /// The place at a share of a transcript.
-    Locate(SessionId, f64),
-    /// The hits in one stretch of a transcript.
-    Search(SessionId, SearchQuery),
-    /// A piece of a long text.
-    Piece(SessionId, PieceQuery),
-    /// The colours of some code.
-    Highlight(HighlightRequest),
-    /// A fallback font, by file name.
-    Font(&'static str),
-    /// An image, which the transport turns into the texture of that id.
-    Image(SessionId, ImageId, ImageSource),
-}
-
-/// The decoded answer to the [`Request`] of the same name, or `Done` where there is no content.
-#[expect(missing_docs, reason = "each variant is described by its request")]
-pub enum Answer {
-    Sessions(SessionList),
-    Session(SessionSummary),
-    Create(SessionId),
-    Steer(WorkspaceStatus),
-    /// One of a stream's many answers, with the cursor after it.
-    Update(Update, String),
-    Done,
-    Page(HeldPage),
-    Locate(Location),
-    Search(SearchResults),
-    Piece(Piece),
-    Highlight(Highlights),
-    Font(FontData),
-    Image(LoadedImage),
-}
-
 /// How a request ended.
-pub type Outcome = Result<Answer, ApiError>;
+pub type RequestResult = Result<Answer, ApiError>;
 
 /// An order for the transport.
 #[derive(Clone, Debug)]
 pub enum Dispatch {
-    /// Send the request and [`deliver`](Fetch::deliver) its outcome, exactly once. A stream
-    /// [`offer`](Fetch::offer)s its updates first, and its outcome is the error that ends it.
+    /// Send the request and [`deliver`](Fetch::deliver) its result, exactly once. A stream
+    /// [`offer`](Fetch::offer)s its updates first, and its result is the error that ends it.
     Send(Ticket, Request),
-    /// The answer is no longer wanted, so its outcome may be an early error.
+    /// The answer is no longer wanted, so its result may be an early error.
     Abort(Ticket),
+}
+
+#[derive(Clone, Default)]
+struct Outbox(Arc<Mutex<Vec<Dispatch>>>);
+
+impl Outbox {
+    fn lock(&self) -> MutexGuard<'_, Vec<Dispatch>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A request under way, whose answer is a `T`. Dropping it aborts the request, so a request never
+/// outlives the state that waits for it.
+#[must_use = "dropping it aborts the request"]
+pub struct Pending<T> {
+    claim: Claim,
+    take: fn(Answer) -> Option<T>,
+}
+
+impl<T> Pending<T> {
+    /// The name by which the transport knows the request.
+    pub fn ticket(&self) -> Ticket {
+        self.claim.ticket
+    }
+}
+
+struct Claim {
+    ticket: Ticket,
+    outbox: Outbox,
+    /// Atomic, so that looking for an answer does not count as a change of the state that waits.
+    is_over: AtomicBool,
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        if !*self.is_over.get_mut() {
+            self.outbox.lock().push(Dispatch::Abort(self.ticket));
+        }
+    }
 }
 
 /// Requests on their way out and answers on their way in.
 #[derive(Resource, Default)]
 pub struct Fetch {
     issued: u64,
-    outbox: Vec<Dispatch>,
-    inbox: VecDeque<(Ticket, Outcome)>,
+    outbox: Outbox,
+    inbox: VecDeque<(Ticket, RequestResult)>,
     inbox_bytes: usize,
 }
 
 impl Fetch {
     /// Posts a request.
-    pub fn send(&mut self, request: Request) -> Ticket {
+    pub fn send<R: TypedRequest>(&mut self, request: R) -> Pending<R::Answer> {
+        Pending { claim: self.post(request.into()), take: R::take }
+    }
+
+    fn post(&mut self, request: Request) -> Claim {
         self.issued += 1;
         let ticket = Ticket(self.issued);
-        self.outbox.push(Dispatch::Send(ticket, request));
-        ticket
+        self.outbox.lock().push(Dispatch::Send(ticket, request));
+        Claim { ticket, outbox: self.outbox.clone(), is_over: AtomicBool::new(false) }
     }
 
-    /// Tells the transport that the answer, if one is awaited, is no longer wanted.
-    pub fn abort(&mut self, ticket: Option<Ticket>) {
-        self.outbox.extend(ticket.map(Dispatch::Abort));
+    /// Collects an answer, if one is awaited and has come. A stream has many.
+    pub fn collect<'a, T: 'a>(
+        &mut self,
+        awaited: impl Into<Option<&'a Pending<T>>>,
+    ) -> Option<Result<T, ApiError>> {
+        let Pending { claim, take } = awaited.into()?;
+        Some(self.claim(claim)?.and_then(|answer| take(answer).ok_or_else(unreadable)))
     }
 
-    /// Collects an answer, if one is awaited and has come.
-    pub fn collect(&mut self, awaited: impl Into<Option<Ticket>>) -> Option<Outcome> {
-        let ticket = awaited.into()?;
-        let index = self.inbox.iter().position(|(delivered, _)| *delivered == ticket)?;
-        self.inbox.remove(index).map(|(_, outcome)| outcome)
+    fn claim(&mut self, claim: &Claim) -> Option<RequestResult> {
+        let index = self.inbox.iter().position(|(ticket, _)| *ticket == claim.ticket)?;
+        let (_, result) = self.inbox.remove(index)?;
+        claim.is_over.store(!matches!(result, Ok(Answer::Update(..))), Ordering::Relaxed);
+        Some(result)
+    }
+
+    /// Whether a result has come in for this frame, wanted or not.
+    pub fn has_delivered(&self, ticket: Ticket) -> bool {
+        self.inbox.iter().any(|(delivered, _)| *delivered == ticket)
     }
 
     /// Drops the answers that nobody waits for any more.
@@ -124,12 +124,12 @@ impl Fetch {
 
     /// For the transport, between frames: the orders posted so far.
     pub fn take_outbox(&mut self) -> Vec<Dispatch> {
-        std::mem::take(&mut self.outbox)
+        std::mem::take(&mut self.outbox.lock())
     }
 
-    /// For the transport, between frames: hands over an outcome.
-    pub fn deliver(&mut self, ticket: Ticket, outcome: Outcome) {
-        self.inbox.push_back((ticket, outcome));
+    /// For the transport, between frames: hands over a result.
+    pub fn deliver(&mut self, ticket: Ticket, result: RequestResult) {
+        self.inbox.push_back((ticket, result));
     }
 
     /// For the transport, between frames: hands over an update of `bytes` on the wire. If frames
@@ -141,5 +141,31 @@ impl Fetch {
             self.deliver(ticket, Ok(Answer::Update(update, cursor)));
         }
         fits
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::request::CreateWorkspace;
+
+    #[test]
+    fn dropping_a_request_aborts_it_unless_it_was_answered() {
+        let mut fetch = Fetch::default();
+        let (answered, dropped) = (fetch.send(CreateWorkspace), fetch.send(CreateWorkspace));
+        let ticket = dropped.ticket();
+        fetch.take_outbox();
+        fetch.deliver(answered.ticket(), Ok(Answer::Create("new".into())));
+        assert_eq!(fetch.collect(&answered), Some(Ok("new".into())));
+        drop((answered, dropped));
+        assert!(matches!(fetch.take_outbox()[..], [Dispatch::Abort(it)] if it == ticket));
+    }
+
+    #[test]
+    fn an_answer_of_another_kind_is_an_error() {
+        let mut fetch = Fetch::default();
+        let pending = fetch.send(CreateWorkspace);
+        fetch.deliver(pending.ticket(), Ok(Answer::Delete(())));
+        assert_eq!(fetch.collect(&pending), Some(Err(unreadable())));
     }
 }

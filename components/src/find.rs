@@ -2,10 +2,10 @@
 
 use std::{collections::HashMap, ops::Range, time::Duration};
 
-use bevy::prelude::Resource;
-use ringside_protocol::{ObjectId, RawRow, SearchHit, SearchQuery};
+use bevy::prelude::{Deref, DerefMut, Resource};
+use ringside_protocol::{ObjectId, RawRow, SearchHit, SearchQuery, SearchResults};
 
-use crate::{fetch::Ticket, row::SourceKey};
+use crate::{fetch::Pending, row::SourceKey};
 
 /// The search pauses with this many hits in hand, and goes on when the reader steps past them.
 pub const HELD_HITS: usize = 5000;
@@ -13,17 +13,21 @@ pub const HELD_HITS: usize = 5000;
 /// Bytes of a raw row's text that matched.
 pub type Mark = (RawRow, Range<u64>);
 
-/// The find bar.
+/// What to look for. It stays from one transcript to the next, and never has a cursor.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct FindQuery(pub SearchQuery);
+
+/// The find bar, and its search of the open transcript.
 #[derive(Resource, Default)]
 pub struct Find {
     /// Whether it is shown.
     pub open: bool,
-    /// What to look for, with the cursor of the next stretch.
-    pub query: SearchQuery,
+    /// Where the next stretch of the search starts.
+    pub cursor: Option<String>,
     /// How the search stands.
     pub status: FindStatus,
     /// The request under way.
-    pub awaited: Option<Ticket>,
+    pub awaited: Option<Pending<SearchResults>>,
     /// The share of the transcript searched so far.
     pub progress: Option<f64>,
     /// What it found.

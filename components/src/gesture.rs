@@ -27,7 +27,7 @@ const SAME_SPOT: f32 = 24.0;
 
 /// The pointer and its gesture.
 #[derive(Resource, Default)]
-pub struct Hand {
+pub struct PointerState {
     /// Where the pointer is, while it hovers or presses.
     pub at: Option<CssPoint>,
     /// Whether it was last a finger.
@@ -49,7 +49,7 @@ struct Replacement {
     expected: Option<Action>,
 }
 
-impl Hand {
+impl PointerState {
     /// Where the mouse hovers with nothing but a click in mind.
     pub fn hover(&self) -> Option<CssPoint> {
         let free = matches!(self.gesture, Gesture::Idle | Gesture::Pressed(_));

@@ -3,9 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use bevy::prelude::{Deref, DerefMut, Resource};
-use ringside_protocol::{ObjectId, PieceQuery, RawRow, SessionId};
+use ringside_protocol::{PieceQuery, SessionId};
 use ringside_typeset::ImageId;
-use serde::{Deserialize, Serialize};
 
 use crate::input::Field;
 
@@ -48,22 +47,4 @@ impl Wake {
     pub fn now(&mut self) {
         self.at(Duration::ZERO);
     }
-}
-
-/// A transcript and a line in it, as the fragment of the page's address spells them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Address {
-    /// The transcript; without it, the most recent.
-    pub session: Option<SessionId>,
-    /// The anchor's object; without it, the end of the transcript.
-    pub object: Option<ObjectId>,
-    /// The anchor's raw row.
-    pub row: Option<RawRow>,
-    /// The section of the anchor's spot.
-    pub section: Option<u32>,
-    /// The offset of the anchor's spot.
-    pub offset: Option<u32>,
-    /// CSS pixels from the viewport's top to the anchor's line.
-    pub y: Option<f32>,
 }

@@ -97,11 +97,11 @@ impl Layout {
 
 /// Where the screen is in the current object, which is that of the top row.
 #[derive(Resource, Default)]
-pub struct Gauge(pub Option<Reading>);
+pub struct ScrollProgress(pub Option<Progress>);
 
-/// The content of a [`Gauge`]. Positions count raw rows, with fractions inside a row.
+/// The content of a [`ScrollProgress`]. Positions count raw rows, with fractions inside a row.
 #[derive(Clone, Debug)]
-pub struct Reading {
+pub struct Progress {
     /// The current object.
     pub object: Arc<ObjectInfo>,
     /// The part of it that is on screen.

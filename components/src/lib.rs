@@ -4,6 +4,7 @@
 //!
 //! This crate knows no browser, GPU or I/O.
 
+pub mod access;
 pub mod action;
 pub mod anchor;
 pub mod control;
@@ -13,19 +14,23 @@ pub mod fetch;
 pub mod find;
 pub mod gesture;
 pub mod host;
+pub mod http;
 pub mod input;
 pub mod keymap;
 pub mod layout;
-pub mod library;
+pub mod list;
 pub mod live;
 pub mod motion;
 pub mod navigation;
 pub mod page;
 pub mod replay;
+pub mod request;
 pub mod ring;
+pub mod route;
 pub mod row;
 pub mod screen;
 pub mod selection;
 pub mod steering;
+pub mod transcript;
 pub mod view;
 pub mod window;

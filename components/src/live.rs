@@ -5,13 +5,13 @@ use std::time::Duration;
 use bevy::prelude::Resource;
 use ringside_protocol::{ApiError, Delta, LiveEvent, ReplayProgress, SessionId, WorkspaceStatus};
 
-use crate::{fetch::Ticket, page::HeldPage};
+use crate::{fetch::Pending, page::HeldPage};
 
 /// The one stream, which carries either the live transcript or a replay of it.
 #[derive(Resource, Default)]
 pub struct Live {
     /// The stream, while it is open.
-    pub stream: Option<Ticket>,
+    pub stream: Option<Pending<(Update, String)>>,
     /// Where it goes on from. Without a cursor it starts with a snapshot.
     pub cursor: Option<String>,
     /// How many streams in a row have ended or gone wrong.
@@ -24,8 +24,6 @@ pub struct Live {
     pub opened_at: Duration,
     /// The earliest time for the next.
     pub retry_at: Duration,
-    /// Whether the tab is hidden. It gets no frames then, so it listens to nothing.
-    pub hidden: bool,
     /// Whether rows have come or changed since the reader stopped following.
     pub has_news: bool,
 }

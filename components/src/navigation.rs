@@ -1,12 +1,13 @@
 //! Requests to see another part of the transcript, and the one that is under way.
 
 use bevy::prelude::Resource;
-use ringside_protocol::{ApiError, ObjectId, PageQuery};
+use ringside_protocol::{ApiError, Location, ObjectId, PageQuery};
 
 use crate::{
     anchor::Destination,
     direction::{Direction, Ends},
-    fetch::Ticket,
+    fetch::{Pending, Ticket},
+    page::HeldPage,
 };
 
 /// A reason to read a page.
@@ -47,10 +48,10 @@ impl Intent {
 /// How much unasked reading the reader's last action justifies at one end of the window.
 /// Entering another object uses it up, which is why a viewer at rest requests nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Appetite {
+pub enum ReadAhead {
     /// None.
     #[default]
-    Sated,
+    None,
     /// After a jump: only what fills empty space on the screen.
     Fill,
     /// After scrolling this way: what the reader is about to reach.
@@ -61,7 +62,7 @@ pub enum Appetite {
 
 /// A search for the next prompt that may have to read several pages.
 #[derive(Clone, Copy, Debug)]
-pub struct PromptHunt {
+pub struct PromptSearch {
     /// Which way to look.
     pub direction: Direction,
     /// How many more pages it may read.
@@ -69,18 +70,23 @@ pub struct PromptHunt {
 }
 
 /// The page request that is under way.
-#[derive(Clone, Debug)]
 pub struct InFlight {
     /// Claims its answer.
-    pub ticket: Ticket,
-    /// The epoch in which it was sent.
-    pub epoch: u32,
+    pub pending: PendingRead,
     /// What it is for.
     pub intent: Intent,
     /// The page that it asks for, if that is to be joined to the window.
     pub neighbour: Option<PageQuery>,
     /// The transcript's last object when it was sent, as far as was known.
     pub newest: Option<ObjectId>,
+}
+
+/// The two requests that an [`Intent`] can make.
+pub enum PendingRead {
+    /// For a page.
+    Page(Pending<HeldPage>),
+    /// For the place whose page is to be read next.
+    Location(Pending<Location>),
 }
 
 /// A page that could not be read.
@@ -92,25 +98,36 @@ pub struct Failure {
     pub error: ApiError,
 }
 
-/// The single lane through which pages are requested.
+/// The one request for rows that the transport may hold at a time. It outlasts an epoch and a
+/// transcript, since an aborted request takes up the slot until the transport says that it is over.
 #[derive(Resource, Default)]
+pub struct PageSlot {
+    /// The request that takes it up.
+    pub taken_by: Option<Ticket>,
+    /// Counts the pages requested.
+    pub page_requests: u64,
+}
+
+/// Which rows of the open transcript are wanted. It starts by wanting the tail.
+#[derive(Resource)]
 pub struct Navigation {
-    /// What to request once the lane is free. A new target replaces the last.
+    /// What to request once the [`PageSlot`] is free. A new target replaces the last.
     pub wanted: Option<Intent>,
     /// The request under way.
     pub in_flight: Option<InFlight>,
-    /// Answers to requests of an older epoch change nothing.
-    pub epoch: u32,
     /// The error on display.
     pub failure: Option<Failure>,
     /// How much may be read ahead.
-    pub appetite: Ends<Appetite>,
+    pub read_ahead: Ends<ReadAhead>,
     /// A jump to a prompt that is not held yet.
-    pub hunt: Option<PromptHunt>,
-    /// Counts the jumps that the browser's Back button should undo.
-    pub jumps: u32,
-    /// Counts the pages requested.
-    pub page_requests: u64,
+    pub prompt_search: Option<PromptSearch>,
+}
+
+impl Default for Navigation {
+    fn default() -> Self {
+        let (wanted, read_ahead) = (Some(Intent::Tail), Ends::both(ReadAhead::Fill));
+        Self { wanted, in_flight: None, failure: None, read_ahead, prompt_search: None }
+    }
 }
 
 impl Navigation {
@@ -118,21 +135,16 @@ impl Navigation {
     pub fn want(&mut self, intent: Intent) {
         self.wanted = Some(intent);
         self.failure = None;
-        self.hunt = None;
+        self.prompt_search = None;
     }
 
-    /// Abandons all that was wanted or under way.
+    /// Abandons all that was wanted or under way, so that no earlier answer can change anything.
     pub fn start_epoch(&mut self) {
-        self.epoch += 1;
-        self.wanted = None;
-        self.failure = None;
-        self.hunt = None;
-        self.appetite = Ends::both(Appetite::Fill);
+        *self = Self { wanted: None, ..Self::default() };
     }
 
     /// The intent that the reader is waiting for.
     pub fn awaited(&self) -> Option<&Intent> {
-        let current = self.in_flight.as_ref().filter(|request| request.epoch == self.epoch);
-        self.wanted.as_ref().or(current.map(|request| &request.intent))
+        self.wanted.as_ref().or(self.in_flight.as_ref().map(|request| &request.intent))
     }
 }

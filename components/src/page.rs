@@ -2,10 +2,16 @@
 
 use std::{io, sync::Arc};
 
-use ringside_protocol::{ObjectId, PAGE_VERSION, Page, RawRow, Role, Row, Share, SourceRange};
+use ringside_protocol::{
+    ApiError, ObjectId, PAGE_VERSION, Page, RawRow, Role, Row, Share, SourceRange,
+};
 use serde::Serialize;
 
-use crate::{row::SourceKey, window::Frontier};
+use crate::{
+    http::{failure, unreadable},
+    row::SourceKey,
+    window::Frontier,
+};
 
 /// Shown where the reader passes between objects that may overlap.
 const BOUNDARY_TEXT: &str = "Earlier stored snapshot; some rows may repeat";
@@ -124,6 +130,20 @@ impl From<HeldPage> for Page {
             stream_cursor: page.stream_cursor,
         }
     }
+}
+
+/// Windows rely on keys that are unique and in order, so a page must prove that first.
+pub fn check(page: &Page) -> Result<(), ApiError> {
+    if page.version != PAGE_VERSION {
+        return Err(failure("The server speaks another version of Ringside. Reload the page."));
+    }
+    let range = page.source_range;
+    let bounds = page.rows.iter().flat_map(|row| [row.raw_start, row.raw_end]);
+    let in_order = [range.start].into_iter().chain(bounds).chain([range.end]).is_sorted();
+    let sound = in_order
+        && range.end.0 <= range.total_rows
+        && page.rows.iter().all(|row| row.raw_start < row.raw_end);
+    if sound { Ok(()) } else { Err(unreadable()) }
 }
 
 pub(crate) fn serialized_size(value: &impl Serialize) -> usize {

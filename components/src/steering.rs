@@ -3,7 +3,7 @@
 use bevy::prelude::Resource;
 use ringside_protocol::{AgentState, AgentStatus, Prompt, SessionId, Steer, WorkspaceStatus};
 
-use crate::{action::Action, direction::Direction, fetch::Ticket};
+use crate::{action::Action, direction::Direction, fetch::Pending};
 
 /// The open workspace, as far as it can be steered.
 #[derive(Resource, Default)]
@@ -18,8 +18,18 @@ pub struct Steering {
     pub queue_page: usize,
     /// How much of the first open question has been read.
     pub ask: AskView,
-    /// The commands that the server has yet to confirm.
-    pub awaited: Vec<(Ticket, SessionId, Steer)>,
+}
+
+/// The commands that the server has yet to confirm. They outlast their transcript, since a prompt
+/// that was stored must still leave its draft.
+#[derive(Resource, Default)]
+pub struct SentCommands(pub Vec<(Pending<WorkspaceStatus>, SessionId, Steer)>);
+
+impl SentCommands {
+    /// The commands alone, oldest first.
+    pub fn commands(&self) -> impl Iterator<Item = &Steer> {
+        self.0.iter().map(|(.., command)| command)
+    }
 }
 
 /// The part of a question that is on screen. A long one is never measured whole, so the place is a
@@ -93,22 +103,12 @@ impl Steering {
         self.agents().iter().any(|agent| agent.state == AgentState::Working)
     }
 
-    /// Whether the draft, or its start, is on its way to the server.
-    pub fn is_sending(&self) -> bool {
-        let starts_draft = |prompt: &Prompt| self.draft.text.starts_with(&prompt.text);
-        self.awaited
-            .iter()
-            .any(|(.., command)| matches!(command, Steer::Send(sent) if starts_draft(sent)))
-    }
-
-    /// Whether this command is on its way to the server.
-    pub fn awaits(&self, command: &Steer) -> bool {
-        self.awaited.iter().any(|(.., awaited)| awaited == command)
-    }
-
-    /// Whether Send would send anything.
-    pub fn can_send(&self) -> bool {
-        self.target().is_some() && !self.draft.text.trim().is_empty() && !self.is_sending()
+    /// Whether Send would send anything that is not already on its way.
+    pub fn can_send(&self, sent: &SentCommands) -> bool {
+        let starts_draft = |command: &Steer| matches!(command, Steer::Send(prompt) if self.draft.text.starts_with(&prompt.text));
+        self.target().is_some()
+            && !self.draft.text.trim().is_empty()
+            && !sent.commands().any(starts_draft)
     }
 
     /// The draft as a prompt for the target.

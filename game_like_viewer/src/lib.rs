@@ -11,15 +11,15 @@
 #[cfg(target_arch = "wasm32")]
 mod browser;
 mod chrome;
+mod host_page;
 mod mirror;
 mod picture;
 mod state;
-mod surface;
 mod viewer;
 pub mod wire;
 
+pub use host_page::{FieldPlacement, HostPage};
 pub use mirror::{Mirror, MirrorControl, MirrorRow};
 pub use picture::{ATLAS_TEXTURE, Picture, image_texture};
 pub use state::{AnchorState, Bounds, RowState, State, Stats};
-pub use surface::{FieldPlacement, Surface};
 pub use viewer::Viewer;

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use ringside_components::{
+    access::Access,
     anchor::Position,
     control::Controls,
-    library::{Library, Rest, Transcript},
+    list::{Rest, TranscriptList},
     live::Live,
-    navigation::Navigation,
+    navigation::{Navigation, PageSlot},
     ring::Ring,
     row::{Press, SourceKey},
     screen::{CssRect, Screen, Viewport},
+    transcript::{Rebuilds, Transcript},
     window::RowWindow,
 };
 use ringside_protocol::{ObjectId, RawRow, Role, SessionId};
@@ -117,13 +119,16 @@ pub struct Stats {
 }
 
 pub(crate) fn read(
+    access: Res<Access>,
     controls: Res<Controls>,
     keys: Query<&SourceKey>,
-    library: Res<Library>,
+    list: Res<TranscriptList>,
     live: Res<Live>,
     navigation: Res<Navigation>,
     position: Res<Position>,
     press: Res<Press>,
+    page_slot: Res<PageSlot>,
+    rebuilds: Res<Rebuilds>,
     ring: Res<Ring>,
     rows: Rows,
     screen: Res<Screen>,
@@ -132,8 +137,8 @@ pub(crate) fn read(
 ) -> State {
     // A row can be millions of pixels tall, which f32 cannot hold to the pixel.
     let css = |length: i32| f64::from(length) / f64::from(screen.pixel_ratio);
-    let error = crate::chrome::error_message(&navigation, &library, &live, &transcript);
-    let has_nothing = transcript.id.is_none() && library.rest == Rest::Nothing;
+    let error = crate::chrome::error_message(&access, &navigation, &list, &live, &transcript);
+    let has_nothing = transcript.id.is_none() && list.rest == Rest::Nothing;
     let caches = press.stats();
     State {
         ready: ring.viewed().is_some() || error.is_some() || has_nothing,
@@ -164,9 +169,9 @@ pub(crate) fn read(
             row_entities: keys.iter().len(),
             resident_rows: ring.windows().map(|window| window.rows().len()).sum(),
             resident_bytes: ring.windows().map(RowWindow::bytes).sum(),
-            page_requests: navigation.page_requests,
+            page_requests: page_slot.page_requests,
             rows_shaped: caches.rows_shaped,
-            rebuilds: transcript.rebuilds,
+            rebuilds: rebuilds.0,
             glyphs_cached: caches.glyphs_cached,
             font_bytes: caches.font_bytes,
             image_bytes: caches.image_bytes,

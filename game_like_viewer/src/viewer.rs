@@ -8,27 +8,28 @@ use ringside_components::{
     control::{ControlKind, Controls},
     direction::Direction,
     embedding::Features,
-    fetch::{Dispatch, Fetch, Outcome, Ticket},
+    fetch::{Dispatch, Fetch, RequestResult, Ticket},
     find::Find,
-    gesture::{Gesture, Hand},
+    gesture::{Gesture, PointerState},
     host::{Effect, Effects, Wake},
     input::{Field, Input, Inputs},
     keymap::KeyPress,
     layout::Layout,
-    library::Transcript,
     live::{CachedTail, Live},
     motion::Surface as Scrolled,
     replay::Replay,
     ring::Ring,
+    route::Route,
     row::Press,
     screen::{CssPoint, CssVector, Screen, Viewport},
     selection::Selected,
+    transcript::Transcript,
     view::{Overlay, Preferences},
 };
 use ringside_protocol::ApiError;
 
 use crate::{
-    Mirror, Picture, State, Surface, chrome, mirror, picture, state, surface,
+    HostPage, Mirror, Picture, State, chrome, host_page, mirror, picture, state,
     wire::{self, StoredTail},
 };
 
@@ -90,7 +91,7 @@ impl Viewer {
         let is_at_end = world.resource::<Ring>().reaches(end)
             && world.resource::<Layout>().gap(end, viewport) >= viewport.room(end);
         let is_on_rows = world.resource::<Controls>().surface_at(at) == Some(Scrolled::Transcript);
-        let is_selecting = matches!(world.resource::<Hand>().gesture, Gesture::Selecting);
+        let is_selecting = matches!(world.resource::<PointerState>().gesture, Gesture::Selecting);
         is_selecting || !(is_at_end && is_on_rows && delta.y.abs() >= delta.x.abs())
     }
 
@@ -116,7 +117,7 @@ impl Viewer {
         let features = world.resource::<Features>();
         match action {
             // A page that embeds the viewer may want these keys for itself.
-            Action::Dismiss if !features.library => {
+            Action::Dismiss if !features.has_list => {
                 *world.resource::<Overlay>() != Overlay::None
                     || world.resource::<Find>().open
                     || world.resource::<Selected>().is_some()
@@ -145,8 +146,7 @@ impl Viewer {
 
     /// Queues the move to what a URL fragment names. One that makes no sense names nothing.
     pub fn go_to_address(&mut self, fragment: &str) {
-        let address = serde_urlencoded::from_str(fragment.trim_start_matches('#'));
-        self.act(Action::Restore(address.unwrap_or_default()));
+        self.act(Action::Restore(Route::from_fragment(fragment)));
     }
 
     /// Runs one frame at `now`, on any steady clock. Gives the time until it needs another.
@@ -174,9 +174,9 @@ impl Viewer {
         self.world().resource_mut::<Fetch>().take_outbox()
     }
 
-    /// Queues the outcome of a request for the next frame.
-    pub fn deliver(&mut self, ticket: Ticket, outcome: Outcome) {
-        self.world().resource_mut::<Fetch>().deliver(ticket, outcome);
+    /// Queues the result of a request for the next frame.
+    pub fn deliver(&mut self, ticket: Ticket, result: RequestResult) {
+        self.world().resource_mut::<Fetch>().deliver(ticket, result);
     }
 
     /// Queues the data of one event of a stream. Tells whether that calls for a frame. After an
@@ -216,13 +216,13 @@ impl Viewer {
     }
 
     /// How the page around the canvas should be.
-    pub fn surface(&mut self) -> Surface {
-        self.query(surface::read)
+    pub fn host_page(&mut self) -> HostPage {
+        self.query(host_page::read)
     }
 
     /// The URL fragment that returns to this place, unless the viewer is between places.
     pub fn address(&mut self) -> Option<String> {
-        serde_urlencoded::to_string(self.query(surface::address)?).ok()
+        self.query(host_page::route).as_ref().map(Route::to_fragment)
     }
 
     /// What a screen reader should find.

@@ -2,39 +2,46 @@
 
 use bevy::prelude::*;
 use ringside_components::{
+    access::Access,
     action::{Action, Actions},
     host::{Effect, Effects},
-    library::{Access, Library, Rest},
+    list::{Rest, TranscriptList},
     view::Overlay,
 };
 
-use crate::library::Switchboard;
+use crate::{AddToPhase, Phase, scope::close_transcript};
 
-pub(crate) fn act(
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Access>().add_to_phase(Phase::Act, act);
+}
+
+fn act(
     mut actions: ResMut<Actions>,
-    mut board: Switchboard,
+    mut access: ResMut<Access>,
+    mut commands: Commands,
+    mut list: ResMut<TranscriptList>,
     mut effects: ResMut<Effects>,
     mut overlay: ResMut<Overlay>,
 ) {
     for action in actions.iter() {
         match action {
-            Action::SetAccess(access @ Access::Refused(_)) => {
-                board.close();
-                board.fetch.abort(board.library.awaited);
-                *board.library =
-                    Library { access: access.clone(), rest: Rest::Nothing, ..default() };
-                *overlay = Overlay::None;
+            Action::SetAccess(told) => {
+                *access = told.clone();
+                if told.refusal().is_some() {
+                    commands.queue(close_transcript);
+                    *list = TranscriptList { rest: Rest::Nothing, ..default() };
+                    *overlay = Overlay::None;
+                }
             }
-            Action::SetAccess(access) => board.library.access = access.clone(),
             Action::SignOut if *overlay == Overlay::SignOut => {
                 effects.push(Effect::SignOut);
                 *overlay = Overlay::None;
             }
-            Action::Retry if board.library.refusal().is_some() => effects.push(Effect::SignIn),
+            Action::Retry if access.refusal().is_some() => effects.push(Effect::SignIn),
             _ => {}
         }
     }
-    if board.library.refusal().is_some() {
+    if access.refusal().is_some() {
         actions.retain(|action| {
             !matches!(action, Action::Open(_) | Action::Restore(_) | Action::New | Action::Retry)
         });

@@ -7,7 +7,7 @@ use ringside_components::{
     host::Wake,
     layout::{Layout, Settling},
     motion::Motions,
-    navigation::{Appetite, Navigation},
+    navigation::{Navigation, ReadAhead},
     ring::Ring,
     row::{Body, Press, RowEntities, SourceKey},
     screen::{Screen, Viewport},
@@ -15,7 +15,7 @@ use ringside_components::{
 };
 use ringside_typeset::{Rect, Reveal, Spot};
 
-use crate::{piece::Pieces, row::top_line};
+use crate::{AddToPhase, InitPerTranscript, Phase, piece::Pieces, row::top_line};
 
 /// The most screens that one frame scrolls, which bounds the rows that it measures.
 const SCREENS_PER_FRAME: i32 = 3;
@@ -23,8 +23,15 @@ const SCREENS_PER_FRAME: i32 = 3;
 const HIT_LINE: f32 = 0.4;
 const COMFORTABLE: std::ops::Range<f32> = 0.15..0.85;
 
+pub(crate) fn plugin(app: &mut App) {
+    app.init_per_transcript::<Motions>()
+        .init_per_transcript::<Position>()
+        .add_to_phase(Phase::Measure, (land, unsettle, advance_motion))
+        .add_to_phase(Phase::RestoreAnchor, restore);
+}
+
 /// Turns a destination into an anchor, once there is a row for it.
-pub(crate) fn land(
+fn land(
     mut position: ResMut<Position>,
     mut layout: ResMut<Layout>,
     mut motions: ResMut<Motions>,
@@ -88,7 +95,7 @@ pub(crate) fn land(
 
 /// Lets empty space close in a frame that resizes or hides rows. It follows [`land`], which may
 /// unhide some: a frame later, the reader would see the text move.
-pub(crate) fn unsettle(
+fn unsettle(
     mut column: Local<Rect>,
     mut layout: ResMut<Layout>,
     preferences: Res<Preferences>,
@@ -100,7 +107,7 @@ pub(crate) fn unsettle(
     }
 }
 
-pub(crate) fn advance_motion(
+fn advance_motion(
     mut motions: ResMut<Motions>,
     screen: Res<Screen>,
     time: Res<Time>,
@@ -111,7 +118,7 @@ pub(crate) fn advance_motion(
 }
 
 /// Moves the measured rows by this frame's input, and anchors the line that ends up on top.
-pub(crate) fn restore(
+fn restore(
     mut layout: ResMut<Layout>,
     mut motions: ResMut<Motions>,
     mut navigation: ResMut<Navigation>,
@@ -148,7 +155,7 @@ pub(crate) fn restore(
     let at_edge = step != 0 && step.abs() >= room;
     if step != 0 {
         let pushing = at_edge && !motions.transcript.is_flinging();
-        navigation.appetite[direction] = if pushing { Appetite::Push } else { Appetite::Ahead };
+        navigation.read_ahead[direction] = if pushing { ReadAhead::Push } else { ReadAhead::Ahead };
     }
     if at_edge {
         stop_at_edge(direction, &mut motions, &mut navigation, &ring);
@@ -209,6 +216,6 @@ fn stop_at_edge(end: Direction, motions: &mut Motions, navigation: &mut Navigati
         motions.transcript.stall();
     } else {
         motions.transcript.stop();
-        navigation.appetite[end] = Appetite::Push;
+        navigation.read_ahead[end] = ReadAhead::Push;
     }
 }

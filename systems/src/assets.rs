@@ -2,29 +2,42 @@
 
 use bevy::prelude::*;
 use ringside_components::{
-    fetch::{Answer, Fetch, Request, Ticket},
+    fetch::{Fetch, Pending},
     host::{Effect, Effects, Wake},
-    library::Transcript,
     live::Live,
     motion::Motions,
+    request::{HighlightCode, LoadFont, LoadImage},
     row::Press,
+    transcript::Transcript,
 };
-use ringside_protocol::Highlights;
-use ringside_typeset::Need;
+use ringside_protocol::{HighlightRequest, Highlights};
+use ringside_typeset::{FontData, ImageId, LoadedImage, Need};
 
+use crate::{AddToPhase, Phase};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<AwaitedAssets>()
+        .add_to_phase(Phase::ApplyPages, receive)
+        .add_to_phase(Phase::Paint, pace)
+        .add_to_phase(Phase::Finish, request);
+}
+
+/// These outlast a transcript, as do the typesetter's caches that wait for them.
 #[derive(Resource, Default)]
-pub(crate) struct AwaitedAssets {
-    under_way: Vec<(Ticket, Request)>,
+struct AwaitedAssets {
+    fonts: Vec<(Pending<FontData>, &'static str)>,
+    highlights: Vec<(Pending<Highlights>, HighlightRequest)>,
+    images: Vec<(Pending<LoadedImage>, ImageId)>,
     /// Asked for again when the link to the server has been down and is back.
     failed_fonts: Vec<&'static str>,
 }
 
 /// Code that races past would be gone before its colours came, so they are asked for afterwards.
-pub(crate) fn pace(mut press: ResMut<Press>, motions: Res<Motions>) {
+fn pace(mut press: ResMut<Press>, motions: Res<Motions>) {
     press.set_hurried(motions.racing().is_some());
 }
 
-pub(crate) fn request(
+fn request(
     mut awaited: ResMut<AwaitedAssets>,
     mut effects: ResMut<Effects>,
     mut fetch: ResMut<Fetch>,
@@ -39,13 +52,16 @@ pub(crate) fn request(
     let is_back = std::mem::replace(&mut *was_down, live.is_down) && !live.is_down;
     let retried = if is_back { std::mem::take(&mut awaited.failed_fonts) } else { Vec::new() };
     for need in press.take_needs().into_iter().chain(retried.into_iter().map(Need::Font)) {
-        let request = match (need, &transcript.id) {
-            (Need::Font(file), _) => Request::Font(file),
-            (Need::Highlight(code), _) => Request::Highlight(code),
-            (Need::Image(id, source), Some(session)) => Request::Image(session.clone(), id, source),
-            (Need::Image(..), None) => continue,
-        };
-        awaited.under_way.push((fetch.send(request.clone()), request));
+        match (need, &transcript.id) {
+            (Need::Font(file), _) => awaited.fonts.push((fetch.send(LoadFont(file)), file)),
+            (Need::Highlight(code), _) => {
+                awaited.highlights.push((fetch.send(HighlightCode(code.clone())), code));
+            }
+            (Need::Image(id, source), Some(session)) => {
+                awaited.images.push((fetch.send(LoadImage(session.clone(), id, source)), id));
+            }
+            (Need::Image(..), None) => {}
+        }
     }
     effects.extend(press.take_evicted_images().into_iter().map(Effect::DropImage));
     if press.wants_repaint() {
@@ -57,30 +73,23 @@ pub(crate) fn request(
 }
 
 /// A failure is handed on too, and the text then does without.
-pub(crate) fn receive(
-    mut awaited: ResMut<AwaitedAssets>,
-    mut fetch: ResMut<Fetch>,
-    mut press: ResMut<Press>,
-) {
-    let AwaitedAssets { under_way, failed_fonts } = &mut *awaited;
-    under_way.retain(|(ticket, request)| {
-        let Some(outcome) = fetch.collect(*ticket) else { return true };
-        match (request, outcome) {
-            (Request::Font(file), Ok(Answer::Font(font))) => press.add_font(file, Some(font)),
-            (Request::Font(file), _) => {
-                press.add_font(file, None);
-                failed_fonts.push(file);
-            }
-            (Request::Highlight(code), Ok(Answer::Highlight(spans))) => {
-                press.add_highlights(code, spans);
-            }
-            (Request::Highlight(code), _) => press.add_highlights(code, Highlights::default()),
-            (Request::Image(_, id, _), Ok(Answer::Image(image))) => {
-                press.set_image(*id, Some(image));
-            }
-            (Request::Image(_, id, _), _) => press.set_image(*id, None),
-            _ => {}
-        }
-        false
+fn receive(mut awaited: ResMut<AwaitedAssets>, mut fetch: ResMut<Fetch>, mut press: ResMut<Press>) {
+    let AwaitedAssets { fonts, highlights, images, failed_fonts } = &mut *awaited;
+    for_each_answer(fonts, &mut fetch, |&file, font| {
+        failed_fonts.extend(font.is_none().then_some(file));
+        press.add_font(file, font);
     });
+    for_each_answer(highlights, &mut fetch, |code, spans| {
+        press.add_highlights(code, spans.unwrap_or_default());
+    });
+    for_each_answer(images, &mut fetch, |&id, image| press.set_image(id, image));
+}
+
+/// Hands over and forgets each request that has ended, with `None` for one that failed.
+fn for_each_answer<T, K>(
+    awaited: &mut Vec<(Pending<T>, K)>,
+    fetch: &mut Fetch,
+    mut take: impl FnMut(&K, Option<T>),
+) {
+    awaited.retain(|(pending, key)| fetch.collect(pending).map(|it| take(key, it.ok())).is_none());
 }

@@ -7,23 +7,35 @@ use ringside_components::{
     action::{Action, Actions, FindAction},
     anchor::{Destination, Landing},
     direction::Direction,
-    fetch::{Answer, Fetch, Request},
-    find::{Find, FindStatus, HELD_HITS, Hits},
+    fetch::Fetch,
+    find::{Find, FindQuery, FindStatus, HELD_HITS, Hits},
     host::{Effect, Effects, Wake},
     input::Field,
-    library::Transcript,
+    request::SearchTranscript,
+    route::Jumps,
+    transcript::Transcript,
 };
+use ringside_protocol::SearchQuery;
 
-use crate::{Rows, navigation::Navigator};
+use crate::{AddToPhase, InitPerTranscript, Phase, Rows, navigation::Navigator};
 
 /// A pause in typing that starts the search.
 const TYPING_PAUSE: Duration = Duration::from_millis(180);
 
-pub(crate) fn act(
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<FindQuery>()
+        .init_per_transcript::<Find>()
+        .add_to_phase(Phase::Act, act)
+        .add_to_phase(Phase::ApplyPages, receive)
+        .add_to_phase(Phase::Request, request);
+}
+
+fn act(
     mut effects: ResMut<Effects>,
-    mut fetch: ResMut<Fetch>,
     mut find: ResMut<Find>,
+    mut jumps: ResMut<Jumps>,
     mut navigator: Navigator,
+    mut query: ResMut<FindQuery>,
     actions: Res<Actions>,
     time: Res<Time>,
 ) {
@@ -31,33 +43,33 @@ pub(crate) fn act(
     for action in actions.iter() {
         match action {
             Action::Edit(Field::Find, text) => {
-                find.query.q.clone_from(text);
-                restart(find, &mut fetch, now + TYPING_PAUSE);
+                query.q.clone_from(text);
+                restart(find, &query, now + TYPING_PAUSE);
             }
             Action::Find(FindAction::ToggleRegex) => {
-                find.query.regex ^= true;
-                restart(find, &mut fetch, now);
+                query.regex ^= true;
+                restart(find, &query, now);
             }
             Action::Find(FindAction::ToggleCase) => {
-                find.query.match_case ^= true;
-                restart(find, &mut fetch, now);
+                query.match_case ^= true;
+                restart(find, &query, now);
             }
             Action::Find(FindAction::Step(direction)) if find.open => {
-                step(find, *direction, &mut fetch, &mut navigator, now);
+                step(find, *direction, &query, &mut navigator, now);
             }
             Action::Find(FindAction::Open | FindAction::Step(_)) => {
                 effects.push(Effect::Focus(Field::Find));
                 if !std::mem::replace(&mut find.open, true) {
-                    navigator.navigation.jumps += 1;
+                    jumps.0 += 1;
                 }
             }
             Action::Find(FindAction::Cancel) => {
-                fetch.abort(find.awaited.take());
+                find.awaited = None;
                 find.status = FindStatus::Paused;
             }
             // The query stays for next time, when Enter searches for it again.
             Action::Find(FindAction::Close) => {
-                restart(find, &mut fetch, now);
+                restart(find, &query, now);
                 (find.open, find.status) = (false, FindStatus::Idle);
             }
             _ => {}
@@ -65,18 +77,18 @@ pub(crate) fn act(
     }
 }
 
-fn restart(find: &mut Find, fetch: &mut Fetch, when: Duration) {
-    fetch.abort(find.awaited.take());
+fn restart(find: &mut Find, query: &FindQuery, when: Duration) {
+    find.awaited = None;
     find.hits = Hits::default();
-    find.query.cursor = None;
+    find.cursor = None;
     find.progress = None;
-    find.status = if find.query.q.is_empty() { FindStatus::Idle } else { FindStatus::Due(when) };
+    find.status = if query.q.is_empty() { FindStatus::Idle } else { FindStatus::Due(when) };
 }
 
 fn step(
     find: &mut Find,
     direction: Direction,
-    fetch: &mut Fetch,
+    query: &FindQuery,
     navigator: &mut Navigator,
     now: Duration,
 ) {
@@ -92,7 +104,7 @@ fn step(
             find.status = FindStatus::Searching;
         }
         (_, FindStatus::Searching | FindStatus::Paused) => {}
-        _ => restart(find, fetch, now),
+        _ => restart(find, query, now),
     }
 }
 
@@ -103,25 +115,19 @@ fn show(find: &mut Find, index: usize, navigator: &mut Navigator) {
     }
 }
 
-pub(crate) fn receive(
-    mut fetch: ResMut<Fetch>,
-    mut find: ResMut<Find>,
-    mut navigator: Navigator,
-    rows: Rows,
-) {
-    let Some(outcome) = fetch.collect(find.awaited) else { return };
+fn receive(mut fetch: ResMut<Fetch>, mut find: ResMut<Find>, mut navigator: Navigator, rows: Rows) {
+    let Some(result) = fetch.collect(&find.awaited) else { return };
     find.awaited = None;
-    match outcome {
-        Ok(Answer::Search(results)) => {
+    match result {
+        Ok(results) => {
             results.hits.into_iter().for_each(|hit| find.hits.push(hit));
             find.status = match results.cursor {
                 None => FindStatus::Complete,
                 Some(_) if find.hits.list().len() >= HELD_HITS => FindStatus::Paused,
                 Some(_) => FindStatus::Searching,
             };
-            (find.query.cursor, find.progress) = (results.cursor, results.progress);
+            (find.cursor, find.progress) = (results.cursor, results.progress);
         }
-        Ok(_) => return,
         Err(error) => return find.status = FindStatus::Failed(error.message),
     }
 
@@ -136,10 +142,11 @@ pub(crate) fn receive(
     }
 }
 
-pub(crate) fn request(
+fn request(
     mut fetch: ResMut<Fetch>,
     mut find: ResMut<Find>,
     mut wake: ResMut<Wake>,
+    query: Res<FindQuery>,
     time: Res<Time>,
     transcript: Res<Transcript>,
 ) {
@@ -147,8 +154,9 @@ pub(crate) fn request(
         FindStatus::Due(when) if when > time.elapsed() => wake.at(when),
         FindStatus::Due(_) | FindStatus::Searching if find.awaited.is_none() => {
             let Some(session) = transcript.id.clone() else { return };
+            let query = SearchQuery { cursor: find.cursor.clone(), ..query.0.clone() };
             find.status = FindStatus::Searching;
-            find.awaited = Some(fetch.send(Request::Search(session, find.query.clone())));
+            find.awaited = Some(fetch.send(SearchTranscript(session, query)));
         }
         _ => {}
     }

@@ -7,16 +7,22 @@ use ringside_components::{
     screen::Viewport,
 };
 
+use crate::{AddToPhase, Phase};
+
 /// Rows on either side of the measured ones that stay shaped, for a reader who turns back.
 const KEPT_SHAPED: usize = 96;
 
-pub(crate) fn place_rows(mut layout: ResMut<Layout>, viewport: Res<Viewport>) {
+pub(crate) fn plugin(app: &mut App) {
+    app.add_to_phase(Phase::Place, place_rows).add_to_phase(Phase::Finish, release_far_rows);
+}
+
+fn place_rows(mut layout: ResMut<Layout>, viewport: Res<Viewport>) {
     let start = layout.slots.partition_point(|slot| slot.bottom() <= 0);
     let end = layout.slots.partition_point(|slot| slot.top < viewport.height());
     layout.on_screen = start..end.max(start);
 }
 
-pub(crate) fn release_far_rows(
+fn release_far_rows(
     mut commands: Commands,
     mut shaped: Query<&mut Body, With<Shaped>>,
     entities: Res<RowEntities>,

@@ -7,37 +7,49 @@ use ringside_components::{
     action::{Action, Actions},
     anchor::{Destination, Landing, Position},
     direction::{Direction, Ends},
-    fetch::{Answer, Fetch, Request},
-    find::Find,
+    fetch::Fetch,
+    find::{Find, FindQuery},
     host::Wake,
     input::{Field, Input, Inputs},
     layout::Layout,
-    library::Transcript,
     live::{Live, Update},
-    navigation::{Appetite, Intent, Navigation},
+    navigation::{Intent, Navigation, ReadAhead},
     page::HeldPage,
     replay::Replay,
+    request::FollowTranscript,
     ring::Ring,
     row::{Press, SourceKey},
     screen::Screen,
     selection::Selected,
     steering::Steering,
+    transcript::Transcript,
     view::Toast,
     window::{Room, RowWindow, Splice},
 };
 use ringside_protocol::{ErrorCode, ObjectId, StreamQuery};
 
-use crate::navigation::Navigator;
+use crate::{AddToPhase, InitPerTranscript, Phase, navigation::Navigator};
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const SLOWEST_RETRY: Duration = Duration::from_secs(5);
 
-pub(crate) fn act(mut fetch: ResMut<Fetch>, mut live: ResMut<Live>, actions: Res<Actions>) {
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<TabHidden>()
+        .init_per_transcript::<Live>()
+        .add_to_phase(Phase::Act, act)
+        .add_to_phase(Phase::ApplyPages, receive)
+        .add_to_phase(Phase::Request, request);
+}
+
+/// Whether the tab is hidden. It gets no frames then, so it listens to nothing.
+#[derive(Resource, Default)]
+struct TabHidden(bool);
+
+fn act(mut is_hidden: ResMut<TabHidden>, mut live: ResMut<Live>, actions: Res<Actions>) {
     for action in actions.iter() {
         match *action {
             Action::SetHidden(hidden) => {
-                fetch.abort(live.stream.take());
-                (live.hidden, live.retry_at) = (hidden, Duration::ZERO);
+                (is_hidden.0, live.stream, live.retry_at) = (hidden, None, Duration::ZERO);
             }
             Action::Retry => live.retry_at = Duration::ZERO,
             _ => {}
@@ -45,7 +57,7 @@ pub(crate) fn act(mut fetch: ResMut<Fetch>, mut live: ResMut<Live>, actions: Res
     }
 }
 
-pub(crate) fn receive(
+fn receive(
     mut inputs: ResMut<Inputs>,
     mut fetch: ResMut<Fetch>,
     mut live: ResMut<Live>,
@@ -56,22 +68,23 @@ pub(crate) fn receive(
     mut toast: ResMut<Toast>,
     mut wake: ResMut<Wake>,
     find: Res<Find>,
+    find_query: Res<FindQuery>,
     keys: Query<&SourceKey>,
     layout: Res<Layout>,
     screen: Res<Screen>,
     time: Res<Time>,
 ) {
     let top = layout.outermost(Direction::Earlier).and_then(|slot| keys.get(slot.entity).ok());
-    while let Some(outcome) = fetch.collect(live.stream) {
-        let (update, cursor) = match outcome {
-            Ok(Answer::Update(update, cursor)) => (update, cursor),
-            ended => {
+    while let Some(result) = fetch.collect(&live.stream) {
+        let (update, cursor) = match result {
+            Ok(event) => event,
+            Err(error) => {
                 (live.is_down, live.refusal) = (navigator.replay.is_none(), None);
-                if let (Some(replay), Err(error)) = (&mut navigator.replay.0, ended) {
+                if let Some(replay) = &mut navigator.replay.0 {
                     (replay.playing, replay.seeking) = (false, false);
                     toast.show(error.message, time.elapsed());
                 }
-                return back_off(&mut live, &mut fetch, time.elapsed());
+                return back_off(&mut live, time.elapsed());
             }
         };
         if !cursor.is_empty() {
@@ -97,7 +110,7 @@ pub(crate) fn receive(
                         wake.now();
                     }
                 }
-                return back_off(&mut live, &mut fetch, time.elapsed());
+                return back_off(&mut live, time.elapsed());
             }
             Update::Replaced => {
                 navigator.read_again(&screen);
@@ -105,7 +118,7 @@ pub(crate) fn receive(
                 press.forget_textures();
                 selected.0 = None;
                 if find.open {
-                    inputs.push(Input::Act(Action::Edit(Field::Find, find.query.q.clone())));
+                    inputs.push(Input::Act(Action::Edit(Field::Find, find_query.q.clone())));
                 }
                 inputs.push(Input::Act(Action::RefreshList));
                 wake.now();
@@ -123,7 +136,7 @@ pub(crate) fn receive(
                 true
             }
             Update::Replay(progress) => {
-                fetch.abort(live.stream.take_if(|_| progress.last));
+                live.stream.take_if(|_| progress.last);
                 navigator.replay.iter_mut().for_each(|replay| replay.advance(progress.clone()));
                 true
             }
@@ -135,14 +148,14 @@ pub(crate) fn receive(
         };
         if !is_in_step && navigator.replay.is_none() {
             live.cursor = None;
-            return back_off(&mut live, &mut fetch, time.elapsed());
+            return back_off(&mut live, time.elapsed());
         }
     }
 }
 
 /// Ends the stream and sets a time for the next, later with each failure in a row.
-fn back_off(live: &mut Live, fetch: &mut Fetch, now: Duration) {
-    fetch.abort(live.stream.take());
+fn back_off(live: &mut Live, now: Duration) {
+    live.stream = None;
     let was_healthy = now > live.opened_at + 4 * SLOWEST_RETRY;
     live.failures = if was_healthy { 1 } else { live.failures.saturating_add(1) };
     live.retry_at = now + (FIRST_RETRY * (1 << (live.failures - 1).min(8))).min(SLOWEST_RETRY);
@@ -178,9 +191,9 @@ impl Navigator<'_> {
             self.ring.change(&page.object.id, spare_rows, |rows, room| rows.splice(page, room));
         if viewed != Splice::AtEnd && *self.position == Position::Following {
             self.ring.show_tail(page);
-            self.navigation.appetite = Ends::both(Appetite::Fill);
+            self.navigation.read_ahead = Ends::both(ReadAhead::Fill);
         } else if viewed != Splice::AtEnd {
-            self.navigation.appetite.newer = Appetite::Ahead;
+            self.navigation.read_ahead.newer = ReadAhead::Ahead;
         }
         true
     }
@@ -210,10 +223,11 @@ impl Navigator<'_> {
     }
 }
 
-pub(crate) fn request(
+fn request(
     mut fetch: ResMut<Fetch>,
     mut live: ResMut<Live>,
     mut wake: ResMut<Wake>,
+    is_hidden: Res<TabHidden>,
     navigation: Res<Navigation>,
     position: Res<Position>,
     replay: Res<Replay>,
@@ -224,12 +238,12 @@ pub(crate) fn request(
     live.has_news &= *position != Position::Following;
     // A tail page names the cursor to go on from, which saves a snapshot.
     let has_rows = ring.viewed().is_some() && navigation.awaited() != Some(&Intent::Tail);
-    let is_wanted = has_rows && live.stream.is_none() && !live.hidden && replay.is_none();
+    let is_wanted = has_rows && live.stream.is_none() && !is_hidden.0 && replay.is_none();
     let Some(session) = transcript.id.clone().filter(|_| is_wanted) else { return };
     if time.elapsed() < live.retry_at {
         return wake.at(live.retry_at);
     }
     let query = StreamQuery { cursor: live.cursor.clone() };
-    live.stream = Some(fetch.send(Request::Stream(session, query)));
+    live.stream = Some(fetch.send(FollowTranscript(session, query)));
     live.opened_at = time.elapsed();
 }

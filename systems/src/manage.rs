@@ -3,30 +3,49 @@
 use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
-    fetch::{Answer, Fetch, Request, Ticket},
+    fetch::{Fetch, Pending},
     host::{Effect, Effects},
     input::Field,
-    library::Transcript,
+    list::TranscriptList,
+    request::{CreateWorkspace, DeleteSession, RenameSession},
+    transcript::Transcript,
     view::{Overlay, Toast},
 };
 use ringside_protocol::SessionId;
 
-use crate::library::Switchboard;
+use crate::{AddToPhase, Phase, list, scope::close_transcript, transcript};
 
-/// The changes that the server has yet to confirm.
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<AwaitedChanges>()
+        .add_to_phase(Phase::Act, act)
+        .add_to_phase(Phase::ApplyPages, receive);
+}
+
+/// The changes that the server has yet to confirm. They outlast the transcript that they are about.
 #[derive(Resource, Default)]
-pub(crate) struct AwaitedChanges(Vec<(Ticket, Change)>);
+struct AwaitedChanges(Vec<Change>);
 
 enum Change {
-    Rename,
-    Delete(SessionId),
+    Rename(Pending<()>),
+    Delete(Pending<()>, SessionId),
     /// Clearing is creating a workspace and then deleting the one that it replaces.
     Create {
+        created: Pending<SessionId>,
         replaces: Option<SessionId>,
     },
 }
 
-pub(crate) fn act(
+impl Change {
+    fn delete(fetch: &mut Fetch, id: SessionId) -> Self {
+        Self::Delete(fetch.send(DeleteSession(id.clone())), id)
+    }
+
+    fn create(fetch: &mut Fetch, replaces: Option<SessionId>) -> Self {
+        Self::Create { created: fetch.send(CreateWorkspace), replaces }
+    }
+}
+
+fn act(
     mut awaited: ResMut<AwaitedChanges>,
     mut effects: ResMut<Effects>,
     mut fetch: ResMut<Fetch>,
@@ -35,7 +54,7 @@ pub(crate) fn act(
     transcript: Res<Transcript>,
 ) {
     for action in actions.iter() {
-        let (request, change) = match (action, &mut *overlay, transcript.id.as_ref()) {
+        let change = match (action, &mut *overlay, transcript.id.as_ref()) {
             (Action::Show(Overlay::Rename(_)), ..) => {
                 effects.push(Effect::Focus(Field::Title));
                 continue;
@@ -45,53 +64,56 @@ pub(crate) fn act(
                 continue;
             }
             (Action::Rename, Overlay::Rename(title), Some(id)) if !title.trim().is_empty() => {
-                (Request::Rename(id.clone(), title.trim().to_owned()), Change::Rename)
+                Change::Rename(fetch.send(RenameSession(id.clone(), title.trim().to_owned())))
             }
-            (Action::Delete, Overlay::Delete, Some(id)) => {
-                (Request::Delete(id.clone()), Change::Delete(id.clone()))
-            }
-            (Action::Clear, Overlay::Clear, id) => {
-                (Request::Create, Change::Create { replaces: id.cloned() })
-            }
-            (Action::New, ..) => (Request::Create, Change::Create { replaces: None }),
+            (Action::Delete, Overlay::Delete, Some(id)) => Change::delete(&mut fetch, id.clone()),
+            (Action::Clear, Overlay::Clear, id) => Change::create(&mut fetch, id.cloned()),
+            (Action::New, ..) => Change::create(&mut fetch, None),
             _ => continue,
         };
-        awaited.0.push((fetch.send(request), change));
+        awaited.0.push(change);
         *overlay = Overlay::None;
     }
 }
 
-pub(crate) fn receive(
+fn receive(
     mut awaited: ResMut<AwaitedChanges>,
-    mut board: Switchboard,
+    mut commands: Commands,
+    mut fetch: ResMut<Fetch>,
+    mut list: ResMut<TranscriptList>,
     mut toast: ResMut<Toast>,
+    mut transcript: ResMut<Transcript>,
     time: Res<Time>,
 ) {
-    for (ticket, change) in std::mem::take(&mut awaited.0) {
-        let Some(outcome) = board.fetch.collect(ticket) else {
-            awaited.0.push((ticket, change));
-            continue;
-        };
-        match (outcome, change) {
-            (Err(error), _) => {
-                toast.show(error.message, time.elapsed());
-            }
-            (Ok(Answer::Create(id)), Change::Create { replaces }) => {
-                board.open(id);
-                let delete = |old: SessionId| {
-                    (board.fetch.send(Request::Delete(old.clone())), Change::Delete(old))
-                };
-                awaited.0.extend(replaces.map(delete));
-            }
-            (Ok(_), Change::Delete(id)) => {
-                board.library.entries.retain(|entry| entry.id != id);
+    for change in std::mem::take(&mut awaited.0) {
+        let result = match &change {
+            Change::Rename(renamed) => fetch.collect(renamed),
+            Change::Delete(deleted, id) => fetch.collect(deleted).map(|result| {
+                result?;
+                list.entries.retain(|entry| entry.id != *id);
                 // With no transcript open, the list opens its first.
-                if board.transcript.id == Some(id) {
-                    board.close();
+                if transcript.id.as_ref() == Some(id) {
+                    commands.queue(close_transcript);
+                }
+                Ok(())
+            }),
+            Change::Create { created, replaces } => fetch.collect(created).map(|result| {
+                commands.queue(transcript::open(result?));
+                awaited.0.extend(replaces.clone().map(|old| Change::delete(&mut fetch, old)));
+                Ok(())
+            }),
+        };
+        match result {
+            None => awaited.0.push(change),
+            Some(result) => {
+                if let Err(error) = result {
+                    toast.show(error.message, time.elapsed());
+                }
+                list::refresh(&mut list);
+                if matches!(change, Change::Rename(_)) {
+                    transcript::refresh(&mut transcript, &mut fetch);
                 }
             }
-            (Ok(_), _) => {}
         }
-        board.refresh();
     }
 }

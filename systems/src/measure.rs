@@ -13,7 +13,13 @@ use ringside_components::{
 };
 use ringside_typeset::Spot;
 
-pub(crate) fn measure_rows(
+use crate::{AddToPhase, Phase};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Layout>().add_to_phase(Phase::Measure, measure_rows);
+}
+
+fn measure_rows(
     mut layout: ResMut<Layout>,
     mut position: ResMut<Position>,
     mut press: ResMut<Press>,

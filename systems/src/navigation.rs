@@ -5,16 +5,17 @@ use ringside_components::{
     action::{Action, Actions},
     anchor::{Destination, Landing, Position},
     direction::Direction::{self, Earlier, Newer},
-    host::Address,
     layout::Layout,
     motion::Motions,
-    navigation::{Intent, Navigation, PromptHunt},
+    navigation::{Intent, Navigation, PromptSearch},
     replay::Replay,
     ring::Ring,
+    route::{Jumps, Route, TopLine},
     screen::{Screen, Viewport},
 };
 use ringside_protocol::{ObjectId, RawRow};
-use ringside_typeset::Spot;
+
+use crate::{AddToPhase, InitPerTranscript, Phase};
 
 /// CSS pixels that an arrow key scrolls.
 const KEY_STEP: f32 = 48.0;
@@ -23,7 +24,11 @@ const SCREEN_STEP: f32 = 0.875;
 /// Raw rows read above a place that lands in mid-screen, so that one page fills the screen.
 pub(crate) const LEAD_IN: u32 = 64;
 /// Pages that one key press may read in search of a prompt.
-const HUNT_PAGES: u32 = 24;
+const PROMPT_SEARCH_PAGES: u32 = 24;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Jumps>().init_per_transcript::<Navigation>().add_to_phase(Phase::Act, act);
+}
 
 /// All that a jump touches.
 #[derive(SystemParam)]
@@ -122,12 +127,12 @@ impl Navigator<'_> {
         }
     }
 
-    fn restore(&mut self, address: &Address) {
-        let Some(object) = address.object.clone() else { return self.go_to_latest() };
-        let (section, offset) = (address.section.unwrap_or(0), address.offset.unwrap_or(0));
-        let landing = Landing::Line { spot: Spot { section, offset }, y: address.y.unwrap_or(0.0) };
+    fn restore(&mut self, route: &Route) {
+        let Some(TopLine { object, row, spot, y }) = route.line().cloned() else {
+            return self.go_to_latest();
+        };
         self.navigation.start_epoch();
-        self.go(Destination { object, row: address.row.unwrap_or_default(), landing });
+        self.go(Destination { object, row, landing: Landing::Line { spot, y } });
     }
 }
 
@@ -136,7 +141,8 @@ pub(crate) fn turned(direction: Direction) -> Landing {
     Landing::top_at(0.5 - 0.25 * direction.sign())
 }
 
-pub(crate) fn act(
+fn act(
+    mut jumps: ResMut<Jumps>,
     mut navigator: Navigator,
     actions: Res<Actions>,
     layout: Res<Layout>,
@@ -149,7 +155,7 @@ pub(crate) fn act(
     };
     for action in actions.iter() {
         if matches!(action, Action::Start | Action::Latest | Action::MarkPlace) {
-            navigator.navigation.jumps += 1;
+            jumps.0 += 1;
         }
         match action {
             Action::ScrollLines(direction) => scroll(&mut navigator, direction.sign() * KEY_STEP),
@@ -159,8 +165,9 @@ pub(crate) fn act(
             }
             Action::Turn(direction) => navigator.turn(*direction, &layout),
             Action::Prompt(direction) => {
-                let hunt = PromptHunt { direction: *direction, pages_left: HUNT_PAGES };
-                navigator.navigation.hunt = Some(hunt);
+                let prompt_search =
+                    PromptSearch { direction: *direction, pages_left: PROMPT_SEARCH_PAGES };
+                navigator.navigation.prompt_search = Some(prompt_search);
             }
             Action::Start | Action::SeekTranscript(..=0.0) => navigator.go_to_start(),
             Action::SeekTranscript(1.0..) if *navigator.position == Position::Following => {}
@@ -176,7 +183,7 @@ pub(crate) fn act(
                     navigator.navigation.want(failure.intent);
                 }
             }
-            Action::Restore(address) => navigator.restore(address),
+            Action::Restore(route) => navigator.restore(route),
             Action::Open(_) => navigator.go_to_latest(),
             _ => {}
         }

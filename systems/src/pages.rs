@@ -9,52 +9,69 @@ use ringside_components::{
         Direction::{self, Earlier, Newer},
         Ends,
     },
-    fetch::{Answer, Fetch},
+    fetch::Fetch,
     layout::Layout,
-    library::Transcript,
     live::Live,
-    navigation::{Appetite, Failure, InFlight, Intent},
+    navigation::{Failure, InFlight, Intent, PageSlot, PendingRead, ReadAhead},
     page::HeldPage,
     ring::Ring,
+    transcript::Transcript,
     view::Toast,
     window::Extension,
 };
-use ringside_protocol::ErrorCode;
+use ringside_protocol::{ApiError, ErrorCode, Location};
 
 use crate::{
+    AddToPhase, InitPerTranscript, Phase,
     navigation::{LEAD_IN, Navigator, turned},
     request,
 };
 
-pub(crate) fn apply(
+pub(crate) fn plugin(app: &mut App) {
+    app.init_per_transcript::<Ring>().add_to_phase(Phase::ApplyPages, apply);
+}
+
+/// The answer to a [`PendingRead`].
+enum Read {
+    Page(HeldPage),
+    Location(Location),
+}
+
+fn collect(fetch: &mut Fetch, request: &InFlight) -> Option<Result<Read, ApiError>> {
+    Some(match &request.pending {
+        PendingRead::Page(page) => fetch.collect(page)?.map(Read::Page),
+        PendingRead::Location(location) => fetch.collect(location)?.map(Read::Location),
+    })
+}
+
+fn apply(
     mut navigator: Navigator,
     mut fetch: ResMut<Fetch>,
     mut live: ResMut<Live>,
+    mut slot: ResMut<PageSlot>,
     mut toast: ResMut<Toast>,
     layout: Res<Layout>,
     time: Res<Time>,
     transcript: Res<Transcript>,
 ) {
-    let ticket = navigator.navigation.in_flight.as_ref().map(|request| request.ticket);
-    let Some(outcome) = fetch.collect(ticket) else { return };
-    let Some(InFlight { epoch, intent, neighbour, newest, .. }) =
-        navigator.navigation.in_flight.take()
+    if slot.taken_by.take_if(|ticket| fetch.has_delivered(*ticket)).is_none() {
+        return;
+    }
+    let (Some(request), Some(session)) = (navigator.navigation.in_flight.take(), &transcript.id)
     else {
         return;
     };
-    let Some(session) = transcript.id.as_ref().filter(|_| epoch == navigator.navigation.epoch)
-    else {
-        return;
-    };
+    let Some(result) = collect(&mut fetch, &request) else { return };
+    let InFlight { intent, neighbour, newest, .. } = request;
 
     let neighbour_now = intent.direction().and_then(|end| navigator.ring.beyond(end));
-    let sequel = match (outcome, intent) {
+    let sequel = match (result, intent) {
         // The stream has moved the window's end meanwhile, so this page would leave a hole.
         (Ok(_), intent) if neighbour != neighbour_now => Some(intent),
-        (Ok(Answer::Page(mut page)), intent) => {
+        (Ok(Read::Page(mut page)), intent) => {
             if intent == Intent::Tail {
                 // The stream may be ahead of this page or behind it, so it starts again from here.
-                fetch.abort(live.stream.take());
+                live.stream = None;
                 (live.cursor, live.retry_at) = (page.stream_cursor.take(), Duration::ZERO);
             }
             if let (Some(_), Some(replayed)) = (&navigator.replay.0, navigator.ring.latest()) {
@@ -64,15 +81,14 @@ pub(crate) fn apply(
             navigator.ring.catch_up(newest.as_ref());
             sequel
         }
-        (Ok(Answer::Locate(place)), _) => {
+        (Ok(Read::Location(place)), _) => {
             let destination =
                 Destination { object: place.object_id, row: place.row, landing: Landing::Nearby };
             Some(Intent::Visit { destination, lead_in: LEAD_IN })
         }
-        (Ok(_), _) => None,
         (Err(error), intent) => {
             if let Some(end) = intent.direction() {
-                navigator.navigation.appetite[end] = Appetite::Sated;
+                navigator.navigation.read_ahead[end] = ReadAhead::None;
             }
             navigator.ring.bypass_change_detection().distrust_latest();
             // A link of a chain may come back. A slice of a log that was rewritten will not.
@@ -91,14 +107,21 @@ pub(crate) fn apply(
                 if is_refusal && navigator.ring.is_from_cache() {
                     *navigator.ring = Ring::default();
                 }
-                navigator.navigation.hunt = None;
+                navigator.navigation.prompt_search = None;
                 navigator.navigation.failure = Some(Failure { intent, error });
                 None
             }
         }
     };
     if let Some(intent) = sequel {
-        request::send(intent, session, &navigator.ring, &mut navigator.navigation, &mut fetch);
+        request::send(
+            intent,
+            session,
+            &navigator.ring,
+            &mut navigator.navigation,
+            &mut slot,
+            &mut fetch,
+        );
     }
 }
 
@@ -140,7 +163,7 @@ impl Navigator<'_> {
         *self.position = position;
         self.navigation.failure = None;
         self.motions.transcript.stop();
-        self.navigation.appetite = Ends::both(Appetite::Fill);
+        self.navigation.read_ahead = Ends::both(ReadAhead::Fill);
         // It was meant for the window that has just been replaced.
         self.navigation.wanted.take_if(|intent| matches!(intent, Intent::Extend(_)));
     }
@@ -153,15 +176,15 @@ impl Navigator<'_> {
             (Some(slot), Newer) => slot.index,
         };
         // Pushing while the page was on its way asked for this page, not for one more.
-        let appetite = &mut self.navigation.appetite[end];
-        if *appetite == Appetite::Push {
-            *appetite = Appetite::Sated;
+        let read_ahead = &mut self.navigation.read_ahead[end];
+        if *read_ahead == ReadAhead::Push {
+            *read_ahead = ReadAhead::None;
         }
         match self.ring.extend(page, end, spare_rows) {
             Extension::Advanced => {}
             // Rows on screen never give way, so the page waits until the reader is at the edge.
             Extension::NoRoom if !layout.exhausts[end] => {
-                self.navigation.appetite[end] = Appetite::Sated;
+                self.navigation.read_ahead[end] = ReadAhead::None;
             }
             Extension::NoRoom | Extension::Disjoint => self.restart_at(page, end),
         }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use ringside_components::{
     control::Controls,
     find::Find,
-    gesture::Hand,
+    gesture::PointerState,
     layout::Layout,
     ring::Ring,
     row::{Body, Press, RowScene, SourceKey},
@@ -14,16 +14,22 @@ use ringside_components::{
 };
 use ringside_typeset::Marks;
 
+use crate::{AddToPhase, Phase};
+
 /// CSS pixels beside the column that a row may paint in, for hover tints and overhanging glyphs.
 const BLEED: f32 = 12.0;
 
-pub(crate) fn paint_rows(
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<RowScene>().add_to_phase(Phase::Paint, paint_rows);
+}
+
+fn paint_rows(
     mut bodies: Query<(&SourceKey, &mut Body)>,
     mut press: ResMut<Press>,
     mut scene: ResMut<RowScene>,
     controls: Res<Controls>,
     find: Res<Find>,
-    hand: Res<Hand>,
+    pointer_state: Res<PointerState>,
     layout: Res<Layout>,
     ring: Res<Ring>,
     screen: Res<Screen>,
@@ -34,7 +40,7 @@ pub(crate) fn paint_rows(
     scene.quads.clear();
     let clip = viewport.column.inflate(screen.device(BLEED), 0);
     let extent = selected.0.as_ref().and_then(|it| it.extent(|key| ring.index_of(key)));
-    let hover = hand.hover().filter(|&point| controls.at(point).is_none());
+    let hover = pointer_state.hover().filter(|&point| controls.at(point).is_none());
     let copied = toast.0.as_ref().and_then(|notice| notice.button.as_ref());
 
     for slot in layout.visible() {

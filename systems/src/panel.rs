@@ -3,19 +3,26 @@
 use bevy::prelude::*;
 use ringside_components::{
     host::Wake,
-    library::Library,
+    list::TranscriptList,
     motion::{Motion, Motions},
     replay::Replay,
     screen::Screen,
     steering::Steering,
 };
 
-pub(crate) fn scroll(
-    library: ResMut<Library>,
+use crate::{AddToPhase, Phase};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_to_phase(Phase::Place, scroll);
+}
+
+fn scroll(
+    list: ResMut<TranscriptList>,
     mut motions: ResMut<Motions>,
     mut replay: ResMut<Replay>,
     mut steering: ResMut<Steering>,
     mut wake: ResMut<Wake>,
+    access: Res<ringside_components::access::Access>,
     screen: Res<Screen>,
     time: Res<Time>,
 ) {
@@ -31,8 +38,8 @@ pub(crate) fn scroll(
         }
         offset
     };
-    let scroll = scrolled(library.scroll, library.scroll + library.overhang(), &mut motions.list);
-    library.map_unchanged(|library| &mut library.scroll).set_if_neq(scroll);
+    let scroll = scrolled(list.scroll, list.scroll + list.overhang(&access), &mut motions.list);
+    list.map_unchanged(|list| &mut list.scroll).set_if_neq(scroll);
     if let Some(replay) = &mut replay.0 {
         replay.scroll = scrolled(replay.scroll, replay.most_scroll, &mut motions.inspector);
     }

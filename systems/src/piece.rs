@@ -5,22 +5,27 @@ use std::ops::Range;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use ringside_components::{
     anchor::{Destination, Landing, Position},
-    fetch::{Answer, Fetch, Request, Ticket},
-    library::Transcript,
+    fetch::{Fetch, Pending},
+    request::ReadPiece,
     row::SourceKey,
+    transcript::Transcript,
     view::Toast,
 };
-use ringside_protocol::{PieceQuery, RawRow};
+use ringside_protocol::{Piece, PieceQuery, RawRow};
 use ringside_typeset::Reveal;
 
-use crate::Rows;
+use crate::{AddToPhase, InitPerTranscript, Phase, Rows};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_per_transcript::<AwaitedPiece>().add_to_phase(Phase::ApplyPages, receive);
+}
 
 /// The piece that the reader last asked for. Asking for another gives it up.
 #[derive(Resource, Default)]
-pub(crate) struct AwaitedPiece(Option<Awaited>);
+struct AwaitedPiece(Option<Awaited>);
 
 struct Awaited {
-    ticket: Ticket,
+    pending: Pending<Piece>,
     key: SourceKey,
     row: RawRow,
     /// The search hit that the piece was fetched to show.
@@ -45,25 +50,24 @@ impl Pieces<'_> {
     ) {
         let Some(session) = self.transcript.id.clone() else { return };
         let query = PieceQuery { object_id: key.object_id.clone(), row, offset, bulk: false };
-        let ticket = self.fetch.send(Request::Piece(session, query));
-        let replaced = self.awaited.0.replace(Awaited { ticket, key: key.clone(), row, hit });
-        self.fetch.abort(replaced.map(|awaited| awaited.ticket));
+        let pending = self.fetch.send(ReadPiece(session, query));
+        self.awaited.0 = Some(Awaited { pending, key: key.clone(), row, hit });
     }
 }
 
-pub(crate) fn receive(
+fn receive(
     mut pieces: Pieces,
     mut position: ResMut<Position>,
     mut rows: Rows,
     mut toast: ResMut<Toast>,
     time: Res<Time>,
 ) {
-    let ticket = pieces.awaited.0.as_ref().map(|awaited| awaited.ticket);
-    let Some(outcome) = pieces.fetch.collect(ticket) else { return };
+    let pending = pieces.awaited.0.as_ref().map(|awaited| &awaited.pending);
+    let Some(result) = pieces.fetch.collect(pending) else { return };
     let Some(Awaited { key, row, hit, .. }) = pieces.awaited.0.take() else { return };
     let is_on_screen = rows.visible().any(|(_, visible, _)| *visible == key);
-    match (outcome, rows.by_key(&key)) {
-        (Ok(Answer::Piece(piece)), Some(body)) => {
+    match (result, rows.by_key(&key)) {
+        (Ok(piece), Some(body)) => {
             body.show_piece(row, piece);
             // A reader who has moved on is not pulled back.
             if let Some(bytes) = hit.filter(|_| is_on_screen)

@@ -6,7 +6,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use ringside_components::{
     action::{Action, Actions},
     control::{ControlKind, Controls},
-    gesture::{Flick, Gesture, Hand, SLOP, Touchdown},
+    gesture::{Flick, Gesture, PointerState, SLOP, Touchdown},
     host::Wake,
     input::{Input, Inputs, Pointer, PointerPhase},
     motion::{Motions, Surface},
@@ -15,15 +15,23 @@ use ringside_components::{
     selection::{Grain, Selected},
 };
 
-use crate::{Rows, selection};
+use crate::{AddToPhase, Phase, Rows, selection};
 
 /// How long a finger rests before it selects a word.
 const LONG_PRESS: Duration = Duration::from_millis(500);
 
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Controls>()
+        .init_resource::<Inputs>()
+        .init_resource::<PointerState>()
+        .add_to_phase(Phase::Input, (read_input, hold))
+        .add_to_phase(Phase::Finish, watch_controls);
+}
+
 #[derive(SystemParam)]
 pub(crate) struct Gestures<'w, 's> {
     actions: ResMut<'w, Actions>,
-    hand: ResMut<'w, Hand>,
+    pointer_state: ResMut<'w, PointerState>,
     motions: ResMut<'w, Motions>,
     selected: ResMut<'w, Selected>,
     rows: Rows<'w, 's>,
@@ -32,7 +40,7 @@ pub(crate) struct Gestures<'w, 's> {
     time: Res<'w, Time>,
 }
 
-pub(crate) fn read_input(mut inputs: ResMut<Inputs>, mut gestures: Gestures) {
+fn read_input(mut inputs: ResMut<Inputs>, mut gestures: Gestures) {
     for input in inputs.drain(..) {
         match input {
             Input::Act(action) => gestures.actions.push(action),
@@ -43,13 +51,17 @@ pub(crate) fn read_input(mut inputs: ResMut<Inputs>, mut gestures: Gestures) {
 }
 
 /// Notes a control that this frame has put under the pointer.
-pub(crate) fn watch_controls(mut hand: ResMut<Hand>, controls: Res<Controls>, time: Res<Time>) {
-    hand.watch(&controls, time.elapsed());
+fn watch_controls(
+    mut pointer_state: ResMut<PointerState>,
+    controls: Res<Controls>,
+    time: Res<Time>,
+) {
+    pointer_state.watch(&controls, time.elapsed());
 }
 
 /// Turns a resting finger into a selection.
-pub(crate) fn hold(mut gestures: Gestures, mut wake: ResMut<Wake>) {
-    let (press, since) = match gestures.hand.gesture {
+fn hold(mut gestures: Gestures, mut wake: ResMut<Wake>) {
+    let (press, since) = match gestures.pointer_state.gesture {
         Gesture::Pressed(Touchdown { press, since, selects: true, .. }) if press.touch => {
             (press, since)
         }
@@ -58,7 +70,7 @@ pub(crate) fn hold(mut gestures: Gestures, mut wake: ResMut<Wake>) {
     if gestures.time.elapsed() < since + LONG_PRESS {
         wake.at(since + LONG_PRESS);
     } else if gestures.rows.is_text_at(press.at) {
-        gestures.hand.gesture = gestures.select_from(press.at, Grain::Word);
+        gestures.pointer_state.gesture = gestures.select_from(press.at, Grain::Word);
     }
 }
 
@@ -82,24 +94,24 @@ impl Gestures<'_, '_> {
     }
 
     fn pointer(&mut self, pointer: Pointer) {
-        let gesture = std::mem::take(&mut self.hand.gesture);
-        self.hand.gesture = match pointer.phase {
+        let gesture = std::mem::take(&mut self.pointer_state.gesture);
+        self.pointer_state.gesture = match pointer.phase {
             PointerPhase::Down => self.press(pointer),
             PointerPhase::Move => self.drag(gesture, pointer),
             PointerPhase::Up => self.release(gesture, pointer),
             PointerPhase::Cancel => Gesture::Idle,
         };
-        self.hand.at = (pointer.phase != PointerPhase::Cancel).then_some(pointer.at);
-        self.hand.touch = pointer.touch;
-        self.hand.aim(&self.controls);
+        self.pointer_state.at = (pointer.phase != PointerPhase::Cancel).then_some(pointer.at);
+        self.pointer_state.touch = pointer.touch;
+        self.pointer_state.aim(&self.controls);
     }
 
     fn press(&mut self, press: Pointer) -> Gesture {
-        let clicks = self.hand.count_clicks(press);
+        let clicks = self.pointer_state.count_clicks(press);
         let since = self.time.elapsed();
         let pressed = |click, selects| Gesture::Pressed(Touchdown { press, since, click, selects });
 
-        if self.hand.is_too_soon(press.at, clicks, &self.controls, since) {
+        if self.pointer_state.is_too_soon(press.at, clicks, &self.controls, since) {
             return pressed(None, false);
         }
         // A touch that catches a fling only stops it.
@@ -153,7 +165,7 @@ impl Gestures<'_, '_> {
         {
             gesture =
                 self.purpose_of_drag(press, pointer.at - press.at, selects).unwrap_or(gesture);
-            self.hand.at = Some(press.at);
+            self.pointer_state.at = Some(press.at);
         }
         match &mut gesture {
             Gesture::Idle | Gesture::Pressed(_) => {}
@@ -161,7 +173,7 @@ impl Gestures<'_, '_> {
                 self.motions.of(*surface).shift(flick.follow(pointer));
             }
             Gesture::Panning(at) => {
-                self.pan(*at, self.hand.at.map_or(0.0, |last| last.x - pointer.at.x));
+                self.pan(*at, self.pointer_state.at.map_or(0.0, |last| last.x - pointer.at.x));
             }
             Gesture::Sliding(slider, offset) => {
                 let value = slider.value_at(slider.along(pointer.at) - *offset);

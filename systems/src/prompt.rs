@@ -8,17 +8,21 @@ use ringside_components::{
         Ends,
     },
     layout::Layout,
-    navigation::{Intent, PromptHunt},
+    navigation::{Intent, PromptSearch},
     row::SourceKey,
     screen::Viewport,
     view::Toast,
 };
 use ringside_protocol::Role;
 
-use crate::navigation::Navigator;
+use crate::{AddToPhase, Phase, navigation::Navigator};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_to_phase(Phase::SpawnRows, search);
+}
 
 /// Goes to the neighbouring prompt, reading a bounded number of pages until one turns up.
-pub(crate) fn hunt(
+fn search(
     mut navigator: Navigator,
     mut toast: ResMut<Toast>,
     layout: Res<Layout>,
@@ -26,7 +30,9 @@ pub(crate) fn hunt(
     viewport: Res<Viewport>,
     keys: Query<&SourceKey>,
 ) {
-    let Some(PromptHunt { direction, pages_left }) = navigator.navigation.hunt else { return };
+    let Some(PromptSearch { direction, pages_left }) = navigator.navigation.prompt_search else {
+        return;
+    };
     let ring = &navigator.ring;
     let rows = ring.rows();
     // If the top row is no longer held, the window has moved past it and all of it is new.
@@ -45,7 +51,7 @@ pub(crate) fn hunt(
     if let Some(index) = found {
         navigator.go_to_row(index, Landing::TOP);
     } else if ring.beyond(direction).is_none() {
-        navigator.navigation.hunt = None;
+        navigator.navigation.prompt_search = None;
         match direction {
             Earlier => navigator.go_to_first_row(),
             Newer => navigator.go_to_latest(),
@@ -55,12 +61,12 @@ pub(crate) fn hunt(
     } else if pages_left == 0 {
         let outermost = Ends { earlier: 0, newer: rows.len().saturating_sub(1) };
         navigator.go_to_row(outermost[direction], Landing::TOP);
-        navigator.navigation.hunt = None;
+        navigator.navigation.prompt_search = None;
         toast.show("No prompt this far. Press again to go on.", time.elapsed());
     } else {
         // A chain is never walked unasked, so each press there reads one page.
         let pages_left = if ring.is_ordered() { pages_left - 1 } else { 0 };
         navigator.navigation.want(Intent::Extend(direction));
-        navigator.navigation.hunt = Some(PromptHunt { direction, pages_left });
+        navigator.navigation.prompt_search = Some(PromptSearch { direction, pages_left });
     }
 }

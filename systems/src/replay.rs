@@ -3,21 +3,23 @@
 use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
-    fetch::{Fetch, Request},
-    library::Transcript,
+    fetch::Fetch,
     live::Live,
     replay::{Replay, ReplayAction, Replaying, SPEEDS},
+    request::ReplayTranscript,
+    transcript::Transcript,
 };
 use ringside_protocol::ReplayQuery;
 
-use crate::navigation::Navigator;
+use crate::{AddToPhase, InitPerTranscript, Phase, navigation::Navigator};
 
-pub(crate) fn act(
-    mut fetch: ResMut<Fetch>,
-    mut live: ResMut<Live>,
-    mut navigator: Navigator,
-    actions: Res<Actions>,
-) {
+pub(crate) fn plugin(app: &mut App) {
+    app.init_per_transcript::<Replay>()
+        .add_to_phase(Phase::Act, act)
+        .add_to_phase(Phase::Request, request);
+}
+
+fn act(mut live: ResMut<Live>, mut navigator: Navigator, actions: Res<Actions>) {
     for action in actions.iter() {
         match (action, &mut navigator.replay.0) {
             (Action::Replay(ReplayAction::Open), replay) => {
@@ -26,7 +28,7 @@ pub(crate) fn act(
                 navigator.navigation.start_epoch();
             }
             (Action::Replay(ReplayAction::Close), Some(_)) => {
-                fetch.abort(live.stream.take());
+                live.stream = None;
                 navigator.start_over();
             }
             (Action::Replay(action), Some(replay)) => steer(replay, action),
@@ -62,20 +64,23 @@ fn steer(replay: &mut Replaying, action: &ReplayAction) {
     (replay.playing, replay.wanted) = (playing, Some(query));
 }
 
-pub(crate) fn request(
+fn request(
     mut fetch: ResMut<Fetch>,
     mut live: ResMut<Live>,
     mut replay: ResMut<Replay>,
     transcript: Res<Transcript>,
 ) {
     // A drag seeks again only once the last seek has shown its picture.
-    if let (Some(replay), Some(session)) = (&mut replay.0, &transcript.id)
-        && let Some(query) = replay.wanted.take_if(|_| !replay.seeking)
+    let is_due = replay.0.as_ref().is_some_and(|replay| replay.wanted.is_some() && !replay.seeking);
+    if is_due
+        && let (Some(replay), Some(session)) = (&mut replay.0, &transcript.id)
+        && let Some(query) = replay.wanted.take()
     {
         let speed = replay.playing.then(|| f64::from(SPEEDS[replay.speed]));
-        fetch.abort(live.stream);
+        // The old stream must end before the new one starts.
+        live.stream = None;
         live.stream =
-            Some(fetch.send(Request::Replay(session.clone(), ReplayQuery { speed, ..query })));
+            Some(fetch.send(ReplayTranscript(session.clone(), ReplayQuery { speed, ..query })));
         replay.seeking = true;
     }
 }

@@ -13,7 +13,13 @@ use ringside_components::{
 };
 use ringside_typeset::{Document, Point, Rect, Target};
 
-pub(crate) fn sync_entities(
+use crate::{AddToPhase, Phase};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<RowEntities>().add_to_phase(Phase::SpawnRows, sync_entities);
+}
+
+fn sync_entities(
     mut commands: Commands,
     ring: Res<Ring>,
     mut entities: ResMut<RowEntities>,

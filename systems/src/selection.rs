@@ -5,7 +5,7 @@ use std::mem::take;
 use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
-    gesture::{Gesture, Hand},
+    gesture::{Gesture, PointerState},
     host::{Effect, Effects, Wake},
     motion::Motions,
     ring::Ring,
@@ -16,13 +16,20 @@ use ringside_components::{
 };
 use ringside_typeset::Spot;
 
-use crate::Rows;
+use crate::{AddToPhase, InitPerTranscript, Phase, Rows};
 
 /// CSS pixels from the viewport's edges within which a drag scrolls.
 const EDGE: f32 = 16.0;
 /// CSS pixels a second that a drag scrolls for each pixel past that.
 const EDGE_SPEED: f32 = 24.0;
 const ROW_SEPARATOR: &str = "\n\n";
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_per_transcript::<Selected>()
+        .add_to_phase(Phase::Act, act)
+        .add_to_phase(Phase::SpawnRows, keep_departing)
+        .add_to_phase(Phase::Place, follow_pointer);
+}
 
 fn grip_at(point: CssPoint, grain: Grain, rows: &mut Rows) -> Option<Grip> {
     let (entity, point) = rows.nearest(point)?;
@@ -51,16 +58,18 @@ pub(crate) fn extend(selected: &mut Selected, point: CssPoint, rows: &mut Rows, 
 }
 
 /// Keeps the selection under a pointer that rests while the rows move, and scrolls at the edges.
-pub(crate) fn follow_hand(
+fn follow_pointer(
     mut motions: ResMut<Motions>,
     mut rows: Rows,
     mut selected: ResMut<Selected>,
     mut wake: ResMut<Wake>,
-    hand: Res<Hand>,
+    pointer_state: Res<PointerState>,
     ring: Res<Ring>,
     time: Res<Time>,
 ) {
-    let (Gesture::Selecting, Some(point)) = (&hand.gesture, hand.at) else { return };
+    let (Gesture::Selecting, Some(point)) = (&pointer_state.gesture, pointer_state.at) else {
+        return;
+    };
     extend(&mut selected, point, &mut rows, &ring);
 
     let calm = rows.screen.css_rect(rows.viewport.column).inflate(0.0, -EDGE);
@@ -71,7 +80,7 @@ pub(crate) fn follow_hand(
     }
 }
 
-pub(crate) fn act(
+fn act(
     mut effects: ResMut<Effects>,
     mut selected: ResMut<Selected>,
     mut toast: ResMut<Toast>,
@@ -139,7 +148,7 @@ fn join(texts: impl Iterator<Item = String>) -> String {
 }
 
 /// Saves the selected text of rows that are about to lose their entities.
-pub(crate) fn keep_departing(
+fn keep_departing(
     mut selected: ResMut<Selected>,
     mut toast: ResMut<Toast>,
     entities: Res<RowEntities>,

@@ -5,40 +5,49 @@ use ringside_components::{
     action::{Action, Actions},
     anchor::Position,
     direction::Direction,
-    fetch::{Answer, Fetch, Request},
+    fetch::Fetch,
     host::{Effect, Effects},
     input::Field,
-    library::Transcript,
     live::Live,
-    steering::{SteerAction, Steering},
+    request::SteerWorkspace,
+    steering::{SentCommands, SteerAction, Steering},
+    transcript::Transcript,
     view::{Overlay, Toast},
 };
 use ringside_protocol::{Prompt, SessionId, Steer};
 
-use crate::navigation::Navigator;
+use crate::{AddToPhase, InitPerTranscript, Phase, navigation::Navigator};
 
 /// The share of a question's box that a page moves.
 const ASK_PAGE: f32 = 0.85;
 
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<SentCommands>()
+        .init_per_transcript::<Steering>()
+        .add_to_phase(Phase::Act, act)
+        .add_to_phase(Phase::ApplyPages, (receive, hold_edited));
+}
+
 /// A command that is on its way is not sent again, as by a double click.
-fn send(fetch: &mut Fetch, steering: &mut Steering, session: &SessionId, command: Steer) {
-    if command.subject().is_none() || !steering.awaits(&command) {
-        let ticket = fetch.send(Request::Steer(session.clone(), command.clone()));
-        steering.awaited.push((ticket, session.clone(), command));
+fn send(fetch: &mut Fetch, sent: &mut SentCommands, session: &SessionId, command: Steer) {
+    if command.subject().is_none() || !sent.commands().any(|awaited| *awaited == command) {
+        let pending = fetch.send(SteerWorkspace(session.clone(), command.clone()));
+        sent.0.push((pending, session.clone(), command));
     }
 }
 
-pub(crate) fn act(
+fn act(
     mut effects: ResMut<Effects>,
     mut fetch: ResMut<Fetch>,
     mut navigator: Navigator,
     mut overlay: ResMut<Overlay>,
+    mut sent: ResMut<SentCommands>,
     mut steering: ResMut<Steering>,
     actions: Res<Actions>,
     transcript: Res<Transcript>,
 ) {
     let Some(session) = &transcript.id else { return };
-    let mut send = |steering: &mut Steering, command| send(&mut fetch, steering, session, command);
+    let mut send = |sent: &mut SentCommands, command| send(&mut fetch, sent, session, command);
     for action in actions.iter() {
         match (action, &mut *overlay) {
             (Action::Steer(SteerAction::Write(draft)), _) => steering.draft = draft.clone(),
@@ -50,11 +59,11 @@ pub(crate) fn act(
                 steering.ask.offset += sign * ASK_PAGE * steering.ask.height;
             }
             (Action::Steer(SteerAction::Command(command)), _) => {
-                send(&mut steering, command.clone());
+                send(&mut sent, command.clone());
             }
-            (Action::Steer(SteerAction::Send), _) if steering.can_send() => {
+            (Action::Steer(SteerAction::Send), _) if steering.can_send(&sent) => {
                 let prompt = steering.prompt();
-                send(&mut steering, Steer::Send(prompt));
+                send(&mut sent, Steer::Send(prompt));
                 if *navigator.position != Position::Following {
                     navigator.go_to_latest();
                 }
@@ -66,10 +75,7 @@ pub(crate) fn act(
             (Action::Steer(SteerAction::SaveEdit), Overlay::EditQueued(prompt))
                 if !prompt.text.trim().is_empty() =>
             {
-                send(
-                    &mut steering,
-                    Steer::Edit { id: prompt.id.clone(), text: prompt.text.clone() },
-                );
+                send(&mut sent, Steer::Edit { id: prompt.id.clone(), text: prompt.text.clone() });
                 *overlay = Overlay::None;
             }
             _ => {}
@@ -77,24 +83,24 @@ pub(crate) fn act(
     }
 }
 
-pub(crate) fn receive(
+fn receive(
     mut effects: ResMut<Effects>,
     mut fetch: ResMut<Fetch>,
     mut overlay: ResMut<Overlay>,
+    mut sent: ResMut<SentCommands>,
     mut steering: ResMut<Steering>,
     mut toast: ResMut<Toast>,
     live: Res<Live>,
     time: Res<Time>,
     transcript: Res<Transcript>,
 ) {
-    if steering.awaited.is_empty() {
+    if !sent.0.iter().any(|(pending, ..)| fetch.has_delivered(pending.ticket())) {
         return;
     }
-    let Steering { awaited, status, .. } = &mut *steering;
-    awaited.retain(|(ticket, session, command)| {
-        let Some(outcome) = fetch.collect(*ticket) else { return true };
+    sent.0.retain(|(pending, session, command)| {
+        let Some(result) = fetch.collect(pending) else { return true };
         let is_open = transcript.id.as_ref() == Some(session);
-        match (&outcome, command) {
+        match (&result, command) {
             // The draft stays until the prompt is safe.
             (Ok(_), Steer::Send(prompt)) => {
                 effects.push(Effect::Sent(session.clone(), prompt.text.clone()));
@@ -113,9 +119,9 @@ pub(crate) fn receive(
             }
             _ => {}
         }
-        match outcome {
+        match result {
             // An open stream says the same, and may since have said something newer.
-            Ok(Answer::Steer(answer)) if is_open && live.stream.is_none() => *status = Some(answer),
+            Ok(status) if is_open && live.stream.is_none() => steering.status = Some(status),
             Ok(_) => {}
             Err(error) => {
                 toast.show(error.message, time.elapsed());
@@ -126,10 +132,11 @@ pub(crate) fn receive(
 }
 
 /// Has the server hold a queued prompt back for as long as its dialog is open, however that ends.
-pub(crate) fn hold_edited(
+fn hold_edited(
     mut fetch: ResMut<Fetch>,
     mut held: Local<Option<(SessionId, String)>>,
-    mut steering: ResMut<Steering>,
+    mut sent: ResMut<SentCommands>,
+    steering: Res<Steering>,
     overlay: Res<Overlay>,
     transcript: Res<Transcript>,
 ) {
@@ -143,13 +150,13 @@ pub(crate) fn hold_edited(
     }
     if let Some((session, id)) = held.clone() {
         // Requests may overtake one another, and a release must not come before its hold or edit.
-        if steering.awaited.iter().any(|(.., command)| command.subject() == Some(&id)) {
+        if sent.commands().any(|command| command.subject() == Some(&id)) {
             return;
         }
-        send(&mut fetch, &mut steering, &session, Steer::Release { id });
+        send(&mut fetch, &mut sent, &session, Steer::Release { id });
     }
     *held = edited.map(|(session, id)| (session.clone(), id.clone()));
     if let Some((session, id)) = held.clone() {
-        send(&mut fetch, &mut steering, &session, Steer::Hold { id });
+        send(&mut fetch, &mut sent, &session, Steer::Hold { id });
     }
 }

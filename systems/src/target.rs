@@ -13,13 +13,17 @@ use ringside_components::{
 use ringside_protocol::PieceQuery;
 use ringside_typeset::Target;
 
-use crate::{Rows, piece::Pieces};
+use crate::{AddToPhase, Phase, Rows, piece::Pieces};
 
 /// CSS pixels above a footnote that was jumped to.
 const JUMP_MARGIN: f32 = 96.0;
 
+pub(crate) fn plugin(app: &mut App) {
+    app.add_to_phase(Phase::Act, act);
+}
+
 /// Runs before the other systems of its phase, because a target may stand for another action.
-pub(crate) fn act(
+fn act(
     mut actions: ResMut<Actions>,
     mut effects: ResMut<Effects>,
     mut pieces: Pieces,

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use ringside_components::{
     action::Action,
     embedding::Features,
-    fetch::{Answer, Dispatch, Fetch, Outcome, Request, Ticket},
+    fetch::{Answer, Dispatch, Fetch, Request, RequestResult, Ticket},
     input::{Input, Inputs},
     live::Update as LiveUpdate,
     screen::{Screen, Viewport},
@@ -72,13 +72,13 @@ pub struct Reply {
     mailbox: Mailbox,
     is_over: Arc<AtomicBool>,
     /// What is delivered when the reply is dropped.
-    outcome: Option<Outcome>,
+    result: Option<RequestResult>,
 }
 
 impl Reply {
     /// Ends the request.
-    pub fn answer(mut self, outcome: Outcome) {
-        self.outcome = Some(outcome);
+    pub fn answer(mut self, result: RequestResult) {
+        self.result = Some(result);
     }
 
     /// Passes on one update of a [`Request::Stream`], with the cursor after it. The stream is open
@@ -97,20 +97,20 @@ impl Reply {
 impl Drop for Reply {
     fn drop(&mut self) {
         let refusal = || Err(ApiError::new(ErrorCode::Unavailable, "The backend gave no answer."));
-        self.mailbox.post(self.ticket, self.outcome.take().unwrap_or_else(refusal));
+        self.mailbox.post(self.ticket, self.result.take().unwrap_or_else(refusal));
         self.is_over.store(true, Ordering::Relaxed);
     }
 }
 
 #[derive(Clone, Default)]
-struct Mailbox(Arc<Mutex<Vec<(Ticket, Outcome)>>>);
+struct Mailbox(Arc<Mutex<Vec<(Ticket, RequestResult)>>>);
 
 impl Mailbox {
-    fn post(&self, ticket: Ticket, outcome: Outcome) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push((ticket, outcome));
+    fn post(&self, ticket: Ticket, result: RequestResult) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push((ticket, result));
     }
 
-    fn take(&self) -> Vec<(Ticket, Outcome)> {
+    fn take(&self) -> Vec<(Ticket, RequestResult)> {
         std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
@@ -123,8 +123,8 @@ struct Courier {
 }
 
 fn deliver(mut fetch: ResMut<Fetch>, courier: Res<Courier>) {
-    for (ticket, outcome) in courier.mailbox.take() {
-        fetch.deliver(ticket, outcome);
+    for (ticket, result) in courier.mailbox.take() {
+        fetch.deliver(ticket, result);
     }
 }
 
@@ -135,7 +135,7 @@ fn dispatch(mut courier: ResMut<Courier>, mut fetch: ResMut<Fetch>) {
             Dispatch::Send(ticket, request) => {
                 let (mailbox, is_over) = (mailbox.clone(), Arc::default());
                 under_way.push((ticket, Arc::clone(&is_over)));
-                transport.send(request, Reply { ticket, mailbox, is_over, outcome: None });
+                transport.send(request, Reply { ticket, mailbox, is_over, result: None });
             }
             Dispatch::Abort(ticket) => {
                 if let Some((_, is_over)) = under_way.iter().find(|(sent, _)| *sent == ticket) {

@@ -7,14 +7,26 @@ use ringside_components::{
     find::Find,
     host::{Effect, Effects, Wake},
     input::Field,
-    library::Transcript,
     row::Press,
     screen::{Screen, Viewport},
+    transcript::Transcript,
     view::{Overlay, Preferences, ThemeChoice, Toast},
 };
 use ringside_typeset::Style;
 
-pub(crate) fn act(
+use crate::{AddToPhase, Phase};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Overlay>()
+        .init_resource::<Preferences>()
+        .init_resource::<Press>()
+        .init_resource::<Toast>()
+        .add_to_phase(Phase::Act, act)
+        .add_to_phase(Phase::Measure, set_style)
+        .add_to_phase(Phase::Paint, expire_toast);
+}
+
+fn act(
     mut actions: ResMut<Actions>,
     mut effects: ResMut<Effects>,
     mut overlay: ResMut<Overlay>,
@@ -62,7 +74,7 @@ pub(crate) fn act(
 }
 
 /// Tells the typesetter what rows look like in this frame.
-pub(crate) fn set_style(
+fn set_style(
     mut press: ResMut<Press>,
     colors: Res<Colors>,
     preferences: Res<Preferences>,
@@ -80,7 +92,7 @@ pub(crate) fn set_style(
     press.begin_frame();
 }
 
-pub(crate) fn expire_toast(mut toast: ResMut<Toast>, mut wake: ResMut<Wake>, time: Res<Time>) {
+fn expire_toast(mut toast: ResMut<Toast>, mut wake: ResMut<Wake>, time: Res<Time>) {
     match &toast.0 {
         Some(notice) if notice.until > time.elapsed() => wake.at(notice.until),
         Some(_) => toast.0 = None,

@@ -3,10 +3,10 @@
 use std::fs;
 
 use ringside_components::{
+    access::Access,
     action::Action,
     fetch::{Answer, Request},
     host::Effect,
-    library::Access,
     live::Update,
 };
 use ringside_protocol::{ApiError, ErrorCode, LiveEvent, PageQuery};

@@ -10,7 +10,7 @@ use axum::{
     body::{Body, to_bytes},
     http,
 };
-use ringside_components::fetch::{Answer, Outcome, Request};
+use ringside_components::fetch::{Answer, Request, RequestResult};
 use ringside_protocol::{Cursor, Page, PageQuery, RawRow, SessionId};
 use ringside_server::{Config, Server};
 use ringside_viewer::wire;
@@ -78,7 +78,7 @@ impl Backend {
     }
 
     /// What a browser's transport would deliver for a request.
-    pub fn answer(&self, request: &Request) -> Outcome {
+    pub fn answer(&self, request: &Request) -> RequestResult {
         match request {
             Request::Font(file) => {
                 let fonts = Path::new(env!("CARGO_MANIFEST_DIR")).join("../assets/fonts/lazy");

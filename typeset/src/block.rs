@@ -3,8 +3,8 @@
 use std::{ops::Range, slice, sync::Arc};
 
 use crate::{
-    Icon, ImageSource, Spot, Target,
-    geometry::Css,
+    ImageSource, RowIcon, Spot, Target,
+    geometry::CssLength,
     highlights::Listing,
     text::{Align, Metrics, Text},
     theme::Ink,
@@ -14,8 +14,8 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
     pub start: Spot,
-    pub space_above: Css,
-    pub space_below: Css,
+    pub space_above: CssLength,
+    pub space_below: CssLength,
     pub margins: Margins,
     /// Drawn in the left margin of the first line.
     pub marker: Option<Marker>,
@@ -26,13 +26,13 @@ pub struct Block {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Margins {
-    pub left: Css,
-    pub right: Css,
+    pub left: CssLength,
+    pub right: CssLength,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Marker {
-    Icon(Icon, Ink),
+    Icon(RowIcon, Ink),
     Number(Box<str>),
 }
 
@@ -41,7 +41,7 @@ pub enum Content {
     Prose(Prose),
     Bar(Box<Bar>),
     TableRow(TableRow),
-    Picture(Box<Picture>),
+    Picture(Box<ImageBlock>),
     Rule,
 }
 
@@ -80,19 +80,19 @@ impl Prose {
 /// One line of icons, text and buttons: a header, a fold, a pager.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bar {
-    pub height: Css,
+    pub height: CssLength,
     pub metrics: Metrics,
-    pub icons: Vec<(Icon, Ink)>,
+    pub icons: Vec<(RowIcon, Ink)>,
     pub text: Text,
     pub selectable: bool,
     pub time: Option<Time>,
     /// What a click anywhere on it does.
     pub target: Option<Target>,
-    pub buttons: Vec<Button>,
+    pub buttons: Vec<BlockButton>,
 }
 
 impl Bar {
-    pub fn caption(text: Text, height: Css) -> Self {
+    pub fn caption(text: Text, height: CssLength) -> Self {
         Self {
             height,
             metrics: Metrics::CAPTION,
@@ -105,7 +105,7 @@ impl Bar {
         }
     }
 
-    pub fn control(icon: (Icon, Ink), text: Text, target: Target) -> Self {
+    pub fn control(icon: (RowIcon, Ink), text: Text, target: Target) -> Self {
         let (icons, target) = (vec![icon], Some(target));
         Self { metrics: Metrics::BAR, icons, target, ..Self::caption(text, 28.0) }
     }
@@ -121,7 +121,7 @@ pub enum Time {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Button {
+pub enum BlockButton {
     /// Copies the row's Markdown, which a streaming row should not have to clone for every delta.
     CopyRow,
     Copy(Target),
@@ -150,7 +150,7 @@ pub struct Column {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Picture {
+pub struct ImageBlock {
     pub source: ImageSource,
     pub description: String,
 }
@@ -164,9 +164,9 @@ pub struct Frame {
     pub margins: Margins,
     pub blocks: Range<usize>,
     /// From the top of the first block's space.
-    pub top: Css,
+    pub top: CssLength,
     /// From the bottom of the last block's content.
-    pub bottom: Css,
+    pub bottom: CssLength,
     /// The code inside, to be coloured.
     pub code: Option<Code>,
 }
@@ -177,7 +177,7 @@ pub enum FrameKind {
     Error,
     Panel,
     /// A line down the left side, of this thickness.
-    Rail(Ink, Css),
+    Rail(Ink, CssLength),
 }
 
 #[derive(Clone, Debug)]

@@ -15,7 +15,7 @@ pub type Rect = euclid::Box2D<i32, Device>;
 pub(crate) type Vector = euclid::Vector2D<i32, Device>;
 
 /// A length in CSS pixels.
-pub(crate) type Css = f32;
+pub(crate) type CssLength = f32;
 
 pub(crate) fn rect(x: i32, y: i32, width: i32, height: i32) -> Rect {
     Rect::new(Point::new(x, y), Point::new(x + width, y + height))
@@ -53,7 +53,7 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
-    pub fn px(self, length: Css) -> i32 {
+    pub fn px(self, length: CssLength) -> i32 {
         (length * self.ratio).round() as i32
     }
 

@@ -32,16 +32,16 @@ impl Listing {
     }
 }
 
-struct Entry {
+struct CachedColors {
     listing: Arc<Listing>,
     /// Until the answer comes, those of a shorter version of a streaming listing.
     spans: Arc<[TokenSpan]>,
-    state: State,
+    state: ColorState,
     used: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum ColorState {
     Unasked,
     Asked,
     Answered,
@@ -49,7 +49,7 @@ enum State {
 
 #[derive(Default)]
 pub struct HighlightCache {
-    entries: FxHashMap<u64, Entry>,
+    entries: FxHashMap<u64, CachedColors>,
     pub is_hurried: bool,
     pub has_deferred: bool,
 }
@@ -63,19 +63,19 @@ impl HighlightCache {
         needs: &mut Vec<Need>,
     ) -> Arc<[TokenSpan]> {
         let state = self.entries.get(&listing.key).map(|entry| entry.state);
-        let is_unasked = matches!(state, None | Some(State::Unasked));
+        let is_unasked = matches!(state, None | Some(ColorState::Unasked));
         self.has_deferred |= is_unasked && self.is_hurried;
         // A streaming listing has one request in flight, however fast it grows.
         let ask = !self.is_hurried
             && is_unasked
-            && !self.beginnings(listing).any(|entry| entry.state == State::Asked);
+            && !self.beginnings(listing).any(|entry| entry.state == ColorState::Asked);
         if state.is_none() && !self.is_hurried {
             self.insert(listing, frame);
         }
         let Some(entry) = self.entries.get_mut(&listing.key) else { return NO_SPANS.clone() };
         entry.used = frame;
         if ask {
-            entry.state = State::Asked;
+            entry.state = ColorState::Asked;
             needs.push(Need::Highlight(listing.request.clone()));
         }
         entry.spans.clone()
@@ -84,16 +84,16 @@ impl HighlightCache {
     pub fn answer(&mut self, request: &HighlightRequest, spans: Arc<[TokenSpan]>) {
         let answered = Listing::new(&request.language, &request.text);
         for entry in self.entries.values_mut() {
-            if entry.state != State::Answered && entry.listing.continues(&answered) {
+            if entry.state != ColorState::Answered && entry.listing.continues(&answered) {
                 entry.spans = spans.clone();
             }
             if entry.listing.key == answered.key {
-                entry.state = State::Answered;
+                entry.state = ColorState::Answered;
             }
         }
     }
 
-    fn beginnings(&self, listing: &Listing) -> impl Iterator<Item = &Entry> {
+    fn beginnings(&self, listing: &Listing) -> impl Iterator<Item = &CachedColors> {
         self.entries.values().filter(|entry| listing.continues(&entry.listing))
     }
 
@@ -102,12 +102,17 @@ impl HighlightCache {
         let spans = longest.map_or(&*NO_SPANS, |entry| &entry.spans).clone();
         if self.entries.len() >= HIGHLIGHTED_LISTINGS {
             let idle = self.entries.values().filter(|entry| entry.used + 1 < frame);
-            let stalest = idle.min_by_key(|entry| (entry.state != State::Unasked, entry.used));
+            let stalest = idle.min_by_key(|entry| (entry.state != ColorState::Unasked, entry.used));
             if let Some(key) = stalest.map(|entry| entry.listing.key) {
                 self.entries.remove(&key);
             }
         }
-        let entry = Entry { listing: listing.clone(), spans, state: State::Unasked, used: frame };
+        let entry = CachedColors {
+            listing: listing.clone(),
+            spans,
+            state: ColorState::Unasked,
+            used: frame,
+        };
         self.entries.insert(listing.key, entry);
     }
 }

@@ -42,7 +42,7 @@ enum Pixels {
 }
 
 #[derive(Default)]
-struct Entry {
+struct CachedImage {
     pixels: Pixels,
     /// Outlives the texture, so that eviction moves nothing.
     natural: Option<[u32; 2]>,
@@ -54,7 +54,7 @@ struct Entry {
 #[derive(Default)]
 pub(crate) struct Images {
     pub transcript: Option<SessionId>,
-    entries: FxHashMap<ImageId, Entry>,
+    entries: FxHashMap<ImageId, CachedImage>,
     evicted: Vec<ImageId>,
 }
 
@@ -111,7 +111,8 @@ impl Images {
     }
 
     pub fn bytes(&self) -> usize {
-        let held = |entry: &Entry| if let Pixels::Held(bytes) = entry.pixels { bytes } else { 0 };
+        let held =
+            |entry: &CachedImage| if let Pixels::Held(bytes) = entry.pixels { bytes } else { 0 };
         self.entries.values().map(held).fold(0, usize::saturating_add)
     }
 
@@ -126,13 +127,13 @@ impl Images {
         while self.entries.len() > KNOWN_IMAGES
             && let Some(id) = self.stalest(frame, |_| true)
         {
-            if let Some(Entry { pixels: Pixels::Held(_), .. }) = self.entries.remove(&id) {
+            if let Some(CachedImage { pixels: Pixels::Held(_), .. }) = self.entries.remove(&id) {
                 self.evicted.push(id);
             }
         }
     }
 
-    fn stalest(&self, frame: u64, eligible: fn(&Entry) -> bool) -> Option<ImageId> {
+    fn stalest(&self, frame: u64, eligible: fn(&CachedImage) -> bool) -> Option<ImageId> {
         let idle = self.entries.iter().filter(|(_, entry)| entry.used < frame && eligible(entry));
         idle.min_by_key(|(_, entry)| entry.used).map(|(&id, _)| id)
     }

@@ -39,12 +39,12 @@ pub use fonts::FontData;
 pub use geometry::{Device, Point, Rect, Size, Style};
 pub use images::{ImageId, ImageSource, LoadedImage};
 pub use label::{Label, LabelStyle};
-pub(crate) use raster::Icon;
+pub(crate) use raster::RowIcon;
 pub use raster::{ATLAS_SIZE, AtlasPatch, Brush};
 pub use scene::{Quad, Scene, Texture};
 pub use target::{Fold, Spot, Target};
 pub use theme::{Color, Palette, Theme};
-pub use typesetter::{Need, Stats, Typesetter};
+pub use typesetter::{Need, TypesetStats, Typesetter};
 
 const _: () = {
     const fn shareable<T: Send + Sync>() {}

@@ -23,7 +23,7 @@ pub enum Need {
 
 /// Work done and memory held.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stats {
+pub struct TypesetStats {
     /// Times a document first shaped something after being made, updated, released or rewrapped.
     pub rows_shaped: u64,
     /// Blocks laid out.
@@ -57,7 +57,7 @@ pub struct Typesetter {
     pub(crate) labels: TextCache<Label>,
     pub(crate) label_key: String,
     pub(crate) needs: Vec<Need>,
-    pub(crate) work: Stats,
+    pub(crate) work: TypesetStats,
 }
 
 impl Default for Typesetter {
@@ -76,7 +76,7 @@ impl Default for Typesetter {
             labels: TextCache::new(CACHED_LABELS),
             label_key: String::new(),
             needs: Vec::new(),
-            work: Stats::default(),
+            work: TypesetStats::default(),
         }
     }
 }
@@ -202,8 +202,8 @@ impl Typesetter {
     }
 
     /// Work done so far, and memory held now.
-    pub fn stats(&self) -> Stats {
-        Stats {
+    pub fn stats(&self) -> TypesetStats {
+        TypesetStats {
             glyphs_cached: self.atlas.len() as u64,
             font_bytes: self.fonts.bytes() as u64,
             image_bytes: self.images.bytes() as u64,

@@ -205,7 +205,7 @@ export class RingsideViewer extends HTMLElement {
     });
     this.#host = host;
     host.on(panic.signal, "abort", () => this.#fail(panic.signal.reason));
-    host.bridge.setFeatures({ library: false, find: this.find });
+    host.bridge.setFeatures({ hasList: false, find: this.find });
     followColors(host);
     host.bridge.goToAddress(this.#address ?? `session=${encodeURIComponent(this.session)}`);
     host.frameNow();

@@ -13,7 +13,7 @@ import { fitCanvas, watchScreen } from "./screen.js";
 import { whenSettled } from "./settle.js";
 
 /**
- * @typedef {object} Surface How the viewer wants the page around it.
+ * @typedef {object} HostPage How the viewer wants the page around it.
  * @property {string | null} session
  * @property {string | null} title
  * @property {boolean} light
@@ -38,7 +38,7 @@ import { whenSettled } from "./settle.js";
  * @property {Storage} storage
  * @property {boolean} ownsPage Whether every key and every turn of the wheel is the viewer's.
  * @property {() => boolean | undefined} [prefersLight] Overrules the system, if it answers.
- * @property {(surface: Surface, addressBefore?: string) => void} [onSurface] Runs inside a frame.
+ * @property {(page: HostPage, addressBefore?: string) => void} [onPage] Runs inside a frame.
  * @property {() => void} [signIn] Tries again after a refusal.
  * @property {() => void} [signOut]
  * @property {() => void} onSettled Runs when the view comes to rest, and now and then until it does.
@@ -189,15 +189,15 @@ export class Host {
   }
 
   /**
-   * @param {Surface} surface
+   * @param {HostPage} page
    * @param {string} [addressBefore] The place before this frame's input.
    */
-  showSurface(surface, addressBefore) {
-    this.#setting.onSurface?.(surface, addressBefore);
-    this.canvas.style.cursor = surface.cursor;
-    this.#fields.show(surface.fields, surface.session ?? "");
+  showPage(page, addressBefore) {
+    this.#setting.onPage?.(page, addressBefore);
+    this.canvas.style.cursor = page.cursor;
+    this.#fields.show(page.fields, page.session ?? "");
 
-    const preferences = JSON.stringify(surface.preferences);
+    const preferences = JSON.stringify(page.preferences);
     if (this.#savedPreferences && preferences !== this.#savedPreferences) {
       this.#setting.storage.remember("preferences", preferences);
     }

@@ -32,14 +32,14 @@ export function runPage(root, context) {
     ownsPage: true,
     signIn: () => location.reload(),
     signOut,
-    onSurface({ jumps, title, light }, addressBefore) {
+    onPage({ jumps, title, light }, addressBefore) {
       address.noteJumps(jumps, addressBefore);
       document.title = title ? `${title} · Ringside` : "Ringside";
       document.documentElement.style.colorScheme = light ? "light" : "dark";
     },
     onSettled: () => address.update(),
   });
-  host.bridge.setFeatures({ library: true, find: true });
+  host.bridge.setFeatures({ hasList: true, find: true });
   host.bridge.setAccess(access());
   host.on(accessChanges, "change", () => {
     host.bridge.setAccess(access());

@@ -16,8 +16,8 @@ use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;
 use web_sys::{AbortSignal, ImageBitmap, RequestInit, WebGl2RenderingContext};
 
-use self::{painter::Painter, transport::Transport};
-use crate::{Surface, Viewer, wire};
+use self::{painter::Painter, transport::HttpTransport};
+use crate::{HostPage, Viewer, wire};
 
 #[wasm_bindgen]
 extern "C" {
@@ -50,8 +50,8 @@ extern "C" {
     fn sign_in(this: &Host);
     #[wasm_bindgen(method, js_name = signOut)]
     fn sign_out(this: &Host);
-    #[wasm_bindgen(method, js_name = showSurface)]
-    fn show_surface(this: &Host, surface: JsValue, address_before: Option<String>);
+    #[wasm_bindgen(method, js_name = showPage)]
+    fn show_page(this: &Host, host_page: JsValue, address_before: Option<String>);
     #[wasm_bindgen(method, catch, js_name = loadImage)]
     async fn load_image(this: &Host, url: &str) -> Result<JsValue, JsValue>;
 
@@ -68,7 +68,7 @@ extern "C" {
 /// Changes whenever this file and the page's scripts stop fitting each other.
 #[wasm_bindgen(js_name = bridgeVersion)]
 pub fn bridge_version() -> u32 {
-    2
+    3
 }
 
 /// What frames and the transport's callbacks share. They never run at the same time.
@@ -82,9 +82,9 @@ struct Shared {
 #[wasm_bindgen]
 pub struct Bridge {
     shared: Rc<RefCell<Shared>>,
-    transport: Transport,
+    transport: HttpTransport,
     host: Host,
-    surface: Surface,
+    host_page: HostPage,
 }
 
 #[wasm_bindgen]
@@ -98,8 +98,8 @@ impl Bridge {
             -js_sys::Date::new(&(at as f64).into()).get_timezone_offset() as i32
         });
         let shared = Rc::new(RefCell::new(Shared { viewer, painter: None }));
-        let transport = Transport::new(Rc::clone(&shared), host.clone());
-        Ok(Self { shared, transport, host, surface: Surface::default() })
+        let transport = HttpTransport::new(Rc::clone(&shared), host.clone());
+        Ok(Self { shared, transport, host, host_page: HostPage::default() })
     }
 
     /// Draws into a context that is new or has been restored.
@@ -117,7 +117,7 @@ impl Bridge {
 
     /// Runs and draws a frame. Gives the milliseconds until it needs another, if it does.
     pub fn frame(&mut self, now: f64) -> Option<f64> {
-        let (wake, address_before, surface, effects, dispatches) = {
+        let (wake, address_before, host_page, effects, dispatches) = {
             let Shared { viewer, painter } = &mut *self.shared.borrow_mut();
             let address_before = viewer.may_jump().then(|| viewer.address()).flatten();
             let wake = viewer.frame(Duration::from_secs_f64(now.max(0.0) / 1000.0));
@@ -129,14 +129,14 @@ impl Bridge {
             (
                 wake,
                 address_before,
-                viewer.surface(),
+                viewer.host_page(),
                 viewer.take_effects(),
                 viewer.take_dispatches(),
             )
         };
-        if surface != self.surface {
-            self.host.show_surface(to_js(&surface), address_before);
-            self.surface = surface;
+        if host_page != self.host_page {
+            self.host.show_page(to_js(&host_page), address_before);
+            self.host_page = host_page;
         }
         effects.into_iter().for_each(|effect| self.carry_out(effect));
         dispatches.into_iter().for_each(|dispatch| self.transport.dispatch(dispatch));

@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use js_sys::{Array, Uint8Array};
 use ringside_components::{
-    fetch::{Answer, Dispatch, Outcome, Request, Ticket},
+    fetch::{Answer, Dispatch, Request, RequestResult, Ticket},
     live::Update,
 };
 use ringside_protocol::{
@@ -20,13 +20,13 @@ use super::{DecodedImage, Host, Shared};
 use crate::wire::{self, Call};
 
 #[derive(Clone)]
-pub(super) struct Transport {
+pub(super) struct HttpTransport {
     shared: Rc<RefCell<Shared>>,
     host: Host,
     under_way: Rc<RefCell<HashMap<Ticket, AbortController>>>,
 }
 
-impl Transport {
+impl HttpTransport {
     pub fn new(shared: Rc<RefCell<Shared>>, host: Host) -> Self {
         Self { shared, host, under_way: Rc::default() }
     }
@@ -53,7 +53,7 @@ impl Transport {
 
     async fn carry_out(self, ticket: Ticket, request: Request, aborted: AbortSignal) {
         let call = wire::call(&request);
-        let outcome = match &request {
+        let result = match &request {
             Request::Image(_, image, _) => self.load_image(*image, &call.url).await,
             Request::Stream(..) | Request::Replay(..) => {
                 Err(self.listen(ticket, &call.url, &aborted).await)
@@ -61,7 +61,7 @@ impl Transport {
             _ => exchange(&self.host, &request, &call, &aborted).await,
         };
         self.under_way.borrow_mut().remove(&ticket);
-        self.shared.borrow_mut().viewer.deliver(ticket, outcome);
+        self.shared.borrow_mut().viewer.deliver(ticket, result);
         self.host.wake();
     }
 
@@ -96,7 +96,7 @@ impl Transport {
         wire::failure("The link to the server was lost.")
     }
 
-    async fn load_image(&self, id: ImageId, url: &str) -> Outcome {
+    async fn load_image(&self, id: ImageId, url: &str) -> RequestResult {
         let decoded = self.host.load_image(url).await;
         let image: DecodedImage =
             decoded.map_err(|_| wire::failure("The image could not be loaded."))?.unchecked_into();
@@ -110,7 +110,12 @@ impl Transport {
     }
 }
 
-async fn exchange(host: &Host, request: &Request, call: &Call, aborted: &AbortSignal) -> Outcome {
+async fn exchange(
+    host: &Host,
+    request: &Request,
+    call: &Call,
+    aborted: &AbortSignal,
+) -> RequestResult {
     let timed_out = AbortSignal::timeout_with_f64(REQUEST_TIMEOUT.as_secs_f64() * 1000.0);
     match fetch(host, call, &AbortSignal::any(&Array::of2(aborted, &timed_out))).await {
         Ok((status, body)) => wire::decode(request, status, &body),

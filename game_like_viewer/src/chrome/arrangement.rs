@@ -6,9 +6,10 @@
 use bevy::prelude::*;
 use ringside_components::{
     embedding::Features,
-    library::{Library, Transcript},
+    list::TranscriptList,
     replay::Replay,
     screen::{CssRect, Screen, Viewport},
+    transcript::Transcript,
     view::Overlay,
 };
 
@@ -60,7 +61,7 @@ impl Arrangement {
 
 pub(super) fn arrange(
     mut arrangement: ResMut<Arrangement>,
-    library: ResMut<Library>,
+    entries: ResMut<TranscriptList>,
     mut overlay: ResMut<Overlay>,
     mut viewport: ResMut<Viewport>,
     features: Res<Features>,
@@ -69,7 +70,7 @@ pub(super) fn arrange(
     transcript: Res<Transcript>,
 ) {
     let mut rest = screen.bounds();
-    let has_sidebar = features.library && rest.width() >= SIDEBAR_FROM;
+    let has_sidebar = features.has_list && rest.width() >= SIDEBAR_FROM;
     let compact = rest.width() < COMPACT_UNDER;
     let list = if has_sidebar {
         rest.cut_left(LIST_WIDTH)
@@ -105,9 +106,7 @@ pub(super) fn arrange(
         head_room: screen.device(TARGET),
         foot_room: screen.device(FOOT_ROOM + arrangement.tray_height),
     });
-    library
-        .map_unchanged(|library| &mut library.height)
-        .set_if_neq(list.height() - list::HEAD_HEIGHT);
+    entries.map_unchanged(|list| &mut list.height).set_if_neq(list.height() - list::HEAD_HEIGHT);
     if has_sidebar && *overlay == Overlay::Drawer {
         *overlay = Overlay::None;
     }

@@ -6,10 +6,10 @@ use ringside_components::{
     control::ControlKind,
     embedding::Features,
     input::Field,
-    library::Transcript,
     replay::Replay,
     screen::CssRect,
-    steering::{SteerAction, Steering},
+    steering::{SentCommands, SteerAction, Steering},
+    transcript::Transcript,
 };
 use ringside_protocol::{AgentState, AgentStatus, Steer};
 use ringside_typeset::{Color, Palette};
@@ -30,6 +30,7 @@ pub(super) fn draw(
     mut pen: Pen,
     features: Res<Features>,
     replay: Res<Replay>,
+    sent: Res<SentCommands>,
     steering: Res<Steering>,
     transcript: Res<Transcript>,
 ) {
@@ -44,7 +45,8 @@ pub(super) fn draw(
 
     let steer = |action| Action::Steer(action);
     let label = if steering.is_working() { "Queue" } else { "Send" };
-    let send = Button::worded("send", label, steering.can_send().then(|| steer(SteerAction::Send)));
+    let send =
+        Button::worded("send", label, steering.can_send(&sent).then(|| steer(SteerAction::Send)));
     pen.button(send.prominent(true), row.cut_right(BUTTON_WIDTH));
     pen.button(stop_button(&steering), row.cut_right(BUTTON_WIDTH - 8.0));
 
@@ -100,7 +102,7 @@ fn status(steering: &Steering, features: Features, palette: &Palette) -> (String
     let working = steering.agents().iter().find(|agent| agent.state == AgentState::Working);
     let Some(agent) = working.or(steering.target()) else {
         let words = match &steering.status {
-            Some(status) if features.library && status.problem.is_none() => {
+            Some(status) if features.has_list && status.problem.is_none() => {
                 "No agent. Start Ringside with --agent, --opencode or --realtime."
             }
             Some(_) => "No agent",

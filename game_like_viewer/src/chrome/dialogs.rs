@@ -1,8 +1,8 @@
 //! The dialogs that ask before something is changed or removed.
 
 use ringside_components::{
-    action::Action, control::ControlKind, input::Field, library::Transcript, screen::CssRect,
-    steering::SteerAction,
+    action::Action, control::ControlKind, input::Field, screen::CssRect, steering::SteerAction,
+    transcript::Transcript,
 };
 
 use super::{

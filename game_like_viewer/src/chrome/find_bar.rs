@@ -5,7 +5,7 @@ use ringside_components::{
     action::{Action, FindAction},
     control::ControlKind,
     direction::Direction::{Earlier, Newer},
-    find::{Find, FindStatus},
+    find::{Find, FindQuery, FindStatus},
     input::Field,
 };
 
@@ -19,7 +19,7 @@ use super::{
 
 const WIDTH: f32 = 440.0;
 
-pub(super) fn draw(mut pen: Pen, find: Res<Find>) {
+pub(super) fn draw(mut pen: Pen, find: Res<Find>, query: Res<FindQuery>) {
     if !find.open {
         return;
     }
@@ -41,7 +41,7 @@ pub(super) fn draw(mut pen: Pen, find: Res<Find>) {
     let mut row = rows.cut_top(TARGET);
     row.cut_left(4.0);
     let field = row.cut_left(row.width() - 3.0 * TARGET - 2.0);
-    pen.field(Field::Find, "Find in transcript", &find.query.q, field);
+    pen.field(Field::Find, "Find in transcript", &query.q, field);
     let step = |direction| Action::Find(FindAction::Step(direction));
     for button in [
         Button::new("findEarlier", "Earlier match", step(Earlier)).icon(Icon::Up),
@@ -62,9 +62,8 @@ pub(super) fn draw(mut pen: Pen, find: Res<Find>) {
     }
     let (case, regex) = (FindAction::ToggleCase, FindAction::ToggleRegex);
     for button in [
-        Button::toggle("findCase", "Match case", Action::Find(case), find.query.match_case)
-            .text("Aa"),
-        Button::toggle("findRegex", "Regular expression", Action::Find(regex), find.query.regex)
+        Button::toggle("findCase", "Match case", Action::Find(case), query.match_case).text("Aa"),
+        Button::toggle("findRegex", "Regular expression", Action::Find(regex), query.regex)
             .text(".*"),
     ] {
         pen.button(button, row.cut_left(TARGET));

@@ -9,8 +9,8 @@ use ringside_components::{
     control::{Control, ControlKind, Controls, Slider, SliderScope},
     direction::Direction::{self, Earlier, Newer},
     embedding::Features,
-    gesture::{Gesture, Hand},
-    layout::{Gauge, Layout, Reading},
+    gesture::{Gesture, PointerState},
+    layout::{Layout, Progress, ScrollProgress},
     navigation::Navigation,
     replay::Replay,
     ring::Ring,
@@ -36,40 +36,41 @@ pub(super) fn paint(
     mut controls: ResMut<Controls>,
     mut needle: Needle,
     edges: Edges,
-    gauge: Res<Gauge>,
-    hand: Res<Hand>,
+    scroll_progress: Res<ScrollProgress>,
+    pointer_state: Res<PointerState>,
     replay: Res<Replay>,
     situation: Res<Situation>,
 ) {
     edges.paint(&mut needle);
-    if let Some(reading) = gauge.0.as_ref().filter(|_| !situation.is_down) {
-        needle.position(reading);
+    if let Some(progress) = scroll_progress.0.as_ref().filter(|_| !situation.is_down) {
+        needle.position(progress);
     }
 
     // The rail comes last, because its tip lies over the scrollbar.
     for Control { name, rect, kind, .. } in controls.iter_mut().rev() {
         let ControlKind::Slider(slider) = kind else { continue };
-        match (&**name, &gauge.0, &replay.0) {
-            (SCROLLBAR, Some(reading), _) => set_thumb(slider, *rect, reading),
-            (RAIL, Some(Reading { in_transcript: Some(share), .. }), _) => {
+        match (&**name, &scroll_progress.0, &replay.0) {
+            (SCROLLBAR, Some(progress), _) => set_thumb(slider, *rect, progress),
+            (RAIL, Some(Progress { in_transcript: Some(share), .. }), _) => {
                 set_knob(slider, *rect, *share);
             }
             (_, _, Some(replay)) => set_knob(slider, *rect, replay.progress.fraction as f32),
             _ => continue,
         }
-        let is_active = follow_hand(slider, &hand) || situation.hovered.as_ref() == Some(name);
-        match gauge.0.as_ref().filter(|_| name == SCROLLBAR) {
-            Some(reading) => needle.scrollbar(slider, *rect, reading, is_active),
+        let is_active =
+            follow_pointer(slider, &pointer_state) || situation.hovered.as_ref() == Some(name);
+        match scroll_progress.0.as_ref().filter(|_| name == SCROLLBAR) {
+            Some(progress) => needle.scrollbar(slider, *rect, progress, is_active),
             None => needle.rail(slider, *rect, is_active),
         }
     }
 }
 
-fn set_thumb(slider: &mut Slider, rect: CssRect, reading: &Reading) {
-    let total_rows = reading.object.total_rows;
+fn set_thumb(slider: &mut Slider, rect: CssRect, progress: &Progress) {
+    let total_rows = progress.object.total_rows;
     let shown = ROWS_PER_SCREEN / total_rows.max(1) as f32;
-    slider.scope = SliderScope::Object(reading.object.id.clone(), total_rows);
-    slider.value = reading.in_object;
+    slider.scope = SliderScope::Object(progress.object.id.clone(), total_rows);
+    slider.value = progress.in_object;
     slider.thumb = (shown * rect.height()).min(rect.height() * 0.8).max(TARGET);
     slider.travel = [rect.min.y + slider.thumb / 2.0, rect.max.y - slider.thumb / 2.0];
 }
@@ -81,9 +82,9 @@ fn set_knob(slider: &mut Slider, rect: CssRect, share: f32) {
 }
 
 /// While a slider is dragged, it stays as the hand holds it, whatever the rows do meanwhile.
-fn follow_hand(slider: &mut Slider, hand: &Hand) -> bool {
+fn follow_pointer(slider: &mut Slider, pointer_state: &PointerState) -> bool {
     let kind = |slider: &Slider| std::mem::discriminant(&slider.scope);
-    match &hand.gesture {
+    match &pointer_state.gesture {
         Gesture::Sliding(held, _) if kind(held) == kind(slider) => {
             slider.clone_from(held);
             true
@@ -133,9 +134,9 @@ impl Needle<'_, '_> {
     }
 
     /// Says in the bottom bar as much of the position as there is room for.
-    fn position(&mut self, reading: &Reading) {
-        let (mut room, rows) = (self.regions.position, words::rows_in_part(reading));
-        let share = reading.in_transcript.map(words::share_of_all);
+    fn position(&mut self, progress: &Progress) {
+        let (mut room, rows) = (self.regions.position, words::rows_in_part(progress));
+        let share = progress.in_transcript.map(words::share_of_all);
         match share {
             Some(share) if self.regions.compact => {
                 room = room.cut_top(20.0);
@@ -143,12 +144,12 @@ impl Needle<'_, '_> {
             }
             Some(share) if self.compose(format_args!("{rows}  ·  {share}")) <= room.width() => {}
             _ if self.compose(&rows) <= room.width() => {}
-            _ => _ = self.compose(words::rows(reading)),
+            _ => _ = self.compose(words::rows(progress)),
         }
         self.write(room.center(), room, self.press.palette().muted);
     }
 
-    fn scrollbar(&mut self, slider: &Slider, rect: CssRect, reading: &Reading, is_active: bool) {
+    fn scrollbar(&mut self, slider: &Slider, rect: CssRect, progress: &Progress, is_active: bool) {
         let (palette, x) = (self.press.palette(), rect.max.x - INSET);
         let middle = CssPoint::new(x, slider.thumb_middle());
         let (width, ink) =
@@ -157,7 +158,7 @@ impl Needle<'_, '_> {
         self.pill(track, faded(palette.border, 0.5));
         self.pill(around(middle, width, slider.thumb), ink);
         if is_active {
-            self.tip(words::rows_in_part(reading), middle);
+            self.tip(words::rows_in_part(progress), middle);
         }
     }
 
@@ -215,7 +216,7 @@ impl Edges<'_> {
                 _ if loading => "Loading…",
                 Earlier if ring.reaches(Earlier) => "Start of the transcript",
                 Earlier => "Scroll up for earlier rows",
-                Newer if ring.reaches(Newer) && (has_dock || !features.library) => continue,
+                Newer if ring.reaches(Newer) && (has_dock || !features.has_list) => continue,
                 Newer if ring.reaches(Newer) => "To steer an agent, start Ringside with --agent",
                 Newer if ring.beyond(Newer).is_some() => "Scroll down for newer rows",
                 Newer => "End of this snapshot",

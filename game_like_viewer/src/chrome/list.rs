@@ -3,12 +3,14 @@
 use bevy::prelude::Res;
 use bevy_egui::egui::{Shape, Stroke, pos2};
 use ringside_components::{
+    access::Access,
     action::Action,
     control::ControlKind,
     input::Field,
-    library::{Access, ENTRY_HEIGHT, Library, Rest, Transcript, USER_HEIGHT},
+    list::{ENTRY_HEIGHT, Rest, TranscriptList, USER_HEIGHT},
     motion::Surface,
     screen::CssRect,
+    transcript::Transcript,
     view::Overlay,
 };
 use ringside_protocol::SessionSummary;
@@ -27,27 +29,33 @@ use crate::picture::color32;
 /// The name and the filter above the entries.
 pub(super) const HEAD_HEIGHT: f32 = 102.0;
 
-pub(super) fn draw_sidebar(mut pen: Pen, library: Res<Library>, transcript: Res<Transcript>) {
+pub(super) fn draw_sidebar(
+    mut pen: Pen,
+    access: Res<Access>,
+    list: Res<TranscriptList>,
+    transcript: Res<Transcript>,
+) {
     if pen.regions.has_sidebar {
-        draw(&mut pen, &library, &transcript);
+        draw(&mut pen, &access, &list, &transcript);
     }
 }
 
 pub(super) fn draw_drawer(
     mut pen: Pen,
-    library: Res<Library>,
+    access: Res<Access>,
+    list: Res<TranscriptList>,
     overlay: Res<Overlay>,
     transcript: Res<Transcript>,
 ) {
     if *overlay == Overlay::Drawer {
         pen.backdrop(0.6);
-        draw(&mut pen, &library, &transcript);
+        draw(&mut pen, &access, &list, &transcript);
         let corner = pen.regions.list.inflate(-4.0, -4.0).cut_top(TARGET).cut_right(TARGET);
         pen.button(Button::close(), corner);
     }
 }
 
-fn draw(pen: &mut Pen, library: &Library, transcript: &Transcript) {
+fn draw(pen: &mut Pen, access: &Access, list: &TranscriptList, transcript: &Transcript) {
     let palette = pen.palette();
     let mut panel = pen.regions.list;
     pen.fill(panel, 0.0, palette.panel);
@@ -61,41 +69,41 @@ fn draw(pen: &mut Pen, library: &Library, transcript: &Transcript) {
     }
     let corner = name.cut_right(TARGET).centred(TARGET, TARGET);
     wordmark(pen, name.translate([-8.0, 0.0].into()));
-    if library.refusal().is_some() {
+    if access.refusal().is_some() {
         return;
     }
     pen.button(Button::new("new", "New workspace", Action::New).icon(Icon::Plus), corner);
-    pen.field(Field::Filter, "Filter transcripts", &library.filter, head.cut_top(TARGET));
-    let foot = match &library.access {
+    pen.field(Field::Filter, "Filter transcripts", &list.filter, head.cut_top(TARGET));
+    let foot = match access {
         Access::SignedIn(name) => Some((name, panel.cut_bottom(USER_HEIGHT))),
         _ => None,
     };
 
     pen.clipped(panel, |pen| {
-        let first = (library.scroll / ENTRY_HEIGHT) as usize;
+        let first = (list.scroll / ENTRY_HEIGHT) as usize;
         let mut rest = panel.inflate(-8.0, 0.0);
-        rest.min.y += first as f32 * ENTRY_HEIGHT - library.scroll;
-        for summary in library.entries.iter().skip(first) {
+        rest.min.y += first as f32 * ENTRY_HEIGHT - list.scroll;
+        for summary in list.entries.iter().skip(first) {
             if rest.min.y >= panel.max.y {
                 break;
             }
             let is_open = transcript.id.as_ref() == Some(&summary.id);
             entry(pen, summary, is_open, rest.cut_top(ENTRY_HEIGHT));
         }
-        let remark = match &library.rest {
+        let remark = match &list.rest {
             Rest::Failed(message) => message,
-            Rest::Nothing if library.entries.is_empty() => "No transcripts match.",
+            Rest::Nothing if list.entries.is_empty() => "No transcripts match.",
             Rest::After(_) => "Looking for more…",
             _ => "",
         };
         pen.centred_text(remark, SMALL, rest.cut_top(TARGET), palette.muted);
     });
 
-    let whole = library.entries.len() as f32 * ENTRY_HEIGHT;
+    let whole = list.entries.len() as f32 * ENTRY_HEIGHT;
     if whole > panel.height() {
         let length = (panel.height() * panel.height() / whole).max(24.0);
         let mut thumb = panel.cut_right(5.0).cut_left(3.0);
-        thumb.min.y += library.scroll / (whole - panel.height()) * (panel.height() - length);
+        thumb.min.y += list.scroll / (whole - panel.height()) * (panel.height() - length);
         pen.fill(thumb.cut_top(length), 1.5, faded(palette.muted, 0.5));
     }
     if let Some((name, rect)) = foot {

@@ -2,7 +2,7 @@
 
 use bevy::prelude::Res;
 use ringside_components::{
-    action::Action, control::ControlKind, library::Library, screen::CssRect, view::Toast,
+    access::Access, action::Action, control::ControlKind, screen::CssRect, view::Toast,
 };
 
 use super::{
@@ -37,8 +37,8 @@ fn refusal(pen: &mut Pen, message: &str) {
     pen.control("error", message.to_owned(), content, ControlKind::Status);
 }
 
-pub(super) fn error(mut pen: Pen, library: Res<Library>, situation: Res<Situation>) {
-    if let Some(message) = library.refusal() {
+pub(super) fn error(mut pen: Pen, access: Res<Access>, situation: Res<Situation>) {
+    if let Some(message) = access.refusal() {
         return refusal(&mut pen, message);
     }
     let Some(message) = &situation.error else { return };

@@ -7,10 +7,10 @@ use ringside_components::{
     control::ControlKind,
     embedding::Features,
     keymap::BINDINGS,
-    library::Transcript,
     replay::ReplayAction,
     ring::Ring,
     screen::{CssRect, CssSize},
+    transcript::Transcript,
     view::{Overlay, Preferences, ThemeChoice},
 };
 use ringside_typeset::{ImageId, ImageSource};

@@ -7,14 +7,15 @@ use std::borrow::Cow;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use ringside_components::{
+    access::Access,
     anchor::Position,
     control::Controls,
     direction::Direction::{Earlier, Newer},
     embedding::Features,
-    find::Find,
-    gesture::{Gesture, Hand},
-    layout::{Gauge, Layout},
-    library::{Library, Rest, Transcript},
+    find::{Find, FindQuery},
+    gesture::{Gesture, PointerState},
+    layout::{Layout, ScrollProgress},
+    list::{Rest, TranscriptList},
     live::Live,
     navigation::{Failure, Navigation},
     replay::Replay,
@@ -22,7 +23,8 @@ use ringside_components::{
     row::Press,
     screen::{Screen, Viewport},
     selection::Selected,
-    steering::Steering,
+    steering::{SentCommands, Steering},
+    transcript::Transcript,
     view::{Overlay, Toast},
 };
 use ringside_protocol::ErrorCode;
@@ -53,13 +55,14 @@ pub(super) struct Situation {
 
 /// The error on display.
 pub(crate) fn error_message<'a>(
+    access: &'a Access,
     navigation: &'a Navigation,
-    library: &'a Library,
+    list: &'a TranscriptList,
     live: &'a Live,
     transcript: &Transcript,
 ) -> Option<&'a str> {
     let is_stored = transcript.summary.as_ref().is_some_and(|summary| summary.stored);
-    library.refusal().or(match (&live.refusal, &navigation.failure, &library.rest) {
+    access.refusal().or(match (&live.refusal, &navigation.failure, &list.rest) {
         (Some(error), ..) if error.code == ErrorCode::NotFound => Some(match is_stored {
             true => "This transcript has been deleted.",
             false => "This transcript's file has been deleted or moved, or is no longer served.",
@@ -72,7 +75,7 @@ pub(crate) fn error_message<'a>(
 
 #[derive(SystemParam)]
 pub(super) struct Sources<'w> {
-    library: Res<'w, Library>,
+    list: Res<'w, TranscriptList>,
     navigation: Res<'w, Navigation>,
     replay: Res<'w, Replay>,
     ring: Res<'w, Ring>,
@@ -81,11 +84,9 @@ pub(super) struct Sources<'w> {
 
 impl Sources<'_> {
     fn emptiness(&self) -> &'static str {
-        let Self { library, navigation, replay, ring, transcript } = self;
+        let Self { list, navigation, replay, ring, transcript } = self;
         match ring.viewed() {
-            None if transcript.id.is_none() && library.rest == Rest::Nothing => {
-                "No transcripts yet."
-            }
+            None if transcript.id.is_none() && list.rest == Rest::Nothing => "No transcripts yet.",
             None => "Opening…",
             Some(_) if navigation.awaited().is_some() => "Loading…",
             Some(window) if !window.rows().is_empty() => {
@@ -104,9 +105,10 @@ impl Sources<'_> {
 
 pub(super) fn assess(
     mut situation: ResMut<Situation>,
+    access: Res<Access>,
     controls: Res<Controls>,
-    gauge: Res<Gauge>,
-    hand: Res<Hand>,
+    scroll_progress: Res<ScrollProgress>,
+    pointer_state: Res<PointerState>,
     layout: Res<Layout>,
     live: Res<Live>,
     overlay: Res<Overlay>,
@@ -116,28 +118,40 @@ pub(super) fn assess(
     sources: Sources,
     viewport: Res<Viewport>,
 ) {
-    let error = error_message(&sources.navigation, &sources.library, &live, &sources.transcript);
+    let error =
+        error_message(&access, &sources.navigation, &sources.list, &live, &sources.transcript);
     let has_selection = selected.0.as_ref().is_some_and(|selection| !selection.is_empty());
     situation.set_if_neq(Situation {
         following: *position == Position::Following,
         at_start: sources.ring.reaches(Earlier) && layout.gap(Earlier, &viewport) > 0,
-        has_scrollbar: gauge.0.is_some(),
-        has_rail: gauge.0.as_ref().is_some_and(|reading| reading.in_transcript.is_some()),
+        has_scrollbar: scroll_progress.0.is_some(),
+        has_rail: scroll_progress
+            .0
+            .as_ref()
+            .is_some_and(|progress| progress.in_transcript.is_some()),
         is_down: live.is_down,
         has_news: live.has_news,
         error: error.map(str::to_owned),
         emptiness: (layout.visible().is_empty() && error.is_none()).then(|| sources.emptiness()),
-        hovered: hand.hover().and_then(|point| controls.at(point)).map(|it| it.name.clone()),
-        offers_copy: has_selection && hand.touch && !matches!(hand.gesture, Gesture::Selecting),
+        hovered: pointer_state
+            .hover()
+            .and_then(|point| controls.at(point))
+            .map(|it| it.name.clone()),
+        offers_copy: has_selection
+            && pointer_state.touch
+            && !matches!(pointer_state.gesture, Gesture::Selecting),
         is_animated: *overlay != Overlay::None || sources.replay.is_some(),
         look: (press.palette(), press.revision()),
     });
 }
 
 pub(super) fn needs_drawing(
+    access: Res<Access>,
+    query: Res<FindQuery>,
+    sent: Res<SentCommands>,
     features: Res<Features>,
     find: Res<Find>,
-    library: Res<Library>,
+    list: Res<TranscriptList>,
     screen: Res<Screen>,
     situation: Res<Situation>,
     steering: Res<Steering>,
@@ -149,7 +163,10 @@ pub(super) fn needs_drawing(
         || situation.is_changed()
         || features.is_changed()
         || find.is_changed()
-        || library.is_changed()
+        || access.is_changed()
+        || query.is_changed()
+        || sent.is_changed()
+        || list.is_changed()
         || screen.is_changed()
         || steering.is_changed()
         || toast.is_changed()

@@ -5,7 +5,7 @@ use ringside_components::{
     action::{Action, FindAction},
     control::ControlKind,
     embedding::Features,
-    library::Transcript,
+    transcript::Transcript,
     view::Overlay,
 };
 
@@ -25,7 +25,7 @@ pub(super) fn draw(mut pen: Pen, features: Res<Features>, transcript: Res<Transc
     pen.fill({ bar }.cut_bottom(1.0), 0.0, palette.border);
     bar = bar.inflate(-4.0, -4.0);
 
-    if features.library && !pen.regions.has_sidebar {
+    if features.has_list && !pen.regions.has_sidebar {
         let button = Button::new("list", "Transcripts", Action::Show(Overlay::Drawer));
         pen.button(button.icon(Icon::List), bar.cut_left(TARGET));
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use ringside_components::layout::Reading;
+use ringside_components::layout::Progress;
 use ringside_protocol::SessionSummary;
 use ringside_typeset::Typesetter;
 
@@ -22,18 +22,18 @@ pub(super) fn series(parts: [Option<String>; 2]) -> String {
 }
 
 /// Which raw rows of the current object are on screen.
-pub(super) fn rows(reading: &Reading) -> impl Display {
-    let total = reading.object.total_rows;
-    let first = (reading.shown.start as u32 + 1).min(total);
-    fmt::from_fn(move |f| match (reading.shown.end.ceil() as u32).min(total) {
+pub(super) fn rows(progress: &Progress) -> impl Display {
+    let total = progress.object.total_rows;
+    let first = (progress.shown.start as u32 + 1).min(total);
+    fmt::from_fn(move |f| match (progress.shown.end.ceil() as u32).min(total) {
         last if last > first => write!(f, "Rows {first}–{last} of {total}"),
         _ => write!(f, "Row {first} of {total}"),
     })
 }
 
 /// The same, where there is room to say what is counted.
-pub(super) fn rows_in_part(reading: &Reading) -> impl Display {
-    fmt::from_fn(move |f| write!(f, "{} in this part", rows(reading)))
+pub(super) fn rows_in_part(progress: &Progress) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "{} in this part", rows(progress)))
 }
 
 /// How far through the whole transcript the screen is. Only its very ends are 0% and 100%.

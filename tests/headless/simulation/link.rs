@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use fastrand::Rng;
 use ringside_components::{
-    fetch::{Answer, Outcome, Request, Ticket},
+    fetch::{Answer, Request, RequestResult, Ticket},
     live::Update,
 };
 use ringside_protocol::{LiveEvent, PageQuery, SessionId};
@@ -21,7 +21,7 @@ pub struct Link {
     is_faulty: bool,
     parcels: Vec<Parcel>,
     /// The answers that have been delivered, and may come again.
-    delivered: Vec<(Ticket, Outcome)>,
+    delivered: Vec<(Ticket, RequestResult)>,
     connection: Option<Connection>,
     /// The last stream that ended, with what it had yet to say.
     severed: Option<Connection>,
@@ -30,7 +30,7 @@ pub struct Link {
 /// An answer on its way. The source may have moved on by the time that it arrives.
 struct Parcel {
     ticket: Ticket,
-    outcome: Outcome,
+    outcome: RequestResult,
     frames_left: u32,
 }
 
@@ -186,7 +186,7 @@ fn emit(rig: &mut Rig, ticket: Ticket, event: &LiveEvent, cursor: &str) {
     rig.viewer.deliver_event(ticket, &serde_json::to_string(event).unwrap(), cursor).unwrap();
 }
 
-fn copy(outcome: &Outcome) -> Option<Outcome> {
+fn copy(outcome: &RequestResult) -> Option<RequestResult> {
     match outcome {
         Ok(Answer::Page(page)) => Some(Ok(Answer::Page(page.clone()))),
         Ok(Answer::Locate(place)) => Some(Ok(Answer::Locate(place.clone()))),

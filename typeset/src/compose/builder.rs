@@ -6,7 +6,7 @@ use super::markdown;
 use crate::{
     Spot,
     block::{Bar, Block, Code, Content, Frame, FrameKind, Margins, Marker, Prose},
-    geometry::Css,
+    geometry::CssLength,
     limits::{BLOCK_BYTES, BLOCK_LINES},
     text::{Text, grapheme_cut},
 };
@@ -18,19 +18,19 @@ pub struct Composition {
     /// In the order they were opened, so the outer ones first.
     pub frames: Vec<Frame>,
     pub bytes_parsed: usize,
-    pub(super) pen: Pen,
+    pub(super) placement: Placement,
     pub(super) checkpoint: Option<Checkpoint>,
 }
 
 /// How the next block will be placed.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Pen {
+pub(super) struct Placement {
     pub margins: Margins,
     pub marker: Option<Marker>,
     pub separator: &'static str,
-    padding: Css,
+    padding: CssLength,
     /// The largest gap asked for since the last block, or `None` at the top of a frame.
-    gap: Option<Css>,
+    gap: Option<CssLength>,
     /// Each open frame, and the margins outside it.
     frames: Vec<(usize, Margins)>,
 }
@@ -42,15 +42,15 @@ pub(super) struct Checkpoint {
     blocks: usize,
     frames: usize,
     /// Under the last block, which gains more if it ends the row.
-    space_below: Css,
-    pen: Pen,
+    space_below: CssLength,
+    placement: Placement,
 }
 
 impl Composition {
     pub(super) fn checkpoint_at(&self, byte: usize) -> Checkpoint {
         let (blocks, frames) = (self.blocks.len(), self.frames.len());
         let space_below = self.blocks.last().map_or(0.0, |last| last.space_below);
-        Checkpoint { byte, blocks, frames, space_below, pen: self.pen.clone() }
+        Checkpoint { byte, blocks, frames, space_below, placement: self.placement.clone() }
     }
 
     /// Goes back to the checkpoint if `grown` is the old body with text appended, or else to the
@@ -68,37 +68,38 @@ impl Composition {
             last.space_below = checkpoint.space_below;
         }
         self.frames.truncate(checkpoint.frames);
-        self.pen = checkpoint.pen.clone();
+        self.placement = checkpoint.placement.clone();
         removed
     }
 
     /// Asks for a gap before the next block. Of several, the largest counts.
-    pub(super) fn gap(&mut self, gap: Css) {
-        self.pen.gap = self.pen.gap.map(|asked| asked.max(gap));
+    pub(super) fn gap(&mut self, gap: CssLength) {
+        self.placement.gap = self.placement.gap.map(|asked| asked.max(gap));
     }
 
     /// Puts exactly this much before the next block.
-    pub(super) fn pad_next(&mut self, space: Css) {
-        self.pen.gap = None;
-        self.pen.padding += space;
+    pub(super) fn pad_next(&mut self, space: CssLength) {
+        self.placement.gap = None;
+        self.placement.padding += space;
     }
 
-    pub(super) fn pad_last(&mut self, space: Css) {
+    pub(super) fn pad_last(&mut self, space: CssLength) {
         if let Some(last) = self.blocks.last_mut() {
             last.space_below += space;
         }
     }
 
     pub(super) fn push(&mut self, start: Spot, content: Content) {
-        let pen = &mut self.pen;
+        let placement = &mut self.placement;
         let has_text = !content.texts().is_empty();
         self.blocks.push(Block {
             start: self.blocks.last().map_or(start, |last| last.start.max(start)),
-            space_above: mem::take(&mut pen.padding) + pen.gap.replace(0.0).unwrap_or(0.0),
+            space_above: mem::take(&mut placement.padding)
+                + placement.gap.replace(0.0).unwrap_or(0.0),
             space_below: 0.0,
-            margins: pen.margins,
-            marker: pen.marker.take(),
-            separator: if has_text { mem::replace(&mut pen.separator, "\n") } else { "" },
+            margins: placement.margins,
+            marker: placement.marker.take(),
+            separator: if has_text { mem::replace(&mut placement.separator, "\n") } else { "" },
             content,
         });
     }
@@ -119,41 +120,47 @@ impl Composition {
             text.append_as_is(whole, from..to);
             let start = if from == 0 { start } else { start.at(whole.source_of(from)) };
             self.push(start, Content::Prose(Prose { text, ..prose }));
-            (from, self.pen.separator) = (to, "");
+            (from, self.placement.separator) = (to, "");
         }
-        self.pen.separator = "\n";
+        self.placement.separator = "\n";
     }
 
     /// Starts a frame, with `inside` between its sides and its blocks.
-    pub(super) fn open(&mut self, kind: FrameKind, top: Css, inside: Margins, code: Option<Code>) {
-        let (pen, first) = (&mut self.pen, self.blocks.len());
-        pen.padding += pen.gap.take().unwrap_or(0.0);
-        let outer = pen.frames.last().map(|&(index, _)| index);
-        pen.frames.push((self.frames.len(), pen.margins));
-        let (margins, blocks) = (pen.margins, first..first);
+    pub(super) fn open(
+        &mut self,
+        kind: FrameKind,
+        top: CssLength,
+        inside: Margins,
+        code: Option<Code>,
+    ) {
+        let (placement, first) = (&mut self.placement, self.blocks.len());
+        placement.padding += placement.gap.take().unwrap_or(0.0);
+        let outer = placement.frames.last().map(|&(index, _)| index);
+        placement.frames.push((self.frames.len(), placement.margins));
+        let (margins, blocks) = (placement.margins, first..first);
         self.frames.push(Frame {
             kind,
             outer,
             margins,
             blocks,
-            top: pen.padding,
+            top: placement.padding,
             bottom: 0.0,
             code,
         });
-        pen.padding += top;
-        pen.margins.left += inside.left;
-        pen.margins.right += inside.right;
+        placement.padding += top;
+        placement.margins.left += inside.left;
+        placement.margins.right += inside.right;
     }
 
-    pub(super) fn close(&mut self, bottom: Css) {
-        let Some((index, margins)) = self.pen.frames.pop() else { return };
+    pub(super) fn close(&mut self, bottom: CssLength) {
+        let Some((index, margins)) = self.placement.frames.pop() else { return };
         let frame = &mut self.frames[index];
         frame.blocks.end = self.blocks.len();
         if let Some(last) = self.blocks[frame.blocks.clone()].last_mut() {
             last.space_below += bottom;
             frame.bottom = last.space_below;
         }
-        (self.pen.margins, self.pen.gap) = (margins, Some(0.0));
+        (self.placement.margins, self.placement.gap) = (margins, Some(0.0));
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Composition;
 use crate::{
     Spot, Target,
-    block::{Bar, Button, Code, FrameKind, Margins, Prose},
+    block::{Bar, BlockButton, Code, FrameKind, Margins, Prose},
     highlights::Listing,
     layout::PANEL_PADDING,
     text::{Look, Metrics, Text},
@@ -59,10 +59,10 @@ impl Composition {
         };
         self.open(FrameKind::Panel, 2.0, Margins { left: PANEL_PADDING, right: 4.0 }, code);
         let caption = &caption[..caption.floor_char_boundary(CAPTION_BYTES)];
-        let buttons = vec![Button::Copy(copy.unwrap_or_else(|| Target::Copy(shown.into())))];
+        let buttons = vec![BlockButton::Copy(copy.unwrap_or_else(|| Target::Copy(shown.into())))];
         let header = Bar::caption(Text::plain(caption, Look::inked(Ink::Muted)), 30.0);
         self.bar(start, Bar { buttons, ..header });
-        self.pen.margins.right += PANEL_PADDING - 4.0;
+        self.placement.margins.right += PANEL_PADDING - 4.0;
         if !text.is_empty() {
             let (start, is_diff) = (start.at(text.source_of(0)), coloring == Coloring::Diff);
             self.prose(start, Prose { is_diff, ..Prose::new(text, Metrics::CODE) });

@@ -11,4 +11,4 @@ mod tools;
 
 pub use builder::Composition;
 pub use row::compose;
-pub use sections::{Section, Source};
+pub use sections::{RowContent, Section};

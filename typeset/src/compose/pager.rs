@@ -3,7 +3,7 @@
 use super::{Composition, sections::Extract};
 use crate::{
     Target,
-    block::{Bar, Button},
+    block::{Bar, BlockButton},
     text::{Look, Text},
     theme::Ink,
 };
@@ -15,11 +15,11 @@ impl Composition {
             return;
         }
         let Extract { raw_row: row, start, total_bytes, .. } = extract;
-        let piece = |words, offset| Button::Worded(words, Target::Piece { row, offset });
+        let piece = |words, offset| BlockButton::Worded(words, Target::Piece { row, offset });
         let buttons = [
             start.checked_sub(1).map(|offset| piece("Back", offset)),
             (extract.end() < total_bytes).then(|| piece("More", extract.end())),
-            Some(Button::Worded("Copy all", Target::CopyWhole(row))),
+            Some(BlockButton::Worded("Copy all", Target::CopyWhole(row))),
         ];
         let (end, total) = (size(extract.end()), size(total_bytes));
         let words = match start {

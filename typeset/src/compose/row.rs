@@ -5,13 +5,13 @@ use ringside_protocol::{ImageRef, Role, Row};
 use super::{
     Composition,
     markdown::{self, Voice},
-    sections::{Section, Source},
+    sections::{RowContent, Section},
     tools,
 };
 use crate::{
-    Fold, Icon, ImageSource, Spot, Target,
-    block::{Bar, Button, Content, FrameKind, Margins, Picture, Time},
-    geometry::Css,
+    Fold, ImageSource, RowIcon, Spot, Target,
+    block::{Bar, BlockButton, Content, FrameKind, ImageBlock, Margins, Time},
+    geometry::CssLength,
     text::{Look, Text},
     theme::Ink,
 };
@@ -21,7 +21,7 @@ const OPEN_NOTICE_BYTES: usize = 280;
 const OPEN_NOTICE_LINES: usize = 3;
 /// More than fits on any one line.
 const ONE_LINE_BYTES: usize = 400;
-const CARD_PADDING: Css = 16.0;
+const CARD_PADDING: CssLength = 16.0;
 
 /// How a row is dressed.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +33,7 @@ enum Dress {
 }
 
 /// Builds `out` on from wherever it was rewound to.
-pub fn compose(source: Source, out: &mut Composition) {
+pub fn compose(source: RowContent, out: &mut Composition) {
     let row = source.row;
     let Some(body) = source.extract(Section::Body) else { return tools::compose(source, out) };
     let dress = dress(row);
@@ -73,18 +73,18 @@ fn dress(row: &Row) -> Dress {
     }
 }
 
-fn head(source: Source, dress: Dress, out: &mut Composition) {
+fn head(source: RowContent, dress: Dress, out: &mut Composition) {
     let row = source.row;
     let header = |title| {
         let bar = Bar::caption(title, 26.0);
-        Bar { time: row.at.map(Time::Full), buttons: vec![Button::CopyRow], ..bar }
+        Bar { time: row.at.map(Time::Full), buttons: vec![BlockButton::CopyRow], ..bar }
     };
     match dress {
         Dress::Card(kind) => {
             out.pad_next(if kind == FrameKind::Prompt { 18.0 } else { 8.0 });
             out.open(kind, 7.0, Margins { left: CARD_PADDING, right: 8.0 }, None);
             out.bar(Spot::START, header(title(row)));
-            out.pen.margins.right = CARD_PADDING;
+            out.placement.margins.right = CARD_PADDING;
             out.pad_next(0.0);
         }
         Dress::Reply => {
@@ -93,12 +93,12 @@ fn head(source: Source, dress: Dress, out: &mut Composition) {
             out.pad_next(0.0);
         }
         Dress::Notice => {
-            let icons = vec![(Icon::Info, Ink::Accent)];
+            let icons = vec![(RowIcon::Info, Ink::Accent)];
             let bar =
                 Bar { icons, time: row.at.map(Time::Clock), ..Bar::caption(title(row), 26.0) };
             out.pad_next(2.0);
             out.bar(Spot::START, bar);
-            out.pen.margins.left += 20.0;
+            out.placement.margins.left += 20.0;
             out.pad_next(0.0);
         }
         Dress::Folded => {
@@ -108,7 +108,7 @@ fn head(source: Source, dress: Dress, out: &mut Composition) {
                 text = text.then("  ", muted).then(&preview(&row.text), muted);
             }
             let bar = Bar::control(chevron(is_open), text, Target::Fold(Fold::Row));
-            let buttons = if is_open { vec![Button::CopyRow] } else { Vec::new() };
+            let buttons = if is_open { vec![BlockButton::CopyRow] } else { Vec::new() };
             out.bar(Spot::START, Bar { time: row.at.map(Time::Clock), buttons, ..bar });
             if is_open {
                 out.open_rail();
@@ -140,8 +140,8 @@ fn title(row: &Row) -> Text {
     }
 }
 
-pub fn chevron(is_open: bool) -> (Icon, Ink) {
-    (if is_open { Icon::ChevronDown } else { Icon::ChevronRight }, Ink::Muted)
+pub fn chevron(is_open: bool) -> (RowIcon, Ink) {
+    (if is_open { RowIcon::ChevronDown } else { RowIcon::ChevronRight }, Ink::Muted)
 }
 
 /// The start of a text, with single spaces for all white space.
@@ -158,14 +158,14 @@ impl Composition {
     /// Starts the inside of a fold, under its chevron.
     pub(super) fn open_rail(&mut self) {
         self.pad_next(2.0);
-        self.pen.margins.left += 7.0;
+        self.placement.margins.left += 7.0;
         self.open(FrameKind::Rail(Ink::Border, 1.0), 0.0, Margins { left: 13.0, right: 0.0 }, None);
     }
 
-    pub(super) fn images(&mut self, source: Source, images: &[ImageRef], start: Spot) {
+    pub(super) fn images(&mut self, source: RowContent, images: &[ImageRef], start: Spot) {
         for (index, &image) in (0..).zip(images) {
             let source = ImageSource::Embedded(source.object.clone(), image);
-            let picture = Picture { source, description: String::new() };
+            let picture = ImageBlock { source, description: String::new() };
             self.gap(8.0);
             self.push(start.at(index), Content::Picture(Box::new(picture)));
         }

@@ -55,7 +55,7 @@ impl Section {
 
 /// A row, and what the reader has done to it.
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct RowContent<'a> {
     pub object: &'a ObjectId,
     pub row: &'a Row,
     pub open: &'a [Fold],
@@ -88,7 +88,7 @@ impl Extract<'_> {
     }
 }
 
-impl<'a> Source<'a> {
+impl<'a> RowContent<'a> {
     pub fn is_open(self, fold: Fold) -> bool {
         self.open.contains(&fold)
     }

@@ -7,10 +7,10 @@ use super::{
     listing::{Coloring, Panel},
     markdown::{self, Voice},
     row::{chevron, one_line},
-    sections::{Section, Source},
+    sections::{RowContent, Section},
 };
 use crate::{
-    Fold, Icon, Spot, Target,
+    Fold, RowIcon, Spot, Target,
     block::{Bar, FrameKind, Margins, Time},
     layout::PANEL_PADDING,
     text::{Form, Look, Text},
@@ -20,7 +20,7 @@ use crate::{
 /// Names in a group's summary.
 const NAMES: usize = 8;
 
-pub fn compose(source: Source, out: &mut Composition) {
+pub fn compose(source: RowContent, out: &mut Composition) {
     let (row, is_open) = (source.row, source.is_open(Fold::Row));
     let bar = Bar::control(chevron(is_open), summary(row), Target::Fold(Fold::Row));
     out.bar(Spot::START, Bar { time: row.at.map(Time::Clock), ..bar });
@@ -35,7 +35,7 @@ pub fn compose(source: Source, out: &mut Composition) {
         for (index, call) in (0..).zip(&row.calls) {
             let text = describe(call, Ink::Text);
             let bar = Bar::control(status_mark(call), text, Target::Fold(Fold::Call(index)));
-            out.pen.separator = "\n";
+            out.placement.separator = "\n";
             out.bar(Section::Call(index).start(), Bar { selectable: true, ..bar });
             if source.is_open(Fold::Call(index)) {
                 details(source, index, call, out);
@@ -52,11 +52,11 @@ fn name(call: &ToolCall) -> String {
     if call.name.is_empty() { "Result".to_owned() } else { one_line(&call.name) }
 }
 
-fn status_mark(call: &ToolCall) -> (Icon, Ink) {
+fn status_mark(call: &ToolCall) -> (RowIcon, Ink) {
     match call.status {
-        CallStatus::Done => (Icon::Check, Ink::Accent),
-        CallStatus::Failed => (Icon::Cross, Ink::Error),
-        CallStatus::Unanswered => (Icon::Dash, Ink::Muted),
+        CallStatus::Done => (RowIcon::Check, Ink::Accent),
+        CallStatus::Failed => (RowIcon::Cross, Ink::Error),
+        CallStatus::Unanswered => (RowIcon::Dash, Ink::Muted),
     }
 }
 
@@ -103,7 +103,7 @@ fn summary(row: &Row) -> Text {
     text.then(" · ", muted).then(&names.join(", "), muted)
 }
 
-fn details(source: Source, index: u32, call: &ToolCall, out: &mut Composition) {
+fn details(source: RowContent, index: u32, call: &ToolCall, out: &mut Composition) {
     body(source, Section::Input(index), "Input", out);
     body(source, Section::Output(index), "Output", out);
     let start = Section::Attachments(index).start();
@@ -111,7 +111,7 @@ fn details(source: Source, index: u32, call: &ToolCall, out: &mut Composition) {
     let after_images = start.at(call.images.len() as u32);
     if let Some(subagent) = &call.subagent {
         let text = Text::plain("Open the subagent's transcript", Look::inked(Ink::Accent));
-        let icon = (Icon::ChevronRight, Ink::Accent);
+        let icon = (RowIcon::ChevronRight, Ink::Accent);
         out.gap(4.0);
         out.bar(after_images, Bar::control(icon, text, Target::Subagent(subagent.clone())));
     } else if call.status == CallStatus::Unanswered {
@@ -120,7 +120,7 @@ fn details(source: Source, index: u32, call: &ToolCall, out: &mut Composition) {
     }
 }
 
-fn body(source: Source, section: Section, caption: &str, out: &mut Composition) {
+fn body(source: RowContent, section: Section, caption: &str, out: &mut Composition) {
     let (Some(body), Some(extract)) = (source.body(section), source.extract(section)) else {
         return;
     };
@@ -131,7 +131,7 @@ fn body(source: Source, section: Section, caption: &str, out: &mut Composition) 
         text
     };
     out.gap(6.0);
-    out.pen.separator = "\n";
+    out.placement.separator = "\n";
     let (text, coloring) = match body.kind {
         BodyKind::Code => (verbatim(), Coloring::of(body.language.as_deref().unwrap_or(""))),
         BodyKind::Diff => (verbatim(), Coloring::Diff),

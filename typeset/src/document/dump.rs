@@ -3,7 +3,7 @@
 use super::Document;
 use crate::{
     block::Content,
-    layout::{Control, Figure, Shape},
+    layout::{Figure, Hotspot, Shape},
 };
 
 impl Document {
@@ -31,10 +31,10 @@ impl Document {
                     Shape::Image(..) => Some((area.min, "image", format!("{:?}", area.size()))),
                     _ => (kind == "rule").then(|| (area.min, kind, String::new())),
                 });
-            let controls = drawing.controls.iter();
-            let controls =
-                controls.map(|Control { area, name, .. }| (area.min, "target", name.to_string()));
-            for (at, kind, words) in figures.chain(lines).chain(controls) {
+            let hotspots = drawing.hotspots.iter();
+            let hotspots =
+                hotspots.map(|Hotspot { area, name, .. }| (area.min, "target", name.to_string()));
+            for (at, kind, words) in figures.chain(lines).chain(hotspots) {
                 let at = at + placed.offset;
                 dump += format!("{:>5} {:>4} {kind:<6} {words}", at.y, at.x).trim_end();
                 dump.push('\n');

@@ -2,7 +2,7 @@
 
 use std::{mem, ops::Range};
 
-use super::{Change, Document};
+use super::{Document, Staleness};
 use crate::{
     Spot, Typesetter,
     block::Block,
@@ -17,7 +17,7 @@ const BLOCK_OVERHEAD: usize = 16;
 
 /// A block's place in its row.
 #[derive(Debug, Default)]
-pub(super) struct Slot {
+pub(super) struct BlockSlot {
     /// Where its content starts, under the space above it.
     pub top: i32,
     pub height: i32,
@@ -26,7 +26,7 @@ pub(super) struct Slot {
     cost: usize,
 }
 
-impl Slot {
+impl BlockSlot {
     fn estimated(block: &Block, scale: Scale) -> Self {
         Self { height: layout::estimate(block, scale), ..Self::default() }
     }
@@ -42,7 +42,7 @@ impl Document {
     /// A small row is measured whole. When nothing has changed, this neither works nor allocates.
     pub fn measure(&mut self, t: &mut Typesetter, around: Spot, above: i32, below: i32) {
         if mem::replace(&mut self.scale, t.scale()) != self.scale {
-            let estimate = |block| Slot::estimated(block, t.scale());
+            let estimate = |block| BlockSlot::estimated(block, t.scale());
             self.slots = self.composition.blocks.iter().map(estimate).collect();
             self.counts_as_shaped = false;
             self.restack(0);
@@ -80,11 +80,12 @@ impl Document {
 
     /// Brings the blocks up to date. Those that come out the same keep their drawings.
     pub(super) fn recompose(&mut self) {
-        if self.change == Change::None {
+        if self.change == Staleness::None {
             return;
         }
         let mut composition = mem::take(&mut self.composition);
-        let body = self.source().extract(Section::Body).filter(|_| self.change == Change::Appended);
+        let body =
+            self.source().extract(Section::Body).filter(|_| self.change == Staleness::Appended);
         let old_blocks = composition.rewind(body.map(|body| body.text));
         let kept = composition.blocks.len();
         let mut old = old_blocks.into_iter().zip(self.slots.split_off(kept)).peekable();
@@ -95,10 +96,11 @@ impl Document {
                 (&old.content, old.margins, &old.marker)
                     == (&block.content, block.margins, &block.marker)
             });
-            self.slots
-                .push(same.map_or_else(|| Slot::estimated(block, self.scale), |(_, slot)| slot));
+            self.slots.push(
+                same.map_or_else(|| BlockSlot::estimated(block, self.scale), |(_, slot)| slot),
+            );
         }
-        (self.composition, self.change) = (composition, Change::None);
+        (self.composition, self.change) = (composition, Staleness::None);
         // Drawings have moved with their blocks.
         self.drawn = self.drawn.start.min(kept)..self.slots.len();
         self.restack(kept);
@@ -107,8 +109,9 @@ impl Document {
     /// Places the blocks from `first` on.
     fn restack(&mut self, first: usize) {
         let (blocks, scale) = (&self.composition.blocks, self.scale);
-        let under =
-            |slot: &Slot, block: &Block| slot.bottom().saturating_add(scale.px(block.space_below));
+        let under = |slot: &BlockSlot, block: &Block| {
+            slot.bottom().saturating_add(scale.px(block.space_below))
+        };
         let before = first.checked_sub(1).map(|index| (&self.slots[index], &blocks[index]));
         let (mut y, mut cost) =
             before.map_or((0, 0), |(slot, block)| (under(slot, block), slot.cost));

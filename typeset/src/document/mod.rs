@@ -15,10 +15,10 @@ pub use paint::Marks;
 pub use reading::Reveal;
 use ringside_protocol::{ObjectId, Piece, RawRow, Row};
 
-use self::measure::Slot;
+use self::measure::BlockSlot;
 use crate::{
     Fold, Spot, Target,
-    compose::{Composition, Section, Source},
+    compose::{Composition, RowContent, Section},
     geometry::Scale,
     limits::ROW_PIECES,
 };
@@ -37,9 +37,9 @@ pub struct Document {
     copy_row: OnceLock<Target>,
 
     composition: Composition,
-    change: Change,
+    change: Staleness,
     /// One for each block.
-    slots: Vec<Slot>,
+    slots: Vec<BlockSlot>,
     /// No slot outside it has a drawing.
     drawn: Range<usize>,
     height: i32,
@@ -51,7 +51,7 @@ pub struct Document {
 
 /// How the blocks are out of date, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Change {
+enum Staleness {
     None,
     Appended,
     Any,
@@ -68,7 +68,7 @@ impl Document {
             scrolls: Vec::new(),
             copy_row: OnceLock::new(),
             composition: Composition::default(),
-            change: Change::Any,
+            change: Staleness::Any,
             slots: Vec::new(),
             drawn: 0..0,
             height: 0,
@@ -90,7 +90,7 @@ impl Document {
         let same_header = (old.role, old.at, old.excerpt, &old.label, old.calls.len())
             == (new.role, new.at, new.excerpt, &new.label, new.calls.len());
         let is_appended = same_header && starts_with(&new.text, &old.text);
-        let change = if is_appended { Change::Appended } else { Change::Any };
+        let change = if is_appended { Staleness::Appended } else { Staleness::Any };
         self.change = self.change.max(change);
         self.row = row;
         self.copy_row.take();
@@ -101,7 +101,7 @@ impl Document {
     pub fn release(&mut self) {
         (self.composition, self.slots) = Default::default();
         self.copy_row.take();
-        self.change = Change::Any;
+        self.change = Staleness::Any;
         self.counts_as_shaped = false;
     }
 
@@ -131,7 +131,7 @@ impl Document {
         if self.is_open(fold) != open {
             self.open.retain(|&other| other != fold);
             self.open.extend(open.then_some(fold));
-            self.change = Change::Any;
+            self.change = Staleness::Any;
         }
     }
 
@@ -142,11 +142,11 @@ impl Document {
             self.pieces.remove(0);
         }
         self.pieces.push((row, piece));
-        self.change = Change::Any;
+        self.change = Staleness::Any;
     }
 
-    fn source(&self) -> Source<'_> {
-        Source { object: &self.object, row: &self.row, open: &self.open, pieces: &self.pieces }
+    fn source(&self) -> RowContent<'_> {
+        RowContent { object: &self.object, row: &self.row, open: &self.open, pieces: &self.pieces }
     }
 
     fn copy_row(&self) -> &Target {

@@ -4,14 +4,14 @@ use std::{ops::Range, ptr};
 
 use ringside_protocol::RawRow;
 
-use super::{Document, pointer::Placed, reading::within};
+use super::{Document, pointer::PlacedDrawing, reading::within};
 use crate::{
-    Color, Icon, Palette, Point, Rect, Scene, Spot, Target, Texture, Typesetter,
+    Color, Palette, Point, Rect, RowIcon, Scene, Spot, Target, Texture, Typesetter,
     block::{Code, Frame, FrameKind},
     compose::Section,
     geometry::rect,
     highlights::span_at,
-    layout::{self, Control, ControlKind, Drawing, Figure, ICON_SIZE, Line, Overflow, Shape},
+    layout::{self, Drawing, Figure, Hotspot, HotspotKind, ICON_SIZE, Line, Overflow, Shape},
     raster::Brush,
     theme::Ink,
 };
@@ -31,12 +31,12 @@ pub struct Marks<'a> {
     pub copied: Option<&'a Target>,
 }
 
-struct Painter<'a> {
+struct RowPainter<'a> {
     document: &'a Document,
     marks: &'a Marks<'a>,
     palette: &'a Palette,
     brush: Brush<'a>,
-    hovered: Option<&'a Control>,
+    hovered: Option<&'a Hotspot>,
 }
 
 impl Document {
@@ -53,7 +53,7 @@ impl Document {
         let hovered = marks.pointer.and_then(|pointer| self.control_at(pointer));
         let brush = t.brush(origin, clip, scene);
         let ys = brush.visible().y_range();
-        let mut painter = Painter { document: self, marks, palette, brush, hovered };
+        let mut painter = RowPainter { document: self, marks, palette, brush, hovered };
         let blocks = self.block_at(ys.start)..self.block_at(ys.end) + 2;
         let frames = &self.composition.frames;
         let opened_above = frames.partition_point(|frame| frame.blocks.start < blocks.start);
@@ -80,7 +80,7 @@ impl Document {
     }
 }
 
-impl<'a> Painter<'a> {
+impl<'a> RowPainter<'a> {
     /// It recurses no deeper than quotes may indent.
     fn frame_and_outer(&mut self, index: Option<usize>) {
         if let Some(frame) = index.map(|index| &self.document.composition.frames[index]) {
@@ -111,7 +111,7 @@ impl<'a> Painter<'a> {
         self.brush.border(area, scale.px(radius), scale.hairline(), p.ink(outline));
     }
 
-    fn block(&mut self, placed: Placed<'a>) {
+    fn block(&mut self, placed: PlacedDrawing<'a>) {
         let drawing = placed.drawing;
         if let Some(Overflow { window, .. }) = &drawing.overflow {
             let Brush { clip, offset, .. } = &mut self.brush;
@@ -120,7 +120,7 @@ impl<'a> Painter<'a> {
         }
         self.brush.offset += placed.offset;
         let visible = self.brush.visible();
-        drawing.controls.iter().for_each(|control| self.control(control));
+        drawing.hotspots.iter().for_each(|hotspot| self.hotspot(hotspot));
         for figure in drawing.figures.iter().filter(|figure| figure.area.intersects(&visible)) {
             self.figure(figure);
         }
@@ -162,34 +162,34 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn control(&mut self, control: &'a Control) {
+    fn hotspot(&mut self, hotspot: &'a Hotspot) {
         let (document, p) = (self.document, self.palette);
-        let (scale, area) = (document.scale, control.area);
-        let is_hovered = self.hovered.is_some_and(|hovered| ptr::eq(hovered, control));
-        if is_hovered && control.kind != ControlKind::Picture {
+        let (scale, area) = (document.scale, hotspot.area);
+        let is_hovered = self.hovered.is_some_and(|hovered| ptr::eq(hovered, hotspot));
+        if is_hovered && hotspot.kind != HotspotKind::Picture {
             self.brush.rounded(area, scale.px(6.0), p.ink(Ink::Chip));
         }
-        if self.hides_hit(control) {
+        if self.hides_hit(hotspot) {
             self.brush.rounded(area, scale.px(6.0), p.hit(false));
         }
-        if control.kind == ControlKind::Copy {
+        if hotspot.kind == HotspotKind::Copy {
             let has_copied =
-                self.marks.copied.is_some_and(|copied| copied == document.target_of(control));
+                self.marks.copied.is_some_and(|copied| copied == document.target_of(hotspot));
             let row_is_hovered =
                 self.marks.pointer.is_some_and(|at| (0..document.height).contains(&at.y));
             let side = scale.px(ICON_SIZE);
             let inset = (area.width() - side) / 2;
             let square = rect(area.min.x + inset, area.min.y + inset, side, side);
             if has_copied {
-                self.brush.icon(Icon::Check, square, p.accent);
-            } else if control.target.is_some() || row_is_hovered || scale.is_narrow() {
-                self.brush.icon(Icon::Copy, square, if is_hovered { p.strong } else { p.muted });
+                self.brush.icon(RowIcon::Check, square, p.accent);
+            } else if hotspot.target.is_some() || row_is_hovered || scale.is_narrow() {
+                self.brush.icon(RowIcon::Copy, square, if is_hovered { p.strong } else { p.muted });
             }
         }
     }
 
-    fn hides_hit(&self, control: &Control) -> bool {
-        let (source, Some(Target::Fold(fold))) = (self.document.source(), &control.target) else {
+    fn hides_hit(&self, hotspot: &Hotspot) -> bool {
+        let (source, Some(Target::Fold(fold))) = (self.document.source(), &hotspot.target) else {
             return false;
         };
         let is_hit = |raw_row| self.hits().any(|((row, _), _)| *row == raw_row);
@@ -207,7 +207,7 @@ impl<'a> Painter<'a> {
         others.map(|hit| (hit, false)).chain(current.map(|hit| (hit, true)))
     }
 
-    fn mark_line(&mut self, placed: Placed, line: &Line) {
+    fn mark_line(&mut self, placed: PlacedDrawing, line: &Line) {
         if let Some(extract) = self.document.source().extract(Section::of(placed.start)) {
             for ((_, bytes), is_current) in
                 self.hits().filter(|((row, _), _)| *row == extract.raw_row)
@@ -245,7 +245,11 @@ impl<'a> Painter<'a> {
     }
 
     /// Shades each side that hides something, and puts a scroll thumb under the last block.
-    fn overflow_hint(&mut self, placed: Placed, Overflow { owner, window, excess }: &Overflow) {
+    fn overflow_hint(
+        &mut self,
+        placed: PlacedDrawing,
+        Overflow { owner, window, excess }: &Overflow,
+    ) {
         const STEPS: i32 = 8;
         let (scale, muted) = (self.document.scale, self.palette.muted);
         let (scrolled, top, height) = (-placed.offset.x, placed.offset.y, placed.drawing.height);

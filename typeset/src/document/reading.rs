@@ -5,7 +5,7 @@ use std::ops::Range;
 use ringside_protocol::RawRow;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Change, Document};
+use super::{Document, Staleness};
 use crate::{
     Spot,
     block::Block,
@@ -80,7 +80,7 @@ impl Document {
     /// The text as shown, without markup, headers, buttons or what is folded away.
     pub fn text_between(&self, range: Range<Spot>) -> String {
         let mut fresh = Composition::default();
-        let composition = if self.change == Change::None {
+        let composition = if self.change == Staleness::None {
             &self.composition
         } else {
             compose(self.source(), &mut fresh);

@@ -14,7 +14,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::{cache::TextCache, limits::CACHED_WORDS};
 
-enum State {
+enum FontState {
     Absent,
     Asked,
     Loaded(Box<Face>),
@@ -30,7 +30,7 @@ pub enum Choice {
 }
 
 pub struct Fonts {
-    states: Vec<State>,
+    states: Vec<FontState>,
     wanted: Vec<FaceId>,
     words: TextCache<Arc<[WordGlyph]>>,
     word_key: String,
@@ -40,13 +40,13 @@ impl Default for Fonts {
     fn default() -> Self {
         let built_in = catalogue::BUILT_IN.map(|bytes| Face::new(Arc::new(bytes)).into());
         let mut states = Vec::from(built_in);
-        states.resize_with(FaceId::count(), || State::Absent);
+        states.resize_with(FaceId::count(), || FontState::Absent);
         let words = TextCache::new(CACHED_WORDS);
         Self { states, wanted: Vec::new(), words, word_key: String::new() }
     }
 }
 
-impl From<Option<Face>> for State {
+impl From<Option<Face>> for FontState {
     fn from(face: Option<Face>) -> Self {
         face.map_or(Self::Failed, |face| Self::Loaded(Box::new(face)))
     }
@@ -56,19 +56,19 @@ impl Fonts {
     /// The face, if it is loaded. Otherwise it is asked for.
     pub fn face(&mut self, id: FaceId) -> Option<&mut Face> {
         let state = &mut self.states[id.index()];
-        if matches!(state, State::Absent) {
-            *state = State::Asked;
+        if matches!(state, FontState::Absent) {
+            *state = FontState::Asked;
             self.wanted.push(id);
         }
-        if let State::Loaded(face) = state { Some(face) } else { None }
+        if let FontState::Loaded(face) = state { Some(face) } else { None }
     }
 
     pub fn is_pending(&self, id: FaceId) -> bool {
-        matches!(self.states[id.index()], State::Asked)
+        matches!(self.states[id.index()], FontState::Asked)
     }
 
     pub fn has_failed(&self, file: &str) -> bool {
-        FaceId::named(file).is_some_and(|id| matches!(self.states[id.index()], State::Failed))
+        FaceId::named(file).is_some_and(|id| matches!(self.states[id.index()], FontState::Failed))
     }
 
     /// The face for one grapheme. If none has it, a built-in one draws a box.
@@ -121,8 +121,9 @@ impl Fonts {
     }
 
     pub fn bytes(&self) -> usize {
-        let size =
-            |state: &State| if let State::Loaded(face) = state { face.bytes().len() } else { 0 };
+        let size = |state: &FontState| {
+            if let FontState::Loaded(face) = state { face.bytes().len() } else { 0 }
+        };
         self.states.iter().map(size).sum()
     }
 }

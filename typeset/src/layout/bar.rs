@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{ControlKind, Drawing, ICON_SIZE, Shape, TOUCH_SIZE};
+use super::{Drawing, HotspotKind, ICON_SIZE, Shape, TOUCH_SIZE};
 use crate::{
     Point, Rect, Typesetter,
-    block::{Bar, Button, Time},
+    block::{Bar, BlockButton, Time},
     geometry::{Scale, rect},
     text::{self, Align, Flow, Look, Metrics, Text},
     theme::Ink,
@@ -21,7 +21,7 @@ pub fn draw(t: &mut Typesetter, bar: &Bar, xs: Range<i32>, drawing: &mut Drawing
     let whole = rect(xs.start, 0, xs.end - xs.start, height(bar, scale));
     let mut free = whole;
     if let Some(target) = &bar.target {
-        drawing.control(ControlKind::Button, whole, Some(target.clone()), &bar.text.string);
+        drawing.hotspot(HotspotKind::Button, whole, Some(target.clone()), &bar.text.string);
     }
     for &(icon, ink) in &bar.icons {
         let side = scale.px(ICON_SIZE);
@@ -61,7 +61,7 @@ pub fn centred(room: Rect, metrics: Metrics, scale: Scale) -> Flow {
 fn draw_button(
     t: &mut Typesetter,
     bar: &Bar,
-    button: &Button,
+    button: &BlockButton,
     free: Rect,
     drawing: &mut Drawing,
 ) -> i32 {
@@ -70,20 +70,22 @@ fn draw_button(
     let top = (free.height() - height) / 2;
     let square = rect(free.max.x - height, top, height, height);
     match button {
-        Button::CopyRow => drawing.control(ControlKind::Copy, square, None, "Copy as Markdown"),
-        Button::Copy(target) => {
+        BlockButton::CopyRow => {
+            drawing.hotspot(HotspotKind::Copy, square, None, "Copy as Markdown")
+        }
+        BlockButton::Copy(target) => {
             let subject = if bar.text.is_empty() { "code" } else { &bar.text.string };
             let name = format!("Copy {subject}");
-            drawing.control(ControlKind::Copy, square, Some(target.clone()), &name);
+            drawing.hotspot(HotspotKind::Copy, square, Some(target.clone()), &name);
         }
-        Button::Worded(words, target) => {
+        BlockButton::Worded(words, target) => {
             let text = Text::plain(words, Look::inked(Ink::Accent).bold());
             let width = text.nominal_widths().1 * Metrics::CAPTION.size + 16.0;
             let width = scale.px(width.max(TOUCH_SIZE));
             let area = rect(free.max.x - width, top, width, height);
             let flow = centred(area, Metrics::CAPTION, scale);
             text::set(t, &text, Flow { align: Align::Center, ..flow }, drawing);
-            drawing.control(ControlKind::Button, area, Some(target.clone()), words);
+            drawing.hotspot(HotspotKind::Button, area, Some(target.clone()), words);
             return area.min.x;
         }
     }

@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use crate::{
-    Icon, ImageId, ImageSource, Point, Rect, Spot, Target,
+    ImageId, ImageSource, Point, Rect, RowIcon, Spot, Target,
     geometry::Vector,
     raster::{GlyphKey, Outline},
     theme::Ink,
@@ -18,7 +18,7 @@ pub struct Drawing {
     pub carets: Vec<Caret>,
     /// Behind the glyphs.
     pub figures: Vec<Figure>,
-    pub controls: Vec<Control>,
+    pub hotspots: Vec<Hotspot>,
     pub overflow: Option<Overflow>,
     /// Whether a font or image that arrives could change it.
     pub is_provisional: bool,
@@ -63,23 +63,23 @@ pub enum Shape {
     Fill,
     Rounded(i32),
     Border(i32),
-    Icon(Icon),
+    Icon(RowIcon),
     /// With its origin, from the area's corner.
     Outline(Arc<Outline>, Vector),
     Image(ImageId, ImageSource),
 }
 
 #[derive(Debug)]
-pub struct Control {
+pub struct Hotspot {
     pub area: Rect,
     /// `None` copies the row's Markdown.
     pub target: Option<Target>,
     pub name: Box<str>,
-    pub kind: ControlKind,
+    pub kind: HotspotKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ControlKind {
+pub enum HotspotKind {
     Link,
     /// Lights up under the pointer.
     Button,
@@ -102,13 +102,13 @@ impl Drawing {
         self.figures.push(Figure { area, ink, shape });
     }
 
-    pub fn control(&mut self, kind: ControlKind, area: Rect, target: Option<Target>, name: &str) {
-        self.controls.push(Control { area, target, name: name.into(), kind });
+    pub fn hotspot(&mut self, kind: HotspotKind, area: Rect, target: Option<Target>, name: &str) {
+        self.hotspots.push(Hotspot { area, target, name: name.into(), kind });
     }
 
     /// Adds a link, or goes on with the one that ends where it starts.
     pub fn link(&mut self, area: Rect, target: &Target, name: &str) {
-        match self.controls.last_mut() {
+        match self.hotspots.last_mut() {
             Some(last)
                 if last.target.as_ref() == Some(target)
                     && last.area.max == Point::new(area.min.x, area.max.y) =>
@@ -116,7 +116,7 @@ impl Drawing {
                 last.area.max = area.max;
                 last.name = [&last.name, name].concat().into();
             }
-            _ => self.control(ControlKind::Link, area, Some(target.clone()), name),
+            _ => self.hotspot(HotspotKind::Link, area, Some(target.clone()), name),
         }
     }
 

@@ -7,21 +7,21 @@ mod table;
 
 use std::ops::Range;
 
-pub use drawing::{Caret, Control, ControlKind, Drawing, Figure, Glyph, Line, Overflow, Shape};
+pub use drawing::{Caret, Drawing, Figure, Glyph, Hotspot, HotspotKind, Line, Overflow, Shape};
 
 use crate::{
     Point, Typesetter,
     block::{Block, Content, Margins, Marker, Prose},
-    geometry::{Css, Scale, rect},
+    geometry::{CssLength, Scale, rect},
     text::{self, Align, Flow, Look, Metrics, Text},
     theme::{Hue, Ink},
 };
 
 /// Between a listing's text and the edge of its panel.
-pub const PANEL_PADDING: Css = 12.0;
+pub const PANEL_PADDING: CssLength = 12.0;
 /// The least height of anything that a finger should hit.
-pub const TOUCH_SIZE: Css = 44.0;
-pub const ICON_SIZE: Css = 16.0;
+pub const TOUCH_SIZE: CssLength = 44.0;
+pub const ICON_SIZE: CssLength = 16.0;
 
 /// The pixels between the margins, which give way when they would leave too few.
 pub fn span(margins: Margins, scale: Scale) -> Range<i32> {

@@ -2,22 +2,28 @@
 
 use std::ops::Range;
 
-use super::{ControlKind, Drawing, Shape, TOUCH_SIZE, bar};
+use super::{Drawing, HotspotKind, Shape, TOUCH_SIZE, bar};
 use crate::{
-    Icon, ImageSource, Target, Typesetter,
-    block::{Bar, Picture},
-    geometry::{Css, rect},
+    ImageSource, RowIcon, Target, Typesetter,
+    block::{Bar, ImageBlock},
+    geometry::{CssLength, rect},
     text::{Look, Text},
     theme::Ink,
 };
 
-const TALLEST: Css = 420.0;
+const TALLEST: CssLength = 420.0;
 
-pub fn draw(t: &mut Typesetter, picture: &Picture, xs: Range<i32>, drawing: &mut Drawing) -> i32 {
+pub fn draw(
+    t: &mut Typesetter,
+    picture: &ImageBlock,
+    xs: Range<i32>,
+    drawing: &mut Drawing,
+) -> i32 {
     let (scale, id) = (t.scale(), t.images.id_of(&picture.source));
     let name = if picture.description.is_empty() { "Image" } else { &picture.description };
     let muted = Look::inked(Ink::Muted);
-    let notice = |text| Bar { icons: vec![(Icon::Image, Ink::Muted)], ..Bar::caption(text, 28.0) };
+    let notice =
+        |text| Bar { icons: vec![(RowIcon::Image, Ink::Muted)], ..Bar::caption(text, 28.0) };
     drawing.is_provisional = true;
 
     let declared = match &picture.source {
@@ -28,7 +34,7 @@ pub fn draw(t: &mut Typesetter, picture: &Picture, xs: Range<i32>, drawing: &mut
                 Text::plain(&format!("Load image from {}", host(url)), Look::inked(Ink::Accent));
             let text = text.then("  ", muted).then(&picture.description, muted);
             let offer =
-                Bar::control((Icon::Image, Ink::Accent), text, Target::LoadImage(url.clone()));
+                Bar::control((RowIcon::Image, Ink::Accent), text, Target::LoadImage(url.clone()));
             return bar::draw(t, &offer, xs, drawing);
         }
     };
@@ -52,7 +58,7 @@ pub fn draw(t: &mut Typesetter, picture: &Picture, xs: Range<i32>, drawing: &mut
     drawing.add(area, Ink::Panel, shape);
     drawing.add(area, Ink::Chip, Shape::Border(0));
     let target = Target::Image(id, picture.source.clone());
-    drawing.control(ControlKind::Picture, area, Some(target), name);
+    drawing.hotspot(HotspotKind::Picture, area, Some(target), name);
     area.height().max(scale.px(28.0))
 }
 

@@ -6,12 +6,12 @@ use super::{Drawing, Overflow, Shape};
 use crate::{
     Point, Typesetter,
     block::{Column, TableRow},
-    geometry::{Css, Scale, rect},
+    geometry::{CssLength, Scale, rect},
     text::{self, Flow, Metrics},
     theme::Ink,
 };
 
-const PADDING: Css = 10.0;
+const PADDING: CssLength = 10.0;
 /// A longer word is broken, so that one address cannot push the table off the screen.
 const LONGEST_WORD_EMS: f32 = 18.0;
 /// A column of sentences gets at least this much before the table starts to scroll.

@@ -5,7 +5,7 @@ use std::mem;
 use etagere::{BucketedAtlasAllocator, size2};
 use rustc_hash::FxHashMap;
 
-use super::{GlyphKey, Icon, bitmap::Bitmap};
+use super::{GlyphKey, RowIcon, bitmap::Bitmap};
 use crate::{Rect, geometry::rect};
 
 /// The width and height of the atlas texture. Its first texel is white, for plain fills.
@@ -29,7 +29,7 @@ pub struct AtlasPatch {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum SpriteKey {
     Glyph(GlyphKey),
-    Icon { icon: Icon, side: i32 },
+    Icon { icon: RowIcon, side: i32 },
     Ring { radius: i32, thickness: i32 },
     Outline(u64),
 }

@@ -3,7 +3,7 @@
 use zeno::{Command, Fill, PathBuilder};
 
 use super::{
-    GlyphKey, Icon, Outline,
+    GlyphKey, Outline, RowIcon,
     atlas::{Sprite, SpriteKey},
     bitmap::Bitmap,
 };
@@ -49,7 +49,7 @@ impl Brush<'_> {
         self.stamp(sprite, origin, color);
     }
 
-    pub(crate) fn icon(&mut self, icon: Icon, square: Rect, color: Color) {
+    pub(crate) fn icon(&mut self, icon: RowIcon, square: Rect, color: Color) {
         let side = square.width();
         let sprite =
             self.typesetter.atlas.sprite(SpriteKey::Icon { icon, side }, || icon.bitmap(side));

@@ -65,10 +65,11 @@ impl GlyphKey {
 
     fn path(self, font: &FontRef, id: GlyphId) -> Vec<Command> {
         let slant = if self.slant { SLANT } else { 0.0 };
-        let mut pen = Pen { path: Vec::new(), shift: f32::from(self.phase) / PHASES, slant };
+        let mut sink =
+            OutlineSink { path: Vec::new(), shift: f32::from(self.phase) / PHASES, slant };
         let settings = DrawSettings::unhinted(Size::new(self.pixels()), LocationRef::default());
-        let drawn = font.outline_glyphs().get(id).map(|glyph| glyph.draw(settings, &mut pen));
-        if matches!(drawn, Some(Ok(_))) { pen.path } else { Vec::new() }
+        let drawn = font.outline_glyphs().get(id).map(|glyph| glyph.draw(settings, &mut sink));
+        if matches!(drawn, Some(Ok(_))) { sink.path } else { Vec::new() }
     }
 
     fn color_layers(self, font: &FontRef) -> Option<Vec<(Vec<Command>, Color)>> {
@@ -92,19 +93,19 @@ fn darken_edges(mut bitmap: Bitmap) -> Bitmap {
 }
 
 /// Collects an outline, with y growing downward.
-struct Pen {
+struct OutlineSink {
     path: Vec<Command>,
     shift: f32,
     slant: f32,
 }
 
-impl Pen {
+impl OutlineSink {
     fn point(&self, x: f32, y: f32) -> [f32; 2] {
         [x + self.shift + y * self.slant, -y]
     }
 }
 
-impl OutlinePen for Pen {
+impl OutlinePen for OutlineSink {
     fn move_to(&mut self, x: f32, y: f32) {
         let to = self.point(x, y);
         self.path.move_to(to);

@@ -6,7 +6,7 @@ use super::bitmap::Bitmap;
 
 /// A small picture that needs no font.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Icon {
+pub enum RowIcon {
     ChevronRight,
     ChevronDown,
     Check,
@@ -32,7 +32,7 @@ macro_rules! square {
     };
 }
 
-impl Icon {
+impl RowIcon {
     fn path(self) -> &'static str {
         match self {
             Self::ChevronRight => "M6 4L10 8L6 12",

@@ -11,4 +11,4 @@ pub use atlas::{ATLAS_SIZE, AtlasPatch};
 pub(crate) use bitmap::Outline;
 pub use brush::Brush;
 pub(crate) use glyph::GlyphKey;
-pub(crate) use icon::Icon;
+pub(crate) use icon::RowIcon;

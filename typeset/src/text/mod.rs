@@ -9,7 +9,7 @@ use std::ops::Range;
 use unicode_segmentation::GraphemeCursor;
 pub use wrap::{Align, Flow, set};
 
-use crate::{Target, fonts::Cut, geometry::Css, theme::Ink};
+use crate::{Target, fonts::Cut, geometry::CssLength, theme::Ink};
 
 /// Ems from the middle of a line down to its baseline, which centres capital letters.
 pub const BASELINE_DROP: f32 = 0.36;
@@ -17,8 +17,8 @@ pub const BASELINE_DROP: f32 = 0.36;
 /// The size of a text and the distance between its lines, whichever fonts draw it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Metrics {
-    pub size: Css,
-    pub leading: Css,
+    pub size: CssLength,
+    pub leading: CssLength,
 }
 
 impl Metrics {

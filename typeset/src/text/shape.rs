@@ -27,10 +27,10 @@ pub struct Cluster {
     pub level: Level,
     /// Whether a line may start here.
     pub may_break: bool,
-    pub body: Body,
+    pub body: ClusterKind,
 }
 
-pub enum Body {
+pub enum ClusterKind {
     Space,
     Tab,
     Glyphs(FaceId, Range<usize>),
@@ -40,12 +40,12 @@ pub enum Body {
 }
 
 /// A glyph's id, and its offset in pixels from the cluster's left end on the baseline.
-pub type Placed = (u16, [f32; 2]);
+pub type PlacedGlyph = (u16, [f32; 2]);
 
 #[derive(Default)]
-pub struct Shaped {
+pub struct ShapedLine {
     pub clusters: Vec<Cluster>,
-    pub glyphs: Vec<Placed>,
+    pub glyphs: Vec<PlacedGlyph>,
     pub is_rtl: bool,
     pub awaits_font: bool,
 }
@@ -55,7 +55,7 @@ struct Shaper<'a> {
     text: &'a Text,
     size: f32,
     japanese: bool,
-    shaped: Shaped,
+    shaped: ShapedLine,
 }
 
 /// A stretch with one look and one direction, and no place to break inside it.
@@ -67,7 +67,7 @@ struct Item {
 }
 
 /// Shapes `line`, a range of `text` without a newline, at `size` pixels.
-pub fn shape(fonts: &mut Fonts, text: &Text, line: Range<usize>, size: f32) -> Shaped {
+pub fn shape(fonts: &mut Fonts, text: &Text, line: Range<usize>, size: f32) -> ShapedLine {
     let string = &text.string[line.clone()];
     // Code reads from the left, whatever its first letter is.
     let is_code = text.is_code();
@@ -76,7 +76,7 @@ pub fn shape(fonts: &mut Fonts, text: &Text, line: Range<usize>, size: f32) -> S
         .filter(ParagraphBidiInfo::has_rtl);
     let level_at = |at: usize| bidi.as_ref().map_or(Level::ltr(), |b| b.levels[at - line.start]);
     let japanese = string.chars().any(|c| ('\u{3041}'..='\u{30fa}').contains(&c));
-    let mut shaper = Shaper { fonts, text, size, japanese, shaped: Shaped::default() };
+    let mut shaper = Shaper { fonts, text, size, japanese, shaped: ShapedLine::default() };
     shaper.shaped.is_rtl = bidi.as_ref().is_some_and(|bidi| bidi.paragraph_level.is_rtl());
 
     let mut breaks = linebreaks(string).map(|(at, _)| line.start + at).peekable();
@@ -119,7 +119,7 @@ impl Shaper<'_> {
         self.size * item.look.relative_size()
     }
 
-    fn push(&mut self, item: Item, shown: Range<usize>, advance: f32, body: Body) {
+    fn push(&mut self, item: Item, shown: Range<usize>, advance: f32, body: ClusterKind) {
         let (run, level) = (item.run, item.level);
         self.shaped.clusters.push(Cluster { shown, run, advance, level, may_break: false, body });
     }
@@ -132,7 +132,7 @@ impl Shaper<'_> {
             return false;
         };
         self.shaped.awaits_font |= formula.awaits_font;
-        self.push(item, shown, formula.width, Body::Formula(Box::new(formula)));
+        self.push(item, shown, formula.width, ClusterKind::Formula(Box::new(formula)));
         true
     }
 
@@ -158,13 +158,13 @@ impl Shaper<'_> {
                 Some(Choice::Pending) => {
                     self.shaped.awaits_font = true;
                     let cell = if cut == Cut::Mono { CELL } else { 0.5 };
-                    (cell * grapheme.width() as f32, Body::Blank)
+                    (cell * grapheme.width() as f32, ClusterKind::Blank)
                 }
-                None if grapheme == "\t" => (4.0 * cut.nominal_width(' '), Body::Tab),
+                None if grapheme == "\t" => (4.0 * cut.nominal_width(' '), ClusterKind::Tab),
                 None if grapheme.starts_with(char::is_whitespace) && grapheme != "\r" => {
-                    (cut.nominal_width(' '), Body::Space)
+                    (cut.nominal_width(' '), ClusterKind::Space)
                 }
-                None => (0.0, Body::Blank),
+                None => (0.0, ClusterKind::Blank),
             };
             self.push(item, shown, ems * self.em(item), body);
         }
@@ -195,7 +195,7 @@ impl Shaper<'_> {
                 self.shaped.glyphs.push((glyph.id, [(pen + x) * em, -y * em]));
                 pen += glyph.advance;
             }
-            let body = Body::Glyphs(face, first..self.shaped.glyphs.len());
+            let body = ClusterKind::Glyphs(face, first..self.shaped.glyphs.len());
             self.push(item, range.start + start..range.start + end, advance * em, body);
         }
     }
@@ -207,7 +207,7 @@ impl Shaper<'_> {
             let [left, right] = [0, clusters.len() - 1];
             clusters[left].advance += padding;
             clusters[right].advance += padding;
-            if let Body::Glyphs(_, glyphs) = &clusters[left].body {
+            if let ClusterKind::Glyphs(_, glyphs) = &clusters[left].body {
                 self.shaped.glyphs[glyphs.clone()].iter_mut().for_each(|(_, [x, _])| *x += padding);
             }
         }

@@ -6,7 +6,7 @@ use unicode_bidi::{Level, ParagraphBidiInfo};
 
 use super::{
     BASELINE_DROP, Form, Look, Metrics, Text,
-    shape::{Body, Cluster, Shaped, shape},
+    shape::{Cluster, ClusterKind, ShapedLine, shape},
 };
 use crate::{
     Point, Typesetter,
@@ -86,8 +86,9 @@ pub fn set(t: &mut Typesetter, text: &Text, flow: Flow, drawing: &mut Drawing) -
 
 /// Wrapped code goes on a little to the right of where its line began, and so keeps its shape.
 fn hanging_indent(text: &Text, clusters: &[Cluster], width: i32) -> i32 {
-    let blank =
-        clusters.iter().take_while(|cluster| matches!(cluster.body, Body::Space | Body::Tab));
+    let blank = clusters
+        .iter()
+        .take_while(|cluster| matches!(cluster.body, ClusterKind::Space | ClusterKind::Tab));
     let indent: f32 = blank.take(64).map(|cluster| cluster.advance).sum();
     match clusters.last() {
         Some(last) if text.is_code() && indent > 0.0 => {
@@ -104,11 +105,11 @@ fn fill_line(clusters: &mut [Cluster], width: f32) -> usize {
         if cluster.may_break && index > 0 {
             last_break = Some(index);
         }
-        if matches!(cluster.body, Body::Tab) && cluster.advance > 0.0 {
+        if matches!(cluster.body, ClusterKind::Tab) && cluster.advance > 0.0 {
             cluster.advance -= (x + 0.5) % cluster.advance - 0.5;
         }
         x += cluster.advance;
-        if x > width + 0.5 && index > 0 && !matches!(cluster.body, Body::Space) {
+        if x > width + 0.5 && index > 0 && !matches!(cluster.body, ClusterKind::Space) {
             return last_break.unwrap_or(index);
         }
     }
@@ -140,11 +141,12 @@ struct Setter<'a> {
 }
 
 impl Setter<'_> {
-    fn line(&mut self, shaped: &Shaped, range: Range<usize>, hard_line_start: usize) {
+    fn line(&mut self, shaped: &ShapedLine, range: Range<usize>, hard_line_start: usize) {
         let clusters = &shaped.clusters[range];
         let shown = clusters.first().map_or(hard_line_start, |first| first.shown.start)
             ..clusters.last().map_or(hard_line_start, |last| last.shown.end);
-        let hanging = clusters.iter().rev().take_while(|c| matches!(c.body, Body::Space)).count();
+        let hanging =
+            clusters.iter().rev().take_while(|c| matches!(c.body, ClusterKind::Space)).count();
         let inked = &clusters[..clusters.len() - hanging];
         let width: f32 = inked.iter().map(|cluster| cluster.advance).sum();
         let slack = (self.flow.width as f32 - width).max(0.0);
@@ -188,17 +190,17 @@ impl Setter<'_> {
         let leading = self.scale.px(self.flow.metrics.leading).max(1);
         let above = (leading as f32 / 2.0 + BASELINE_DROP * self.size).round() as i32;
         clusters.iter().fold((above, leading - above), |(above, below), cluster| {
-            let Body::Formula(formula) = &cluster.body else { return (above, below) };
+            let ClusterKind::Formula(formula) = &cluster.body else { return (above, below) };
             let air = self.scale.px(2.0);
             (above.max(formula.above + air), below.max(formula.below + air))
         })
     }
 
-    fn cluster(&mut self, shaped: &Shaped, cluster: &Cluster, x: f32, baseline: i32) {
+    fn cluster(&mut self, shaped: &ShapedLine, cluster: &Cluster, x: f32, baseline: i32) {
         let run = &self.text.runs[cluster.run];
         let source = run.source_of(cluster.shown.start)..run.source_of(cluster.shown.end);
         match &cluster.body {
-            Body::Glyphs(face, glyphs) => {
+            ClusterKind::Glyphs(face, glyphs) => {
                 let look = run.look;
                 let lift = if look.form == Form::Superscript { 0.34 * self.size } else { 0.0 };
                 for &(id, [dx, dy]) in &shaped.glyphs[glyphs.clone()] {
@@ -211,10 +213,10 @@ impl Setter<'_> {
                     self.drawing.glyphs.push(glyph);
                 }
             }
-            Body::Formula(formula) => {
+            ClusterKind::Formula(formula) => {
                 formula.draw(Point::new(x.round() as i32, baseline), self.drawing);
             }
-            Body::Space | Body::Tab | Body::Blank => {}
+            ClusterKind::Space | ClusterKind::Tab | ClusterKind::Blank => {}
         }
         if self.flow.selectable {
             let xs = x.round() as i32..(x + cluster.advance).round() as i32;

@@ -6,13 +6,13 @@ use pulldown_cmark::{BlockQuoteKind, CodeBlockKind, Event, HeadingLevel, Tag};
 
 use super::{Events, TableBuilder, Walker, read_element};
 use crate::{
-    Icon,
+    RowIcon,
     block::{Bar, Content, FrameKind, Margins, Marker},
     compose::{
         listing::{Coloring, Panel},
         row::one_line,
     },
-    geometry::Css,
+    geometry::CssLength,
     limits::NESTING,
     text::{Form, Look, Metrics, Text},
     theme::{Hue, Ink},
@@ -24,9 +24,9 @@ pub enum Container {
     Paragraph,
     Heading,
     Quote { is_framed: bool },
-    List { number: Option<u64>, indent: Css },
+    List { number: Option<u64>, indent: CssLength },
     Item,
-    Footnote { indent: Css },
+    Footnote { indent: CssLength },
     Table,
     TableRow,
     Cell,
@@ -92,7 +92,7 @@ impl Walker<'_> {
             Container::Heading => {
                 (self.metrics, self.look) = (self.voice.metrics, Look::inked(self.voice.ink));
                 self.out.pad_next(6.0);
-                self.out.pen.separator = "\n\n";
+                self.out.placement.separator = "\n\n";
                 return;
             }
             Container::Item => return self.place_marker(end),
@@ -100,7 +100,7 @@ impl Walker<'_> {
             Container::Quote { is_framed: true } => self.out.close(2.0),
             Container::List { indent, .. } | Container::Footnote { indent } => {
                 self.place_marker(end);
-                self.out.pen.margins.left -= indent;
+                self.out.placement.margins.left -= indent;
                 if matches!(self.containers.last(), Some(Container::Item)) {
                     return;
                 }
@@ -117,7 +117,7 @@ impl Walker<'_> {
     fn separate(&mut self) {
         let in_item = matches!(self.containers.last(), Some(Container::Item));
         self.out.gap(if in_item { 8.0 } else { self.voice.paragraph_gap() });
-        self.out.pen.separator = if in_item { "\n" } else { "\n\n" };
+        self.out.placement.separator = if in_item { "\n" } else { "\n\n" };
     }
 
     fn may_indent(&self) -> bool {
@@ -125,15 +125,15 @@ impl Walker<'_> {
         self.containers.iter().filter(indents).nth(NESTING - 1).is_none()
     }
 
-    fn indent(&mut self, wanted: Css) -> Css {
+    fn indent(&mut self, wanted: CssLength) -> CssLength {
         let indent = if self.may_indent() { wanted } else { 0.0 };
-        self.out.pen.margins.left += indent;
+        self.out.placement.margins.left += indent;
         indent
     }
 
     /// Gives a marker that no block has taken a line of its own.
     fn place_marker(&mut self, end: usize) {
-        if self.out.pen.marker.is_some() {
+        if self.out.placement.marker.is_some() {
             let start = self.take_block_start(self.spot(end).offset);
             self.out.bar(start, Bar::caption(Text::default(), self.metrics.leading));
         }
@@ -157,11 +157,11 @@ impl Walker<'_> {
 
     fn quote(&mut self, alert: Option<BlockQuoteKind>) -> Container {
         let alert = alert.map(|kind| match kind {
-            BlockQuoteKind::Note => ("Note", Icon::Info, Ink::Hue(Hue::Blue)),
-            BlockQuoteKind::Tip => ("Tip", Icon::Check, Ink::Accent),
-            BlockQuoteKind::Important => ("Important", Icon::Info, Ink::Hue(Hue::Magenta)),
-            BlockQuoteKind::Warning => ("Warning", Icon::Warning, Ink::Hue(Hue::Yellow)),
-            BlockQuoteKind::Caution => ("Caution", Icon::Warning, Ink::Warm),
+            BlockQuoteKind::Note => ("Note", RowIcon::Info, Ink::Hue(Hue::Blue)),
+            BlockQuoteKind::Tip => ("Tip", RowIcon::Check, Ink::Accent),
+            BlockQuoteKind::Important => ("Important", RowIcon::Info, Ink::Hue(Hue::Magenta)),
+            BlockQuoteKind::Warning => ("Warning", RowIcon::Warning, Ink::Hue(Hue::Yellow)),
+            BlockQuoteKind::Caution => ("Caution", RowIcon::Warning, Ink::Warm),
         });
         self.place_marker(0);
         self.separate();
@@ -188,18 +188,18 @@ impl Walker<'_> {
         }
         // Room for one more digit than the first number has, so a growing list stays in place.
         let digits = number.map(|first| first.max(1).ilog10() + 2);
-        let indent = self.indent(digits.map_or(24.0, |digits| 11.0 + 9.5 * digits as Css));
+        let indent = self.indent(digits.map_or(24.0, |digits| 11.0 + 9.5 * digits as CssLength));
         Container::List { number, indent }
     }
 
     fn item(&mut self) -> Container {
         self.out.gap(4.0);
         if let Some(Container::List { number: Some(number), .. }) = self.containers.last_mut() {
-            self.out.pen.marker = Some(Marker::Number(format!("{number}.").into()));
+            self.out.placement.marker = Some(Marker::Number(format!("{number}.").into()));
             *number += 1;
         } else {
             self.mark(
-                if self.containers.len() > 2 { Icon::Ring } else { Icon::Bullet },
+                if self.containers.len() > 2 { RowIcon::Ring } else { RowIcon::Bullet },
                 Ink::Muted,
             );
         }
@@ -210,7 +210,7 @@ impl Walker<'_> {
         let label = format!("[{}]", one_line(&self.prepared.original(label).0));
         let ems = Text::plain(&label, Look::default()).nominal_widths().1;
         self.separate();
-        self.out.pen.marker = Some(Marker::Number(label.into()));
+        self.out.placement.marker = Some(Marker::Number(label.into()));
         Container::Footnote {
             indent: self.indent((ems * self.metrics.size).min(96.0).ceil() + 8.0),
         }

@@ -6,8 +6,8 @@ use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
 use super::{Events, Walker, links, read_element};
 use crate::{
-    Icon, Target,
-    block::{Content, Marker, Picture, Prose},
+    RowIcon, Target,
+    block::{Content, ImageBlock, Marker, Prose},
     compose::row::one_line,
     text::{Align, Form, Look},
     theme::Ink,
@@ -58,8 +58,8 @@ impl Walker<'_> {
                 self.flush_formula();
             }
             Event::FootnoteReference(label) => self.footnote_reference(&label, range),
-            Event::TaskListMarker(true) => self.mark(Icon::CheckedBox, Ink::Accent),
-            Event::TaskListMarker(false) => self.mark(Icon::Box, Ink::Muted),
+            Event::TaskListMarker(true) => self.mark(RowIcon::CheckedBox, Ink::Accent),
+            Event::TaskListMarker(false) => self.mark(RowIcon::Box, Ink::Muted),
             Event::Rule => self.rule(range.start),
         }
     }
@@ -69,8 +69,8 @@ impl Walker<'_> {
         self.look = look;
     }
 
-    pub(super) fn mark(&mut self, icon: Icon, ink: Ink) {
-        self.out.pen.marker = Some(Marker::Icon(icon, ink));
+    pub(super) fn mark(&mut self, icon: RowIcon, ink: Ink) {
+        self.out.placement.marker = Some(Marker::Icon(icon, ink));
     }
 
     pub(super) fn write(&mut self, parsed: &str, range: Range<usize>, look: Look) {
@@ -118,7 +118,7 @@ impl Walker<'_> {
         let start = self.take_block_start(self.spot(range.start).offset);
         let description = one_line(&description);
         self.out.gap(6.0);
-        self.out.push(start, Content::Picture(Box::new(Picture { source, description })));
+        self.out.push(start, Content::Picture(Box::new(ImageBlock { source, description })));
         self.out.gap(6.0);
     }
 

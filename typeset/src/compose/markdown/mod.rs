@@ -16,7 +16,7 @@ use super::{Composition, builder::Checkpoint, sections::Extract};
 use crate::{
     Spot, Target,
     block::Prose,
-    geometry::Css,
+    geometry::CssLength,
     limits::MARKDOWN_BLOCKS,
     text::{Form, Look, Metrics, Text},
     theme::Ink,
@@ -48,7 +48,7 @@ impl Voice {
     pub const ASIDE: Self = Self { ink: Ink::Muted, ..Self::TOOL };
     pub const THOUGHT: Self = Self { streams: true, ..Self::ASIDE };
 
-    fn paragraph_gap(self) -> Css {
+    fn paragraph_gap(self) -> CssLength {
         self.metrics.leading / 2.0
     }
 }

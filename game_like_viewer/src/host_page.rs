@@ -4,12 +4,12 @@ use bevy::prelude::*;
 use ringside_components::{
     anchor::Position,
     control::{ControlKind, Controls},
-    gesture::{Gesture, Hand},
-    host::Address,
+    gesture::{Gesture, PointerState},
     input::Field,
-    library::Transcript,
     navigation::{Intent, Navigation},
+    route::{Jumps, Route, TopLine},
     screen::{CssPoint, Screen},
+    transcript::Transcript,
     view::Preferences,
 };
 use ringside_protocol::SessionId;
@@ -21,7 +21,7 @@ use crate::Bounds;
 
 /// The state of the host page that the viewer decides.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Surface {
+pub struct HostPage {
     /// The open transcript, whose draft the composer holds.
     pub session: Option<SessionId>,
     /// Its title.
@@ -53,30 +53,30 @@ pub struct FieldPlacement {
 
 pub(crate) fn read(
     controls: Res<Controls>,
-    hand: Res<Hand>,
-    navigation: Res<Navigation>,
+    pointer_state: Res<PointerState>,
+    jumps: Res<Jumps>,
     preferences: Res<Preferences>,
     rows: Rows,
     screen: Res<Screen>,
     transcript: Res<Transcript>,
-) -> Surface {
+) -> HostPage {
     let fields = controls.reachable().iter().filter_map(|control| {
         let ControlKind::Field(field, value) = &control.kind else { return None };
         let (label, bounds) = (control.label.to_string(), control.rect.into());
         Some(FieldPlacement { field: *field, label, value: value.clone(), bounds })
     });
-    Surface {
+    HostPage {
         session: transcript.id.clone(),
         title: transcript.summary.as_ref().map(|summary| summary.title.clone()),
         light: preferences.theme(&screen) == Theme::Light,
-        cursor: match (&hand.gesture, hand.hover()) {
+        cursor: match (&pointer_state.gesture, pointer_state.hover()) {
             (Gesture::Selecting, _) => "text",
             (_, Some(point)) => cursor_at(point, &controls, &rows),
             _ => "default",
         },
         fields: fields.collect(),
         preferences: *preferences,
-        jumps: navigation.jumps,
+        jumps: jumps.0,
     }
 }
 
@@ -89,28 +89,27 @@ fn cursor_at(point: CssPoint, controls: &Controls, rows: &Rows) -> &'static str 
     }
 }
 
-pub(crate) fn address(
+/// The route that returns to what is on screen, unless the viewer is between places.
+pub(crate) fn route(
     navigation: Res<Navigation>,
     position: Res<Position>,
     screen: Res<Screen>,
     transcript: Res<Transcript>,
-) -> Option<Address> {
+) -> Option<Route> {
     // Until a jump has landed, the address that caused it is more right than the position.
     let failed = navigation.failure.as_ref().map(|failure| &failure.intent);
     if let Some(Intent::Visit { .. }) = navigation.awaited().or(failed) {
         return None;
     }
-    let session = Some(transcript.id.clone()?);
-    match &*position {
-        Position::Arriving(_) => None,
-        Position::Following => Some(Address { session, ..Address::default() }),
-        Position::At(anchor) => Some(Address {
-            session,
-            object: Some(anchor.key.object_id.clone()),
-            row: Some(anchor.key.raw_start),
-            section: Some(anchor.spot.section),
-            offset: Some(anchor.spot.offset),
-            y: Some((screen.css(anchor.y) * 10.0).round() / 10.0),
+    let line = match &*position {
+        Position::Arriving(_) => return None,
+        Position::Following => None,
+        Position::At(anchor) => Some(TopLine {
+            object: anchor.key.object_id.clone(),
+            row: anchor.key.raw_start,
+            spot: anchor.spot,
+            y: (screen.css(anchor.y) * 10.0).round() / 10.0,
         }),
-    }
+    };
+    Some(Route::Transcript(transcript.id.clone()?, line))
 }

@@ -5,18 +5,24 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use ringside_components::{
     direction::Direction,
-    layout::{Gauge, Layout, Reading},
+    layout::{Layout, Progress, ScrollProgress},
     page::HeldRow,
     replay::Replay,
     ring::Ring,
     screen::Viewport,
 };
 
+use crate::{AddToPhase, Phase};
+
 /// Enough for the fixed point below to settle within a pixel of the track.
 const REFINEMENTS: usize = 6;
 
-pub(crate) fn read(
-    mut gauge: ResMut<Gauge>,
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<ScrollProgress>().add_to_phase(Phase::Place, read);
+}
+
+fn read(
+    mut scroll_progress: ResMut<ScrollProgress>,
     layout: Res<Layout>,
     replay: Res<Replay>,
     ring: Res<Ring>,
@@ -41,7 +47,7 @@ pub(crate) fn read(
         _ => share,
     };
 
-    gauge.0 = at(0.0).and_then(|(top, first)| {
+    scroll_progress.0 = at(0.0).and_then(|(top, first)| {
         let total = top.object.total_rows.max(1) as f32;
         let in_object = |share| {
             at(share).map(|(held, raw)| if held.object.id == top.object.id { raw } else { total })
@@ -52,7 +58,7 @@ pub(crate) fn read(
             let depth = raw / held.object.total_rows.max(1) as f32;
             Some((span.start as f32).lerp(span.end as f32, depth))
         };
-        Some(Reading {
+        Some(Progress {
             object: Arc::clone(&top.object),
             shown: first..in_object(1.0)?,
             in_object: pinned(solve(&|share| Some((in_object(share)? / total).min(1.0)))?),

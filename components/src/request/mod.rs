@@ -1,0 +1,120 @@
+//! Everything that the viewer asks of a backend. A new route is one entry in the table below.
+//!
+//! Features send the typed requests, and get the answer that each one names. Transports see the
+//! same requests as one enum, [`Request`], and reply with another, [`Answer`].
+
+mod table;
+
+use ringside_protocol::{
+    self as protocol, ApiError, Created, HighlightRequest, Highlights, Location, NewWorkspace,
+    PageQuery, PieceQuery, ReplayQuery, SearchQuery, SearchResults, SessionId, SessionList,
+    SessionSummary, SessionsQuery, StreamQuery, WorkspaceStatus,
+};
+use ringside_typeset::{FontData, ImageId, ImageSource, LoadedImage};
+
+use self::table::requests;
+use crate::{
+    http::{Call, json, under, unreadable},
+    live::Update,
+    page::{self, HeldPage},
+};
+
+/// A request whose type names its answer.
+pub trait TypedRequest: Into<Request> {
+    /// What it is answered with.
+    type Answer;
+
+    /// Its answer, unless the transport gave that of another kind of request.
+    fn take(answer: Answer) -> Option<Self::Answer>;
+}
+
+requests! {
+    single {
+        /// A page of the list of transcripts.
+        ListSessions = Sessions(query: SessionsQuery) -> SessionList {
+            call: Call::get("api/sessions").query(query),
+            read: json,
+        }
+        /// The title and particulars of one transcript.
+        ReadSummary = Session(id: SessionId) -> SessionSummary {
+            call: Call::get(under(id, "")),
+            read: json,
+        }
+        /// Gives a stored transcript a new title.
+        RenameSession = Rename(id: SessionId, title: String) -> () {
+            call: Call::new("PATCH", under(id, "")).body(&protocol::Rename { title: title.clone() }),
+            read: |_| Ok(()),
+        }
+        /// Removes a stored transcript.
+        DeleteSession = Delete(id: SessionId) -> () {
+            call: Call::new("DELETE", under(id, "")),
+            read: |_| Ok(()),
+        }
+        /// Starts a workspace.
+        CreateWorkspace = Create -> SessionId {
+            call: Call::new("POST", "api/sessions").body(&NewWorkspace::default()),
+            read: |body| json(body).map(|Created { id }| id),
+        }
+        /// Commands a workspace.
+        SteerWorkspace = Steer(id: SessionId, command: protocol::Steer) -> WorkspaceStatus {
+            call: Call::new("POST", under(id, "/steer")).body(command),
+            read: json,
+        }
+        /// A page of rows.
+        ReadPage = Page(id: SessionId, query: PageQuery) -> HeldPage {
+            call: Call::get(under(id, "/viewport")).query(query),
+            read: |body| json(body).and_then(|it| page::check(&it).map(|()| it.into())),
+        }
+        /// The place at a share of a transcript.
+        LocateShare = Locate(id: SessionId, share: f64) -> Location {
+            call: Call::get(under(id, "/locate")).query(&[("fraction", share)]),
+            read: json,
+        }
+        /// The hits in one stretch of a transcript.
+        SearchTranscript = Search(id: SessionId, query: SearchQuery) -> SearchResults {
+            call: Call::get(under(id, "/search")).query(query),
+            read: json,
+        }
+        /// A piece of a long text.
+        ReadPiece = Piece(id: SessionId, query: PieceQuery) -> protocol::Piece {
+            call: Call::get(under(id, "/text")).query(query),
+            read: json,
+        }
+        /// The colours of some code.
+        HighlightCode = Highlight(code: HighlightRequest) -> Highlights {
+            call: Call::new("POST", "api/highlight").body(code),
+            read: json,
+        }
+        /// A fallback font, by file name.
+        LoadFont = Font(file: &'static str) -> FontData {
+            call: Call::get(format!("fonts/{file}")),
+            read: |body| FontData::decode(body).ok_or_else(unreadable),
+        }
+        /// An image, which the transport itself decodes into the texture of that id.
+        LoadImage = Image(id: SessionId, _texture: ImageId, source: ImageSource) -> LoadedImage {
+            call: image_call(id, source),
+            read: |_| Err(unreadable()),
+        }
+    }
+    streams {
+        /// A stream of updates to a transcript.
+        FollowTranscript = Stream(id: SessionId, query: StreamQuery) {
+            call: Call::get(under(id, "/stream")).query(query),
+        }
+        /// A stream of updates that replays a transcript.
+        ReplayTranscript = Replay(id: SessionId, query: ReplayQuery) {
+            call: Call::get(under(id, "/replay")).query(query),
+        }
+    }
+}
+
+fn image_call(id: &SessionId, source: &ImageSource) -> Call {
+    match source {
+        ImageSource::Url(url) => Call::get(&**url),
+        ImageSource::Embedded(object, image) => {
+            let (row, index) = (image.row.to_string(), image.index.to_string());
+            let query = [("objectId", object.as_str()), ("row", &row), ("index", &index)];
+            Call::get(under(id, "/image")).query(&query)
+        }
+    }
+}

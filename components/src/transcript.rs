@@ -1,0 +1,28 @@
+//! Which transcript is open.
+
+use bevy::prelude::Resource;
+use ringside_protocol::{SessionId, SessionSummary};
+
+use crate::fetch::Pending;
+
+/// The open transcript.
+#[derive(Resource, Default)]
+pub struct Transcript {
+    /// Which one, once the address or the list has said.
+    pub id: Option<SessionId>,
+    /// Its title and particulars.
+    pub summary: Option<SessionSummary>,
+    /// The request for them.
+    pub awaited: Option<Pending<SessionSummary>>,
+}
+
+impl Transcript {
+    /// Whether it is known to be a workspace.
+    pub fn is_workspace(&self) -> bool {
+        self.summary.as_ref().is_some_and(|summary| summary.workspace)
+    }
+}
+
+/// How often the view was built from nothing: at the first load and at each switch.
+#[derive(Resource, Default)]
+pub struct Rebuilds(pub u64);

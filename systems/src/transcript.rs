@@ -1,0 +1,91 @@
+//! Opens transcripts, and keeps the title and particulars of the open one.
+
+use bevy::prelude::*;
+use ringside_components::{
+    action::{Action, Actions},
+    fetch::Fetch,
+    list::TranscriptList,
+    live::CachedTail,
+    request::ReadSummary,
+    ring::Ring,
+    route::Jumps,
+    transcript::{Rebuilds, Transcript},
+};
+use ringside_protocol::SessionId;
+
+use crate::{AddToPhase, InitPerTranscript, Phase, scope::close_transcript};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_per_transcript::<Transcript>()
+        .init_resource::<CachedTail>()
+        .init_resource::<Rebuilds>()
+        .add_to_phase(Phase::Act, (switch, refresh_on_request))
+        .add_to_phase(Phase::ApplyPages, receive);
+}
+
+/// The command that closes the open transcript and opens another.
+pub(crate) fn open(id: SessionId) -> impl FnOnce(&mut World) {
+    move |world| {
+        close_transcript(world);
+        let cached = world.resource_mut::<CachedTail>().0.take();
+        if let Some((_, page)) = cached.filter(|(cached, _)| *cached == id) {
+            world.resource_mut::<Ring>().show_cached(&page);
+        }
+        let listed = world.resource::<TranscriptList>().entries.iter().find(|entry| entry.id == id);
+        let summary = listed.cloned();
+        let awaited = Some(world.resource_mut::<Fetch>().send(ReadSummary(id.clone())));
+        world.insert_resource(Transcript { id: Some(id), summary, awaited });
+        world.resource_mut::<Rebuilds>().0 += 1;
+    }
+}
+
+/// Reads the particulars again.
+pub(crate) fn refresh(transcript: &mut Transcript, fetch: &mut Fetch) {
+    if let (Some(id), None) = (&transcript.id, &transcript.awaited) {
+        transcript.awaited = Some(fetch.send(ReadSummary(id.clone())));
+    }
+}
+
+fn switch(
+    mut cached_tail: ResMut<CachedTail>,
+    mut commands: Commands,
+    mut jumps: ResMut<Jumps>,
+    actions: Res<Actions>,
+    transcript: Res<Transcript>,
+) {
+    let mut current = transcript.id.as_ref();
+    for action in actions.iter() {
+        let wanted = match action {
+            Action::Open(id) => Some(id),
+            Action::Restore(route) => {
+                cached_tail.0.take_if(|_| route.line().is_some());
+                route.session()
+            }
+            _ => None,
+        };
+        if let Some(id) = wanted.filter(|_| wanted != current) {
+            jumps.0 += u32::from(matches!(action, Action::Open(_)));
+            commands.queue(open(id.clone()));
+            current = wanted;
+        }
+    }
+}
+
+fn refresh_on_request(
+    mut fetch: ResMut<Fetch>,
+    mut transcript: ResMut<Transcript>,
+    actions: Res<Actions>,
+) {
+    if actions.iter().any(crate::list::calls_for_refresh) {
+        refresh(&mut transcript, &mut fetch);
+    }
+}
+
+fn receive(mut fetch: ResMut<Fetch>, mut transcript: ResMut<Transcript>) {
+    let Some(result) = fetch.collect(&transcript.awaited) else { return };
+    transcript.awaited = None;
+    // A missing transcript fails its page request too, which is where the error is shown.
+    if let Ok(summary) = result {
+        transcript.summary = Some(summary);
+    }
+}
