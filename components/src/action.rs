@@ -6,7 +6,7 @@ use ringside_typeset::Target;
 
 use crate::{
     access::Access, direction::Direction, input::Field, replay::ReplayAction, route::Route,
-    row::SourceKey, steering::SteerAction, view::Overlay,
+    row::SourceKey, scroll::ScrollKey, steering::SteerAction, view::Overlay,
 };
 
 /// A request by the reader. Each feature's system picks out its own.
@@ -16,6 +16,8 @@ pub enum Action {
     ScrollLines(Direction),
     /// Scroll by nearly a screen.
     ScrollScreen(Direction),
+    /// Scroll a list of the chrome by nearly its height.
+    ScrollPanel(ScrollKey, Direction),
     /// Go to the neighbouring object or page: the Earlier and Newer controls.
     Turn(Direction),
     /// Go to the neighbouring prompt.

@@ -10,9 +10,9 @@ use ringside_protocol::ObjectId;
 use crate::{
     action::Action,
     input::Field,
-    motion::Surface,
     replay::ReplayAction,
     screen::{CssPoint, CssRect},
+    scroll::{ScrollKey, Scrolled},
 };
 
 /// One interactive rectangle.
@@ -41,8 +41,13 @@ pub enum ControlKind {
     Field(Field, String),
     /// Words that a screen reader announces when they change.
     Status,
-    /// Takes wheels and drags for a surface, whatever buttons lie on it.
-    Scroller(Surface),
+    /// Takes wheels and drags for a list, whatever buttons lie on it.
+    Scroller {
+        /// The list.
+        key: ScrollKey,
+        /// Whether those buttons move as it scrolls.
+        moves_buttons: bool,
+    },
     /// Hides from pointers what lies beneath it.
     Panel,
     /// Hides everything beneath it from everyone, and dismisses its overlay on a click.
@@ -140,14 +145,24 @@ impl Controls {
         self.under(point).next()
     }
 
+    /// The uppermost control at a point that takes scrolling or stops it.
+    fn scroller_at(&self, point: CssPoint) -> Option<&ControlKind> {
+        let mut kinds = self.under(point).map(|control| &control.kind);
+        kinds.find(|kind| matches!(kind, ControlKind::Scroller { .. } | ControlKind::Backdrop))
+    }
+
     /// What a wheel or a drag at a point scrolls.
-    pub fn surface_at(&self, point: CssPoint) -> Option<Surface> {
-        let decides = |control: &Control| match control.kind {
-            ControlKind::Scroller(surface) => Some(Some(surface)),
-            ControlKind::Backdrop => Some(None),
-            _ => None,
-        };
-        self.under(point).find_map(decides).unwrap_or(Some(Surface::Transcript))
+    pub fn scrolled_at(&self, point: CssPoint) -> Option<Scrolled> {
+        match self.scroller_at(point) {
+            Some(ControlKind::Scroller { key, .. }) => Some(Scrolled::Panel(*key)),
+            Some(_) => None,
+            None => Some(Scrolled::Rows),
+        }
+    }
+
+    /// Whether the reader can scroll other buttons to a point.
+    pub(crate) fn buttons_scroll_at(&self, point: CssPoint) -> bool {
+        matches!(self.scroller_at(point), Some(ControlKind::Scroller { moves_buttons: true, .. }))
     }
 
     /// The controls that no backdrop hides.

@@ -8,8 +8,8 @@ use crate::{
     action::Action,
     control::{Control, Controls, Slider},
     input::Pointer,
-    motion::Surface,
     screen::CssPoint,
+    scroll::Scrolled,
 };
 
 /// Milliseconds of a drag's end that decide the speed of its fling.
@@ -81,8 +81,8 @@ impl PointerState {
             (None, Some((_, action))) => action.is_some(),
             _ => false,
         };
-        // The list's entries pass under the pointer because the reader scrolls them.
-        if has_changed && controls.surface_at(at) != Some(Surface::List) {
+        // A list's entries pass under the pointer because the reader scrolls them.
+        if has_changed && !controls.buttons_scroll_at(at) {
             let unnoticed = self.replaced.take().filter(|it| now < it.since + REACTION_TIME);
             let expected = unnoticed.map_or_else(|| before?.1, |it| it.expected);
             self.replaced = Some(Replacement { at, since: now, expected });
@@ -124,8 +124,8 @@ pub enum Gesture {
     Idle,
     /// Pressed, and not yet moved far enough to tell what for.
     Pressed(Touchdown),
-    /// A finger drags a surface.
-    Scrolling(Surface, Flick),
+    /// A finger drags the rows or a list.
+    Scrolling(Scrolled, Flick),
     /// A finger drags something wide inside a row.
     Panning(CssPoint),
     /// A thumb is dragged, held this far from its middle.

@@ -29,6 +29,7 @@ pub mod ring;
 pub mod route;
 pub mod row;
 pub mod screen;
+pub mod scroll;
 pub mod selection;
 pub mod steering;
 pub mod transcript;

@@ -3,12 +3,13 @@
 use bevy::prelude::Resource;
 use ringside_protocol::{SessionList, SessionSummary};
 
-use crate::{access::Access, fetch::Pending};
+use crate::{
+    fetch::Pending,
+    scroll::{ScrollKey, Scrolls},
+};
 
 /// The height of one entry of the list, in CSS pixels.
 pub const ENTRY_HEIGHT: f32 = 58.0;
-/// The height of the line under the list that names the user, in CSS pixels.
-pub const USER_HEIGHT: f32 = 52.0;
 
 /// The list, as far as the reader has scrolled it.
 #[derive(Resource, Default)]
@@ -21,10 +22,6 @@ pub struct TranscriptList {
     pub rest: Rest,
     /// The request under way.
     pub awaited: Option<Pending<SessionList>>,
-    /// How far it is scrolled, in CSS pixels.
-    pub scroll: f32,
-    /// How much of it the chrome shows, in CSS pixels.
-    pub height: f32,
 }
 
 /// The part of the list that has not been read.
@@ -42,9 +39,14 @@ pub enum Rest {
 }
 
 impl TranscriptList {
+    /// The name of its place in [`Scrolls`].
+    pub const SCROLL: ScrollKey = ScrollKey("entries");
+
     /// How far the entries in hand reach below the visible part, in CSS pixels.
-    pub fn overhang(&self, access: &Access) -> f32 {
-        let covered = if let Access::SignedIn(_) = access { USER_HEIGHT } else { 0.0 };
-        self.entries.len() as f32 * ENTRY_HEIGHT + covered - self.height - self.scroll
+    pub fn overhang(&self, scrolls: &Scrolls) -> f32 {
+        let shown = scrolls.get(Self::SCROLL).map_or(0.0, |scroll| scroll.height);
+        self.entries.len() as f32 * ENTRY_HEIGHT
+            - shown
+            - scrolls.distance(Self::SCROLL, ENTRY_HEIGHT)
     }
 }

@@ -19,40 +19,21 @@ const PACE_TIME: f32 = 0.1;
 /// CSS pixels a second beyond which nobody reads. A notch or two of a wheel stays under it.
 const RACING_SPEED: f32 = 3500.0;
 
-/// Something that scrolls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Surface {
-    /// The rows.
-    Transcript,
-    /// The list of transcripts.
-    List,
-    /// The inspector of a replay.
-    Inspector,
-    /// The text of an agent's question.
-    Ask,
-}
-
-/// The motion of each [`Surface`].
+/// How the rows are moving.
 #[derive(Resource, Default)]
-pub struct Motions {
-    /// That of the rows.
-    pub transcript: Motion,
-    /// That of the list.
-    pub list: Motion,
-    /// That of the inspector.
-    pub inspector: Motion,
-    /// That of the question.
-    pub ask: Motion,
+pub struct RowScroll {
+    /// Movement that is still to happen.
+    pub motion: Motion,
     /// Device pixels that the rows move in this frame; positive is toward the end.
     pub step: i32,
     /// Their recent speed, in CSS pixels a second.
     pace: f32,
 }
 
-impl Motions {
+impl RowScroll {
     /// Takes this frame's [`step`](Self::step), of at most `limit` device pixels.
     pub fn advance(&mut self, elapsed: Duration, pixel_ratio: f32, limit: i32) {
-        self.step = self.transcript.advance(elapsed, pixel_ratio, limit);
+        self.step = self.motion.advance(elapsed, pixel_ratio, limit);
         self.pace *= (-elapsed.as_secs_f32() / PACE_TIME).exp();
         self.pace += self.step.abs() as f32 / pixel_ratio / PACE_TIME;
     }
@@ -61,16 +42,6 @@ impl Motions {
     pub fn racing(&self) -> Option<Duration> {
         let calm_in = || Duration::from_secs_f32(PACE_TIME * (self.pace / RACING_SPEED).ln());
         (self.pace > RACING_SPEED).then(|| calm_in() + FIRST_STEP)
-    }
-
-    /// The motion of one surface.
-    pub fn of(&mut self, surface: Surface) -> &mut Motion {
-        match surface {
-            Surface::Transcript => &mut self.transcript,
-            Surface::List => &mut self.list,
-            Surface::Inspector => &mut self.inspector,
-            Surface::Ask => &mut self.ask,
-        }
     }
 }
 
@@ -108,7 +79,7 @@ impl Motion {
         *self = Self::default();
     }
 
-    /// Whether momentum is moving the surface.
+    /// Whether momentum is moving it.
     pub fn is_flinging(&self) -> bool {
         self.velocity != 0.0
     }

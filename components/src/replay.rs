@@ -3,6 +3,8 @@
 use bevy::prelude::{Deref, DerefMut, Resource};
 use ringside_protocol::{ReplayProgress, ReplayQuery};
 
+use crate::scroll::ScrollKey;
+
 /// The speeds that the replay bar steps through.
 pub const SPEEDS: [u8; 3] = [1, 2, 5];
 
@@ -27,17 +29,22 @@ pub struct Replaying {
     pub keeps_place: bool,
     /// Whether the event list and the inspector are shown.
     pub inspecting: bool,
-    /// How far the inspector is scrolled, in CSS pixels.
-    pub scroll: f32,
-    /// How far the chrome found that it can be.
-    pub most_scroll: f32,
 }
 
 impl Replaying {
+    /// The name under which the inspector scrolls.
+    pub const SCROLL: ScrollKey = ScrollKey("inspector");
+
     /// Takes in what the stream said.
     pub fn advance(&mut self, progress: ReplayProgress) {
         self.playing &= !progress.last || self.wanted.is_some();
-        (self.progress, self.seeking, self.scroll) = (progress, false, 0.0);
+        (self.progress, self.seeking) = (progress, false);
+    }
+
+    /// The index of the current event among those in hand.
+    pub fn current(&self) -> Option<usize> {
+        let position = self.progress.position.as_ref()?;
+        self.progress.events.iter().position(|event| event.position == *position)
     }
 
     /// The position of the event after the current one.

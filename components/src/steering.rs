@@ -3,7 +3,7 @@
 use bevy::prelude::Resource;
 use ringside_protocol::{AgentState, AgentStatus, Prompt, SessionId, Steer, WorkspaceStatus};
 
-use crate::{action::Action, direction::Direction, fetch::Pending};
+use crate::{action::Action, fetch::Pending, scroll::ScrollKey};
 
 /// The open workspace, as far as it can be steered.
 #[derive(Resource, Default)]
@@ -32,22 +32,20 @@ impl SentCommands {
     }
 }
 
-/// The part of a question that is on screen. A long one is never measured whole, so the place is a
-/// paragraph and an offset into it.
+/// What the reader has seen of a question.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AskView {
     /// The question's id.
     pub id: String,
-    /// The first paragraph on screen.
-    pub paragraph: usize,
-    /// CSS pixels scrolled from that paragraph's top. Drawing brings it back into range.
-    pub offset: f32,
-    /// The height of the text's box.
-    pub height: f32,
     /// Whether its end has been on screen.
     pub is_read: bool,
     /// How often its choices have been paged.
     pub choice_page: usize,
+}
+
+impl AskView {
+    /// The name under which its text scrolls.
+    pub const SCROLL: ScrollKey = ScrollKey("askText");
 }
 
 /// A prompt being written.
@@ -71,8 +69,6 @@ pub enum SteerAction {
     CycleTarget,
     /// Show the next few queued prompts.
     PageQueue,
-    /// Scroll the question by nearly its height.
-    PageAsk(Direction),
     /// Show the question's next few choices.
     PageChoices,
     /// Save the queued prompt that is being edited.

@@ -7,7 +7,7 @@ use ringside_protocol::{Prompt, Role};
 use ringside_typeset::{ImageId, ImageSource, Target, Theme};
 use serde::{Deserialize, Serialize};
 
-use crate::{row::SourceKey, screen::Screen};
+use crate::{input::Field, row::SourceKey, screen::Screen};
 
 /// Choices that the host keeps between visits. Missing fields take their defaults.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,6 +83,17 @@ pub enum Overlay {
     SignOut,
     /// The dialog that edits a queued prompt.
     EditQueued(Prompt),
+}
+
+impl Overlay {
+    /// Whether it lies over a text field, and does not hold it.
+    pub fn covers(&self, field: Field) -> bool {
+        match self {
+            Self::None => false,
+            Self::Drawer => field != Field::Filter,
+            _ => !matches!(field, Field::Title | Field::Queued),
+        }
+    }
 }
 
 /// A short message that goes away by itself.

@@ -15,7 +15,9 @@ mod host_page;
 mod mirror;
 mod picture;
 mod state;
+mod strips;
 mod viewer;
+mod widget;
 pub mod wire;
 
 pub use host_page::{FieldPlacement, HostPage};

@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use ringside_components::{
-    access::Access,
     anchor::Position,
     control::Controls,
     list::{Rest, TranscriptList},
-    live::Live,
     navigation::{Navigation, PageSlot},
     ring::Ring,
     row::{Press, SourceKey},
@@ -19,6 +17,8 @@ use ringside_components::{
 use ringside_protocol::{ObjectId, RawRow, Role, SessionId};
 use ringside_systems::Rows;
 use serde::Serialize;
+
+use crate::chrome::Errors;
 
 /// What is on screen.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -119,11 +119,10 @@ pub struct Stats {
 }
 
 pub(crate) fn read(
-    access: Res<Access>,
     controls: Res<Controls>,
+    errors: Errors,
     keys: Query<&SourceKey>,
     list: Res<TranscriptList>,
-    live: Res<Live>,
     navigation: Res<Navigation>,
     position: Res<Position>,
     press: Res<Press>,
@@ -137,7 +136,7 @@ pub(crate) fn read(
 ) -> State {
     // A row can be millions of pixels tall, which f32 cannot hold to the pixel.
     let css = |length: i32| f64::from(length) / f64::from(screen.pixel_ratio);
-    let error = crate::chrome::error_message(&access, &navigation, &list, &live, &transcript);
+    let error = errors.message();
     let has_nothing = transcript.id.is_none() && list.rest == Rest::Nothing;
     let caches = press.stats();
     State {

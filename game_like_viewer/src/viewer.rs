@@ -16,12 +16,12 @@ use ringside_components::{
     keymap::KeyPress,
     layout::Layout,
     live::{CachedTail, Live},
-    motion::Surface as Scrolled,
     replay::Replay,
     ring::Ring,
     route::Route,
     row::Press,
     screen::{CssPoint, CssVector, Screen, Viewport},
+    scroll::Scrolled,
     selection::Selected,
     transcript::Transcript,
     view::{Overlay, Preferences},
@@ -29,7 +29,7 @@ use ringside_components::{
 use ringside_protocol::ApiError;
 
 use crate::{
-    HostPage, Mirror, Picture, State, chrome, host_page, mirror, picture, state,
+    HostPage, Mirror, Picture, State, chrome, host_page, mirror, picture, state, widget,
     wire::{self, StoredTail},
 };
 
@@ -50,6 +50,7 @@ impl Viewer {
         app.main_mut().update_schedule = Some(Update.intern());
         app.insert_resource(screen).insert_resource(preferences).add_plugins((
             ringside_systems::plugin,
+            widget::plugin,
             chrome::plugin,
             picture::plugin,
         ));
@@ -90,7 +91,7 @@ impl Viewer {
         let viewport = world.resource::<Viewport>();
         let is_at_end = world.resource::<Ring>().reaches(end)
             && world.resource::<Layout>().gap(end, viewport) >= viewport.room(end);
-        let is_on_rows = world.resource::<Controls>().surface_at(at) == Some(Scrolled::Transcript);
+        let is_on_rows = world.resource::<Controls>().scrolled_at(at) == Some(Scrolled::Rows);
         let is_selecting = matches!(world.resource::<PointerState>().gesture, Gesture::Selecting);
         is_selecting || !(is_at_end && is_on_rows && delta.y.abs() >= delta.x.abs())
     }

@@ -6,7 +6,7 @@ use ringside_components::{
     direction::Direction::{self, Earlier, Newer},
     host::Wake,
     layout::{Layout, Settling},
-    motion::Motions,
+    motion::RowScroll,
     navigation::{Navigation, ReadAhead},
     ring::Ring,
     row::{Body, Press, RowEntities, SourceKey},
@@ -24,7 +24,7 @@ const HIT_LINE: f32 = 0.4;
 const COMFORTABLE: std::ops::Range<f32> = 0.15..0.85;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_per_transcript::<Motions>()
+    app.init_per_transcript::<RowScroll>()
         .init_per_transcript::<Position>()
         .add_to_phase(Phase::Measure, (land, unsettle, advance_motion))
         .add_to_phase(Phase::RestoreAnchor, restore);
@@ -34,7 +34,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn land(
     mut position: ResMut<Position>,
     mut layout: ResMut<Layout>,
-    mut motions: ResMut<Motions>,
+    mut row_scroll: ResMut<RowScroll>,
     mut preferences: ResMut<Preferences>,
     mut press: ResMut<Press>,
     mut pieces: Pieces,
@@ -90,7 +90,7 @@ fn land(
     let is_approximate = destination.landing == Landing::Nearby;
     layout.settling = if is_approximate { Settling::Any } else { Settling::Lasting };
     *position = Position::At(Anchor { key: key.clone(), spot, y });
-    motions.transcript.stop();
+    row_scroll.motion.stop();
 }
 
 /// Lets empty space close in a frame that resizes or hides rows. It follows [`land`], which may
@@ -108,19 +108,19 @@ fn unsettle(
 }
 
 fn advance_motion(
-    mut motions: ResMut<Motions>,
+    mut row_scroll: ResMut<RowScroll>,
     screen: Res<Screen>,
     time: Res<Time>,
     viewport: Res<Viewport>,
 ) {
     let limit = SCREENS_PER_FRAME * viewport.height().max(1);
-    motions.advance(time.delta(), screen.pixel_ratio, limit);
+    row_scroll.advance(time.delta(), screen.pixel_ratio, limit);
 }
 
 /// Moves the measured rows by this frame's input, and anchors the line that ends up on top.
 fn restore(
     mut layout: ResMut<Layout>,
-    mut motions: ResMut<Motions>,
+    mut row_scroll: ResMut<RowScroll>,
     mut navigation: ResMut<Navigation>,
     mut position: ResMut<Position>,
     mut wake: ResMut<Wake>,
@@ -128,7 +128,7 @@ fn restore(
     ring: Res<Ring>,
     viewport: Res<Viewport>,
 ) {
-    let step = motions.step;
+    let step = row_scroll.step;
     let direction = if step < 0 { Earlier } else { Newer };
     let measured_top = layout.slots.first().map(|slot| slot.top);
     let settling = measured_top.map_or(Settling::None, |_| std::mem::take(&mut layout.settling));
@@ -154,13 +154,13 @@ fn restore(
 
     let at_edge = step != 0 && step.abs() >= room;
     if step != 0 {
-        let pushing = at_edge && !motions.transcript.is_flinging();
+        let pushing = at_edge && !row_scroll.motion.is_flinging();
         navigation.read_ahead[direction] = if pushing { ReadAhead::Push } else { ReadAhead::Ahead };
     }
     if at_edge {
-        stop_at_edge(direction, &mut motions, &mut navigation, &ring);
+        stop_at_edge(direction, &mut row_scroll, &mut navigation, &ring);
     }
-    if motions.transcript.is_moving() {
+    if row_scroll.motion.is_moving() {
         wake.now();
     }
 
@@ -211,11 +211,16 @@ fn scroll(layout: &mut Layout, distance: i32) {
 }
 
 /// A fling waits for the next page and then goes on. It ends where none will come unasked.
-fn stop_at_edge(end: Direction, motions: &mut Motions, navigation: &mut Navigation, ring: &Ring) {
+fn stop_at_edge(
+    end: Direction,
+    row_scroll: &mut RowScroll,
+    navigation: &mut Navigation,
+    ring: &Ring,
+) {
     if ring.is_ordered() && ring.beyond(end).is_some() {
-        motions.transcript.stall();
+        row_scroll.motion.stall();
     } else {
-        motions.transcript.stop();
+        row_scroll.motion.stop();
         navigation.read_ahead[end] = ReadAhead::Push;
     }
 }

@@ -5,7 +5,7 @@ use ringside_components::{
     fetch::{Fetch, Pending},
     host::{Effect, Effects, Wake},
     live::Live,
-    motion::Motions,
+    motion::RowScroll,
     request::{HighlightCode, LoadFont, LoadImage},
     row::Press,
     transcript::Transcript,
@@ -33,8 +33,8 @@ struct AwaitedAssets {
 }
 
 /// Code that races past would be gone before its colours came, so they are asked for afterwards.
-fn pace(mut press: ResMut<Press>, motions: Res<Motions>) {
-    press.set_hurried(motions.racing().is_some());
+fn pace(mut press: ResMut<Press>, row_scroll: Res<RowScroll>) {
+    press.set_hurried(row_scroll.racing().is_some());
 }
 
 fn request(
@@ -45,7 +45,7 @@ fn request(
     mut wake: ResMut<Wake>,
     mut was_down: Local<bool>,
     live: Res<Live>,
-    motions: Res<Motions>,
+    row_scroll: Res<RowScroll>,
     time: Res<Time>,
     transcript: Res<Transcript>,
 ) {
@@ -67,7 +67,7 @@ fn request(
     if press.wants_repaint() {
         wake.now();
     }
-    if let Some(calm_in) = motions.racing().filter(|_| press.has_deferred()) {
+    if let Some(calm_in) = row_scroll.racing().filter(|_| press.has_deferred()) {
         wake.at(time.elapsed() + calm_in);
     }
 }

@@ -31,7 +31,6 @@ mod measure;
 mod navigation;
 mod pages;
 mod paint;
-mod panel;
 mod phase;
 mod piece;
 mod pointer;
@@ -41,6 +40,7 @@ mod replay;
 mod request;
 mod row;
 mod scope;
+mod scroll;
 mod selection;
 mod steering;
 mod target;
@@ -90,7 +90,7 @@ pub fn plugin(app: &mut App) {
         // It saves the text of rows before they lose their entities.
         selection::plugin,
         row::plugin,
-        panel::plugin,
+        scroll::plugin,
         paint::plugin,
     ];
     for feature in features {

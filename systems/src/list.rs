@@ -9,6 +9,7 @@ use ringside_components::{
     input::Field,
     list::{ENTRY_HEIGHT, Rest, TranscriptList},
     request::ListSessions,
+    scroll::Scrolls,
     transcript::Transcript,
 };
 use ringside_protocol::SessionsQuery;
@@ -31,20 +32,20 @@ pub(crate) fn calls_for_refresh(action: &Action) -> bool {
 }
 
 /// Reads the list again.
-pub(crate) fn refresh(list: &mut TranscriptList) {
+pub(crate) fn refresh(list: &mut TranscriptList, scrolls: &Scrolls) {
     // Far down the list, a fresh first page would pull the entries from under the reader.
-    if list.scroll < READ_AHEAD {
+    if scrolls.distance(TranscriptList::SCROLL, ENTRY_HEIGHT) < READ_AHEAD {
         (list.awaited, list.rest) = (None, Rest::All);
     }
 }
 
-fn act(mut list: ResMut<TranscriptList>, actions: Res<Actions>) {
+fn act(mut list: ResMut<TranscriptList>, mut scrolls: ResMut<Scrolls>, actions: Res<Actions>) {
     for action in actions.iter().filter(|action| calls_for_refresh(action)) {
         if let Action::Edit(Field::Filter, text) = action {
             list.filter.clone_from(text);
-            list.scroll = 0.0;
+            scrolls.rewind(TranscriptList::SCROLL);
         }
-        refresh(&mut list);
+        refresh(&mut list, &scrolls);
     }
 }
 
@@ -77,11 +78,12 @@ fn request(
     mut list: ResMut<TranscriptList>,
     access: Res<Access>,
     features: Res<Features>,
+    scrolls: Res<Scrolls>,
 ) {
     let cursor = match &list.rest {
         _ if list.awaited.is_some() || !features.has_list || access.refusal().is_some() => return,
         Rest::All => None,
-        Rest::After(cursor) if list.overhang(&access) < READ_AHEAD => Some(cursor.clone()),
+        Rest::After(cursor) if list.overhang(&scrolls) < READ_AHEAD => Some(cursor.clone()),
         _ => return,
     };
     let q = Some(list.filter.trim().to_owned()).filter(|filter| !filter.is_empty());

@@ -15,11 +15,12 @@ use ringside_components::{
     live::{Live, Update},
     navigation::{Intent, Navigation, ReadAhead},
     page::HeldPage,
-    replay::Replay,
+    replay::{Replay, Replaying},
     request::FollowTranscript,
     ring::Ring,
     row::{Press, SourceKey},
     screen::Screen,
+    scroll::Scrolls,
     selection::Selected,
     steering::Steering,
     transcript::Transcript,
@@ -63,6 +64,7 @@ fn receive(
     mut live: ResMut<Live>,
     mut navigator: Navigator,
     mut press: ResMut<Press>,
+    mut scrolls: ResMut<Scrolls>,
     mut selected: ResMut<Selected>,
     mut steering: ResMut<Steering>,
     mut toast: ResMut<Toast>,
@@ -138,6 +140,7 @@ fn receive(
             Update::Replay(progress) => {
                 live.stream.take_if(|_| progress.last);
                 navigator.replay.iter_mut().for_each(|replay| replay.advance(progress.clone()));
+                scrolls.rewind(Replaying::SCROLL);
                 true
             }
             Update::List => {

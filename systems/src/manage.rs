@@ -8,6 +8,7 @@ use ringside_components::{
     input::Field,
     list::TranscriptList,
     request::{CreateWorkspace, DeleteSession, RenameSession},
+    scroll::Scrolls,
     transcript::Transcript,
     view::{Overlay, Toast},
 };
@@ -83,6 +84,7 @@ fn receive(
     mut list: ResMut<TranscriptList>,
     mut toast: ResMut<Toast>,
     mut transcript: ResMut<Transcript>,
+    scrolls: Res<Scrolls>,
     time: Res<Time>,
 ) {
     for change in std::mem::take(&mut awaited.0) {
@@ -109,7 +111,7 @@ fn receive(
                 if let Err(error) = result {
                     toast.show(error.message, time.elapsed());
                 }
-                list::refresh(&mut list);
+                list::refresh(&mut list, &scrolls);
                 if matches!(change, Change::Rename(_)) {
                     transcript::refresh(&mut transcript, &mut fetch);
                 }

@@ -5,7 +5,7 @@ use ringside_components::{
     anchor::{Anchor, Position},
     direction::Ends,
     layout::{Layout, Slot},
-    motion::Motions,
+    motion::RowScroll,
     ring::Ring,
     row::{Body, Press, RowEntities},
     screen::Viewport,
@@ -25,7 +25,7 @@ fn measure_rows(
     mut press: ResMut<Press>,
     mut bodies: Query<&mut Body>,
     entities: Res<RowEntities>,
-    motions: Res<Motions>,
+    row_scroll: Res<RowScroll>,
     preferences: Res<Preferences>,
     ring: Res<Ring>,
     viewport: Res<Viewport>,
@@ -48,8 +48,8 @@ fn measure_rows(
     };
 
     // A screen to spare on either side covers wherever restoring the anchor can move the rows.
-    let ceiling = motions.step.min(0) - viewport.height();
-    let floor = motions.step.max(0) + 2 * viewport.height();
+    let ceiling = row_scroll.step.min(0) - viewport.height();
+    let floor = row_scroll.step.max(0) + 2 * viewport.height();
     let mut measure = |index: usize, spot: Spot, y: i32| {
         let entity = entities[index];
         let mut body = bodies.get_mut(entity).ok()?;

@@ -6,7 +6,7 @@ use ringside_components::{
     anchor::{Destination, Landing, Position},
     direction::Direction::{self, Earlier, Newer},
     layout::Layout,
-    motion::Motions,
+    motion::RowScroll,
     navigation::{Intent, Navigation, PromptSearch},
     replay::Replay,
     ring::Ring,
@@ -36,7 +36,7 @@ pub(crate) struct Navigator<'w> {
     pub(crate) navigation: ResMut<'w, Navigation>,
     pub(crate) position: ResMut<'w, Position>,
     pub(crate) ring: ResMut<'w, Ring>,
-    pub(crate) motions: ResMut<'w, Motions>,
+    pub(crate) row_scroll: ResMut<'w, RowScroll>,
     pub(crate) replay: ResMut<'w, Replay>,
 }
 
@@ -56,7 +56,7 @@ impl Navigator<'_> {
     /// Takes a held position, and abandons whatever else was under way.
     pub(crate) fn arrive(&mut self, position: Position) {
         self.navigation.start_epoch();
-        self.motions.transcript.stop();
+        self.row_scroll.motion.stop();
         *self.position = position;
     }
 
@@ -150,7 +150,7 @@ fn act(
     viewport: Res<Viewport>,
 ) {
     let scroll = |navigator: &mut Navigator, distance: f32| {
-        let motion = &mut navigator.motions.transcript;
+        let motion = &mut navigator.row_scroll.motion;
         if screen.reduced_motion { motion.shift(distance) } else { motion.glide(distance) }
     };
     for action in actions.iter() {

@@ -162,7 +162,7 @@ impl Navigator<'_> {
     fn jump(&mut self, position: Position) {
         *self.position = position;
         self.navigation.failure = None;
-        self.motions.transcript.stop();
+        self.row_scroll.motion.stop();
         self.navigation.read_ahead = Ends::both(ReadAhead::Fill);
         // It was meant for the window that has just been replaced.
         self.navigation.wanted.take_if(|intent| matches!(intent, Intent::Extend(_)));

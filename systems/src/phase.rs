@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use bevy::{ecs::system::ScheduleSystem, prelude::*};
+use bevy::{
+    ecs::{schedule::InternedSystemSet, system::ScheduleSystem},
+    prelude::*,
+};
 use ringside_components::{action::Actions, fetch::Fetch};
 
 /// The phases of a frame, in order. Each says what holds after it.
@@ -70,18 +73,18 @@ struct OnActions;
 
 /// The systems of one call of [`AddToPhase::add_to_phase`].
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-struct Step(Phase, usize);
+struct Step(InternedSystemSet, usize);
 
 #[derive(Resource, Default)]
-struct StepCounts(HashMap<Phase, usize>);
+struct StepCounts(HashMap<InternedSystemSet, usize>);
 
 /// Adds systems to the frame in an order that is never ambiguous.
 pub trait AddToPhase {
-    /// Adds systems that run one after another, and after all that the phase has so far. Those of
-    /// [`Phase::Act`] run only in frames that have [`Actions`].
+    /// Adds systems that run one after another, and after all that a [`Phase`], or a set inside one,
+    /// has so far. Those of [`Phase::Act`] run only in frames that have [`Actions`].
     fn add_to_phase<M>(
         &mut self,
-        phase: Phase,
+        phase: impl SystemSet,
         systems: impl IntoScheduleConfigs<ScheduleSystem, M>,
     ) -> &mut Self;
 }
@@ -89,22 +92,25 @@ pub trait AddToPhase {
 impl AddToPhase for App {
     fn add_to_phase<M>(
         &mut self,
-        phase: Phase,
+        phase: impl SystemSet,
         systems: impl IntoScheduleConfigs<ScheduleSystem, M>,
     ) -> &mut Self {
-        let step = next_step(self, phase);
+        let step = next_step(self, phase.intern());
         self.add_systems(Update, systems.into_configs().chain().in_set(step))
     }
 }
 
-fn next_step(app: &mut App, phase: Phase) -> Step {
+fn next_step(app: &mut App, phase: InternedSystemSet) -> Step {
     let mut counts = app.world_mut().get_resource_or_init::<StepCounts>();
     let count = counts.0.entry(phase).or_default();
     *count += 1;
     let (previous, step) = (Step(phase, *count - 1), Step(phase, *count));
     let ordered = step.clone().after(previous);
-    let placed =
-        if phase == Phase::Act { ordered.in_set(OnActions) } else { ordered.in_set(phase) };
+    let placed = if phase == Phase::Act.intern() {
+        ordered.in_set(OnActions)
+    } else {
+        ordered.in_set(phase)
+    };
     app.configure_sets(Update, placed);
     step
 }

@@ -9,9 +9,10 @@ use ringside_components::{
     gesture::{Flick, Gesture, PointerState, SLOP, Touchdown},
     host::Wake,
     input::{Input, Inputs, Pointer, PointerPhase},
-    motion::{Motions, Surface},
+    motion::{Motion, RowScroll},
     ring::Ring,
     screen::{CssPoint, CssVector},
+    scroll::{Scrolled, Scrolls},
     selection::{Grain, Selected},
 };
 
@@ -32,7 +33,8 @@ pub(crate) fn plugin(app: &mut App) {
 pub(crate) struct Gestures<'w, 's> {
     actions: ResMut<'w, Actions>,
     pointer_state: ResMut<'w, PointerState>,
-    motions: ResMut<'w, Motions>,
+    row_scroll: ResMut<'w, RowScroll>,
+    scrolls: ResMut<'w, Scrolls>,
     selected: ResMut<'w, Selected>,
     rows: Rows<'w, 's>,
     controls: Res<'w, Controls>,
@@ -75,11 +77,18 @@ fn hold(mut gestures: Gestures, mut wake: ResMut<Wake>) {
 }
 
 impl Gestures<'_, '_> {
+    fn motion(&mut self, scrolled: Scrolled) -> &mut Motion {
+        match scrolled {
+            Scrolled::Rows => &mut self.row_scroll.motion,
+            Scrolled::Panel(key) => &mut self.scrolls.of(key).motion,
+        }
+    }
+
     fn wheel(&mut self, at: CssPoint, delta: CssVector) {
-        let Some(surface) = self.controls.surface_at(at) else { return };
-        let sideways = surface == Surface::Transcript && delta.x.abs() > delta.y.abs();
+        let Some(scrolled) = self.controls.scrolled_at(at) else { return };
+        let sideways = scrolled == Scrolled::Rows && delta.x.abs() > delta.y.abs();
         if !(sideways && self.pan(at, delta.x)) {
-            self.motions.of(surface).shift(delta.y);
+            self.motion(scrolled).shift(delta.y);
         }
     }
 
@@ -115,10 +124,10 @@ impl Gestures<'_, '_> {
             return pressed(None, false);
         }
         // A touch that catches a fling only stops it.
-        if let Some(surface) = self.controls.surface_at(press.at)
-            && self.motions.of(surface).is_flinging()
+        if let Some(scrolled) = self.controls.scrolled_at(press.at)
+            && self.motion(scrolled).is_flinging()
         {
-            self.motions.of(surface).stop();
+            self.motion(scrolled).stop();
             return pressed(None, false);
         }
 
@@ -169,8 +178,8 @@ impl Gestures<'_, '_> {
         }
         match &mut gesture {
             Gesture::Idle | Gesture::Pressed(_) => {}
-            Gesture::Scrolling(surface, flick) => {
-                self.motions.of(*surface).shift(flick.follow(pointer));
+            Gesture::Scrolling(scrolled, flick) => {
+                self.motion(*scrolled).shift(flick.follow(pointer));
             }
             Gesture::Panning(at) => {
                 self.pan(*at, self.pointer_state.at.map_or(0.0, |last| last.x - pointer.at.x));
@@ -198,13 +207,11 @@ impl Gestures<'_, '_> {
         if !press.touch {
             return selects.then(|| self.select_from(press.at, Grain::Character));
         }
-        Some(match self.controls.surface_at(press.at) {
-            Some(Surface::Transcript)
-                if moved.x.abs() > moved.y.abs() && self.pan(press.at, 0.0) =>
-            {
+        Some(match self.controls.scrolled_at(press.at) {
+            Some(Scrolled::Rows) if moved.x.abs() > moved.y.abs() && self.pan(press.at, 0.0) => {
                 Gesture::Panning(press.at)
             }
-            Some(surface) => Gesture::Scrolling(surface, Flick::new(press)),
+            Some(scrolled) => Gesture::Scrolling(scrolled, Flick::new(press)),
             None => Gesture::Idle,
         })
     }
@@ -215,8 +222,8 @@ impl Gestures<'_, '_> {
                 let name_at = |point| self.controls.at(point).map(|control| &control.name);
                 self.actions.extend(click.filter(|_| name_at(press.at) == name_at(pointer.at)));
             }
-            Gesture::Scrolling(surface, flick) => {
-                self.motions.of(surface).fling(flick.velocity(pointer.time));
+            Gesture::Scrolling(scrolled, flick) => {
+                self.motion(scrolled).fling(flick.velocity(pointer.time));
             }
             _ => {}
         }

@@ -7,7 +7,7 @@ use ringside_components::{
     action::{Action, Actions},
     gesture::{Gesture, PointerState},
     host::{Effect, Effects, Wake},
-    motion::Motions,
+    motion::RowScroll,
     ring::Ring,
     row::{RowEntities, SourceKey},
     screen::CssPoint,
@@ -59,7 +59,7 @@ pub(crate) fn extend(selected: &mut Selected, point: CssPoint, rows: &mut Rows, 
 
 /// Keeps the selection under a pointer that rests while the rows move, and scrolls at the edges.
 fn follow_pointer(
-    mut motions: ResMut<Motions>,
+    mut row_scroll: ResMut<RowScroll>,
     mut rows: Rows,
     mut selected: ResMut<Selected>,
     mut wake: ResMut<Wake>,
@@ -75,7 +75,7 @@ fn follow_pointer(
     let calm = rows.screen.css_rect(rows.viewport.column).inflate(0.0, -EDGE);
     let overshoot = point.y - point.y.min(calm.max.y).max(calm.min.y);
     if overshoot != 0.0 && selected.0.as_ref().is_some_and(|selection| !selection.is_empty()) {
-        motions.transcript.shift(overshoot * EDGE_SPEED * time.delta_secs().min(0.1));
+        row_scroll.motion.shift(overshoot * EDGE_SPEED * time.delta_secs().min(0.1));
         wake.now();
     }
 }

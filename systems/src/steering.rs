@@ -4,7 +4,6 @@ use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
     anchor::Position,
-    direction::Direction,
     fetch::Fetch,
     host::{Effect, Effects},
     input::Field,
@@ -17,9 +16,6 @@ use ringside_components::{
 use ringside_protocol::{Prompt, SessionId, Steer};
 
 use crate::{AddToPhase, InitPerTranscript, Phase, navigation::Navigator};
-
-/// The share of a question's box that a page moves.
-const ASK_PAGE: f32 = 0.85;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<SentCommands>()
@@ -54,10 +50,6 @@ fn act(
             (Action::Steer(SteerAction::CycleTarget), _) => steering.picks += 1,
             (Action::Steer(SteerAction::PageQueue), _) => steering.queue_page += 1,
             (Action::Steer(SteerAction::PageChoices), _) => steering.ask.choice_page += 1,
-            (Action::Steer(SteerAction::PageAsk(direction)), _) => {
-                let sign = if *direction == Direction::Earlier { -1.0 } else { 1.0 };
-                steering.ask.offset += sign * ASK_PAGE * steering.ask.height;
-            }
             (Action::Steer(SteerAction::Command(command)), _) => {
                 send(&mut sent, command.clone());
             }

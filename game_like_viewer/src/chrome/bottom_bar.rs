@@ -1,63 +1,98 @@
 //! Earlier, Newer and Latest, with room between them for the reader's position.
 
-use bevy::prelude::Res;
+use bevy::prelude::{App, Res, ResMut, Resource};
 use ringside_components::{
     action::Action,
-    control::ControlKind,
+    anchor::Position,
     direction::Direction::{Earlier, Newer},
+    layout::Layout,
+    live::Live,
+    ring::Ring,
+    screen::{CssRect, Viewport},
 };
 
 use super::{
-    arrangement::TARGET,
-    button::Button,
-    cut::Cut,
-    icon::Icon,
-    pen::{Pen, SMALL},
-    situation::Situation,
-    tracks,
+    regions::Regions,
+    tracks::{self, Tracks},
 };
+use crate::widget::{AddPanel, Button, Icon, SMALL, Side, Text, Ui, dot, row, stack};
 
 const WORDED_BUTTON: f32 = 100.0;
+const PADDING: f32 = 4.0;
 
-pub(super) fn draw(mut pen: Pen, situation: Res<Situation>) {
-    let Situation { following, at_start, has_rail, is_down, has_news, .. } = *situation;
-    let (palette, compact) = (pen.palette(), pen.regions.compact);
-    let mut bar = pen.regions.bottom_bar;
-    pen.control("bottomBar", "", bar, ControlKind::Panel);
-    pen.fill({ bar }.cut_top(1.0), 0.0, palette.border);
-    bar = bar.inflate(-4.0, -4.0);
-    if !compact {
-        let column = pen.regions.column.inflate(16.0, 0.0);
-        (bar.min.x, bar.max.x) = (column.min.x, column.max.x - 11.0);
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<PositionRoom>().add_summary(summarize).add_panel(draw);
+}
+
+/// The room that the buttons leave for the reader's position.
+#[derive(Resource, Default)]
+pub(super) struct PositionRoom(pub CssRect);
+
+/// What the bar shows of the rows and the link.
+#[derive(Resource, Clone, Copy, Default, PartialEq)]
+struct BarState {
+    following: bool,
+    at_start: bool,
+    is_down: bool,
+    has_news: bool,
+}
+
+fn summarize(
+    layout: Res<Layout>,
+    live: Res<Live>,
+    position: Res<Position>,
+    ring: Res<Ring>,
+    viewport: Res<Viewport>,
+) -> BarState {
+    BarState {
+        following: *position == Position::Following,
+        at_start: ring.reaches(Earlier) && layout.gap(Earlier, &viewport) > 0,
+        is_down: live.is_down,
+        has_news: live.has_news,
     }
+}
 
+fn draw(
+    mut ui: Ui,
+    mut room: ResMut<PositionRoom>,
+    regions: Res<Regions>,
+    state: Res<BarState>,
+    tracks: Res<Tracks>,
+) {
+    let BarState { following, at_start, is_down, has_news } = *state;
+    let (palette, Regions { bottom_bar, column, compact, .. }) = (ui.palette(), *regions);
     let turns = [
         ("earlier", "Earlier", Icon::Up, (!at_start).then_some(Action::Turn(Earlier))),
         ("newer", "Newer", Icon::Down, (!following).then_some(Action::Turn(Newer))),
     ];
-    for (name, label, icon, action) in turns {
+    let turns = turns.map(|(name, label, icon, action)| {
         let button = Button::new(name, label, action).icon(icon);
-        match compact {
-            true => pen.button(button, bar.cut_left(TARGET)),
-            false => pen.button(button.text(label), bar.cut_left(WORDED_BUTTON)),
-        }
-    }
-    let latest_rect = bar.cut_right(WORDED_BUTTON);
+        if compact { button.node() } else { button.text(label).wide(WORDED_BUTTON) }
+    });
 
-    pen.regions.position = bar;
-    if is_down {
-        pen.centred_text("Reconnecting…", SMALL, bar, palette.warm);
-        pen.control("link", "Reconnecting to the server", bar, ControlKind::Status);
-    } else if has_rail && compact {
-        tracks::rail(&mut pen, bar.inflate(-8.0, 0.0));
-    }
+    let middle = if is_down {
+        let words = Text::line("Reconnecting…", SMALL, palette.warm).centred();
+        words.node().status("link", "Reconnecting to the server")
+    } else {
+        stack().pad(8.0, 0.0).children((tracks.has_rail && compact).then(|| tracks::rail(true)))
+    };
 
     let label = if has_news { "Latest, with new rows" } else { "Latest" };
-    let latest = Button::new("latest", label, Action::Latest).icon(Icon::Latest);
-    pen.button(latest.text("Latest").prominent(!following), latest_rect);
-    if has_news {
-        let badge = { latest_rect }.cut_top(14.0).cut_right(14.0);
-        pen.fill(badge, 7.0, palette.ground);
-        pen.fill(badge.inflate(-2.0, -2.0), 5.0, palette.warm);
-    }
+    let latest = Button::new("latest", label, Action::Latest).icon(Icon::Latest).text("Latest");
+    let badge =
+        has_news.then(|| dot(14.0, palette.ground).align(1.0, 0.0).child(dot(10.0, palette.warm)));
+
+    // On a wide screen the buttons' words line up with the rows.
+    let (left, right) = match compact {
+        true => (PADDING, PADDING),
+        false => (column.min.x - 16.0 - bottom_bar.min.x, bottom_bar.max.x - column.max.x - 5.0),
+    };
+    let bar = row()
+        .padding([PADDING, right, PADDING, left])
+        .opaque("bottomBar")
+        .rule(Side::Top)
+        .children(turns)
+        .child(middle.grow().behind(|_, rect| room.0 = rect))
+        .child(latest.prominent(!following).wide(WORDED_BUTTON).children(badge));
+    ui.show(bar, bottom_bar);
 }

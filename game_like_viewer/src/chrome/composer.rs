@@ -3,32 +3,29 @@
 use bevy::prelude::Res;
 use ringside_components::{
     action::Action,
-    control::ControlKind,
     embedding::Features,
     input::Field,
     replay::Replay,
-    screen::CssRect,
     steering::{SentCommands, SteerAction, Steering},
     transcript::Transcript,
+    view::Overlay,
 };
 use ringside_protocol::{AgentState, AgentStatus, Steer};
 use ringside_typeset::{Color, Palette};
 
-use super::{
-    arrangement::TARGET,
-    button::Button,
-    cut::Cut,
-    pen::{Pen, SMALL},
-    words,
-};
+use super::{regions::Regions, words};
+use crate::widget::{Button, Node, SMALL, TARGET, Text, Ui, column, dot, stack, text_field};
 
 /// The height is fixed, so that typing a longer prompt does not move the rows.
 pub(super) const HEIGHT: f32 = 122.0;
-const BUTTON_WIDTH: f32 = 76.0;
+const SEND_WIDTH: f32 = 76.0;
+const STOP_WIDTH: f32 = 68.0;
 
 pub(super) fn draw(
-    mut pen: Pen,
+    mut ui: Ui,
     features: Res<Features>,
+    overlay: Res<Overlay>,
+    regions: Res<Regions>,
     replay: Res<Replay>,
     sent: Res<SentCommands>,
     steering: Res<Steering>,
@@ -37,65 +34,57 @@ pub(super) fn draw(
     if replay.is_some() || !transcript.is_workspace() {
         return;
     }
-    pen.control("dock", "", pen.regions.dock, ControlKind::Panel);
-    let mut content = pen.regions.dock_content();
-    content.cut_bottom(4.0);
-    let mut row = content.cut_bottom(TARGET).inflate(5.0, 0.0);
-    pen.field(Field::Composer, "Write a prompt", &steering.draft.text, content);
-
-    let steer = |action| Action::Steer(action);
+    let palette = ui.palette();
     let label = if steering.is_working() { "Queue" } else { "Send" };
-    let send =
-        Button::worded("send", label, steering.can_send(&sent).then(|| steer(SteerAction::Send)));
-    pen.button(send.prominent(true), row.cut_right(BUTTON_WIDTH));
-    pen.button(stop_button(&steering), row.cut_right(BUTTON_WIDTH - 8.0));
+    let action = steering.can_send(&sent).then_some(Action::Steer(SteerAction::Send));
+    let send = Button::worded("send", label, action).prominent(true).wide(SEND_WIDTH);
 
-    if let Some(target) = steering.target().filter(|_| steering.agents().len() > 1) {
-        let label = format!("To {}", target.name);
-        let picker = Button::worded("target", label, steer(SteerAction::CycleTarget)).outlined();
-        let width = picker.width(&mut pen).min(row.width() / 2.0).max(TARGET);
-        pen.button(picker, row.cut_left(width));
-    }
+    let picker = steering.target().filter(|_| steering.agents().len() > 1).map(|target| {
+        let (label, action) =
+            (format!("To {}", target.name), Action::Steer(SteerAction::CycleTarget));
+        let picker = Button::worded("target", label, action).outlined().node();
+        let room = regions.dock_content().width() + 2.0 * Button::INSET - SEND_WIDTH - STOP_WIDTH;
+        let needed = picker.measure(&mut ui, regions.column.width()).width;
+        picker.width(needed.min(room / 2.0).max(TARGET))
+    });
 
-    let (status, light) = status(&steering, *features, &pen.palette());
-    pen.fill(row.cut_left(26.0).centred(8.0, 8.0), 4.0, light);
-    let palette = pen.palette();
-    match steering.target().filter(|agent| agent.folder.is_some() || agent.mode.is_some()) {
-        Some(agent) => {
-            let mut lines = row.inflate(0.0, -5.0);
-            pen.text(&status, SMALL, lines.cut_top(17.0), palette.muted);
-            draw_setting(&mut pen, lines, agent);
-        }
-        None => {
-            let label = pen.paragraph(&status, SMALL, row.width());
-            pen.clipped(row, |pen| pen.place(&label, row, 0.0, palette.muted));
-        }
-    }
-    pen.control("agentStatus", status, row, ControlKind::Status);
+    let (status, light) = status(&steering, *features, &palette);
+    let words = match steering.target().filter(|it| it.folder.is_some() || it.mode.is_some()) {
+        Some(agent) => column()
+            .pad(0.0, 5.0)
+            .child(Text::line(status.clone(), SMALL, palette.muted).node().height(17.0))
+            .child(setting(agent, &palette).grow()),
+        None => Text::paragraph(status.clone(), SMALL, palette.muted).node().clip(),
+    };
+    let buttons = Button::row()
+        .child(send.at_end())
+        .child(stop_button(&steering).at_end())
+        .children(picker)
+        .child(stack().width(26.0).child(dot(8.0, light)))
+        .child(words.grow().status("agentStatus", status));
+    let draft =
+        text_field(Field::Composer, "Write a prompt", &steering.draft.text, &overlay, &palette);
+    let content = column().padding([0.0, 0.0, 4.0, 0.0]).child(draft.grow()).child(buttons);
+    regions.show_in_dock(&mut ui, content);
 }
 
 /// The mode and the folder that a prompt would run in. A path loses its start before its end.
-fn draw_setting(pen: &mut Pen, line: CssRect, agent: &AgentStatus) {
+fn setting<'a>(agent: &AgentStatus, palette: &Palette) -> Node<'a> {
     let mode = agent.mode.as_ref().map(|mode| format!("{mode} mode"));
     let words = |folder: Option<String>| words::series([mode.clone(), folder]);
     let folder = agent.folder.as_deref().unwrap_or_default();
-    let ends =
-        folder.match_indices(['/', '\\']).skip(1).map(|(at, _)| format!("…{}", &folder[at..]));
-    let mut shown = words(agent.folder.clone());
-    for end in ends {
-        let uncut = pen.line(&shown, SMALL, 2.0 * line.width());
-        if pen.size(&uncut).width <= line.width() {
-            break;
-        }
-        shown = words(Some(end));
-    }
-    pen.text(&shown, SMALL, line, pen.palette().text);
-    pen.control("agentSetting", words(agent.folder.clone()), line, ControlKind::Status);
+    let ends = folder.match_indices(['/', '\\']).skip(1);
+    let shorter = ends.map(|(at, _)| words(Some(format!("…{}", &folder[at..]))));
+    let whole = words(agent.folder.clone());
+    Text::line(whole.clone(), SMALL, palette.text)
+        .or_shorter(shorter)
+        .node()
+        .status("agentSetting", whole)
 }
 
-pub(super) fn stop_button(steering: &Steering) -> Button {
+pub(super) fn stop_button<'a>(steering: &Steering) -> Node<'a> {
     let stop = steering.is_working().then_some(Action::from(Steer::Stop));
-    Button::worded("stop", "Stop", stop).outlined()
+    Button::worded("stop", "Stop", stop).outlined().wide(STOP_WIDTH)
 }
 
 fn status(steering: &Steering, features: Features, palette: &Palette) -> (String, Color) {

@@ -1,70 +1,73 @@
 //! The dialogs that ask before something is changed or removed.
 
+use bevy::prelude::Res;
 use ringside_components::{
-    action::Action, control::ControlKind, input::Field, screen::CssRect, steering::SteerAction,
-    transcript::Transcript,
+    action::Action, input::Field, steering::SteerAction, transcript::Transcript, view::Overlay,
 };
 
-use super::{
-    arrangement::TARGET,
-    button::Button,
-    cut::Cut,
-    pen::{BODY, Pen, TITLE},
-};
+use crate::widget::{BODY, Button, Node, TARGET, TITLE, Text, Ui, column, row, space, text_field};
 
-pub(super) fn rename(pen: &mut Pen, title: &str) {
-    let save =
-        Button::worded("confirm", "Save", (!title.trim().is_empty()).then_some(Action::Rename));
-    let content = dialog(pen, "Rename transcript", TARGET, save);
-    pen.field(Field::Title, "Title", title, content);
+const SIGN_OUT_WARNING: &str = "Your drafts will be removed from this browser. To come back, you \
+    will need an address with a token.";
+const BUTTON_WIDTH: f32 = 90.0;
+
+pub(super) fn draw(mut ui: Ui, overlay: Res<Overlay>, transcript: Res<Transcript>) {
+    let palette = ui.palette();
+    let save = |text: &str, action| {
+        Button::worded("confirm", "Save", (!text.trim().is_empty()).then_some(action))
+    };
+    let warning = |words: String| {
+        Text::paragraph(words.clone(), BODY, palette.text).node().status("warning", words)
+    };
+    let removal = || {
+        let title = transcript.summary.as_ref().map_or("", |summary| &summary.title);
+        warning(format!("All of “{title}” will be removed from Ringside's store for good."))
+    };
+    let (heading, content, confirm) = match &*overlay {
+        Overlay::Rename(title) => (
+            "Rename transcript",
+            text_field(Field::Title, "Title", title, &overlay, &palette).height(TARGET),
+            save(title, Action::Rename),
+        ),
+        Overlay::EditQueued(prompt) => (
+            "Edit the queued prompt",
+            text_field(Field::Queued, "Queued prompt", &prompt.text, &overlay, &palette)
+                .height(3.0 * TARGET),
+            save(&prompt.text, Action::Steer(SteerAction::SaveEdit)),
+        ),
+        Overlay::Delete => (
+            "Delete this transcript?",
+            removal(),
+            Button::worded("confirm", "Delete", Action::Delete),
+        ),
+        Overlay::Clear => {
+            ("Clear this transcript?", removal(), Button::worded("confirm", "Clear", Action::Clear))
+        }
+        Overlay::SignOut => (
+            "Sign out of this browser?",
+            warning(SIGN_OUT_WARNING.to_owned()),
+            Button::worded("confirm", "Sign out", Action::SignOut),
+        ),
+        _ => return,
+    };
+    show(&mut ui, heading, content, confirm);
 }
 
-pub(super) fn edit_queued(pen: &mut Pen, text: &str) {
-    let action = (!text.trim().is_empty()).then_some(Action::Steer(SteerAction::SaveEdit));
-    let content = dialog(
-        pen,
-        "Edit the queued prompt",
-        3.0 * TARGET,
-        Button::worded("confirm", "Save", action),
-    );
-    pen.field(Field::Queued, "Queued prompt", text, content);
-}
-
-pub(super) fn remove(pen: &mut Pen, transcript: &Transcript, verb: &'static str, action: Action) {
-    let title = transcript.summary.as_ref().map_or("", |summary| &summary.title);
-    let warning = format!("All of “{title}” will be removed from Ringside's store for good.");
-    let label = pen.paragraph(&warning, BODY, width(pen) - 2.0 * PADDING);
-    let (heading, confirm) =
-        (format!("{verb} this transcript?"), Button::worded("confirm", verb, action));
-    let content = dialog(pen, &heading, pen.size(&label).height, confirm);
-    pen.place(&label, content, 0.0, pen.palette().text);
-    pen.control("warning", warning, content, ControlKind::Status);
-}
-
-pub(super) const PADDING: f32 = 20.0;
-
-pub(super) fn width(pen: &Pen) -> f32 {
-    (pen.screen.bounds().width() - 16.0).min(440.0)
-}
-
-/// Draws a dialog with a heading, Cancel and one other button. Gives the room for its content.
-pub(super) fn dialog(
-    pen: &mut Pen,
-    heading: &str,
-    content_height: f32,
-    confirm: Button,
-) -> CssRect {
-    let palette = pen.palette();
-    pen.backdrop(0.6);
-    let mut above_keyboard = pen.screen.bounds();
-    above_keyboard = above_keyboard.cut_top(above_keyboard.height() * 0.8);
-    let card = above_keyboard.centred(width(pen), content_height + 2.0 * TARGET + 36.0);
-    pen.floating("dialog", card, palette.border);
-
-    let mut rest = card.inflate(-PADDING, -12.0);
-    pen.text(heading, TITLE, rest.cut_top(TARGET), palette.strong);
-    let mut buttons = rest.cut_bottom(TARGET).cut_right(180.0).translate([5.0, 0.0].into());
-    pen.button(Button::worded("cancel", "Cancel", Action::Dismiss), buttons.cut_left(90.0));
-    pen.button(confirm.prominent(true), buttons);
-    rest.cut_top(content_height)
+/// Draws a dialog with a heading, its content, Cancel and one other button.
+fn show<'a>(ui: &mut Ui, heading: &'a str, content: Node<'a>, confirm: Button) {
+    let (palette, mut above_keyboard) = (ui.palette(), ui.bounds());
+    above_keyboard.max.y *= 0.8;
+    let buttons = row()
+        .child(Button::worded("cancel", "Cancel", Action::Dismiss).wide(BUTTON_WIDTH))
+        .child(confirm.prominent(true).wide(BUTTON_WIDTH));
+    let card = column()
+        .width((above_keyboard.width() - 16.0).min(440.0))
+        .fit_height()
+        .pad(20.0, 12.0)
+        .floating("dialog", palette.border)
+        .child(Text::line(heading, TITLE, palette.strong).node().height(TARGET))
+        .child(Button::row().at_end().child(buttons.at_end()))
+        .children([content, space(12.0)]);
+    ui.backdrop(0.6);
+    ui.show(card, above_keyboard);
 }

@@ -3,79 +3,92 @@
 use bevy::prelude::Res;
 use ringside_components::{
     action::{Action, FindAction},
-    control::ControlKind,
     direction::Direction::{Earlier, Newer},
     find::{Find, FindQuery, FindStatus},
     input::Field,
+    view::Overlay,
 };
+use ringside_typeset::Palette;
 
-use super::{
-    arrangement::TARGET,
-    button::Button,
-    cut::Cut,
-    icon::Icon,
-    pen::{Pen, SMALL},
+use super::regions::Regions;
+use crate::widget::{
+    Button, Icon, Node, SMALL, TARGET, Text, Ui, column, row, space, stack, text_field,
 };
 
 const WIDTH: f32 = 440.0;
 
-pub(super) fn draw(mut pen: Pen, find: Res<Find>, query: Res<FindQuery>) {
+pub(super) fn draw(
+    mut ui: Ui,
+    find: Res<Find>,
+    overlay: Res<Overlay>,
+    query: Res<FindQuery>,
+    regions: Res<Regions>,
+) {
     if !find.open {
         return;
     }
-    let palette = pen.palette();
-    let mut area = pen.regions.top_bar.inflate(-6.0, -4.0);
-    if !pen.regions.compact {
-        area.cut_right(2.0 * TARGET);
+    let palette = ui.palette();
+    let mut area = regions.top_bar.inflate(-6.0, -4.0);
+    if !regions.compact {
+        area.max.x -= 2.0 * TARGET;
     }
-    let mut card = area.cut_right(area.width().min(WIDTH));
-    let refusal = match &find.status {
-        FindStatus::Failed(message) => Some(pen.paragraph(message, SMALL, card.width() - 28.0)),
-        _ => None,
-    };
-    let refusal_height = refusal.as_ref().map_or(0.0, |label| pen.size(label).height + 8.0);
-    card = card.cut_top(2.0 * TARGET + 6.0 + refusal_height);
-    pen.floating("findBar", card, palette.border);
+    let width = area.width().min(WIDTH);
 
-    let mut rows = card.inflate(-4.0, -4.0);
-    let mut row = rows.cut_top(TARGET);
-    row.cut_left(4.0);
-    let field = row.cut_left(row.width() - 3.0 * TARGET - 2.0);
-    pen.field(Field::Find, "Find in transcript", &query.q, field);
     let step = |direction| Action::Find(FindAction::Step(direction));
-    for button in [
+    let field = text_field(Field::Find, "Find in transcript", &query.q, &overlay, &palette);
+    let top = row().height(TARGET).padding([0.0, 2.0, 0.0, 4.0]).child(field.grow()).children([
         Button::new("findEarlier", "Earlier match", step(Earlier)).icon(Icon::Up),
         Button::new("findNewer", "Newer match", step(Newer)).icon(Icon::Down),
         Button::new("findClose", "Close find", Action::Find(FindAction::Close)).icon(Icon::Close),
-    ] {
-        pen.button(button, row.cut_left(TARGET));
-    }
+    ]);
+    let refusal = match &find.status {
+        FindStatus::Failed(message) => Some(Text::paragraph(message, SMALL, palette.ember_text)),
+        _ => None,
+    };
+    let lines = column()
+        .padding([4.0, 4.0, 2.0, 4.0])
+        .child(top)
+        .child(options(&find, &query, &palette))
+        .children(refusal.map(|refusal| refusal.node().padding([3.0, 10.0, 5.0, 10.0])));
+    let progress = (find.status == FindStatus::Searching).then(|| {
+        let searched = (width - 24.0) * find.progress.unwrap_or(0.0) as f32;
+        let bar = stack().size(searched, 2.0).align(0.0, 1.0).fill(1.0, palette.accent);
+        stack().pad(12.0, 1.0).child(bar)
+    });
+    let card =
+        stack().width(width).fit_height().align(1.0, 0.0).floating("findBar", palette.border);
+    ui.show(card.child(lines).children(progress), area);
+}
 
-    let mut row = rows.cut_top(TARGET);
-    let searching = find.status == FindStatus::Searching;
-    if searching {
+/// The line with the toggles, the status and Stop.
+fn options<'a>(find: &Find, query: &FindQuery, palette: &Palette) -> Node<'a> {
+    let cancel = (find.status == FindStatus::Searching).then(|| {
         let cancel = Button::new("findCancel", "Stop searching", Action::Find(FindAction::Cancel));
-        pen.button(cancel.text("Stop"), row.cut_right(60.0));
-        let mut bar = card.inflate(-12.0, -1.0).cut_bottom(2.0);
-        let searched = bar.cut_left(bar.width() * find.progress.unwrap_or(0.0) as f32);
-        pen.fill(searched, 1.0, palette.accent);
-    }
-    let (case, regex) = (FindAction::ToggleCase, FindAction::ToggleRegex);
-    for button in [
-        Button::toggle("findCase", "Match case", Action::Find(case), query.match_case).text("Aa"),
-        Button::toggle("findRegex", "Regular expression", Action::Find(regex), query.regex)
-            .text(".*"),
-    ] {
-        pen.button(button, row.cut_left(TARGET));
-    }
-
-    let status = status(&find);
-    row.cut_left(8.0);
-    match refusal {
-        Some(label) => pen.place(&label, rows.inflate(-10.0, 0.0), 0.0, palette.ember_text),
-        None => pen.text(&status, SMALL, row, palette.muted),
-    }
-    pen.control("findStatus", status, row, ControlKind::Status);
+        cancel.text("Stop").wide(60.0).at_end()
+    });
+    let (case, regex) =
+        (Action::Find(FindAction::ToggleCase), Action::Find(FindAction::ToggleRegex));
+    let status = status(find);
+    // A refusal is shown in full underneath.
+    let words = match find.status {
+        FindStatus::Failed(_) => stack(),
+        _ => Text::line(status.clone(), SMALL, palette.muted).node(),
+    };
+    row()
+        .height(TARGET)
+        .children(cancel)
+        .child(
+            Button::toggle("findCase", "Match case", case, query.match_case)
+                .text("Aa")
+                .wide(TARGET),
+        )
+        .child(
+            Button::toggle("findRegex", "Regular expression", regex, query.regex)
+                .text(".*")
+                .wide(TARGET),
+        )
+        .child(space(8.0))
+        .child(words.grow().status("findStatus", status))
 }
 
 fn status(find: &Find) -> String {

@@ -1,104 +1,89 @@
 //! The card of a workspace's queued prompts.
 
-use ringside_components::{
-    action::Action, control::ControlKind, screen::CssRect, steering::SteerAction, view::Overlay,
-};
+use ringside_components::{action::Action, steering::SteerAction, view::Overlay};
 use ringside_protocol::{Prompt, Steer, WorkspaceStatus};
+use ringside_typeset::Palette;
 
-use super::{
-    arrangement::TARGET,
-    button::Button,
-    cut::Cut,
-    icon::Icon,
-    pen::{BODY, Pen, SMALL},
-};
+use crate::widget::{BODY, Button, Icon, Node, SMALL, TARGET, Text, column, row};
 
 /// Prompts shown at once. Few enough to leave a phone room for the rows.
 const PAGE: usize = 3;
 
-fn has_heading(status: &WorkspaceStatus) -> bool {
-    status.paused || !status.queue.is_empty()
-}
-
-/// The lines that are not prompts.
-fn fixed_lines(status: &WorkspaceStatus) -> usize {
-    usize::from(has_heading(status)) + usize::from(status.removed.is_some())
-}
-
-/// `None` if there is nothing to show, or no room for it.
-pub(super) fn height(status: &WorkspaceStatus, room: f32) -> Option<f32> {
-    let (fixed, fitting) = (fixed_lines(status), (room / TARGET) as usize);
-    let lines = (fixed + status.queue.len().min(PAGE)).min(fitting);
-    (lines >= fixed.max(1)).then_some(lines as f32 * TARGET)
-}
-
-pub(super) fn draw(pen: &mut Pen, mut card: CssRect, status: &WorkspaceStatus, page: usize) {
-    pen.floating("queueCard", card, pen.palette().border);
-    let shown = (card.height() / TARGET).round() as usize - fixed_lines(status);
-    card.cut_left(14.0);
-    if let Some(prompt) = &status.removed {
-        removed(pen, card.cut_bottom(TARGET), prompt);
-    }
+/// The card, unless there is nothing to show or no `room` for it.
+pub(super) fn card<'a>(
+    status: &'a WorkspaceStatus,
+    page: usize,
+    room: f32,
+    palette: &Palette,
+) -> Option<Node<'a>> {
     let count = status.queue.len();
-    if has_heading(status) {
-        heading(pen, card.cut_top(TARGET), status, (1..count).contains(&shown));
-    }
+    let has_heading = status.paused || count > 0;
+    let fixed_lines = usize::from(has_heading) + usize::from(status.removed.is_some());
+    let shown = ((room / TARGET) as usize).checked_sub(fixed_lines)?.min(count).min(PAGE);
     let first = page % count.div_ceil(shown.max(1)).max(1) * shown;
-    for (number, prompt) in (1..).zip(&status.queue).skip(first).take(shown) {
-        entry(pen, card.cut_top(TARGET), number, prompt, status.obstacles.get(&prompt.id));
-    }
+    let entries = (1..).zip(&status.queue).skip(first).take(shown);
+    (fixed_lines > 0).then(|| {
+        column()
+            .height((fixed_lines + shown) as f32 * TARGET)
+            .padding([0.0, 0.0, 0.0, 14.0])
+            .floating("queueCard", palette.border)
+            .children(status.removed.as_ref().map(|prompt| removed(prompt, palette).at_end()))
+            .children(has_heading.then(|| heading(status, (1..count).contains(&shown), palette)))
+            .children(entries.map(|(number, prompt)| {
+                entry(number, prompt, status.obstacles.get(&prompt.id), palette)
+            }))
+    })
 }
 
 fn first_line(prompt: &Prompt) -> String {
     prompt.text.trim().lines().next().unwrap_or_default().chars().take(160).collect()
 }
 
-fn heading(pen: &mut Pen, mut line: CssRect, status: &WorkspaceStatus, has_more: bool) {
-    let (label, steer) =
-        if status.paused { ("Resume", Steer::Resume) } else { ("Pause", Steer::Pause) };
-    let pause = Button::worded("queuePause", label, Action::from(steer));
-    pen.button(pause.prominent(status.paused), line.cut_right(88.0));
-    if has_more {
-        let more = Button::worded("queueMore", "More", Action::Steer(SteerAction::PageQueue));
-        pen.button(more, line.cut_right(64.0));
-    }
-    let words =
-        format!("{} queued{}", status.queue.len(), if status.paused { ", paused" } else { "" });
-    pen.text(&words, SMALL, line, pen.palette().muted);
-    pen.control("queueStatus", words, line, ControlKind::Status);
+/// A line that starts with words which a screen reader announces.
+fn status_line<'a>(name: &'static str, words: String, palette: &Palette) -> Node<'a> {
+    let text = Text::line(words.clone(), SMALL, palette.muted).node();
+    row().height(TARGET).child(text.grow().status(name, words))
 }
 
-fn entry(
-    pen: &mut Pen,
-    mut line: CssRect,
+fn heading<'a>(status: &WorkspaceStatus, has_more: bool, palette: &Palette) -> Node<'a> {
+    let (label, steer) =
+        if status.paused { ("Resume", Steer::Resume) } else { ("Pause", Steer::Pause) };
+    let pause = Button::worded("queuePause", label, Action::from(steer)).prominent(status.paused);
+    let more = Button::worded("queueMore", "More", Action::Steer(SteerAction::PageQueue));
+    let words =
+        format!("{} queued{}", status.queue.len(), if status.paused { ", paused" } else { "" });
+    status_line("queueStatus", words, palette)
+        .child(pause.wide(88.0).at_end())
+        .children(has_more.then(|| more.wide(64.0).at_end()))
+}
+
+fn entry<'a>(
     number: u32,
     prompt: &Prompt,
-    obstacle: Option<&String>,
-) {
-    let (palette, text, id) = (pen.palette(), first_line(prompt), || prompt.id.clone());
-    let mut buttons = line.cut_right(3.0 * TARGET);
-    for (verb, icon, action) in [
+    obstacle: Option<&'a String>,
+    palette: &Palette,
+) -> Node<'a> {
+    let (words, id) = (first_line(prompt), || prompt.id.clone());
+    let buttons = [
         ("Promote", Icon::Up, (number > 1).then(|| Steer::Promote { id: id() }.into())),
         ("Edit", Icon::Pencil, Some(Action::Show(Overlay::EditQueued(prompt.clone())))),
         ("Remove", Icon::Close, Some(Steer::Remove { id: id() }.into())),
-    ] {
-        let button = Button::new(format!("queue{verb}{number}"), format!("{verb}: {text}"), action);
-        pen.button(button.icon(icon), buttons.cut_left(TARGET));
-    }
-    pen.text(&number.to_string(), SMALL, line.cut_left(22.0), palette.muted);
+    ];
+    let buttons = buttons.map(|(verb, icon, action)| {
+        Button::new(format!("queue{verb}{number}"), format!("{verb}: {words}"), action).icon(icon)
+    });
+    let mut lines = column().grow().child(Text::line(words, BODY, palette.text).node().grow());
     if let Some(obstacle) = obstacle {
-        line = line.inflate(0.0, -3.0);
-        let below = line.cut_bottom(18.0);
-        pen.text(obstacle, SMALL, below, palette.warm);
-        pen.control(format!("queueWait{number}"), obstacle.clone(), below, ControlKind::Status);
+        let why = Text::line(obstacle, SMALL, palette.warm).node().height(18.0);
+        lines =
+            lines.pad(0.0, 3.0).child(why.status(format!("queueWait{number}"), obstacle.clone()));
     }
-    pen.text(&text, BODY, line, palette.text);
+    let number = Text::line(number.to_string(), SMALL, palette.muted).node().width(22.0);
+    row().height(TARGET).child(number).child(lines).children(buttons)
 }
 
-fn removed(pen: &mut Pen, mut line: CssRect, prompt: &Prompt) {
+fn removed<'a>(prompt: &Prompt, palette: &Palette) -> Node<'a> {
     let restore = Action::from(Steer::Restore { id: prompt.id.clone() });
-    pen.button(Button::worded("queueUndo", "Undo", restore).outlined(), line.cut_right(88.0));
-    let words = format!("Removed: {}", first_line(prompt));
-    pen.text(&words, SMALL, line, pen.palette().muted);
-    pen.control("queueRemoved", words, line, ControlKind::Status);
+    status_line("queueRemoved", format!("Removed: {}", first_line(prompt)), palette)
+        .child(Button::worded("queueUndo", "Undo", restore).outlined().wide(88.0))
 }

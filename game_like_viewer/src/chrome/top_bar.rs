@@ -3,58 +3,58 @@
 use bevy::prelude::Res;
 use ringside_components::{
     action::{Action, FindAction},
-    control::ControlKind,
     embedding::Features,
     transcript::Transcript,
     view::Overlay,
 };
+use ringside_protocol::SessionSummary;
 
-use super::{
-    arrangement::TARGET,
-    button::Button,
-    cut::Cut,
-    icon::Icon,
-    pen::{Pen, SMALL, TITLE},
-    words,
-};
+use super::{regions::Regions, words};
+use crate::widget::{Button, Icon, Node, SMALL, Side, TARGET, TITLE, Text, Ui, column, row};
 
-pub(super) fn draw(mut pen: Pen, features: Res<Features>, transcript: Res<Transcript>) {
-    let palette = pen.palette();
-    let mut bar = pen.regions.top_bar;
-    pen.control("topBar", "", bar, ControlKind::Panel);
-    pen.fill({ bar }.cut_bottom(1.0), 0.0, palette.border);
-    bar = bar.inflate(-4.0, -4.0);
+const PADDING: f32 = 4.0;
 
-    if features.has_list && !pen.regions.has_sidebar {
-        let button = Button::new("list", "Transcripts", Action::Show(Overlay::Drawer));
-        pen.button(button.icon(Icon::List), bar.cut_left(TARGET));
-    }
-    if let Some(parent) = transcript.summary.as_ref().and_then(|summary| summary.parent.clone()) {
-        let button = Button::new("parent", "Open the parent transcript", Action::Open(parent));
-        pen.button(button.icon(Icon::Back), bar.cut_left(TARGET));
-    }
+pub(super) fn draw(
+    mut ui: Ui,
+    features: Res<Features>,
+    regions: Res<Regions>,
+    transcript: Res<Transcript>,
+) {
+    let summary = transcript.summary.as_ref();
+    let list = (features.has_list && !regions.has_sidebar).then(|| {
+        Button::new("list", "Transcripts", Action::Show(Overlay::Drawer)).icon(Icon::List)
+    });
+    let parent = summary.and_then(|summary| summary.parent.clone()).map(|parent| {
+        Button::new("parent", "Open the parent transcript", Action::Open(parent)).icon(Icon::Back)
+    });
+    let find = Button::new("find", "Find", Action::Find(FindAction::Open)).icon(Icon::Search);
+    let menu = Button::new("menu", "Options", Action::Show(Overlay::Menu)).icon(Icon::Options);
+    let help = Button::new("help", "Keys", Action::Show(Overlay::Help)).text("?").wide(TARGET);
 
-    let count = 1 + u8::from(features.find) + u8::from(!pen.regions.compact);
-    let mut buttons = bar.cut_right(TARGET * f32::from(count));
-    if features.find {
-        let find = Button::new("find", "Find", Action::Find(FindAction::Open));
-        pen.button(find.icon(Icon::Search), buttons.cut_left(TARGET));
-    }
-    let menu = Button::new("menu", "Options", Action::Show(Overlay::Menu));
-    pen.button(menu.icon(Icon::Options), buttons.cut_left(TARGET));
-    if !pen.regions.compact {
-        pen.button(Button::new("help", "Keys", Action::Show(Overlay::Help)).text("?"), buttons);
-    }
+    // The title lines up with the rows, unless buttons are in the way.
+    let leading: Vec<_> = list.into_iter().chain(parent).collect();
+    let buttons_end = regions.top_bar.min.x + PADDING + leading.len() as f32 * TARGET;
+    let indent = (regions.column.min.x - buttons_end).max(PADDING);
+    let title = summary.map_or_else(column, |summary| title(&ui, summary));
+    let bar = row()
+        .pad(PADDING, PADDING)
+        .opaque("topBar")
+        .rule(Side::Bottom)
+        .children(leading)
+        .child(title.grow().padding([2.0, 0.0, 2.0, indent]))
+        .children(features.find.then_some(find))
+        .child(menu)
+        .children((!regions.compact).then_some(help));
+    ui.show(bar, regions.top_bar);
+}
 
-    let Some(summary) = &transcript.summary else { return };
-    bar.min.x = (bar.min.x + 4.0).max(pen.regions.column.min.x);
-    bar = bar.inflate(0.0, -2.0);
-    let mut particulars = words::particulars_and_size(summary, &pen.press);
-    let uncut = pen.line(&particulars, SMALL, 2.0 * bar.width());
-    if pen.size(&uncut).width > bar.width() {
-        particulars = words::particulars(summary, &pen.press);
+fn title<'a>(ui: &Ui, summary: &'a SessionSummary) -> Node<'a> {
+    let (palette, particulars) = (ui.palette(), words::particulars_and_size(summary, ui));
+    let title = Text::line(&summary.title, TITLE, palette.strong).node();
+    if particulars.is_empty() {
+        return column().child(title.grow());
     }
-    let title = if particulars.is_empty() { bar } else { bar.cut_top(22.0) };
-    pen.text(&summary.title, TITLE, title, palette.strong);
-    pen.text(&particulars, SMALL, bar, palette.muted);
+    let particulars =
+        Text::line(particulars, SMALL, palette.muted).or_shorter([words::particulars(summary, ui)]);
+    column().child(title.height(22.0)).child(particulars.node().grow())
 }

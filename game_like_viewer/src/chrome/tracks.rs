@@ -1,25 +1,19 @@
-//! Where the sliders lie. The [`instruments`](super::instruments) set and paint them.
+//! Where the sliders lie. The [`scroll_indicators`](super::scroll_indicators) set and paint them.
 
-use bevy::prelude::Res;
+use bevy::prelude::{App, Res, Resource};
 use ringside_components::{
     control::{ControlKind, Slider, SliderScope},
-    screen::CssRect,
+    layout::ScrollProgress,
 };
 use ringside_typeset::LabelStyle;
 
-use super::{
-    arrangement::TARGET,
-    cut::Cut,
-    pen::{Pen, SMALL},
-    situation::Situation,
-};
+use super::regions::Regions;
+use crate::widget::{AddPanel, Node, SMALL, TARGET, Text, Ui, column, row, stack};
 
 /// Covers the current object.
 pub(super) const SCROLLBAR: &str = "scrollbar";
 /// Covers the whole transcript.
 pub(super) const RAIL: &str = "archive";
-/// Covers a replay.
-const TIMELINE: &str = "seek";
 
 /// From the left of an upright rail's touch area to its line.
 pub(super) const RAIL_INSET: f32 = 18.0;
@@ -27,40 +21,58 @@ pub(super) const RAIL_INSET: f32 = 18.0;
 pub(super) const INSET: f32 = 14.0;
 const CAPTION: LabelStyle = LabelStyle { size: 10.5, ..SMALL };
 
-pub(super) fn draw(mut pen: Pen, situation: Res<Situation>) {
-    if !situation.has_scrollbar {
+pub(super) fn plugin(app: &mut App) {
+    app.add_summary(summarize).add_panel(draw);
+}
+
+/// Which sliders have something to stand for.
+#[derive(Resource, Default, PartialEq)]
+pub(super) struct Tracks {
+    has_scrollbar: bool,
+    pub has_rail: bool,
+}
+
+fn summarize(progress: Res<ScrollProgress>) -> Tracks {
+    let has_rail = progress.0.as_ref().is_some_and(|progress| progress.in_transcript.is_some());
+    Tracks { has_scrollbar: progress.0.is_some(), has_rail }
+}
+
+fn draw(mut ui: Ui, regions: Res<Regions>, tracks: Res<Tracks>) {
+    if !tracks.has_scrollbar {
         return;
     }
-    let (muted, mut stage) = (pen.palette().muted, pen.regions.stage.inflate(0.0, -6.0));
     // Each is as wide as a finger, but they are drawn close together at the edge.
-    if situation.has_rail && !pen.regions.compact {
-        let mut rect = stage.cut_right(TARGET);
-        pen.centred_text("≈ All", CAPTION, rect.cut_top(20.0).cut_left(2.0 * RAIL_INSET), muted);
-        rail(&mut pen, rect);
-    }
-    let mut rect = stage.cut_right(TARGET);
-    pen.centred_text("Part", CAPTION, rect.cut_top(20.0).cut_right(2.0 * INSET), muted);
+    let muted = ui.palette().muted;
+    let track = |caption, inset: f32, side, slider: Node<'static>| {
+        let caption = Text::line(caption, CAPTION, muted).centred().node();
+        let caption = caption.size(2.0 * inset, 20.0).align(side, 0.0);
+        column().width(TARGET).at_end().child(caption).child(slider.grow())
+    };
     let label = "Position in this part of the transcript";
-    slider(&mut pen, SCROLLBAR, label, SliderScope::Transcript, rect);
+    let scrollbar = slider(SCROLLBAR, label, SliderScope::Transcript, false);
+    let has_rail = tracks.has_rail && !regions.compact;
+    let both = row()
+        .pad(0.0, 6.0)
+        .children(has_rail.then(|| track("≈ All", RAIL_INSET, 0.0, rail(false))))
+        .child(track("Part", INSET, 1.0, scrollbar));
+    ui.show(both, regions.stage);
 }
 
-pub(super) fn rail(pen: &mut Pen, rect: CssRect) {
+pub(super) fn rail<'a>(horizontal: bool) -> Node<'a> {
     let label = "Approximate position in the whole transcript";
-    slider(pen, RAIL, label, SliderScope::Transcript, rect);
+    slider(RAIL, label, SliderScope::Transcript, horizontal)
 }
 
-pub(super) fn timeline(pen: &mut Pen, rect: CssRect) {
-    slider(pen, TIMELINE, "Position of the replay", SliderScope::Replay, rect);
+pub(super) fn timeline<'a>() -> Node<'a> {
+    slider("seek", "Position of the replay", SliderScope::Replay, true)
 }
 
-fn slider(
-    pen: &mut Pen,
+fn slider<'a>(
     name: &'static str,
     label: &'static str,
     scope: SliderScope,
-    rect: CssRect,
-) {
-    let horizontal = name == TIMELINE || (name == RAIL && pen.regions.compact);
+    horizontal: bool,
+) -> Node<'a> {
     let unset = Slider { scope, horizontal, value: 0.0, travel: [0.0; 2], thumb: 0.0 };
-    pen.control(name, label, rect, ControlKind::Slider(unset));
+    stack().control(name, label, ControlKind::Slider(unset))
 }

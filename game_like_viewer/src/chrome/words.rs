@@ -4,17 +4,18 @@ use std::fmt::{self, Display};
 
 use ringside_components::layout::Progress;
 use ringside_protocol::SessionSummary;
-use ringside_typeset::Typesetter;
+
+use crate::widget::Ui;
 
 /// A transcript's project and time, as far as they are known.
-pub(super) fn particulars(summary: &SessionSummary, press: &Typesetter) -> String {
-    let time = (summary.updated_at > 0).then(|| press.format_time(summary.updated_at));
+pub(super) fn particulars(summary: &SessionSummary, ui: &Ui) -> String {
+    let time = (summary.updated_at > 0).then(|| ui.format_time(summary.updated_at));
     series([summary.project.clone(), time])
 }
 
 /// The same, and its size.
-pub(super) fn particulars_and_size(summary: &SessionSummary, press: &Typesetter) -> String {
-    series([Some(particulars(summary, press)), summary.bytes.map(size)])
+pub(super) fn particulars_and_size(summary: &SessionSummary, ui: &Ui) -> String {
+    series([Some(particulars(summary, ui)), summary.bytes.map(size)])
 }
 
 pub(super) fn series(parts: [Option<String>; 2]) -> String {

@@ -14,7 +14,7 @@ use fastrand::Rng;
 use ringside_components::{
     anchor::Position,
     find::{Find, FindStatus},
-    motion::Motions,
+    motion::RowScroll,
     navigation::{Intent, Navigation},
     ring::Ring,
     screen::Screen,
@@ -92,7 +92,7 @@ impl Simulation {
         let world = self.rig.viewer.world();
         let (navigation, find) = (world.resource::<Navigation>(), world.resource::<Find>());
         matches!(world.resource::<Position>(), Position::At(_))
-            && !world.resource::<Motions>().transcript.is_moving()
+            && !world.resource::<RowScroll>().motion.is_moving()
             && matches!(navigation.awaited(), None | Some(Intent::Extend(_)))
             && navigation.prompt_search.is_none()
             && !matches!(find.status, FindStatus::Due(_) | FindStatus::Searching)

@@ -2,169 +2,134 @@
 
 mod text;
 
+use std::ops::Range;
+
 use ringside_components::{
     action::Action,
-    control::ControlKind,
     direction::Direction::{Earlier, Newer},
-    motion::Surface,
-    screen::CssRect,
+    screen::CssSize,
     steering::{AskView, SteerAction},
 };
 use ringside_protocol::{Ask, Choice, Steer, WorkspaceStatus};
 
-use self::text::AskText;
-use super::{
-    arrangement::TARGET,
-    button::Button,
-    cut::Cut,
-    icon::Icon,
-    pen::{Pen, SMALL},
-};
+use crate::widget::{Button, Icon, Node, SMALL, Side, TARGET, Text, Ui, column, row, wrap_lines};
 
 const PADDING: f32 = 14.0;
 const PLAIN_HEADING: f32 = 34.0;
 const FOOT_ROOM: f32 = 6.0;
-/// Buttons look smaller than they are, so their lines reach this far into the padding.
-const BUTTON_OVERHANG: f32 = 5.0;
 
-/// A line of choices, each with its width.
-type Line<'a> = Vec<(&'a Choice, f32)>;
+/// The first open question, in at most `room` of height. The view learns how much has been read.
+pub(super) fn card<'a>(
+    ui: &mut Ui,
+    status: &'a WorkspaceStatus,
+    view: &mut AskView,
+    width: f32,
+    room: f32,
+) -> Option<Node<'a>> {
+    let (ask, others) = status.asks.split_first()?;
+    if view.id != ask.id {
+        *view = AskView { id: ask.id.clone(), ..AskView::default() };
+        ui.scrolls.rewind(AskView::SCROLL);
+    }
+    let (palette, text_width) = (ui.palette(), width - 2.0 * PADDING);
+    let choices = Choices::new(ui, ask, width, room);
+    let notes: Vec<_> = choices.cut_labels.iter().copied().chain(grants(ask)).collect();
+    let text = text::paragraphs(ask, &notes, &palette);
 
-pub(super) struct AskCard<'a> {
-    ask: &'a Ask,
-    /// How many questions wait behind it.
-    others: usize,
-    text: AskText,
-    text_height: f32,
-    scrolls: bool,
-    lines: Vec<Line<'a>>,
-    /// With more lines than these, a further one pages through them.
-    shown_lines: usize,
+    let room = room - choices.height();
+    let needed = text.height_from(ui, 0, text_width, room);
+    let scrolls = needed > room - PLAIN_HEADING;
+    let text_height = if scrolls { (room - TARGET).max(TARGET) } else { needed };
+    let shown = text.settle(ui, CssSize::new(text_width, text_height));
+    view.is_read |= shown.end;
+
+    let words = heading_words(ask, view, others.len() + status.more_asks);
+    let words = Text::line(words.clone(), SMALL, palette.muted).node().status("askHeading", words);
+    let mut heading = row().height(PLAIN_HEADING).child(words.grow());
+    let mut choices = choices.node(view);
+    let mut card = column().pad(PADDING, 0.0).floating("askCard", palette.warm);
+    if scrolls {
+        let page = |direction| Action::ScrollPanel(AskView::SCROLL, direction);
+        let on = Button::new("askOn", "Read on", (!shown.end).then(|| page(Newer)));
+        let back = Button::new("askBack", "Read back", (!shown.start).then(|| page(Earlier)));
+        heading =
+            (heading.height(TARGET).padding([0.0, -Button::INSET, 0.0, 0.0]).rule(Side::Bottom))
+                .child(on.icon(Icon::Down).prominent(!view.is_read).node().at_end())
+                .child(back.icon(Icon::Up).node().at_end());
+        choices = choices.rule(Side::Top);
+        card = card.scrolls(AskView::SCROLL);
+    }
+    Some(
+        card.children([heading, text.node().height(text_height), choices])
+            .status("ask", spoken(ask)),
+    )
 }
 
-impl<'a> AskCard<'a> {
-    /// Lays the first open question out, in at most `room` of height.
-    pub fn new(pen: &mut Pen, status: &'a WorkspaceStatus, width: f32, room: f32) -> Option<Self> {
-        let (ask, others) = status.asks.split_first()?;
-        let width = width - 2.0 * PADDING;
-        let (lines, cut_labels) = flow(pen, &ask.choices, width + 2.0 * BUTTON_OVERHANG);
-        let most_lines = ((room / 2.0 / TARGET) as usize).max(2);
-        let shown_lines = if lines.len() > most_lines { most_lines - 1 } else { lines.len() };
+fn heading_words(ask: &Ask, view: &AskView, others: usize) -> String {
+    let words = match view.is_read {
+        true => format!("{} asks", ask.agent),
+        false => "Read to the end first".into(),
+    };
+    if others > 0 { format!("{words} · {others} more waiting") } else { words }
+}
 
-        let grants = ask.choices.iter().filter_map(|choice| choice.grants.as_deref());
-        let notes: Vec<_> = cut_labels.into_iter().chain(grants).collect();
-        let text = AskText::new(ask, &notes, &pen.palette(), width);
-        let room = room - lines.len().min(most_lines) as f32 * TARGET - FOOT_ROOM;
-        let needed = text.height_from(pen, 0, room);
-        let scrolls = needed > room - PLAIN_HEADING;
-        let text_height = if scrolls { (room - TARGET).max(TARGET) } else { needed };
-        let others = others.len() + status.more_asks;
-        Some(Self { ask, others, text, text_height, scrolls, lines, shown_lines })
-    }
+fn grants(ask: &Ask) -> impl Iterator<Item = &str> {
+    ask.choices.iter().filter_map(|choice| choice.grants.as_deref())
+}
 
-    fn heading_height(&self) -> f32 {
-        if self.scrolls { TARGET } else { PLAIN_HEADING }
-    }
+fn spoken(ask: &Ask) -> String {
+    let parts: Vec<_> = [ask.title.as_str(), &ask.detail].into_iter().chain(grants(ask)).collect();
+    format!("{} asks: {}", ask.agent, parts.join(" "))
+}
 
-    fn has_more_lines(&self) -> bool {
-        self.lines.len() > self.shown_lines
-    }
+/// A question's buttons, in as many lines as they need.
+struct Choices<'a> {
+    ask: &'a Ask,
+    widths: Vec<f32>,
+    lines: Vec<Range<usize>>,
+    /// With more lines than these, the last one pages through the others.
+    most_lines: usize,
+    /// The labels that are too long for a button.
+    cut_labels: Vec<&'a str>,
+}
 
-    pub fn height(&self) -> f32 {
-        let lines = self.shown_lines + usize::from(self.has_more_lines());
-        self.heading_height() + self.text_height + lines as f32 * TARGET + FOOT_ROOM
-    }
-
-    pub fn draw(&self, pen: &mut Pen, card: CssRect, view: &mut AskView) {
-        if view.id != self.ask.id {
-            *view = AskView { id: self.ask.id.clone(), ..AskView::default() };
+impl<'a> Choices<'a> {
+    fn new(ui: &mut Ui, ask: &'a Ask, card_width: f32, card_room: f32) -> Self {
+        let room = card_width - 2.0 * (PADDING - Button::INSET);
+        let (mut widths, mut cut_labels) = (Vec::new(), Vec::new());
+        for choice in &ask.choices {
+            let needed = button(choice, None).node().measure(ui, card_width).width;
+            cut_labels.extend((needed > room).then_some(choice.label.as_str()));
+            widths.push(needed.min(room));
         }
-        view.height = self.text_height;
-        let shows_end = self.text.clamp(pen, view);
-        view.is_read |= shows_end;
-
-        let palette = pen.palette();
-        pen.floating("askCard", card, palette.warm);
-        let mut rest = card.inflate(-PADDING, 0.0);
-        let (heading, body) = (rest.cut_top(self.heading_height()), rest.cut_top(self.text_height));
-        if self.scrolls {
-            pen.control("askText", "", card, ControlKind::Scroller(Surface::Ask));
-            pen.fill({ heading }.cut_bottom(1.0), 0.0, palette.border);
-            pen.fill({ rest }.cut_top(1.0), 0.0, palette.border);
-        }
-        self.draw_heading(pen, heading, view, shows_end);
-        self.text.draw(pen, body, view);
-        pen.control("ask", self.spoken(), card, ControlKind::Status);
-        self.draw_choices(
-            pen,
-            rest.inflate(BUTTON_OVERHANG, 0.0).translate([0.0, 2.0].into()),
-            view,
-        );
+        let most_lines = ((card_room / 2.0 / TARGET) as usize).max(2);
+        Self { ask, lines: wrap_lines(&widths, room), widths, most_lines, cut_labels }
     }
 
-    fn draw_heading(&self, pen: &mut Pen, mut line: CssRect, view: &AskView, shows_end: bool) {
-        if self.scrolls {
-            line.max.x += BUTTON_OVERHANG;
-            let page = |direction| Action::Steer(SteerAction::PageAsk(direction));
-            let shows_start = view.paragraph == 0 && view.offset == 0.0;
-            let on = Button::new("askOn", "Read on", (!shows_end).then(|| page(Newer)));
-            pen.button(on.icon(Icon::Down).prominent(!view.is_read), line.cut_right(TARGET));
-            let back = Button::new("askBack", "Read back", (!shows_start).then(|| page(Earlier)));
-            pen.button(back.icon(Icon::Up), line.cut_right(TARGET));
-        }
-        let mut words = match view.is_read {
-            true => format!("{} asks", self.ask.agent),
-            false => "Read to the end first".into(),
+    fn height(&self) -> f32 {
+        self.lines.len().min(self.most_lines) as f32 * TARGET + FOOT_ROOM
+    }
+
+    fn node(&self, view: &AskView) -> Node<'a> {
+        let has_more = self.lines.len() > self.most_lines;
+        let more =
+            Button::worded("askMore", "More choices", Action::Steer(SteerAction::PageChoices));
+        let pages = self.lines.chunks(self.most_lines - usize::from(has_more));
+        let page = pages.clone().nth(view.choice_page % pages.len().max(1)).unwrap_or_default();
+        let answer = |index: usize| {
+            let choice = &self.ask.choices[index];
+            let answer = Steer::Answer { id: self.ask.id.clone(), choice: choice.id.clone() };
+            button(choice, (view.is_read || choice.declines).then(|| answer.into()))
+                .wide(self.widths[index])
         };
-        if self.others > 0 {
-            words = format!("{words} · {} more waiting", self.others);
-        }
-        pen.text(&words, SMALL, line, pen.palette().muted);
-        pen.control("askHeading", words, line, ControlKind::Status);
-    }
-
-    fn draw_choices(&self, pen: &mut Pen, mut rect: CssRect, view: &AskView) {
-        let pages = self.lines.chunks(self.shown_lines.max(1));
-        if self.has_more_lines() {
-            let more = Action::Steer(SteerAction::PageChoices);
-            let line =
-                rect.translate([0.0, self.shown_lines as f32 * TARGET].into()).cut_top(TARGET);
-            pen.button(Button::worded("askMore", "More choices", more), line);
-        }
-        for line in pages.clone().nth(view.choice_page % pages.len().max(1)).unwrap_or_default() {
-            let mut row = rect.cut_top(TARGET);
-            for &(choice, width) in line {
-                let answer = Steer::Answer { id: self.ask.id.clone(), choice: choice.id.clone() };
-                let action = (view.is_read || choice.declines).then(|| answer.into());
-                pen.button(button(choice, action), row.cut_left(width));
-            }
-        }
-    }
-
-    fn spoken(&self) -> String {
-        let Ask { agent, title, detail, choices, .. } = self.ask;
-        let grants = choices.iter().filter_map(|choice| choice.grants.as_deref());
-        let parts: Vec<_> = [title.as_str(), detail].into_iter().chain(grants).collect();
-        format!("{agent} asks: {}", parts.join(" "))
+        column()
+            .height(self.height())
+            .padding([2.0, 0.0, FOOT_ROOM - 2.0, 0.0])
+            .children(has_more.then(|| Button::row().at_end().child(more.node().grow())))
+            .children(page.iter().map(|line| Button::row().children(line.clone().map(answer))))
     }
 }
 
 fn button(choice: &Choice, action: Option<Action>) -> Button {
     Button::worded(format!("answer:{}", choice.id), choice.label.clone(), action).outlined()
-}
-
-/// The choices in as many lines as they need, and the labels that are too long for a button.
-fn flow<'a>(pen: &mut Pen, choices: &'a [Choice], width: f32) -> (Vec<Line<'a>>, Vec<&'a str>) {
-    let (mut lines, mut cut_labels) = (Vec::<Line>::new(), Vec::new());
-    for choice in choices {
-        let needed = button(choice, None).width(pen);
-        cut_labels.extend((needed > width).then_some(choice.label.as_str()));
-        match lines.last_mut() {
-            Some(line) if line.iter().map(|(_, used)| used).sum::<f32>() + needed <= width => {
-                line.push((choice, needed));
-            }
-            _ => lines.push(vec![(choice, needed.min(width))]),
-        }
-    }
-    (lines, cut_labels)
 }

@@ -2,8 +2,9 @@
 
 use bevy_egui::egui::{Pos2, Shape, Stroke, vec2};
 
+/// A picture that stands for an action.
 #[derive(Clone, Copy)]
-pub(super) enum Icon {
+pub enum Icon {
     Back,
     Check,
     Close,
@@ -71,7 +72,7 @@ impl Icon {
         }
     }
 
-    pub fn shapes(self, centre: Pos2, stroke: Stroke) -> Shape {
+    pub(super) fn shapes(self, centre: Pos2, stroke: Stroke) -> Shape {
         let (polylines, circles) = self.strokes();
         let at = |x, y| centre + vec2(x, y);
         let polylines = (polylines.iter())

@@ -1,9 +1,9 @@
-//! Layout by cutting strips off a rectangle.
+//! Cuts strips off a rectangle, for geometry that is worked out in every frame and may not allocate.
 
 use ringside_components::screen::{CssPoint, CssRect};
 
 /// Each cut shrinks the rectangle and gives the strip.
-pub(super) trait Cut {
+pub(crate) trait CutStrips {
     fn cut_left(&mut self, width: f32) -> Self;
     fn cut_right(&mut self, width: f32) -> Self;
     fn cut_top(&mut self, height: f32) -> Self;
@@ -12,7 +12,7 @@ pub(super) trait Cut {
     fn centred(&self, width: f32, height: f32) -> Self;
 }
 
-impl Cut for CssRect {
+impl CutStrips for CssRect {
     fn cut_left(&mut self, width: f32) -> Self {
         let min = self.min;
         self.min.x += width;

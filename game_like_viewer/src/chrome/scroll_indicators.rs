@@ -11,39 +11,49 @@ use ringside_components::{
     embedding::Features,
     gesture::{Gesture, PointerState},
     layout::{Layout, Progress, ScrollProgress},
+    live::Live,
     navigation::Navigation,
     replay::Replay,
     ring::Ring,
     row::{Press, RowScene},
     screen::{CssPoint, CssRect, Screen, Viewport},
 };
+use ringside_systems::AddToPhase;
 use ringside_typeset::{Brush, Color, Point};
 
 use super::{
-    arrangement::{Arrangement, FOOT_ROOM, TARGET},
-    cut::Cut,
-    pen::{SMALL, faded},
-    situation::Situation,
+    bottom_bar::PositionRoom,
+    regions::{FOOT_ROOM, Regions},
     tracks::{INSET, RAIL, RAIL_INSET, SCROLLBAR},
     words,
+};
+use crate::{
+    strips::CutStrips,
+    widget::{ChromeStage, Hovered, SMALL, TARGET, faded},
 };
 
 /// Sizes the thumb. The true number changes with every line scrolled, and would make it pulse.
 const ROWS_PER_SCREEN: f32 = 12.0;
 const KNOB: f32 = 10.0;
 
-pub(super) fn paint(
+pub(super) fn plugin(app: &mut App) {
+    app.add_to_phase(ChromeStage::Quads, paint);
+}
+
+fn paint(
     mut controls: ResMut<Controls>,
-    mut needle: Needle,
+    mut painter: QuadPainter,
     edges: Edges,
     scroll_progress: Res<ScrollProgress>,
     pointer_state: Res<PointerState>,
     replay: Res<Replay>,
-    situation: Res<Situation>,
+    hovered: Res<Hovered>,
+    live: Res<Live>,
+    room: Res<PositionRoom>,
 ) {
-    edges.paint(&mut needle);
-    if let Some(progress) = scroll_progress.0.as_ref().filter(|_| !situation.is_down) {
-        needle.position(progress);
+    edges.paint(&mut painter);
+    if let Some(progress) = scroll_progress.0.as_ref().filter(|_| !live.is_down) {
+        painter.position(progress, room.0);
     }
 
     // The rail comes last, because its tip lies over the scrollbar.
@@ -57,11 +67,10 @@ pub(super) fn paint(
             (_, _, Some(replay)) => set_knob(slider, *rect, replay.progress.fraction as f32),
             _ => continue,
         }
-        let is_active =
-            follow_pointer(slider, &pointer_state) || situation.hovered.as_ref() == Some(name);
+        let is_active = follow_pointer(slider, &pointer_state) || hovered.is(name);
         match scroll_progress.0.as_ref().filter(|_| name == SCROLLBAR) {
-            Some(progress) => needle.scrollbar(slider, *rect, progress, is_active),
-            None => needle.rail(slider, *rect, is_active),
+            Some(progress) => painter.scrollbar(slider, *rect, progress, is_active),
+            None => painter.rail(slider, *rect, is_active),
         }
     }
 }
@@ -81,7 +90,7 @@ fn set_knob(slider: &mut Slider, rect: CssRect, share: f32) {
     slider.travel = [slider.along(line.min), slider.along(line.max)];
 }
 
-/// While a slider is dragged, it stays as the hand holds it, whatever the rows do meanwhile.
+/// While a slider is dragged, it stays as the pointer holds it, whatever the rows do meanwhile.
 fn follow_pointer(slider: &mut Slider, pointer_state: &PointerState) -> bool {
     let kind = |slider: &Slider| std::mem::discriminant(&slider.scope);
     match &pointer_state.gesture {
@@ -99,15 +108,15 @@ fn around(centre: CssPoint, width: f32, height: f32) -> CssRect {
 
 /// Paints in CSS pixels, under the chrome.
 #[derive(SystemParam)]
-pub(super) struct Needle<'w, 's> {
+struct QuadPainter<'w, 's> {
     press: ResMut<'w, Press>,
     scene: ResMut<'w, RowScene>,
-    regions: Res<'w, Arrangement>,
+    regions: Res<'w, Regions>,
     screen: Res<'w, Screen>,
     text: Local<'s, String>,
 }
 
-impl Needle<'_, '_> {
+impl QuadPainter<'_, '_> {
     fn brush(&mut self) -> Brush<'_> {
         let clip = self.screen.device_rect(self.screen.bounds());
         self.press.brush(Point::zero(), clip, &mut self.scene)
@@ -134,8 +143,8 @@ impl Needle<'_, '_> {
     }
 
     /// Says in the bottom bar as much of the position as there is room for.
-    fn position(&mut self, progress: &Progress) {
-        let (mut room, rows) = (self.regions.position, words::rows_in_part(progress));
+    fn position(&mut self, progress: &Progress, mut room: CssRect) {
+        let rows = words::rows_in_part(progress);
         let share = progress.in_transcript.map(words::share_of_all);
         match share {
             Some(share) if self.regions.compact => {
@@ -195,7 +204,7 @@ impl Needle<'_, '_> {
 
 /// What lies beyond the first and the last row.
 #[derive(SystemParam)]
-pub(super) struct Edges<'w> {
+struct Edges<'w> {
     features: Res<'w, Features>,
     layout: Res<'w, Layout>,
     navigation: Res<'w, Navigation>,
@@ -204,14 +213,14 @@ pub(super) struct Edges<'w> {
 }
 
 impl Edges<'_> {
-    fn paint(&self, needle: &mut Needle) {
+    fn paint(&self, painter: &mut QuadPainter) {
         let Self { features, layout, navigation, ring, viewport } = self;
-        let has_dock = !needle.regions.dock.is_empty();
+        let has_dock = !painter.regions.dock.is_empty();
         for end in Direction::BOTH.into_iter().filter(|_| !layout.visible().is_empty()) {
-            let gap = needle.screen.css(layout.gap(end, viewport));
+            let gap = painter.screen.css(layout.gap(end, viewport));
             let loading =
                 navigation.awaited().is_some_and(|intent| intent.direction() == Some(end));
-            needle.compose(match end {
+            painter.compose(match end {
                 _ if gap == 0.0 => continue,
                 _ if loading => "Loading…",
                 Earlier if ring.reaches(Earlier) => "Start of the transcript",
@@ -221,12 +230,12 @@ impl Edges<'_> {
                 Newer if ring.beyond(Newer).is_some() => "Scroll down for newer rows",
                 Newer => "End of this snapshot",
             });
-            let [column, mut rest] = [needle.regions.column; 2];
+            let [column, mut rest] = [painter.regions.column; 2];
             let line = match end {
                 Earlier => rest.cut_top(gap).cut_bottom(TARGET - 8.0),
                 Newer => rest.cut_bottom(gap).cut_top(FOOT_ROOM),
             };
-            needle.write(line.center(), column, needle.press.palette().muted);
+            painter.write(line.center(), column, painter.press.palette().muted);
         }
     }
 }

@@ -6,17 +6,19 @@
 use bevy::prelude::*;
 use ringside_components::{
     embedding::Features,
-    list::TranscriptList,
     replay::Replay,
     screen::{CssRect, Screen, Viewport},
     transcript::Transcript,
     view::Overlay,
 };
+use ringside_systems::{AddToPhase, Phase};
 
-use super::{composer, cut::Cut, list, replay_bar};
+use super::{composer, replay_bar};
+use crate::{
+    strips::CutStrips,
+    widget::{Node, TARGET, Ui, stack},
+};
 
-/// The smallest side of anything that a finger must hit.
-pub(super) const TARGET: f32 = 44.0;
 /// Under the last row, for a line about what lies beyond it.
 pub(super) const FOOT_ROOM: f32 = 32.0;
 const BAR_HEIGHT: f32 = 52.0;
@@ -28,27 +30,29 @@ const COMPACT_UNDER: f32 = 640.0;
 /// About 100 characters of body text.
 const WIDEST_COLUMN: f32 = 760.0;
 
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Regions>().add_to_phase(Phase::Arrange, arrange);
+}
+
 /// The regions of the chrome.
-#[derive(Resource, Default)]
-pub(super) struct Arrangement {
+#[derive(Resource, Clone, Copy, Default, PartialEq)]
+pub(super) struct Regions {
     /// The list, at the side or as a drawer.
     pub list: CssRect,
     pub has_sidebar: bool,
     pub compact: bool,
     pub top_bar: CssRect,
     pub bottom_bar: CssRect,
-    /// The room that the bottom bar's buttons left for the reader's position.
-    pub position: CssRect,
     /// Under the bottom bar: the composer or the replay bar, if there is one.
     pub dock: CssRect,
     /// How much of the stage's foot the queue and the agents' questions covered in the last frame.
-    pub tray_height: f32,
+    pub cards_height: f32,
     /// Between the bars: the rows, and the tracks at their right.
     pub stage: CssRect,
     pub column: CssRect,
 }
 
-impl Arrangement {
+impl Regions {
     /// The part of the dock that lines up with the rows.
     pub fn dock_content(&self) -> CssRect {
         let mut content = self.dock.inflate(-8.0, 0.0);
@@ -57,11 +61,23 @@ impl Arrangement {
         }
         content
     }
+
+    /// Draws the dock's content, and keeps pointers on the dock away from the rows.
+    pub fn show_in_dock(&self, ui: &mut Ui, content: Node) {
+        ui.show(stack().opaque("dock"), self.dock);
+        ui.show(content, self.dock_content());
+    }
+
+    /// The room for notices, which stand at its foot.
+    pub fn above_cards(&self) -> CssRect {
+        let mut room = self.stage;
+        room.cut_bottom(self.cards_height + 12.0);
+        room
+    }
 }
 
-pub(super) fn arrange(
-    mut arrangement: ResMut<Arrangement>,
-    entries: ResMut<TranscriptList>,
+fn arrange(
+    mut regions: ResMut<Regions>,
     mut overlay: ResMut<Overlay>,
     mut viewport: ResMut<Viewport>,
     features: Res<Features>,
@@ -90,23 +106,23 @@ pub(super) fn arrange(
     rest.cut_left(centred.min(stage.width() - WIDEST_COLUMN - right).max(left));
     let column = rest.cut_left((rest.width() - right).clamp(TARGET, WIDEST_COLUMN));
 
-    *arrangement = Arrangement {
+    let cards_height = regions.cards_height;
+    regions.set_if_neq(Regions {
         list,
         has_sidebar,
         compact,
         top_bar,
         bottom_bar,
         dock,
+        cards_height,
         stage,
         column,
-        ..*arrangement
-    };
+    });
     viewport.set_if_neq(Viewport {
         column: screen.device_rect(column),
         head_room: screen.device(TARGET),
-        foot_room: screen.device(FOOT_ROOM + arrangement.tray_height),
+        foot_room: screen.device(FOOT_ROOM + regions.cards_height),
     });
-    entries.map_unchanged(|list| &mut list.height).set_if_neq(list.height() - list::HEAD_HEIGHT);
     if has_sidebar && *overlay == Overlay::Drawer {
         *overlay = Overlay::None;
     }

@@ -1,43 +1,41 @@
 //! Buttons.
 
-use std::borrow::Cow;
-
 use ringside_components::{
     action::Action,
     control::ControlKind,
-    screen::{CssPoint, CssRect},
+    screen::{CssPoint, CssRect, CssSize},
 };
 use ringside_typeset::LabelStyle;
 
-use super::{
-    arrangement::TARGET,
-    cut::Cut,
-    icon::Icon,
-    pen::{BODY, Pen, RADIUS, faded},
-};
+use super::{BODY, Icon, Node, RADIUS, TARGET, Ui, faded, node::Widget, row, ui::Words};
+use crate::strips::CutStrips;
 
-/// A button looks smaller than the area that takes a touch, by this much on each side.
-const INSET: f32 = 5.0;
 const ICON_ROOM: f32 = 24.0;
 
-type Text = Cow<'static, str>;
-
 /// A button's name, meaning and look.
-pub(super) struct Button {
-    name: Text,
-    label: Text,
+pub struct Button {
+    name: Words,
+    label: Words,
     kind: ControlKind,
     icon: Option<Icon>,
-    text: Option<Text>,
+    text: Option<Words>,
     prominent: bool,
     outlined: bool,
 }
 
 impl Button {
+    /// A button looks smaller than the area that takes a touch, by this much on each side.
+    pub const INSET: f32 = 5.0;
+
+    /// A row in which the faces of the outermost buttons line up with what is above and below.
+    pub fn row<'a>() -> Node<'a> {
+        row().height(TARGET).pad(-Self::INSET, 0.0)
+    }
+
     /// A button that shows nothing yet. Without an action it is disabled.
     pub fn new(
-        name: impl Into<Text>,
-        label: impl Into<Text>,
+        name: impl Into<Words>,
+        label: impl Into<Words>,
         action: impl Into<Option<Action>>,
     ) -> Self {
         let (name, label, kind) = (name.into(), label.into(), ControlKind::Button(action.into()));
@@ -46,14 +44,15 @@ impl Button {
 
     /// A button that shows its label.
     pub fn worded(
-        name: impl Into<Text>,
-        label: impl Into<Text>,
+        name: impl Into<Words>,
+        label: impl Into<Words>,
         action: impl Into<Option<Action>>,
     ) -> Self {
         let button = Self::new(name, label, action);
         Self { text: Some(button.label.clone()), ..button }
     }
 
+    /// A button that is on or off.
     pub fn toggle(name: &'static str, label: &'static str, action: Action, on: bool) -> Self {
         Self {
             kind: ControlKind::Toggle(action, on),
@@ -62,39 +61,63 @@ impl Button {
         }
     }
 
+    /// The button that closes an overlay.
     pub fn close() -> Self {
         Self::new("close", "Close", Action::Dismiss).icon(Icon::Close)
     }
 
+    /// Shows an icon, before any text.
     pub fn icon(self, icon: Icon) -> Self {
         Self { icon: Some(icon), ..self }
     }
 
-    pub fn text(self, text: impl Into<Text>) -> Self {
+    /// Shows a text, which need not be its label.
+    pub fn text(self, text: impl Into<Words>) -> Self {
         Self { text: Some(text.into()), ..self }
     }
 
+    /// Fills it with the accent colour.
     pub fn prominent(self, prominent: bool) -> Self {
         Self { prominent, ..self }
     }
 
+    /// Gives it a border.
     pub fn outlined(self) -> Self {
         Self { outlined: true, ..self }
     }
 
-    /// The width at which its text fits.
-    pub fn width(&self, pen: &mut Pen) -> f32 {
-        let style = LabelStyle { bold: true, ..BODY };
-        let label =
-            self.text.as_ref().map(|text| pen.line(text, style, pen.regions.column.width()));
-        label.map_or(TARGET, |label| (pen.size(&label).width + 32.0).max(TARGET))
+    /// Its box, as wide as its text needs.
+    pub fn node<'a>(self) -> Node<'a> {
+        Node::of(self).height(TARGET)
     }
 
-    pub fn draw(self, pen: &mut Pen, rect: CssRect) {
-        let palette = pen.palette();
+    /// Its box, at a fixed width.
+    pub fn wide<'a>(self, width: f32) -> Node<'a> {
+        self.node().width(width)
+    }
+}
+
+impl From<Button> for Node<'_> {
+    fn from(button: Button) -> Self {
+        button.node()
+    }
+}
+
+impl Widget for Button {
+    fn size(&self, ui: &mut Ui, room: f32) -> CssSize {
+        let style = LabelStyle { bold: true, ..BODY };
+        let label = self.text.as_ref().map(|text| ui.line(text, style, room));
+        CssSize::new(
+            label.map_or(TARGET, |label| (ui.size(&label).width + 32.0).max(TARGET)),
+            TARGET,
+        )
+    }
+
+    fn draw(self: Box<Self>, ui: &mut Ui, rect: CssRect) {
+        let palette = ui.palette();
         let enabled = !matches!(self.kind, ControlKind::Button(None));
-        let hovered = pen.control(self.name, self.label, rect, self.kind) && enabled;
-        let face = rect.centred(rect.width() - 2.0 * INSET, TARGET - 2.0 * INSET);
+        let hovered = ui.control(self.name, self.label, rect, self.kind) && enabled;
+        let face = rect.centred(rect.width() - 2.0 * Self::INSET, TARGET - 2.0 * Self::INSET);
         let (fill, ink) = match (self.prominent, hovered, enabled) {
             (true, _, true) => (Some(palette.accent), palette.on_accent),
             (_, true, _) => (Some(palette.hover), palette.strong),
@@ -102,25 +125,25 @@ impl Button {
             _ => (None, faded(palette.muted, 0.55)),
         };
         match fill {
-            Some(fill) => pen.fill(face, RADIUS, fill),
+            Some(fill) => ui.fill(face, RADIUS, fill),
             None if self.outlined || self.prominent => {
-                pen.card(face, RADIUS, palette.raised, palette.border);
+                ui.card(face, RADIUS, palette.raised, palette.border);
             }
             None => {}
         }
 
         let style = LabelStyle { bold: self.prominent, ..BODY };
-        let label = self.text.map(|text| pen.line(&text, style, face.width() - 4.0));
-        let text_width = label.as_ref().map_or(0.0, |label| pen.size(label).width);
+        let label = self.text.map(|text| ui.line(&text, style, face.width() - 4.0));
+        let text_width = label.as_ref().map_or(0.0, |label| ui.size(label).width);
         let icon_width = if self.icon.is_some() { ICON_ROOM } else { 0.0 };
         let mut content = face.centred(icon_width + text_width, face.height());
         if let Some(icon) = self.icon {
             let nudge = if label.is_some() { -3.0 } else { 0.0 };
             let centre = content.cut_left(ICON_ROOM).center();
-            pen.icon(icon, CssPoint::new(centre.x + nudge, centre.y), ink);
+            ui.icon(icon, CssPoint::new(centre.x + nudge, centre.y), ink);
         }
         if let Some(label) = label {
-            pen.place(&label, content, 0.0, ink);
+            ui.place(&label, content, 0.0, ink);
         }
     }
 }
