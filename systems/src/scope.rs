@@ -27,3 +27,28 @@ pub(crate) fn close_transcript(world: &mut World) {
         reset(world);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ringside_components::{
+        fetch::{Dispatch, Fetch, Pending},
+        request::CreateWorkspace,
+    };
+    use ringside_protocol::SessionId;
+
+    use super::*;
+
+    #[derive(Resource, Default)]
+    struct Feature(Option<Pending<SessionId>>);
+
+    #[test]
+    fn closing_drops_a_feature_s_state_and_aborts_its_request() {
+        let (mut app, mut fetch) = (App::empty(), Fetch::default());
+        let pending = fetch.send(CreateWorkspace);
+        let ticket = pending.ticket();
+        app.init_per_transcript::<Feature>().insert_resource(Feature(Some(pending)));
+        close_transcript(app.world_mut());
+        assert!(app.world().resource::<Feature>().0.is_none());
+        assert!(matches!(fetch.take_outbox()[..], [_, Dispatch::Abort(it)] if it == ticket));
+    }
+}

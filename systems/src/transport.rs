@@ -59,7 +59,7 @@ impl Plugin for ViewportPlugin {
         let (transport, mailbox) = (Arc::clone(&self.transport), Mailbox::default());
         app.insert_resource(Features::NONE)
             .insert_resource(Inputs(vec![Input::Act(Action::Open(self.transcript.clone()))]))
-            .insert_resource(Courier { transport, mailbox, under_way: Vec::new() })
+            .insert_resource(Dispatcher { transport, mailbox, under_way: Vec::new() })
             .add_plugins(crate::plugin)
             .add_systems(Update, (deliver, fill_screen).chain().before(Phase::Input))
             .add_systems(Update, dispatch.after(Phase::Finish));
@@ -116,20 +116,20 @@ impl Mailbox {
 }
 
 #[derive(Resource)]
-struct Courier {
+struct Dispatcher {
     transport: Arc<dyn Transport>,
     mailbox: Mailbox,
     under_way: Vec<(Ticket, Arc<AtomicBool>)>,
 }
 
-fn deliver(mut fetch: ResMut<Fetch>, courier: Res<Courier>) {
-    for (ticket, result) in courier.mailbox.take() {
+fn deliver(mut fetch: ResMut<Fetch>, dispatcher: Res<Dispatcher>) {
+    for (ticket, result) in dispatcher.mailbox.take() {
         fetch.deliver(ticket, result);
     }
 }
 
-fn dispatch(mut courier: ResMut<Courier>, mut fetch: ResMut<Fetch>) {
-    let Courier { transport, mailbox, under_way } = &mut *courier;
+fn dispatch(mut dispatcher: ResMut<Dispatcher>, mut fetch: ResMut<Fetch>) {
+    let Dispatcher { transport, mailbox, under_way } = &mut *dispatcher;
     for dispatch in fetch.take_outbox() {
         match dispatch {
             Dispatch::Send(ticket, request) => {

@@ -15,7 +15,7 @@ use super::{
     regions::Regions,
     tracks::{self, Tracks},
 };
-use crate::widget::{AddPanel, Button, Icon, SMALL, Side, Text, Ui, dot, row, stack};
+use crate::widget::{AddPanel, Button, Icon, SMALL, Side, TextView, Ui, dot, row, stack};
 
 const WORDED_BUTTON: f32 = 100.0;
 const PADDING: f32 = 4.0;
@@ -71,7 +71,7 @@ fn draw(
     });
 
     let middle = if is_down {
-        let words = Text::line("Reconnecting…", SMALL, palette.warm).centred();
+        let words = TextView::line("Reconnecting…", SMALL, palette.warm).centred();
         words.node().status("link", "Reconnecting to the server")
     } else {
         stack().pad(8.0, 0.0).children((tracks.has_rail && compact).then(|| tracks::rail(true)))

@@ -14,7 +14,7 @@ use ringside_protocol::{AgentState, AgentStatus, Steer};
 use ringside_typeset::{Color, Palette};
 
 use super::{regions::Regions, words};
-use crate::widget::{Button, Node, SMALL, TARGET, Text, Ui, column, dot, stack, text_field};
+use crate::widget::{Button, Node, SMALL, TARGET, TextView, Ui, column, dot, stack, text_field};
 
 /// The height is fixed, so that typing a longer prompt does not move the rows.
 pub(super) const HEIGHT: f32 = 122.0;
@@ -52,9 +52,9 @@ pub(super) fn draw(
     let words = match steering.target().filter(|it| it.folder.is_some() || it.mode.is_some()) {
         Some(agent) => column()
             .pad(0.0, 5.0)
-            .child(Text::line(status.clone(), SMALL, palette.muted).node().height(17.0))
+            .child(TextView::line(status.clone(), SMALL, palette.muted).node().height(17.0))
             .child(setting(agent, &palette).grow()),
-        None => Text::paragraph(status.clone(), SMALL, palette.muted).node().clip(),
+        None => TextView::paragraph(status.clone(), SMALL, palette.muted).node().clip(),
     };
     let buttons = Button::row()
         .child(send.at_end())
@@ -76,7 +76,7 @@ fn setting<'a>(agent: &AgentStatus, palette: &Palette) -> Node<'a> {
     let ends = folder.match_indices(['/', '\\']).skip(1);
     let shorter = ends.map(|(at, _)| words(Some(format!("…{}", &folder[at..]))));
     let whole = words(agent.folder.clone());
-    Text::line(whole.clone(), SMALL, palette.text)
+    TextView::line(whole.clone(), SMALL, palette.text)
         .or_shorter(shorter)
         .node()
         .status("agentSetting", whole)

@@ -5,7 +5,9 @@ use ringside_components::{
     action::Action, input::Field, steering::SteerAction, transcript::Transcript, view::Overlay,
 };
 
-use crate::widget::{BODY, Button, Node, TARGET, TITLE, Text, Ui, column, row, space, text_field};
+use crate::widget::{
+    BODY, Button, Node, TARGET, TITLE, TextView, Ui, column, row, space, text_field,
+};
 
 const SIGN_OUT_WARNING: &str = "Your drafts will be removed from this browser. To come back, you \
     will need an address with a token.";
@@ -17,7 +19,7 @@ pub(super) fn draw(mut ui: Ui, overlay: Res<Overlay>, transcript: Res<Transcript
         Button::worded("confirm", "Save", (!text.trim().is_empty()).then_some(action))
     };
     let warning = |words: String| {
-        Text::paragraph(words.clone(), BODY, palette.text).node().status("warning", words)
+        TextView::paragraph(words.clone(), BODY, palette.text).node().status("warning", words)
     };
     let removal = || {
         let title = transcript.summary.as_ref().map_or("", |summary| &summary.title);
@@ -65,7 +67,7 @@ fn show<'a>(ui: &mut Ui, heading: &'a str, content: Node<'a>, confirm: Button) {
         .fit_height()
         .pad(20.0, 12.0)
         .floating("dialog", palette.border)
-        .child(Text::line(heading, TITLE, palette.strong).node().height(TARGET))
+        .child(TextView::line(heading, TITLE, palette.strong).node().height(TARGET))
         .child(Button::row().at_end().child(buttons.at_end()))
         .children([content, space(12.0)]);
     ui.backdrop(0.6);

@@ -12,7 +12,7 @@ use ringside_typeset::Palette;
 
 use super::regions::Regions;
 use crate::widget::{
-    Button, Icon, Node, SMALL, TARGET, Text, Ui, column, row, space, stack, text_field,
+    Button, Icon, Node, SMALL, TARGET, TextView, Ui, column, row, space, stack, text_field,
 };
 
 const WIDTH: f32 = 440.0;
@@ -42,7 +42,9 @@ pub(super) fn draw(
         Button::new("findClose", "Close find", Action::Find(FindAction::Close)).icon(Icon::Close),
     ]);
     let refusal = match &find.status {
-        FindStatus::Failed(message) => Some(Text::paragraph(message, SMALL, palette.ember_text)),
+        FindStatus::Failed(message) => {
+            Some(TextView::paragraph(message, SMALL, palette.ember_text))
+        }
         _ => None,
     };
     let lines = column()
@@ -72,7 +74,7 @@ fn options<'a>(find: &Find, query: &FindQuery, palette: &Palette) -> Node<'a> {
     // A refusal is shown in full underneath.
     let words = match find.status {
         FindStatus::Failed(_) => stack(),
-        _ => Text::line(status.clone(), SMALL, palette.muted).node(),
+        _ => TextView::line(status.clone(), SMALL, palette.muted).node(),
     };
     row()
         .height(TARGET)

@@ -8,7 +8,7 @@ use ringside_components::{
 };
 use ringside_typeset::Palette;
 
-use crate::widget::{BODY, Button, CODE, Node, TARGET, TITLE, Text, Ui, column, row, stack};
+use crate::widget::{BODY, Button, CODE, Node, TARGET, TITLE, TextView, Ui, column, row, stack};
 
 const HEAD_HEIGHT: f32 = TARGET + 4.0;
 
@@ -25,7 +25,7 @@ pub(super) fn draw(mut ui: Ui, features: Res<Features>, overlay: Res<Overlay>) {
 
     let head = row()
         .height(HEAD_HEIGHT)
-        .child(Text::line("Keys", TITLE, palette.strong).node().pad(16.0, 0.0).grow())
+        .child(TextView::line("Keys", TITLE, palette.strong).node().pad(16.0, 0.0).grow())
         .child(Button::close().node().height(HEAD_HEIGHT));
     let line =
         |key: &&Binding| line(key, line_height, &palette).width((width - 8.0) / columns as f32);
@@ -44,13 +44,13 @@ pub(super) fn draw(mut ui: Ui, features: Res<Features>, overlay: Res<Overlay>) {
 
 fn line(binding: &Binding, height: f32, palette: &Palette) -> Node<'static> {
     let caps = binding.chords.iter().map(|&chord| {
-        let cap = Text::line(chord, CODE, palette.strong).centred().node().pad(6.0, 0.0);
+        let cap = TextView::line(chord, CODE, palette.strong).centred().node().pad(6.0, 0.0);
         stack().pad(2.0, 0.0).child(cap.height(height.min(22.0)).card(
             5.0,
             palette.ground,
             palette.border,
         ))
     });
-    let meaning = Text::line(binding.meaning, BODY, palette.text).node();
+    let meaning = TextView::line(binding.meaning, BODY, palette.text).node();
     row().height(height).pad(16.0, 0.0).child(meaning.grow()).children(caps)
 }

@@ -19,8 +19,8 @@ use super::{regions::Regions, words};
 use crate::{
     picture::color32,
     widget::{
-        BODY, Button, Icon, Node, SMALL, Side, TARGET, TITLE, Text, Ui, VirtualList, column, dot,
-        faded, row, stack, text_field, to_egui,
+        BODY, Button, Icon, Node, SMALL, Side, TARGET, TITLE, TextView, Ui, VirtualList, column,
+        dot, faded, row, stack, text_field, to_egui,
     },
 };
 
@@ -95,7 +95,7 @@ impl ListContent<'_> {
             Rest::After(_) => "Looking for more…",
             _ => "",
         };
-        let remark = Text::line(remark, SMALL, palette.muted).centred().node();
+        let remark = TextView::line(remark, SMALL, palette.muted).centred().node();
         let entries =
             VirtualList::new(TranscriptList::SCROLL, list.entries.len(), move |ui, index| {
                 let summary = &list.entries[index];
@@ -112,8 +112,8 @@ impl ListContent<'_> {
 fn user<'a>(name: &'a str, palette: &Palette) -> Node<'a> {
     let lines = column()
         .pad(0.0, 7.0)
-        .child(Text::line("Signed in as", SMALL, palette.muted).node().height(17.0))
-        .child(Text::line(name, BODY, palette.text).node().grow());
+        .child(TextView::line("Signed in as", SMALL, palette.muted).node().height(17.0))
+        .child(TextView::line(name, BODY, palette.text).node().grow());
     row()
         .height(USER_HEIGHT)
         .padding([1.0, 4.0, 0.0, 20.0])
@@ -128,17 +128,17 @@ fn wordmark<'a>(palette: &Palette) -> Node<'a> {
         ui.shape(Shape::circle_stroke(centre, 7.0, Stroke::new(2.5, color32(palette.accent))));
         ui.shape(Shape::circle_filled(centre + vec2(8.0, 8.0), 2.5, color32(palette.warm)));
     };
-    let name = Text::line("Ringside", LabelStyle { size: 16.0, ..TITLE }, palette.strong);
+    let name = TextView::line("Ringside", LabelStyle { size: 16.0, ..TITLE }, palette.strong);
     row().grow().child(stack().width(34.0).behind(logo)).child(name.node().grow())
 }
 
 fn entry<'a>(ui: &Ui, summary: &'a SessionSummary, is_open: bool) -> Node<'a> {
     let palette = ui.palette();
     let ink = if is_open { palette.strong } else { palette.text };
-    let title = Text::line(&summary.title, LabelStyle { bold: is_open, ..BODY }, ink);
+    let title = TextView::line(&summary.title, LabelStyle { bold: is_open, ..BODY }, ink);
     let detail = match &summary.problem {
-        Some(problem) => Text::line(problem, SMALL, palette.ember_text),
-        None => Text::line(words::particulars(summary, ui), SMALL, palette.muted),
+        Some(problem) => TextView::line(problem, SMALL, palette.ember_text),
+        None => TextView::line(words::particulars(summary, ui), SMALL, palette.muted),
     };
     let light = summary.active.then(|| {
         stack()

@@ -12,7 +12,7 @@ use ringside_components::{
 };
 
 use super::regions::Regions;
-use crate::widget::{AddPanel, BODY, Icon, TARGET, Text, Ui, column, row, stack};
+use crate::widget::{AddPanel, BODY, Icon, TARGET, TextView, Ui, column, row, stack};
 
 const COLUMN_WIDTH: f32 = 220.0;
 const PADDING: f32 = 4.0;
@@ -60,7 +60,7 @@ fn draw(
             .size((width - 2.0 * PADDING) / columns as f32, TARGET)
             .item(name, label, kind, None, 0.0)
             .child(tick.width(38.0))
-            .child(Text::line(label, BODY, palette.text).node().grow())
+            .child(TextView::line(label, BODY, palette.text).node().grow())
     });
     let card = column().wrap().size(width, height).align(1.0, 0.0).pad(PADDING, PADDING);
     ui.backdrop(0.0);

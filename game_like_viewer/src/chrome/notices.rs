@@ -22,7 +22,7 @@ use ringside_components::{
 use ringside_protocol::ErrorCode;
 
 use super::regions::Regions;
-use crate::widget::{AddPanel, BODY, Button, Node, Text, Ui, column, row, space, stack};
+use crate::widget::{AddPanel, BODY, Button, Node, TextView, Ui, column, row, space, stack};
 
 const RETRY_WIDTH: f32 = 84.0;
 
@@ -94,7 +94,7 @@ fn emptiness(
 
 fn draw_emptiness(mut ui: Ui, emptiness: Res<Emptiness>, regions: Res<Regions>) {
     if let Some(words) = emptiness.0 {
-        let text = Text::paragraph(words, BODY, ui.palette().muted).centred();
+        let text = TextView::paragraph(words, BODY, ui.palette().muted).centred();
         ui.show(text.node().status("empty", words), regions.column);
     }
 }
@@ -120,7 +120,7 @@ fn draw(mut ui: Ui, access: Res<Access>, notices: Res<Notices>, regions: Res<Reg
     let palette = ui.palette();
     if let Some(message) = access.refusal() {
         // A browser that is not let in is told what to do, where the rows would be.
-        let words = Text::paragraph(message, BODY, palette.text).centred().node();
+        let words = TextView::paragraph(message, BODY, palette.text).centred().node();
         let content = column().width(regions.column.width().min(420.0)).fit_height().children([
             words.status("error", message.to_owned()),
             space(16.0),
@@ -128,8 +128,9 @@ fn draw(mut ui: Ui, access: Res<Access>, notices: Res<Notices>, regions: Res<Reg
         ]);
         ui.show(content, regions.column);
     } else if let Some(message) = &notices.error {
-        let words =
-            Text::paragraph(message, BODY, palette.strong).node().padding([12.0, 8.0, 12.0, 0.0]);
+        let words = TextView::paragraph(message, BODY, palette.strong)
+            .node()
+            .padding([12.0, 8.0, 12.0, 0.0]);
         let card = row()
             .width((regions.stage.width() - 16.0).min(560.0))
             .fit_height()
@@ -152,7 +153,7 @@ fn retry<'a>() -> Node<'a> {
 pub(super) fn draw_toast(mut ui: Ui, regions: Res<Regions>, toast: Res<Toast>) {
     let Some(notice) = &toast.0 else { return };
     let palette = ui.palette();
-    let card = (Text::paragraph(&notice.text, BODY, palette.strong).centred().node())
+    let card = (TextView::paragraph(&notice.text, BODY, palette.strong).centred().node())
         .pad(16.0, 8.0)
         .fit_width()
         .fit_height()

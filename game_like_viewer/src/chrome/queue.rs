@@ -4,7 +4,7 @@ use ringside_components::{action::Action, steering::SteerAction, view::Overlay};
 use ringside_protocol::{Prompt, Steer, WorkspaceStatus};
 use ringside_typeset::Palette;
 
-use crate::widget::{BODY, Button, Icon, Node, SMALL, TARGET, Text, column, row};
+use crate::widget::{BODY, Button, Icon, Node, SMALL, TARGET, TextView, column, row};
 
 /// Prompts shown at once. Few enough to leave a phone room for the rows.
 const PAGE: usize = 3;
@@ -41,7 +41,7 @@ fn first_line(prompt: &Prompt) -> String {
 
 /// A line that starts with words which a screen reader announces.
 fn status_line<'a>(name: &'static str, words: String, palette: &Palette) -> Node<'a> {
-    let text = Text::line(words.clone(), SMALL, palette.muted).node();
+    let text = TextView::line(words.clone(), SMALL, palette.muted).node();
     row().height(TARGET).child(text.grow().status(name, words))
 }
 
@@ -72,13 +72,13 @@ fn entry<'a>(
     let buttons = buttons.map(|(verb, icon, action)| {
         Button::new(format!("queue{verb}{number}"), format!("{verb}: {words}"), action).icon(icon)
     });
-    let mut lines = column().grow().child(Text::line(words, BODY, palette.text).node().grow());
+    let mut lines = column().grow().child(TextView::line(words, BODY, palette.text).node().grow());
     if let Some(obstacle) = obstacle {
-        let why = Text::line(obstacle, SMALL, palette.warm).node().height(18.0);
+        let why = TextView::line(obstacle, SMALL, palette.warm).node().height(18.0);
         lines =
             lines.pad(0.0, 3.0).child(why.status(format!("queueWait{number}"), obstacle.clone()));
     }
-    let number = Text::line(number.to_string(), SMALL, palette.muted).node().width(22.0);
+    let number = TextView::line(number.to_string(), SMALL, palette.muted).node().width(22.0);
     row().height(TARGET).child(number).child(lines).children(buttons)
 }
 

@@ -8,7 +8,7 @@ use ringside_components::{
 };
 
 use super::{composer, regions::Regions, tracks};
-use crate::widget::{Button, Icon, SMALL, TARGET, Text, Ui, column, row};
+use crate::widget::{Button, Icon, SMALL, TARGET, TextView, Ui, column, row};
 
 pub(super) const HEIGHT: f32 = 2.0 * TARGET + 4.0;
 
@@ -22,7 +22,7 @@ pub(super) fn draw(
     let time = replay.current().and_then(|index| replay.progress.events[index].at);
     let caption = time.map_or("Replay".to_owned(), |at| format!("Replay · {}", ui.format_time(at)));
     let caption =
-        Text::line(caption, SMALL, ui.palette().muted).node().height(24.0).align(0.0, 0.0);
+        TextView::line(caption, SMALL, ui.palette().muted).node().height(24.0).align(0.0, 0.0);
 
     let act = Action::Replay;
     let (label, icon) = if replay.playing { ("Pause", Icon::Pause) } else { ("Play", Icon::Play) };

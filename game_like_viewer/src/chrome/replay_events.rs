@@ -9,7 +9,7 @@ use ringside_components::{
 use ringside_typeset::Palette;
 
 use super::regions::Regions;
-use crate::widget::{CODE, Node, Side, TARGET, Text, Ui, VirtualList, column, faded, stack};
+use crate::widget::{CODE, Node, Side, TARGET, TextView, Ui, VirtualList, column, faded, stack};
 
 const WIDTH: f32 = 400.0;
 const INSPECTOR_PADDING: f32 = 14.0;
@@ -44,7 +44,7 @@ fn events<'a>(replay: &'a Replaying, shown: usize, palette: &Palette) -> Node<'a
             (format!("event:{}", event.position), ControlKind::Toggle(visit, is_current));
         let tint = is_current.then(|| faded(palette.accent, 0.14));
         let ink = if Some(index) > current { palette.muted } else { palette.strong };
-        let line = Text::line(&event.label, CODE, ink).node().height(TARGET).pad(10.0, 0.0);
+        let line = TextView::line(&event.label, CODE, ink).node().height(TARGET).pad(10.0, 0.0);
         line.item(name, event.label.clone(), kind, tint, 0.0)
     });
     column().height(shown as f32 * TARGET + 8.0).pad(4.0, 4.0).children(items)
@@ -56,7 +56,7 @@ fn inspector(replay: &Replaying, width: f32) -> Node<'_> {
     let detail = &replay.progress.detail;
     let lines: Vec<_> = detail.lines().flat_map(|line| chunks(line, columns)).collect();
     let list = VirtualList::new(Replaying::SCROLL, lines.len(), move |ui, index| {
-        Text::line(lines[index], CODE, ui.palette().text).node()
+        TextView::line(lines[index], CODE, ui.palette().text).node()
     });
     let list = list.item_height(CODE_LINE).node().scrolls(Replaying::SCROLL);
     if replay.playing { list } else { list.status("detail", detail.clone()) }

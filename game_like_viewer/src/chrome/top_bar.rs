@@ -10,7 +10,7 @@ use ringside_components::{
 use ringside_protocol::SessionSummary;
 
 use super::{regions::Regions, words};
-use crate::widget::{Button, Icon, Node, SMALL, Side, TARGET, TITLE, Text, Ui, column, row};
+use crate::widget::{Button, Icon, Node, SMALL, Side, TARGET, TITLE, TextView, Ui, column, row};
 
 const PADDING: f32 = 4.0;
 
@@ -50,11 +50,11 @@ pub(super) fn draw(
 
 fn title<'a>(ui: &Ui, summary: &'a SessionSummary) -> Node<'a> {
     let (palette, particulars) = (ui.palette(), words::particulars_and_size(summary, ui));
-    let title = Text::line(&summary.title, TITLE, palette.strong).node();
+    let title = TextView::line(&summary.title, TITLE, palette.strong).node();
     if particulars.is_empty() {
         return column().child(title.grow());
     }
-    let particulars =
-        Text::line(particulars, SMALL, palette.muted).or_shorter([words::particulars(summary, ui)]);
+    let particulars = TextView::line(particulars, SMALL, palette.muted)
+        .or_shorter([words::particulars(summary, ui)]);
     column().child(title.height(22.0)).child(particulars.node().grow())
 }

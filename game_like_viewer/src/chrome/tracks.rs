@@ -8,7 +8,7 @@ use ringside_components::{
 use ringside_typeset::LabelStyle;
 
 use super::regions::Regions;
-use crate::widget::{AddPanel, Node, SMALL, TARGET, Text, Ui, column, row, stack};
+use crate::widget::{AddPanel, Node, SMALL, TARGET, TextView, Ui, column, row, stack};
 
 /// Covers the current object.
 pub(super) const SCROLLBAR: &str = "scrollbar";
@@ -44,7 +44,7 @@ fn draw(mut ui: Ui, regions: Res<Regions>, tracks: Res<Tracks>) {
     // Each is as wide as a finger, but they are drawn close together at the edge.
     let muted = ui.palette().muted;
     let track = |caption, inset: f32, side, slider: Node<'static>| {
-        let caption = Text::line(caption, CAPTION, muted).centred().node();
+        let caption = TextView::line(caption, CAPTION, muted).centred().node();
         let caption = caption.size(2.0 * inset, 20.0).align(side, 0.0);
         column().width(TARGET).at_end().child(caption).child(slider.grow())
     };

@@ -4,7 +4,7 @@ use bevy::prelude::{Res, ResMut};
 use ringside_components::{replay::Replay, screen::CssRect, steering::Steering};
 
 use super::{ask, queue, regions::Regions};
-use crate::widget::{BODY, Node, TARGET, Text, Ui, column, space};
+use crate::widget::{BODY, Node, TARGET, TextView, Ui, column, space};
 
 const GAP: f32 = 8.0;
 /// With less room between the bars, a question covers them. The composer and Stop stay free.
@@ -48,7 +48,7 @@ fn cards<'a>(ui: &mut Ui, steering: &'a mut Steering, room: CssRect) -> Vec<Node
     };
     let (palette, width) = (ui.palette(), room.width());
     let problem = status.problem.as_ref().map(|problem| {
-        let words = Text::paragraph(problem, BODY, palette.text).node().pad(14.0, 10.0);
+        let words = TextView::paragraph(problem, BODY, palette.text).node().pad(14.0, 10.0);
         words.floating("problemCard", palette.border).status("problem", problem.clone())
     });
     let height = |ui: &mut Ui, card: &Option<Node>| {

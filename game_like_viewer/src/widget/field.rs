@@ -3,7 +3,7 @@
 use ringside_components::{control::ControlKind, input::Field, view::Overlay};
 use ringside_typeset::{LabelStyle, Palette};
 
-use super::{BODY, Icon, Node, RADIUS, Text, row, stack};
+use super::{BODY, Icon, Node, RADIUS, TextView, row, stack};
 
 const STYLE: LabelStyle = LabelStyle { size: 14.0, ..BODY };
 const ICON_WIDTH: f32 = 34.0;
@@ -28,8 +28,8 @@ pub fn text_field<'a>(
     // Under an overlay the input is taken away, and its words would go with it.
     let stand_in = overlay.covers(field).then(|| {
         let text = match value {
-            "" => Text::line(label, STYLE, palette.muted),
-            _ => Text::line(value, STYLE, palette.text),
+            "" => TextView::line(label, STYLE, palette.muted),
+            _ => TextView::line(value, STYLE, palette.text),
         };
         match icon {
             Some(_) => text.node().grow(),

@@ -13,7 +13,7 @@ use super::{Node, Ui};
 pub(super) const TOLERANCE: f32 = 0.01;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Flow {
+pub(super) enum BoxFlow {
     #[default]
     Stack,
     Row,
@@ -36,7 +36,7 @@ pub(super) struct Rules {
     pub grows: bool,
     pub at_end: bool,
     pub align: [f32; 2],
-    pub flow: Flow,
+    pub flow: BoxFlow,
     pub wraps: bool,
     /// Top, right, bottom and left.
     pub padding: [f32; 4],
@@ -57,7 +57,7 @@ impl Rules {
     }
 }
 
-impl Flow {
+impl BoxFlow {
     /// Turns a width and a height into lengths along and across the flow, and back.
     fn orient(self, [a, b]: [f32; 2]) -> [f32; 2] {
         if self == Self::Column { [b, a] } else { [a, b] }
@@ -98,7 +98,7 @@ impl Node<'_> {
     fn content_size(&self, ui: &mut Ui, room: f32) -> CssSize {
         let own = self.widget.as_ref().map_or(CssSize::zero(), |widget| widget.size(ui, room));
         let mut size = CssSize::zero();
-        if self.rules.flow == Flow::Row {
+        if self.rules.flow == BoxFlow::Row {
             let widths = self.lengths(ui, CssSize::new(room, 0.0));
             for line in self.lines(&widths, room) {
                 size.width = size.width.max(widths[line.clone()].iter().sum());
@@ -107,7 +107,7 @@ impl Node<'_> {
         } else {
             for child in &self.children {
                 let child = child.measure(ui, room);
-                let below = if self.rules.flow == Flow::Column { size.height } else { 0.0 };
+                let below = if self.rules.flow == BoxFlow::Column { size.height } else { 0.0 };
                 size = size.max(CssSize::new(child.width, below + child.height));
             }
         }
@@ -118,7 +118,7 @@ impl Node<'_> {
     fn lengths(&self, ui: &mut Ui, inner: CssSize) -> Vec<f32> {
         let length = |child: &Node| match self.rules.flow {
             _ if child.rules.grows => 0.0,
-            Flow::Column => child.height_in(ui, inner.width),
+            BoxFlow::Column => child.height_in(ui, inner.width),
             _ => child.width_in(ui, inner.width),
         };
         let mut lengths: Vec<_> = self.children.iter().map(length).collect();
@@ -137,7 +137,7 @@ impl Node<'_> {
     /// The room that a line of children needs across the flow.
     fn thickness(&self, ui: &mut Ui, line: Range<usize>, lengths: &[f32], width: f32) -> f32 {
         let across = |index: usize| match self.rules.flow {
-            Flow::Column => self.children[index].width_in(ui, width),
+            BoxFlow::Column => self.children[index].width_in(ui, width),
             _ => self.children[index].height_in(ui, lengths[index]),
         };
         line.map(across).fold(0.0, f32::max)
@@ -157,7 +157,7 @@ impl Node<'_> {
     /// The rectangles of its children, given the one inside its padding.
     pub(super) fn place_children(&self, ui: &mut Ui, inner: CssRect) -> Vec<CssRect> {
         let flow = self.rules.flow;
-        if flow == Flow::Stack {
+        if flow == BoxFlow::Stack {
             return self.children.iter().map(|child| child.place_in(ui, inner)).collect();
         }
         let lengths = self.lengths(ui, inner.size());

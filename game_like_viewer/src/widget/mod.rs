@@ -4,8 +4,8 @@
 //! [`Node`]s and has the `Ui` lay it out in a rectangle:
 //!
 //! ```text
-//! fn draw(mut ui: Ui, regions: Res<Regions>, toast: Res<Toast>) {
-//!     let words = Text::line("Saved", BODY, ui.palette().text);
+//! fn draw(mut ui: Ui, regions: Res<Regions>) {
+//!     let words = TextView::line("Saved", BODY, ui.palette().text);
 //!     let bar = row().pad(4.0, 4.0).child(words.node().grow()).child(Button::close());
 //!     ui.show(bar, regions.top_bar);
 //! }
@@ -42,7 +42,7 @@ pub(crate) use self::{
     node::{Node, column, row, space, stack},
     pass::{AddPanel, ChromeStage, plugin},
     style::{BODY, CODE, RADIUS, SMALL, TARGET, TITLE, faded},
-    text::Text,
+    text::TextView,
     ui::{Hovered, Ui, to_egui},
 };
 

@@ -4,7 +4,7 @@ use ringside_components::screen::{CssRect, CssSize};
 
 use super::{
     Ui,
-    layout::{Flow, Length, Rules},
+    layout::{BoxFlow, Length, Rules},
 };
 
 /// The content of a [`Node`] that has a size of its own, such as text or a button.
@@ -31,12 +31,12 @@ pub struct Node<'a> {
 
 /// A box whose children run from left to right.
 pub fn row<'a>() -> Node<'a> {
-    Node { rules: Rules { flow: Flow::Row, ..Rules::default() }, ..Node::default() }
+    Node { rules: Rules { flow: BoxFlow::Row, ..Rules::default() }, ..Node::default() }
 }
 
 /// A box whose children run from top to bottom.
 pub fn column<'a>() -> Node<'a> {
-    Node { rules: Rules { flow: Flow::Column, ..Rules::default() }, ..Node::default() }
+    Node { rules: Rules { flow: BoxFlow::Column, ..Rules::default() }, ..Node::default() }
 }
 
 /// A box whose children lie over one another.
@@ -157,9 +157,9 @@ impl<'a> Node<'a> {
         };
         behind.into_iter().for_each(|paint| paint(ui, rect));
         if clips {
-            ui.clipped(rect, content)
+            ui.clipped(rect, content);
         } else {
-            content(ui)
+            content(ui);
         }
         in_front.into_iter().for_each(|paint| paint(ui, rect));
     }

@@ -8,7 +8,7 @@ use ringside_typeset::{Color, Label, LabelStyle};
 use super::{Node, Ui, layout::TOLERANCE, node::Widget};
 
 /// Text at the left of its box, halfway down.
-pub struct Text<'a> {
+pub struct TextView<'a> {
     words: Cow<'a, str>,
     shorter: Vec<String>,
     style: LabelStyle,
@@ -19,7 +19,7 @@ pub struct Text<'a> {
     last_set: Cell<Option<Label>>,
 }
 
-impl<'a> Text<'a> {
+impl<'a> TextView<'a> {
     /// One line, which ends in an ellipsis if it does not fit.
     pub fn line(words: impl Into<Cow<'a, str>>, style: LabelStyle, color: Color) -> Self {
         let (words, shorter, last_set) = (words.into(), Vec::new(), Cell::new(None));
@@ -73,7 +73,7 @@ impl<'a> Text<'a> {
     }
 }
 
-impl Widget for Text<'_> {
+impl Widget for TextView<'_> {
     fn size(&self, ui: &mut Ui, room: f32) -> CssSize {
         let label = self.set(ui, room);
         ui.size(&label)
@@ -85,8 +85,8 @@ impl Widget for Text<'_> {
     }
 }
 
-impl<'a> From<Text<'a>> for Node<'a> {
-    fn from(text: Text<'a>) -> Self {
+impl<'a> From<TextView<'a>> for Node<'a> {
+    fn from(text: TextView<'a>) -> Self {
         text.node()
     }
 }

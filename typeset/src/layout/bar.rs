@@ -71,7 +71,7 @@ fn draw_button(
     let square = rect(free.max.x - height, top, height, height);
     match button {
         BlockButton::CopyRow => {
-            drawing.hotspot(HotspotKind::Copy, square, None, "Copy as Markdown")
+            drawing.hotspot(HotspotKind::Copy, square, None, "Copy as Markdown");
         }
         BlockButton::Copy(target) => {
             let subject = if bar.text.is_empty() { "code" } else { &bar.text.string };

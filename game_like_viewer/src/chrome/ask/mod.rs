@@ -12,7 +12,9 @@ use ringside_components::{
 };
 use ringside_protocol::{Ask, Choice, Steer, WorkspaceStatus};
 
-use crate::widget::{Button, Icon, Node, SMALL, Side, TARGET, Text, Ui, column, row, wrap_lines};
+use crate::widget::{
+    Button, Icon, Node, SMALL, Side, TARGET, TextView, Ui, column, row, wrap_lines,
+};
 
 const PADDING: f32 = 14.0;
 const PLAIN_HEADING: f32 = 34.0;
@@ -44,7 +46,8 @@ pub(super) fn card<'a>(
     view.is_read |= shown.end;
 
     let words = heading_words(ask, view, others.len() + status.more_asks);
-    let words = Text::line(words.clone(), SMALL, palette.muted).node().status("askHeading", words);
+    let words =
+        TextView::line(words.clone(), SMALL, palette.muted).node().status("askHeading", words);
     let mut heading = row().height(PLAIN_HEADING).child(words.grow());
     let mut choices = choices.node(view);
     let mut card = column().pad(PADDING, 0.0).floating("askCard", palette.warm);

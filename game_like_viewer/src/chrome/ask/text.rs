@@ -6,7 +6,7 @@ use ringside_components::steering::AskView;
 use ringside_protocol::{Ask, BodyKind};
 use ringside_typeset::{Color, LabelStyle, Palette};
 
-use crate::widget::{BODY, CODE, TITLE, Text, VirtualList};
+use crate::widget::{BODY, CODE, TITLE, TextView, VirtualList};
 
 /// Well within what the typesetter sets as one label.
 const PARAGRAPH_BYTES: usize = 3000;
@@ -32,7 +32,9 @@ pub(super) fn paragraphs<'a>(ask: &Ask, notes: &[&str], palette: &Palette) -> Vi
     all.extend(notes.iter().flat_map(|note| section(note, BODY, |_| palette.warm)));
     VirtualList::new(AskView::SCROLL, all.len(), move |_, index| {
         let Paragraph { text, style, color, gap_below } = &all[index];
-        Text::paragraph(text.clone(), *style, *color).node().padding([0.0, 0.0, *gap_below, 0.0])
+        TextView::paragraph(text.clone(), *style, *color)
+            .node()
+            .padding([0.0, 0.0, *gap_below, 0.0])
     })
 }
 
