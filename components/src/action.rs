@@ -5,8 +5,8 @@ use ringside_protocol::{ObjectId, SessionId};
 use ringside_typeset::Target;
 
 use crate::{
-    direction::Direction, host::Address, input::Field, library::Access, replay::ReplayAction,
-    row::SourceKey, steering::SteerAction, view::Overlay,
+    access::Access, direction::Direction, input::Field, replay::ReplayAction, route::Route,
+    row::SourceKey, scroll::ScrollKey, steering::SteerAction, view::Overlay,
 };
 
 /// A request by the reader. Each feature's system picks out its own.
@@ -16,6 +16,8 @@ pub enum Action {
     ScrollLines(Direction),
     /// Scroll by nearly a screen.
     ScrollScreen(Direction),
+    /// Scroll a list of the chrome by nearly its height.
+    ScrollPanel(ScrollKey, Direction),
     /// Go to the neighbouring object or page: the Earlier and Newer controls.
     Turn(Direction),
     /// Go to the neighbouring prompt.
@@ -40,7 +42,7 @@ pub enum Action {
     /// Make the current place one that Back returns to.
     MarkPlace,
     /// Go to the place that the address names.
-    Restore(Address),
+    Restore(Route),
     /// Switch to a transcript.
     Open(SessionId),
     /// Give the open transcript the title in the rename dialog.

@@ -5,7 +5,7 @@ use ringside_components::{
     anchor::{Anchor, Position},
     direction::Ends,
     layout::{Layout, Slot},
-    motion::Motions,
+    motion::RowScroll,
     ring::Ring,
     row::{Body, Press, RowEntities},
     screen::Viewport,
@@ -13,13 +13,19 @@ use ringside_components::{
 };
 use ringside_typeset::Spot;
 
-pub(crate) fn measure_rows(
+use crate::{AddToPhase, Phase};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Layout>().add_to_phase(Phase::Measure, measure_rows);
+}
+
+fn measure_rows(
     mut layout: ResMut<Layout>,
     mut position: ResMut<Position>,
     mut press: ResMut<Press>,
     mut bodies: Query<&mut Body>,
     entities: Res<RowEntities>,
-    motions: Res<Motions>,
+    row_scroll: Res<RowScroll>,
     preferences: Res<Preferences>,
     ring: Res<Ring>,
     viewport: Res<Viewport>,
@@ -42,8 +48,8 @@ pub(crate) fn measure_rows(
     };
 
     // A screen to spare on either side covers wherever restoring the anchor can move the rows.
-    let ceiling = motions.step.min(0) - viewport.height();
-    let floor = motions.step.max(0) + 2 * viewport.height();
+    let ceiling = row_scroll.step.min(0) - viewport.height();
+    let floor = row_scroll.step.max(0) + 2 * viewport.height();
     let mut measure = |index: usize, spot: Spot, y: i32| {
         let entity = entities[index];
         let mut body = bodies.get_mut(entity).ok()?;

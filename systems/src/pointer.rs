@@ -6,25 +6,35 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use ringside_components::{
     action::{Action, Actions},
     control::{ControlKind, Controls},
-    gesture::{Flick, Gesture, Hand, SLOP, Touchdown},
+    gesture::{Flick, Gesture, PointerState, SLOP, Touchdown},
     host::Wake,
     input::{Input, Inputs, Pointer, PointerPhase},
-    motion::{Motions, Surface},
+    motion::{Motion, RowScroll},
     ring::Ring,
     screen::{CssPoint, CssVector},
+    scroll::{Scrolled, Scrolls},
     selection::{Grain, Selected},
 };
 
-use crate::{Rows, selection};
+use crate::{AddToPhase, Phase, Rows, selection};
 
 /// How long a finger rests before it selects a word.
 const LONG_PRESS: Duration = Duration::from_millis(500);
 
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Controls>()
+        .init_resource::<Inputs>()
+        .init_resource::<PointerState>()
+        .add_to_phase(Phase::Input, (read_input, hold))
+        .add_to_phase(Phase::Finish, watch_controls);
+}
+
 #[derive(SystemParam)]
 pub(crate) struct Gestures<'w, 's> {
     actions: ResMut<'w, Actions>,
-    hand: ResMut<'w, Hand>,
-    motions: ResMut<'w, Motions>,
+    pointer_state: ResMut<'w, PointerState>,
+    row_scroll: ResMut<'w, RowScroll>,
+    scrolls: ResMut<'w, Scrolls>,
     selected: ResMut<'w, Selected>,
     rows: Rows<'w, 's>,
     controls: Res<'w, Controls>,
@@ -32,7 +42,7 @@ pub(crate) struct Gestures<'w, 's> {
     time: Res<'w, Time>,
 }
 
-pub(crate) fn read_input(mut inputs: ResMut<Inputs>, mut gestures: Gestures) {
+fn read_input(mut inputs: ResMut<Inputs>, mut gestures: Gestures) {
     for input in inputs.drain(..) {
         match input {
             Input::Act(action) => gestures.actions.push(action),
@@ -43,13 +53,17 @@ pub(crate) fn read_input(mut inputs: ResMut<Inputs>, mut gestures: Gestures) {
 }
 
 /// Notes a control that this frame has put under the pointer.
-pub(crate) fn watch_controls(mut hand: ResMut<Hand>, controls: Res<Controls>, time: Res<Time>) {
-    hand.watch(&controls, time.elapsed());
+fn watch_controls(
+    mut pointer_state: ResMut<PointerState>,
+    controls: Res<Controls>,
+    time: Res<Time>,
+) {
+    pointer_state.watch(&controls, time.elapsed());
 }
 
 /// Turns a resting finger into a selection.
-pub(crate) fn hold(mut gestures: Gestures, mut wake: ResMut<Wake>) {
-    let (press, since) = match gestures.hand.gesture {
+fn hold(mut gestures: Gestures, mut wake: ResMut<Wake>) {
+    let (press, since) = match gestures.pointer_state.gesture {
         Gesture::Pressed(Touchdown { press, since, selects: true, .. }) if press.touch => {
             (press, since)
         }
@@ -58,16 +72,23 @@ pub(crate) fn hold(mut gestures: Gestures, mut wake: ResMut<Wake>) {
     if gestures.time.elapsed() < since + LONG_PRESS {
         wake.at(since + LONG_PRESS);
     } else if gestures.rows.is_text_at(press.at) {
-        gestures.hand.gesture = gestures.select_from(press.at, Grain::Word);
+        gestures.pointer_state.gesture = gestures.select_from(press.at, Grain::Word);
     }
 }
 
 impl Gestures<'_, '_> {
+    fn motion(&mut self, scrolled: Scrolled) -> &mut Motion {
+        match scrolled {
+            Scrolled::Rows => &mut self.row_scroll.motion,
+            Scrolled::Panel(key) => &mut self.scrolls.of(key).motion,
+        }
+    }
+
     fn wheel(&mut self, at: CssPoint, delta: CssVector) {
-        let Some(surface) = self.controls.surface_at(at) else { return };
-        let sideways = surface == Surface::Transcript && delta.x.abs() > delta.y.abs();
+        let Some(scrolled) = self.controls.scrolled_at(at) else { return };
+        let sideways = scrolled == Scrolled::Rows && delta.x.abs() > delta.y.abs();
         if !(sideways && self.pan(at, delta.x)) {
-            self.motions.of(surface).shift(delta.y);
+            self.motion(scrolled).shift(delta.y);
         }
     }
 
@@ -82,31 +103,31 @@ impl Gestures<'_, '_> {
     }
 
     fn pointer(&mut self, pointer: Pointer) {
-        let gesture = std::mem::take(&mut self.hand.gesture);
-        self.hand.gesture = match pointer.phase {
+        let gesture = std::mem::take(&mut self.pointer_state.gesture);
+        self.pointer_state.gesture = match pointer.phase {
             PointerPhase::Down => self.press(pointer),
             PointerPhase::Move => self.drag(gesture, pointer),
             PointerPhase::Up => self.release(gesture, pointer),
             PointerPhase::Cancel => Gesture::Idle,
         };
-        self.hand.at = (pointer.phase != PointerPhase::Cancel).then_some(pointer.at);
-        self.hand.touch = pointer.touch;
-        self.hand.aim(&self.controls);
+        self.pointer_state.at = (pointer.phase != PointerPhase::Cancel).then_some(pointer.at);
+        self.pointer_state.touch = pointer.touch;
+        self.pointer_state.aim(&self.controls);
     }
 
     fn press(&mut self, press: Pointer) -> Gesture {
-        let clicks = self.hand.count_clicks(press);
+        let clicks = self.pointer_state.count_clicks(press);
         let since = self.time.elapsed();
         let pressed = |click, selects| Gesture::Pressed(Touchdown { press, since, click, selects });
 
-        if self.hand.is_too_soon(press.at, clicks, &self.controls, since) {
+        if self.pointer_state.is_too_soon(press.at, clicks, &self.controls, since) {
             return pressed(None, false);
         }
         // A touch that catches a fling only stops it.
-        if let Some(surface) = self.controls.surface_at(press.at)
-            && self.motions.of(surface).is_flinging()
+        if let Some(scrolled) = self.controls.scrolled_at(press.at)
+            && self.motion(scrolled).is_flinging()
         {
-            self.motions.of(surface).stop();
+            self.motion(scrolled).stop();
             return pressed(None, false);
         }
 
@@ -153,15 +174,15 @@ impl Gestures<'_, '_> {
         {
             gesture =
                 self.purpose_of_drag(press, pointer.at - press.at, selects).unwrap_or(gesture);
-            self.hand.at = Some(press.at);
+            self.pointer_state.at = Some(press.at);
         }
         match &mut gesture {
             Gesture::Idle | Gesture::Pressed(_) => {}
-            Gesture::Scrolling(surface, flick) => {
-                self.motions.of(*surface).shift(flick.follow(pointer));
+            Gesture::Scrolling(scrolled, flick) => {
+                self.motion(*scrolled).shift(flick.follow(pointer));
             }
             Gesture::Panning(at) => {
-                self.pan(*at, self.hand.at.map_or(0.0, |last| last.x - pointer.at.x));
+                self.pan(*at, self.pointer_state.at.map_or(0.0, |last| last.x - pointer.at.x));
             }
             Gesture::Sliding(slider, offset) => {
                 let value = slider.value_at(slider.along(pointer.at) - *offset);
@@ -186,13 +207,11 @@ impl Gestures<'_, '_> {
         if !press.touch {
             return selects.then(|| self.select_from(press.at, Grain::Character));
         }
-        Some(match self.controls.surface_at(press.at) {
-            Some(Surface::Transcript)
-                if moved.x.abs() > moved.y.abs() && self.pan(press.at, 0.0) =>
-            {
+        Some(match self.controls.scrolled_at(press.at) {
+            Some(Scrolled::Rows) if moved.x.abs() > moved.y.abs() && self.pan(press.at, 0.0) => {
                 Gesture::Panning(press.at)
             }
-            Some(surface) => Gesture::Scrolling(surface, Flick::new(press)),
+            Some(scrolled) => Gesture::Scrolling(scrolled, Flick::new(press)),
             None => Gesture::Idle,
         })
     }
@@ -203,8 +222,8 @@ impl Gestures<'_, '_> {
                 let name_at = |point| self.controls.at(point).map(|control| &control.name);
                 self.actions.extend(click.filter(|_| name_at(press.at) == name_at(pointer.at)));
             }
-            Gesture::Scrolling(surface, flick) => {
-                self.motions.of(surface).fling(flick.velocity(pointer.time));
+            Gesture::Scrolling(scrolled, flick) => {
+                self.motion(scrolled).fling(flick.velocity(pointer.time));
             }
             _ => {}
         }

@@ -2,19 +2,20 @@
 
 use std::fmt::{self, Display};
 
-use ringside_components::layout::Reading;
+use ringside_components::layout::Progress;
 use ringside_protocol::SessionSummary;
-use ringside_typeset::Typesetter;
+
+use crate::widget::Ui;
 
 /// A transcript's project and time, as far as they are known.
-pub(super) fn particulars(summary: &SessionSummary, press: &Typesetter) -> String {
-    let time = (summary.updated_at > 0).then(|| press.format_time(summary.updated_at));
+pub(super) fn particulars(summary: &SessionSummary, ui: &Ui) -> String {
+    let time = (summary.updated_at > 0).then(|| ui.format_time(summary.updated_at));
     series([summary.project.clone(), time])
 }
 
 /// The same, and its size.
-pub(super) fn particulars_and_size(summary: &SessionSummary, press: &Typesetter) -> String {
-    series([Some(particulars(summary, press)), summary.bytes.map(size)])
+pub(super) fn particulars_and_size(summary: &SessionSummary, ui: &Ui) -> String {
+    series([Some(particulars(summary, ui)), summary.bytes.map(size)])
 }
 
 pub(super) fn series(parts: [Option<String>; 2]) -> String {
@@ -22,18 +23,18 @@ pub(super) fn series(parts: [Option<String>; 2]) -> String {
 }
 
 /// Which raw rows of the current object are on screen.
-pub(super) fn rows(reading: &Reading) -> impl Display {
-    let total = reading.object.total_rows;
-    let first = (reading.shown.start as u32 + 1).min(total);
-    fmt::from_fn(move |f| match (reading.shown.end.ceil() as u32).min(total) {
+pub(super) fn rows(progress: &Progress) -> impl Display {
+    let total = progress.object.total_rows;
+    let first = (progress.shown.start as u32 + 1).min(total);
+    fmt::from_fn(move |f| match (progress.shown.end.ceil() as u32).min(total) {
         last if last > first => write!(f, "Rows {first}–{last} of {total}"),
         _ => write!(f, "Row {first} of {total}"),
     })
 }
 
 /// The same, where there is room to say what is counted.
-pub(super) fn rows_in_part(reading: &Reading) -> impl Display {
-    fmt::from_fn(move |f| write!(f, "{} in this part", rows(reading)))
+pub(super) fn rows_in_part(progress: &Progress) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "{} in this part", rows(progress)))
 }
 
 /// How far through the whole transcript the screen is. Only its very ends are 0% and 100%.
