@@ -122,6 +122,12 @@ check_archive() {
     rm -r "$home" "$packed"
 }
 
+# The manual's plugin must build in a crate that has none of this workspace's Bevy features.
+check_plugin() {
+    cp Cargo.lock examples/plugin/
+    CARGO_TARGET_DIR=$target cargo check --manifest-path examples/plugin/Cargo.toml
+}
+
 # A missing checker is said aloud on a developer's machine, and is a failure in CI.
 if_installed() {
     if has "$1" || [[ ${CI:-} == true ]]; then "$@"; else say "NOT RUN: $1 is not installed."; fi
@@ -146,6 +152,7 @@ check() {
     wait "$building"
     trap - EXIT
     check_archive
+    check_plugin
     npm run --silent lint
     node --test --test-reporter=spec server/tests/openapi/answers.test.js web/package/protocol.test.js
     npm test --silent

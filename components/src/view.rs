@@ -96,6 +96,17 @@ impl Overlay {
     }
 }
 
+impl Overlay {
+    /// The field of a dialog that holds what the reader has typed.
+    pub fn field(&self) -> Option<Field> {
+        match self {
+            Self::Rename(_) => Some(Field::Title),
+            Self::EditQueued(_) => Some(Field::Queued),
+            _ => None,
+        }
+    }
+}
+
 /// A short message that goes away by itself.
 #[derive(Resource, Default)]
 pub struct Toast(pub Option<Notice>);

@@ -23,6 +23,7 @@ use ringside_components::{
     screen::{CssPoint, CssVector, Screen, Viewport},
     scroll::Scrolled,
     selection::Selected,
+    steering::SteerAction,
     transcript::Transcript,
     view::{Overlay, Preferences},
 };
@@ -117,6 +118,13 @@ impl Viewer {
         let world = self.app.world();
         let features = world.resource::<Features>();
         match action {
+            // Letters that miss a dialog's field must not act on what lies behind it.
+            _ if world.resource::<Overlay>().field().is_some() => {
+                matches!(
+                    action,
+                    Action::Dismiss | Action::Rename | Action::Steer(SteerAction::SaveEdit)
+                )
+            }
             // A page that embeds the viewer may want these keys for itself.
             Action::Dismiss if !features.has_list => {
                 *world.resource::<Overlay>() != Overlay::None

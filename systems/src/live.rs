@@ -92,7 +92,11 @@ fn receive(
         if !cursor.is_empty() {
             live.cursor = Some(cursor);
         }
-        live.is_down = false;
+        // The server may have been restarted with other transcripts.
+        if std::mem::take(&mut live.is_down) {
+            inputs.push(Input::Act(Action::RefreshList));
+            wake.now();
+        }
         let was_refused = live.refusal.take().is_some();
         live.has_news |= matches!(update, Update::Snapshot(_) | Update::Rows(_) | Update::Delta(_))
             && navigator.ring.latest().is_some();

@@ -7,13 +7,14 @@ use ringside_components::{
     action::{Action, Actions},
     control::{ControlKind, Controls},
     gesture::{Flick, Gesture, PointerState, SLOP, Touchdown},
-    host::Wake,
+    host::{Effect, Effects, Wake},
     input::{Input, Inputs, Pointer, PointerPhase},
     motion::{Motion, RowScroll},
     ring::Ring,
     screen::{CssPoint, CssVector},
     scroll::{Scrolled, Scrolls},
     selection::{Grain, Selected},
+    view::Overlay,
 };
 
 use crate::{AddToPhase, Phase, Rows, selection};
@@ -32,12 +33,14 @@ pub(crate) fn plugin(app: &mut App) {
 #[derive(SystemParam)]
 pub(crate) struct Gestures<'w, 's> {
     actions: ResMut<'w, Actions>,
+    effects: ResMut<'w, Effects>,
     pointer_state: ResMut<'w, PointerState>,
     row_scroll: ResMut<'w, RowScroll>,
     scrolls: ResMut<'w, Scrolls>,
     selected: ResMut<'w, Selected>,
     rows: Rows<'w, 's>,
     controls: Res<'w, Controls>,
+    overlay: Res<'w, Overlay>,
     ring: Res<'w, Ring>,
     time: Res<'w, Time>,
 }
@@ -113,6 +116,9 @@ impl Gestures<'_, '_> {
         self.pointer_state.at = (pointer.phase != PointerPhase::Cancel).then_some(pointer.at);
         self.pointer_state.touch = pointer.touch;
         self.pointer_state.aim(&self.controls);
+        // The press has taken the keyboard from the dialog's field.
+        let field = self.overlay.field().filter(|_| pointer.phase == PointerPhase::Up);
+        self.effects.extend(field.map(Effect::Focus));
     }
 
     fn press(&mut self, press: Pointer) -> Gesture {
@@ -143,6 +149,10 @@ impl Gestures<'_, '_> {
                 (None, _, _) => self.select_from(press.at, Grain::Paragraph),
             };
         };
+        // A stray click must not throw away what has been typed.
+        if matches!(control.kind, ControlKind::Backdrop) && self.overlay.field().is_some() {
+            return pressed(None, false);
+        }
         let ControlKind::Slider(slider) = &control.kind else {
             return pressed(control.action(), false);
         };

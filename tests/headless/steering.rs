@@ -7,6 +7,7 @@ use ringside_components::{
     fetch::{Answer, Request},
     host::Effect,
     input::{Field, Input, PointerPhase},
+    keymap::KeyPress,
     screen::{CssVector, Screen},
     steering::{Draft, SteerAction},
 };
@@ -271,4 +272,49 @@ fn a_call_without_a_result_does_not_look_finished() {
         let dump = Rig::serving(&[("log.jsonl", &log)], DESKTOP).dump();
         assert!(dump.contains(words), "{dump}");
     }
+}
+
+#[test]
+fn an_edit_survives_a_stray_click_and_stray_keys() {
+    let (mut rig, mut status) = workspace(DESKTOP, AgentState::Working, &["opencode"]);
+    (status.queue, status.can_hold) = (prompts(1), true);
+    announce(&mut rig, &status);
+    rig.click("queueEdit1").frame();
+    announce(&mut rig, &status);
+    rig.viewer.take_effects();
+
+    let outside = rig.in_column(0.0, 0.0);
+    assert_eq!(sent_after(&mut rig, |rig| rig.click_at(outside)), None);
+    assert_eq!(rig.viewer.take_effects(), [Effect::Focus(Field::Queued)]);
+    assert!(!rig.viewer.key(&KeyPress { key: "t".into(), ..KeyPress::default() }));
+    assert_eq!(
+        sent_after(&mut rig, |rig| rig.key("Escape")),
+        Some(Steer::Release { id: "p1".into() })
+    );
+}
+
+#[test]
+fn a_question_with_pages_of_choices_can_be_refused_on_each() {
+    let (mut rig, mut status) =
+        workspace(screen(844.0, 390.0, 1.0), AgentState::Working, &["opencode"]);
+    let mut ask = permission("a", "");
+    let option =
+        |n| Choice { id: format!("o{n}"), label: "A long option. ".repeat(5), ..Choice::default() };
+    ask.choices.splice(..2, (0..6).map(option));
+    status.asks = vec![ask];
+    announce(&mut rig, &status);
+    assert!(
+        rig.state.controls.contains_key("askMore") && !rig.state.controls.contains_key("answer:o5")
+    );
+    assert_eq!(sent_by(&mut rig, "answer:reject"), answer("a", "reject"));
+}
+
+#[test]
+fn the_list_is_read_again_once_a_lost_link_is_back() {
+    let (mut rig, status) = workspace(DESKTOP, AgentState::Idle, &["opencode"]);
+    rig.drop_stream();
+    rig.settle();
+    announce(&mut rig, &status);
+    rig.frame();
+    assert!(rig.pending.iter().any(|(_, request)| matches!(request, Request::Sessions(_))));
 }

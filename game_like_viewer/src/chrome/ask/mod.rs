@@ -19,6 +19,8 @@ use crate::widget::{
 const PADDING: f32 = 14.0;
 const PLAIN_HEADING: f32 = 34.0;
 const FOOT_ROOM: f32 = 6.0;
+/// A refusal up to this wide fits beside More choices on any screen.
+const SHORT_REFUSAL: f32 = 160.0;
 
 /// The first open question, in at most `room` of height. The view learns how much has been read.
 pub(super) fn card<'a>(
@@ -125,10 +127,17 @@ impl<'a> Choices<'a> {
             button(choice, (view.is_read || choice.declines).then(|| answer.into()))
                 .wide(self.widths[index])
         };
+        // Refusing must not wait for the last page.
+        let is_on_page = |index: &usize| page.iter().any(|line| line.contains(index));
+        let refusal = self.ask.choices.iter().position(|choice| choice.declines);
+        let refusal =
+            refusal.filter(|index| !is_on_page(index) && self.widths[*index] <= SHORT_REFUSAL);
+        let last_line =
+            || Button::row().at_end().child(more.node().grow()).children(refusal.map(answer));
         column()
             .height(self.height())
             .padding([2.0, 0.0, FOOT_ROOM - 2.0, 0.0])
-            .children(has_more.then(|| Button::row().at_end().child(more.node().grow())))
+            .children(has_more.then(last_line))
             .children(page.iter().map(|line| Button::row().children(line.clone().map(answer))))
     }
 }
