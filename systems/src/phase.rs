@@ -15,7 +15,7 @@ pub enum Phase {
     Input,
     /// Every action has had its effect or has raised a navigation request.
     Act,
-    /// Answers of the current epoch are applied.
+    /// The answers that are still awaited are applied.
     ApplyPages,
     /// Every row of the viewed window has an entity, and no other row has.
     SpawnRows,
