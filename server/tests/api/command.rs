@@ -93,6 +93,10 @@ done
 #[cfg(unix)]
 #[test]
 fn a_signal_saves_the_turn_and_ends_it_though_a_stream_is_open() {
+    use tokio::signal::unix::{SignalKind, signal};
+    // Under `nohup` the server would inherit an ignored hangup. A handled one is not inherited.
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let _hangups = runtime.block_on(async { signal(SignalKind::hangup()) }).unwrap();
     for signal in ["INT", "TERM", "HUP"] {
         let home = Folder::new();
         home.write("agent.sh", MUMBLER);
