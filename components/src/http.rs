@@ -4,7 +4,7 @@ use ringside_protocol::{ApiError, ErrorCode, SessionId};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// One HTTP request.
-pub struct Call {
+pub struct HttpCall {
     /// Its method.
     pub method: &'static str,
     /// Its address: relative to the page, except for an image that a transcript names.
@@ -13,7 +13,7 @@ pub struct Call {
     pub json: Option<String>,
 }
 
-impl Call {
+impl HttpCall {
     pub(crate) fn new(method: &'static str, url: impl Into<String>) -> Self {
         Self { method, url: url.into(), json: None }
     }

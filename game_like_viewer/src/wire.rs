@@ -1,6 +1,6 @@
 //! Requests as HTTP, and responses as answers. Every transport shares this, outside the frame.
 
-pub use ringside_components::http::{Call, failure};
+pub use ringside_components::http::{HttpCall, failure};
 use ringside_components::{
     fetch::{Request, RequestResult},
     http::json,
@@ -11,7 +11,7 @@ use ringside_protocol::{ApiError, ErrorBody, LiveEvent, Page, SessionId};
 use serde::{Deserialize, Serialize};
 
 /// The HTTP request that carries out `request`.
-pub fn call(request: &Request) -> Call {
+pub fn call(request: &Request) -> HttpCall {
     request.call()
 }
 

@@ -11,13 +11,13 @@ const BACKLOG: usize = 64;
 
 /// An event, ready to send.
 #[derive(Clone)]
-pub struct Frame {
+pub struct EncodedEvent {
     /// Where the stream is after it, if that has changed.
     pub cursor: Option<Arc<str>>,
     pub json: Arc<str>,
 }
 
-impl Frame {
+impl EncodedEvent {
     /// The cursor of an event that no reader can go on from.
     pub const MIDWAY: &str = "-";
 
@@ -27,7 +27,7 @@ impl Frame {
     }
 }
 
-pub struct Feed(broadcast::Sender<Frame>);
+pub struct Feed(broadcast::Sender<EncodedEvent>);
 
 impl Default for Feed {
     fn default() -> Self {
@@ -41,27 +41,27 @@ impl Feed {
     }
 
     pub fn send(&self, event: &LiveEvent) {
-        _ = self.0.send(Frame::new(event, None));
+        _ = self.0.send(EncodedEvent::new(event, None));
     }
 
     /// Sends the events that lead to `cursor`. A reader that got only some has no place to go on from.
     pub fn advance(&self, events: &[LiveEvent], cursor: &str) {
         for (event, number) in events.iter().zip(1..) {
-            let cursor = if number == events.len() { cursor } else { Frame::MIDWAY };
-            _ = self.0.send(Frame::new(event, Some(cursor)));
+            let cursor = if number == events.len() { cursor } else { EncodedEvent::MIDWAY };
+            _ = self.0.send(EncodedEvent::new(event, Some(cursor)));
         }
     }
 
     /// Call it under the lock that changes are sent under, so that none is missed or told twice.
-    pub fn join(&self, opening: Vec<Frame>) -> Joined {
+    pub fn join(&self, opening: Vec<EncodedEvent>) -> Joined {
         Joined { opening, changes: self.0.subscribe() }
     }
 }
 
 /// What a new reader is told first, and everything after that.
 pub struct Joined {
-    pub opening: Vec<Frame>,
-    pub changes: broadcast::Receiver<Frame>,
+    pub opening: Vec<EncodedEvent>,
+    pub changes: broadcast::Receiver<EncodedEvent>,
 }
 
 /// A transcript with a stream.

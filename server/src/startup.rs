@@ -11,7 +11,7 @@ use ringside_sources::{
     Content, Providers,
     catalog::{Catalog, Found, ImportedFile, Origin},
 };
-use ringside_store::{Importer, Intent, Owner, Store};
+use ringside_store::{ImportReason, Importer, Owner, Store};
 
 use crate::{
     import::import_file,
@@ -107,7 +107,7 @@ impl Imports {
 
     fn import(&mut self, catalog: &mut Catalog, found: &Found) {
         let (is_named, name) = (found.origin == Origin::Named, found.path.display());
-        let intent = if is_named { Intent::Asked } else { Intent::Found };
+        let intent = if is_named { ImportReason::Asked } else { ImportReason::Found };
         let imported = import_file(&mut self.importer, &found.path, intent);
         self.problems.extend(imported.skips(&name));
         let mut problem = imported.failure.map(|error| error.message);

@@ -14,7 +14,7 @@ use ringside_typeset::{FontData, ImageId, ImageSource, LoadedImage};
 
 use self::table::requests;
 use crate::{
-    http::{Call, json, under, unreadable},
+    http::{HttpCall, json, under, unreadable},
     live::Update,
     page::{self, HeldPage},
 };
@@ -32,62 +32,62 @@ requests! {
     single {
         /// A page of the list of transcripts.
         ListSessions = Sessions(query: SessionsQuery) -> SessionList {
-            call: Call::get("api/sessions").query(query),
+            call: HttpCall::get("api/sessions").query(query),
             read: json,
         }
         /// The title and particulars of one transcript.
         ReadSummary = Session(id: SessionId) -> SessionSummary {
-            call: Call::get(under(id, "")),
+            call: HttpCall::get(under(id, "")),
             read: json,
         }
         /// Gives a stored transcript a new title.
         RenameSession = Rename(id: SessionId, title: String) -> () {
-            call: Call::new("PATCH", under(id, "")).body(&protocol::Rename { title: title.clone() }),
+            call: HttpCall::new("PATCH", under(id, "")).body(&protocol::Rename { title: title.clone() }),
             read: |_| Ok(()),
         }
         /// Removes a stored transcript.
         DeleteSession = Delete(id: SessionId) -> () {
-            call: Call::new("DELETE", under(id, "")),
+            call: HttpCall::new("DELETE", under(id, "")),
             read: |_| Ok(()),
         }
         /// Starts a workspace.
         CreateWorkspace = Create -> SessionId {
-            call: Call::new("POST", "api/sessions").body(&NewWorkspace::default()),
+            call: HttpCall::new("POST", "api/sessions").body(&NewWorkspace::default()),
             read: |body| json(body).map(|Created { id }| id),
         }
         /// Commands a workspace.
         SteerWorkspace = Steer(id: SessionId, command: protocol::Steer) -> WorkspaceStatus {
-            call: Call::new("POST", under(id, "/steer")).body(command),
+            call: HttpCall::new("POST", under(id, "/steer")).body(command),
             read: json,
         }
         /// A page of rows.
         ReadPage = Page(id: SessionId, query: PageQuery) -> HeldPage {
-            call: Call::get(under(id, "/viewport")).query(query),
+            call: HttpCall::get(under(id, "/viewport")).query(query),
             read: |body| json(body).and_then(|it| page::check(&it).map(|()| it.into())),
         }
         /// The place at a share of a transcript.
         LocateShare = Locate(id: SessionId, share: f64) -> Location {
-            call: Call::get(under(id, "/locate")).query(&[("fraction", share)]),
+            call: HttpCall::get(under(id, "/locate")).query(&[("fraction", share)]),
             read: json,
         }
         /// The hits in one stretch of a transcript.
         SearchTranscript = Search(id: SessionId, query: SearchQuery) -> SearchResults {
-            call: Call::get(under(id, "/search")).query(query),
+            call: HttpCall::get(under(id, "/search")).query(query),
             read: json,
         }
         /// A piece of a long text.
         ReadPiece = Piece(id: SessionId, query: PieceQuery) -> protocol::Piece {
-            call: Call::get(under(id, "/text")).query(query),
+            call: HttpCall::get(under(id, "/text")).query(query),
             read: json,
         }
         /// The colours of some code.
         HighlightCode = Highlight(code: HighlightRequest) -> Highlights {
-            call: Call::new("POST", "api/highlight").body(code),
+            call: HttpCall::new("POST", "api/highlight").body(code),
             read: json,
         }
         /// A fallback font, by file name.
         LoadFont = Font(file: &'static str) -> FontData {
-            call: Call::get(format!("fonts/{file}")),
+            call: HttpCall::get(format!("fonts/{file}")),
             read: |body| FontData::decode(body).ok_or_else(unreadable),
         }
         /// An image, which the transport itself decodes into the texture of that id.
@@ -99,22 +99,22 @@ requests! {
     streams {
         /// A stream of updates to a transcript.
         FollowTranscript = Stream(id: SessionId, query: StreamQuery) {
-            call: Call::get(under(id, "/stream")).query(query),
+            call: HttpCall::get(under(id, "/stream")).query(query),
         }
         /// A stream of updates that replays a transcript.
         ReplayTranscript = Replay(id: SessionId, query: ReplayQuery) {
-            call: Call::get(under(id, "/replay")).query(query),
+            call: HttpCall::get(under(id, "/replay")).query(query),
         }
     }
 }
 
-fn image_call(id: &SessionId, source: &ImageSource) -> Call {
+fn image_call(id: &SessionId, source: &ImageSource) -> HttpCall {
     match source {
-        ImageSource::Url(url) => Call::get(&**url),
+        ImageSource::Url(url) => HttpCall::get(&**url),
         ImageSource::Embedded(object, image) => {
             let (row, index) = (image.row.to_string(), image.index.to_string());
             let query = [("objectId", object.as_str()), ("row", &row), ("index", &index)];
-            Call::get(under(id, "/image")).query(&query)
+            HttpCall::get(under(id, "/image")).query(&query)
         }
     }
 }

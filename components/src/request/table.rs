@@ -34,7 +34,7 @@ macro_rules! requests {
 
         impl Request {
             /// The HTTP request that carries it out.
-            pub fn call(&self) -> Call {
+            pub fn call(&self) -> HttpCall {
                 match self {
                     $(Self::$variant $(($($arg),*))? => $call,)*
                     $(Self::$stream_variant($($stream_arg),*) => $stream_call,)*

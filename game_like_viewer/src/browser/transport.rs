@@ -17,7 +17,7 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{AbortController, AbortSignal, Headers, RequestInit, Response};
 
 use super::{DecodedImage, Host, Shared};
-use crate::wire::{self, Call};
+use crate::wire::{self, HttpCall};
 
 #[derive(Clone)]
 pub(super) struct HttpTransport {
@@ -113,7 +113,7 @@ impl HttpTransport {
 async fn exchange(
     host: &Host,
     request: &Request,
-    call: &Call,
+    call: &HttpCall,
     aborted: &AbortSignal,
 ) -> RequestResult {
     let timed_out = AbortSignal::timeout_with_f64(REQUEST_TIMEOUT.as_secs_f64() * 1000.0);
@@ -124,7 +124,11 @@ async fn exchange(
     }
 }
 
-async fn fetch(host: &Host, call: &Call, signal: &AbortSignal) -> Result<(u16, Vec<u8>), JsValue> {
+async fn fetch(
+    host: &Host,
+    call: &HttpCall,
+    signal: &AbortSignal,
+) -> Result<(u16, Vec<u8>), JsValue> {
     let init = RequestInit::new();
     init.set_method(call.method);
     init.set_signal(Some(signal));

@@ -22,7 +22,7 @@ pub struct AgentConfig {
 #[derive(Clone)]
 enum Way {
     OpenCode(opencode::Api),
-    Realtime(realtime::Realtime),
+    Realtime(realtime::RealtimeAdapter),
     Acp(acp::Program),
 }
 
@@ -47,7 +47,7 @@ impl AgentConfig {
 
     /// An OpenAI Realtime endpoint. Reads `OPENAI_API_KEY`, which only loopback can do without.
     pub fn realtime(url: &str, env: Env) -> Result<Self, Problem> {
-        let way = Way::Realtime(realtime::Realtime::new(url, env)?);
+        let way = Way::Realtime(realtime::RealtimeAdapter::new(url, env)?);
         Ok(Self { name: "realtime".into(), way })
     }
 
@@ -96,9 +96,11 @@ impl AgentConfig {
     /// with that session. The agent is held up while its reports are not being read.
     pub fn start(&self, bookmark: Option<Bookmark>) -> (Agent, mpsc::Receiver<Report>) {
         match self.way.clone() {
-            Way::OpenCode(api) => Agent::spawn(&self.name, opencode::OpenCode::new(api, bookmark)),
+            Way::OpenCode(api) => {
+                Agent::spawn(&self.name, opencode::OpenCodeAdapter::new(api, bookmark))
+            }
             Way::Realtime(realtime) => Agent::spawn(&self.name, realtime),
-            Way::Acp(program) => Agent::spawn(&self.name, acp::Acp::new(program, bookmark)),
+            Way::Acp(program) => Agent::spawn(&self.name, acp::AcpAdapter::new(program, bookmark)),
         }
     }
 }

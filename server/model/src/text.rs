@@ -22,7 +22,7 @@ pub struct Spills {
     /// Where they lie.
     pub blob: Arc<dyn Blob>,
     /// The stretches of each.
-    pub strings: Arc<[Vec<Run>]>,
+    pub strings: Arc<[Vec<TextRun>]>,
 }
 
 impl fmt::Debug for Spills {
@@ -45,13 +45,13 @@ pub fn mark(index: usize) -> Option<char> {
 
 /// A short stretch of a file that decodes to text on its own.
 #[derive(Clone)]
-pub struct Run {
+pub struct TextRun {
     source: Range<u64>,
     escaped: bool,
     length: u64,
 }
 
-impl Run {
+impl TextRun {
     /// Measures `bytes`, which lie at `start` and, if `escaped`, inside a JSON string.
     pub fn new(start: u64, bytes: &[u8], escaped: bool) -> Self {
         let length = decode(bytes, escaped).len() as u64;
@@ -72,7 +72,7 @@ fn decode(bytes: &[u8], escaped: bool) -> Cow<'_, str> {
 
 enum Part<'a> {
     Held(&'a str),
-    Spilled(&'a dyn Blob, &'a Run),
+    Spilled(&'a dyn Blob, &'a TextRun),
 }
 
 impl<'a> Part<'a> {

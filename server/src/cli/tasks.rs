@@ -12,7 +12,7 @@ use ringside_sources::{
     Providers,
     catalog::{Catalog, Found, Origin},
 };
-use ringside_store::{Importer, Intent, Owner, Store};
+use ringside_store::{ImportReason, Importer, Owner, Store};
 
 use super::{CliResult, folders::usual_folders, terminal::Escaping, warn};
 use crate::{
@@ -57,7 +57,7 @@ impl ImportRun {
 
     /// False if the file is skipped as no transcript, which `may_skip` decides.
     fn file(&mut self, path: &Path, may_skip: impl Fn(Foreign) -> bool) -> bool {
-        let imported = import_file(&mut self.importer, path, Intent::Asked);
+        let imported = import_file(&mut self.importer, path, ImportReason::Asked);
         imported.skips(path.display()).for_each(|problem| self.fail(&problem));
         self.ids.extend(imported.ids);
         let is_skipped = imported.foreign.is_some_and(may_skip);

@@ -17,7 +17,7 @@ use ringside_model::{
 use ringside_protocol::{Cursor, LiveEvent, SessionId};
 
 use crate::{
-    feed::{Feed, Followed, Frame, Joined},
+    feed::{EncodedEvent, Feed, Followed, Joined},
     library::{ChangeMark, SessionHandle},
     page::Pager,
     registry::Registry,
@@ -141,9 +141,9 @@ impl Followed for Follower {
         let mut opening = Vec::new();
         if cursor != Some(&now) {
             if self.session.is_replaced_since(cursor.unwrap_or_default())? {
-                opening.push(Frame::new(&LiveEvent::Replaced, Some(Frame::MIDWAY)));
+                opening.push(EncodedEvent::new(&LiveEvent::Replaced, Some(EncodedEvent::MIDWAY)));
             }
-            opening.push(Frame::new(&self.snapshot(&tail.object), Some(&now)));
+            opening.push(EncodedEvent::new(&self.snapshot(&tail.object), Some(&now)));
         }
         Ok(tail.feed.join(opening))
     }

@@ -17,7 +17,7 @@ use subtle::ConstantTimeEq;
 
 use super::{
     App,
-    extract::{Answer, Failure},
+    extract::{ErrorResponse, RouteResult},
     websocket,
 };
 
@@ -107,10 +107,10 @@ pub fn presented_token(headers: &HeaderMap) -> &str {
 pub fn wrong_token() -> Response {
     let message = "The token is missing or wrong. Open the address that Ringside printed.";
     let challenge = [(header::WWW_AUTHENTICATE, r#"Bearer realm="Ringside""#)];
-    (challenge, Failure(ApiError::new(ErrorCode::Unauthorized, message))).into_response()
+    (challenge, ErrorResponse(ApiError::new(ErrorCode::Unauthorized, message))).into_response()
 }
 
-fn refuse(message: &str) -> Answer<Response> {
+fn refuse(message: &str) -> RouteResult<Response> {
     Err(ApiError::new(ErrorCode::Unauthorized, message).into())
 }
 
@@ -118,7 +118,7 @@ pub async fn check_host(
     State(app): State<Arc<App>>,
     request: Request,
     next: Next,
-) -> Answer<Response> {
+) -> RouteResult<Response> {
     let headers = request.headers();
     let host = host(headers);
     let is_allowed = host.as_ref().is_some_and(|host| app.access.allows_host(host));
@@ -139,7 +139,7 @@ pub async fn authenticate(
     State(app): State<Arc<App>>,
     mut request: Request,
     next: Next,
-) -> Answer<Response> {
+) -> RouteResult<Response> {
     let token = presented_token(request.headers()).to_owned();
     let Some(owner) = owner(&app, &token).await? else { return Ok(wrong_token()) };
     request.extensions_mut().insert(owner);

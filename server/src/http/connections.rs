@@ -17,7 +17,7 @@ use super::Patience;
 
 /// The addresses of the connection that a request came on.
 #[derive(Clone, Copy)]
-pub struct Ends {
+pub struct Addresses {
     pub client: SocketAddr,
     pub server: SocketAddr,
 }
@@ -34,7 +34,7 @@ pub async fn serve(mut listener: TcpListener, routes: Router, patience: Patience
         let Ok(server) = socket.local_addr() else { continue };
         let service = service.clone();
         let answer = service_fn(move |mut request: Request<_>| {
-            request.extensions_mut().insert(Ends { client, server });
+            request.extensions_mut().insert(Addresses { client, server });
             service.call(request)
         });
         tokio::spawn(http.serve_connection(TokioIo::new(socket), answer).with_upgrades());

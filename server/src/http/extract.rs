@@ -27,17 +27,17 @@ use crate::{library::SessionHandle, workspace::Workspace};
 const PAYLOAD_BYTES: u64 = 2 << 20;
 
 /// An error on its way to the client.
-pub struct Failure(pub ApiError);
+pub struct ErrorResponse(pub ApiError);
 
-pub type Answer<T> = Result<T, Failure>;
+pub type RouteResult<T> = Result<T, ErrorResponse>;
 
-impl From<ApiError> for Failure {
+impl From<ApiError> for ErrorResponse {
     fn from(error: ApiError) -> Self {
         Self(error)
     }
 }
 
-impl IntoResponse for Failure {
+impl IntoResponse for ErrorResponse {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.0.code.status()).unwrap_or(StatusCode::BAD_REQUEST);
         (status, Json(ErrorBody { error: self.0 })).into_response()
@@ -48,9 +48,9 @@ impl IntoResponse for Failure {
 pub struct Params<T>(pub T);
 
 impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
-    type Rejection = Failure;
+    type Rejection = ErrorResponse;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Answer<Self> {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> RouteResult<Self> {
         match Query::try_from_uri(&parts.uri) {
             Ok(Query(params)) => Ok(Self(params)),
             Err(rejection) => Err(bad_request(format!("{rejection}.")).into()),
@@ -62,9 +62,9 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
 pub struct Payload<T>(pub T);
 
 impl<T: DeserializeOwned> FromRequest<Arc<App>> for Payload<T> {
-    type Rejection = Failure;
+    type Rejection = ErrorResponse;
 
-    async fn from_request(request: Request, app: &Arc<App>) -> Answer<Self> {
+    async fn from_request(request: Request, app: &Arc<App>) -> RouteResult<Self> {
         let upload = Upload::new(request, PAYLOAD_BYTES)?;
         let (body, _turn) = upload.whole(&app.limiters.large_bodies).await?;
         let invalid = |error| bad_request(format!("The request's body is not valid: {error}."));
@@ -80,9 +80,9 @@ pub struct Session {
 }
 
 impl FromRequestParts<Arc<App>> for Session {
-    type Rejection = Failure;
+    type Rejection = ErrorResponse;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> RouteResult<Self> {
         let Path(id) = Path::from_request_parts(parts, app).await.map_err(|_| no_transcript())?;
         let owner = parts.extensions.get().cloned().ok_or_else(no_transcript)?;
         Ok(Self { app: app.clone(), owner, id })
@@ -113,7 +113,7 @@ impl Session {
     pub async fn with_source<T: Send + 'static>(
         self,
         work: impl FnOnce(SessionHandle, Deadline) -> Result<T> + Send + 'static,
-    ) -> Answer<T> {
+    ) -> RouteResult<T> {
         let (limiter, Self { app, owner, id }) = (self.limiter(), self);
         let find = move |deadline| work(app.library.find(&owner, &id, deadline)?, deadline);
         Ok(limiter.within_budget(find).await?)
@@ -123,7 +123,7 @@ impl Session {
     pub async fn read<T: Send + 'static>(
         self,
         work: impl FnOnce(Opened) -> Result<T> + Send + 'static,
-    ) -> Answer<T> {
+    ) -> RouteResult<T> {
         let id = self.id.clone();
         let read = self.with_source(move |source, deadline| {
             let transcript = &*source.open(deadline)?;

@@ -10,7 +10,7 @@ use ringside_model::{error::Result, sync::lock};
 use ringside_store::new_secret;
 use subtle::ConstantTimeEq;
 
-use super::connections::Ends;
+use super::connections::Addresses;
 
 /// Long enough for a browser to start on a slow machine.
 const LIFETIME: Duration = Duration::from_secs(120);
@@ -37,7 +37,7 @@ impl OpeningCode {
 
 /// Whether a connection may come from whoever started the server. Whoever reads the code in the
 /// process list is quicker than a browser, but Linux also lists whose each socket is.
-pub fn may_be_own(ends: Ends) -> bool {
+pub fn may_be_own(ends: Addresses) -> bool {
     let read = |path| fs::read_to_string(path).unwrap_or_default();
     let status = read("/proc/self/status");
     let ids = status.lines().find_map(|line| line.strip_prefix("Uid:"));
@@ -48,7 +48,7 @@ pub fn may_be_own(ends: Ends) -> bool {
 }
 
 /// Root can read the token anyway, and runs the relay by which a Windows browser reaches WSL.
-fn is_another_accounts(sockets: &str, ends: Ends, account: &str) -> bool {
+fn is_another_accounts(sockets: &str, ends: Addresses, account: &str) -> bool {
     let [client, server] = [ends.client, ends.server].map(|end| format!(":{:04X}", end.port()));
     sockets.lines().any(|line| match line.split_whitespace().collect::<Vec<_>>()[..] {
         [_, from, to, _, _, _, _, owner, ..] => {
@@ -79,7 +79,7 @@ mod tests {
             0: 0100007F:1D28 0100007F:C000 01 00000000:00000000 00:00000000 00000000 1000 0 11
             1: 0100007F:C000 0100007F:1D28 01 00000000:00000000 00:00000000 00000000 1001 0 12
             2: 0100007F:C001 0100007F:1D28 01 00000000:00000000 00:00000000 00000000 1000 0 13";
-        let from = |client: &str| Ends {
+        let from = |client: &str| Addresses {
             client: client.parse().unwrap(),
             server: "127.0.0.1:7464".parse().unwrap(),
         };

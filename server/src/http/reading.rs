@@ -20,7 +20,7 @@ use utoipa::IntoParams;
 
 use super::{
     App,
-    extract::{Answer, Params, Payload, Session},
+    extract::{Params, Payload, RouteResult, Session},
 };
 use crate::page::Pager;
 
@@ -36,7 +36,7 @@ pub async fn sessions(
     State(app): State<Arc<App>>,
     Extension(owner): Extension<Owner>,
     Params(query): Params<SessionsQuery>,
-) -> Answer<Json<SessionList>> {
+) -> RouteResult<Json<SessionList>> {
     // The wait for a turn counts too, so that a store that hangs leaves time for the files.
     let (library, asker) = (app.library.clone(), owner.clone());
     let stored =
@@ -55,7 +55,7 @@ pub async fn sessions(
     summary = "Describe a transcript",
     responses((status = OK, body = SessionSummary, description = "A `SessionSummary`.")),
 )]
-pub async fn summary(session: Session) -> Answer<Json<SessionSummary>> {
+pub async fn summary(session: Session) -> RouteResult<Json<SessionSummary>> {
     session.with_source(|source, deadline| source.summary(deadline).map(Json)).await
 }
 
@@ -67,7 +67,10 @@ pub async fn summary(session: Session) -> Answer<Json<SessionSummary>> {
     params(PageQuery),
     responses((status = OK, body = Page, description = "A `Page`.")),
 )]
-pub async fn viewport(session: Session, Params(query): Params<PageQuery>) -> Answer<Json<Page>> {
+pub async fn viewport(
+    session: Session,
+    Params(query): Params<PageQuery>,
+) -> RouteResult<Json<Page>> {
     let cursor = query.cursor().ok_or_else(|| bad_request("Give beforeRow or atRow, not both."))?;
     let read = session.read(move |opened| {
         let object = opened.object(query.object_id.as_ref())?;
@@ -105,7 +108,7 @@ pub struct LocateQuery {
 pub async fn locate(
     session: Session,
     Params(query): Params<LocateQuery>,
-) -> Answer<Json<Location>> {
+) -> RouteResult<Json<Location>> {
     if !(0.0..=1.0).contains(&query.fraction) {
         return Err(bad_request("The fraction must lie between 0 and 1.").into());
     }
@@ -124,7 +127,7 @@ pub async fn locate(
     params(PieceQuery),
     responses((status = OK, body = Piece, description = "A `Piece`.")),
 )]
-pub async fn text(session: Session, Params(query): Params<PieceQuery>) -> Answer<Json<Piece>> {
+pub async fn text(session: Session, Params(query): Params<PieceQuery>) -> RouteResult<Json<Piece>> {
     let limit = if query.bulk { BULK_PIECE_BYTES } else { PIECE_BYTES };
     let read = session.read(move |opened| {
         opened
@@ -164,7 +167,7 @@ pub struct ImageQuery {
 pub async fn image(
     session: Session,
     Params(query): Params<ImageQuery>,
-) -> Answer<impl IntoResponse> {
+) -> RouteResult<impl IntoResponse> {
     let read = session.read(move |opened| {
         let object = opened.object(Some(&query.object_id))?;
         let encoded = object.entry(query.row)?.whole_image(query.index);
@@ -184,7 +187,7 @@ pub async fn image(
 pub async fn search(
     session: Session,
     Params(query): Params<SearchQuery>,
-) -> Answer<Json<SearchResults>> {
+) -> RouteResult<Json<SearchResults>> {
     let read =
         session.read(move |opened| crate::search::search(opened.id, opened.transcript, &query));
     read.await.map(Json)
@@ -201,7 +204,7 @@ pub async fn search(
 pub async fn highlight(
     State(app): State<Arc<App>>,
     Payload(request): Payload<HighlightRequest>,
-) -> Answer<Json<Highlights>> {
+) -> RouteResult<Json<Highlights>> {
     crate::highlight::check(&request)?;
     let highlight = move |_| Ok(crate::highlight::highlight(&request));
     Ok(Json(app.limiters.highlights.within_budget(highlight).await?))

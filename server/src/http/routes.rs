@@ -23,7 +23,8 @@ use utoipa_axum::{
 };
 
 use super::{
-    App, access, assets, extract::Failure, reading, sign_in, steering, storing, streams, websocket,
+    App, access, assets, extract::ErrorResponse, reading, sign_in, steering, storing, streams,
+    websocket,
 };
 
 const API: &str = "/api";
@@ -62,8 +63,10 @@ fn page() -> Routes {
 
 pub fn all(app: &Arc<App>) -> Router<Arc<App>> {
     let api = Router::from(authenticated())
-        .fallback(async || Failure(not_found("There is no such route.")))
-        .method_not_allowed_fallback(async || Failure(bad_request("The route has no such method.")))
+        .fallback(async || ErrorResponse(not_found("There is no such route.")))
+        .method_not_allowed_fallback(async || {
+            ErrorResponse(bad_request("The route has no such method."))
+        })
         .layer(from_fn_with_state(app.clone(), access::authenticate))
         .merge(signing_in());
     Router::from(page()).nest(API, api).fallback(get(assets::file))

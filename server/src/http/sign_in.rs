@@ -17,8 +17,8 @@ use super::{
     App,
     access::{self, Token},
     browsers::BRIEF_WAIT,
-    connections::Ends,
-    extract::{Answer, Payload},
+    connections::Addresses,
+    extract::{Payload, RouteResult},
     opening_code::may_be_own,
 };
 use crate::threads::blocking;
@@ -32,7 +32,7 @@ use crate::threads::blocking;
     request_body = SignIn,
     responses((status = OK, body = SignedIn, description = "A `SignedIn`.")),
 )]
-pub async fn sign_in(State(app): State<Arc<App>>, request: Request) -> Answer<Response> {
+pub async fn sign_in(State(app): State<Arc<App>>, request: Request) -> RouteResult<Response> {
     let token = access::presented_token(request.headers()).to_owned();
     let owner = match redeem_code(&app, &token, request.extensions().get().copied()).await? {
         true => Some(Owner::Local),
@@ -48,7 +48,7 @@ pub async fn sign_in(State(app): State<Arc<App>>, request: Request) -> Answer<Re
     Ok(Json(SignedIn { key, user }).into_response())
 }
 
-async fn redeem_code(app: &App, text: &str, ends: Option<Ends>) -> Result<bool> {
+async fn redeem_code(app: &App, text: &str, ends: Option<Addresses>) -> Result<bool> {
     let is_code = app.opening_code.redeem(text, Instant::now());
     Ok(is_code && blocking(move || Ok(ends.is_none_or(may_be_own))).await?)
 }
@@ -74,7 +74,7 @@ async fn keep_or_end(app: &App, held: Option<String>, owner: &Owner) -> Option<S
 pub async fn sign_out(
     State(app): State<Arc<App>>,
     Extension(Token(token)): Extension<Token>,
-) -> Answer<StatusCode> {
+) -> RouteResult<StatusCode> {
     let key = BrowserKey::parse(&token);
     let key = key.ok_or_else(|| bad_request("Only a browser's key can be signed out."))?;
     app.browsers.sign_out(key).await?;

@@ -16,7 +16,7 @@ use ringside_store::Owner;
 
 use super::{
     App,
-    extract::{Answer, Payload, Session},
+    extract::{Payload, RouteResult, Session},
     upload::Upload,
 };
 use crate::{
@@ -24,7 +24,7 @@ use crate::{
     workspace::{Merge, Workspace},
 };
 
-async fn workspace(session: Session) -> Answer<Arc<Workspace>> {
+async fn workspace(session: Session) -> RouteResult<Arc<Workspace>> {
     let find = session.with_source(|source, deadline| {
         source
             .workspace(deadline)?
@@ -33,7 +33,7 @@ async fn workspace(session: Session) -> Answer<Arc<Workspace>> {
     find.await
 }
 
-async fn writable(session: Session) -> Answer<Arc<Workspace>> {
+async fn writable(session: Session) -> RouteResult<Arc<Workspace>> {
     let workspace = Some(workspace(session).await?).filter(|it| it.stored.owner().is_some());
     Ok(workspace.ok_or_else(|| bad_request("The demo cannot be changed."))?)
 }
@@ -50,7 +50,7 @@ pub async fn create(
     State(app): State<Arc<App>>,
     Extension(owner): Extension<Owner>,
     Payload(new): Payload<NewWorkspace>,
-) -> Answer<Json<Created>> {
+) -> RouteResult<Json<Created>> {
     let library = app.library.clone();
     let create = move || library.workspaces.create(&library.store, &owner, &new.title);
     let stored = app.limiters.store_tasks.run(create).await?;
@@ -68,8 +68,8 @@ pub async fn create(
 pub async fn steer(
     State(app): State<Arc<App>>,
     session: Session,
-    body: Answer<Payload<Steer>>,
-) -> Answer<Json<WorkspaceStatus>> {
+    body: RouteResult<Payload<Steer>>,
+) -> RouteResult<Json<WorkspaceStatus>> {
     // Stopping must work even if the store does not.
     if let (Ok(Payload(Steer::Stop)), Some(workspace)) = (&body, session.held_workspace()) {
         return Ok(Json(workspace.stop().await?));
@@ -96,7 +96,7 @@ pub async fn post_events(
     State(app): State<Arc<App>>,
     session: Session,
     request: Request,
-) -> Answer<StatusCode> {
+) -> RouteResult<StatusCode> {
     let upload = Upload::new(request, OBJECT_BYTES as u64);
     let workspace = writable(session).await?;
     let (body, turn) = upload?.whole(&app.limiters.large_bodies).await?;
@@ -124,7 +124,10 @@ pub async fn post_events(
         description = "One `{timestamp, type, sessionId, source, data}` a line; see docs/live.md.",
     )),
 )]
-pub async fn events(State(app): State<Arc<App>>, session: Session) -> Answer<impl IntoResponse> {
+pub async fn events(
+    State(app): State<Arc<App>>,
+    session: Session,
+) -> RouteResult<impl IntoResponse> {
     let workspace = workspace(session).await?;
     let merge = app.limiters.store_tasks.run(move || Merge::new(workspace.contents()?.0)).await?;
     let chunks = stream::try_unfold(merge, |mut merge| {

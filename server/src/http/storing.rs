@@ -15,7 +15,7 @@ use utoipa::IntoParams;
 
 use super::{
     App,
-    extract::{Answer, Params, Payload, Session},
+    extract::{Params, Payload, RouteResult, Session},
     upload::Upload,
 };
 use crate::library::problem_entry;
@@ -23,7 +23,7 @@ use crate::library::problem_entry;
 /// Anything larger, or endless, would fill the store. `ringside import` has no limit.
 const UPLOAD_BYTES: u64 = 4 << 30;
 
-async fn stored(session: Session) -> Answer<Stored> {
+async fn stored(session: Session) -> RouteResult<Stored> {
     let find = session.with_source(|source, _| match source.stored() {
         Some(stored) if stored.owner().is_some() => Ok(stored.clone()),
         _ => Err(bad_request(
@@ -44,8 +44,8 @@ async fn stored(session: Session) -> Answer<Stored> {
 pub async fn rename(
     State(app): State<Arc<App>>,
     session: Session,
-    body: Answer<Payload<Rename>>,
-) -> Answer<Json<SessionSummary>> {
+    body: RouteResult<Payload<Rename>>,
+) -> RouteResult<Json<SessionSummary>> {
     let stored = stored(session).await?;
     let Payload(Rename { title }) = body?;
     Ok(Json(app.limiters.store_tasks.run(move || stored.rename(&title)).await?))
@@ -58,7 +58,7 @@ pub async fn rename(
     summary = "Delete a stored transcript",
     responses((status = NO_CONTENT, description = "It is gone.")),
 )]
-pub async fn delete(State(app): State<Arc<App>>, session: Session) -> Answer<StatusCode> {
+pub async fn delete(State(app): State<Arc<App>>, session: Session) -> RouteResult<StatusCode> {
     let stored = stored(session).await?;
     let library = app.library.clone();
     let delete = move || {
@@ -97,7 +97,7 @@ pub async fn import(
     Extension(owner): Extension<Owner>,
     Params(query): Params<ImportQuery>,
     request: Request,
-) -> Answer<Json<SessionList>> {
+) -> RouteResult<Json<SessionList>> {
     let mut upload = Upload::new(request, UPLOAD_BYTES)?;
     let namespace = app.library.store.namespace(&owner);
     let name = one_line(query.name.as_deref().unwrap_or("The upload"), 200);

@@ -27,11 +27,11 @@ use tokio::{
 use super::{
     App,
     access::{self, Token},
-    extract::{Answer, Params, Session},
+    extract::{Params, RouteResult, Session},
     limiters::Limiter,
 };
 use crate::{
-    feed::{Followed, Frame, Joined},
+    feed::{EncodedEvent, Followed, Joined},
     replay::{CaptureRecording, Playback, Player, RowRecording, Start},
 };
 
@@ -47,7 +47,7 @@ struct EventSender {
 }
 
 impl EventSender {
-    fn format(&self, frame: &Frame) -> String {
+    fn format(&self, frame: &EncodedEvent) -> String {
         let mut cursor = lock(&self.cursor);
         if let Some(new) = &frame.cursor {
             cursor.clone_from(new);
@@ -56,14 +56,14 @@ impl EventSender {
     }
 
     /// `None` if the client has gone.
-    async fn send(&self, frame: &Frame) -> Option<()> {
+    async fn send(&self, frame: &EncodedEvent) -> Option<()> {
         // The place is taken first, so that no heartbeat can carry this event's id ahead of it.
         self.sender.reserve().await.ok()?.send(self.format(frame));
         Some(())
     }
 
     async fn tell(&self, event: &LiveEvent) -> Option<()> {
-        self.send(&Frame::new(event, None)).await
+        self.send(&EncodedEvent::new(event, None)).await
     }
 }
 
@@ -87,7 +87,9 @@ fn respond<F: Future + Send + 'static>(
         let beating = async {
             loop {
                 sleep(HEARTBEAT.mul_f32(0.75)).await;
-                _ = client.sender.try_send(client.format(&Frame::new(&LiveEvent::Heartbeat, None)));
+                _ = client
+                    .sender
+                    .try_send(client.format(&EncodedEvent::new(&LiveEvent::Heartbeat, None)));
             }
         };
         let mut stopping = app.stopping.subscribe();
@@ -130,7 +132,7 @@ pub async fn stream(
     session: Session,
     Params(query): Params<StreamQuery>,
     headers: HeaderMap,
-) -> Answer<Response> {
+) -> RouteResult<Response> {
     // A browser that reconnects repeats its first address, so the header is the later word.
     let resumed = headers.get("last-event-id").and_then(|id| id.to_str().ok()).map(String::from);
     let cursor = resumed.or(query.cursor);
@@ -187,7 +189,8 @@ async fn relay(
         match frame {
             Ok(frame) => {
                 client.send(&frame).await?;
-                reached = frame.cursor.filter(|cursor| &**cursor != Frame::MIDWAY).or(reached);
+                reached =
+                    frame.cursor.filter(|cursor| &**cursor != EncodedEvent::MIDWAY).or(reached);
             }
             // The cursor tells whether the file was replaced among the events that were missed.
             Err(RecvError::Lagged(_)) => {
@@ -218,7 +221,7 @@ pub async fn replay(
     Extension(token): Extension<Token>,
     session: Session,
     Params(query): Params<ReplayQuery>,
-) -> Answer<Response> {
+) -> RouteResult<Response> {
     if query.speed.is_some_and(|speed| !SPEEDS.contains(&speed)) {
         return Err(bad_request("The speed must lie between 0.01 and 1e9.").into());
     }

@@ -20,7 +20,7 @@ use tokio_tungstenite::{
     },
 };
 
-use super::extract::Answer;
+use super::extract::RouteResult;
 
 const PROTOCOL: &str = "ringside";
 /// A client has nothing to say but that it is leaving.
@@ -35,7 +35,7 @@ pub fn offered_token(headers: &HeaderMap) -> Option<&str> {
 }
 
 /// If the request asks for a WebSocket, sends each event of the route's answer as one message.
-pub async fn upgrade(mut request: Request, next: Next) -> Answer<Response> {
+pub async fn upgrade(mut request: Request, next: Next) -> RouteResult<Response> {
     let wanted = request.headers().get(header::UPGRADE);
     if !wanted.is_some_and(|it| it.as_bytes().eq_ignore_ascii_case(b"websocket")) {
         return Ok(next.run(request).await);

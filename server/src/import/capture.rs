@@ -8,7 +8,7 @@ use ringside_model::{
     error::{Result, bad_request},
 };
 use ringside_protocol::SessionId;
-use ringside_store::{Intent, Namespace, WorkspaceDraft};
+use ringside_store::{ImportReason, Namespace, WorkspaceDraft};
 use sha2::{Digest, Sha256};
 
 use super::error::ImportError;
@@ -22,7 +22,7 @@ pub(super) fn read(
     input: impl BufRead,
     namespace: &Namespace,
     fallback_title: &str,
-    intent: Intent,
+    intent: ImportReason,
 ) -> Result<Option<SessionId>, ImportError> {
     let at = |place: &str| {
         let place = place.to_owned();
@@ -49,7 +49,7 @@ pub(super) fn read(
     filled.inspect_err(|_| discard())?;
     let identity = filler.hash.finalize();
     let id = namespace.id_for(&identity);
-    if intent == Intent::Found && was_deleted(namespace, &id).map_err(at("its end"))? {
+    if intent == ImportReason::Found && was_deleted(namespace, &id).map_err(at("its end"))? {
         discard();
         return Ok(None);
     }

@@ -15,7 +15,7 @@ use ringside_sources::{
     containers::records::{Ending, ObjectDecoder},
     providers::blocks,
 };
-use ringside_store::{Finished, Importer, Intent, Writer};
+use ringside_store::{Finished, ImportReason, Importer, Writer};
 
 use super::{capture, error::ImportError, report::Imported};
 
@@ -46,7 +46,7 @@ pub struct Drafts<'a> {
     pub providers: Providers,
     importer: &'a mut Importer,
     file_name: &'a str,
-    intent: Intent,
+    intent: ImportReason,
     open: Option<Draft>,
     /// The titles of the records that came before any showed the format of the next transcript.
     unrecognised: Vec<String>,
@@ -63,7 +63,7 @@ impl<'a> Drafts<'a> {
         providers: Providers,
         importer: &'a mut Importer,
         file_name: &'a str,
-        intent: Intent,
+        intent: ImportReason,
     ) -> Self {
         Self {
             providers,

@@ -5,7 +5,7 @@ use std::{fs::File, path::Path};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ringside_model::{error::Result, text::printable};
 use ringside_sources::disk::file_error;
-use ringside_store::{Importer, Intent, Namespace, Receipt};
+use ringside_store::{ImportReason, Importer, Namespace, Receipt};
 
 use super::{
     report::Imported,
@@ -13,7 +13,7 @@ use super::{
 };
 
 /// Shows a progress bar if there is a terminal.
-pub fn import_file(importer: &mut Importer, path: &Path, intent: Intent) -> Imported {
+pub fn import_file(importer: &mut Importer, path: &Path, intent: ImportReason) -> Imported {
     let failed = |failure| Imported { failure: Some(failure), ..Imported::default() };
     let opened = File::open(path).and_then(|file| Ok((file.metadata()?, file)));
     let (metadata, file) = match opened {
@@ -49,7 +49,7 @@ pub fn import_file(importer: &mut Importer, path: &Path, intent: Intent) -> Impo
 }
 
 /// What this version of the file gave, unless it has to be read.
-fn recall(namespace: &Namespace, version: &str, intent: Intent) -> Result<Option<Imported>> {
+fn recall(namespace: &Namespace, version: &str, intent: ImportReason) -> Result<Option<Imported>> {
     let Some(Receipt { ids, deleted, skipped, has_lineage }) = namespace.receipt(version)? else {
         return Ok(None);
     };
@@ -59,6 +59,6 @@ fn recall(namespace: &Namespace, version: &str, intent: Intent) -> Result<Option
         gone.iter().try_for_each(|id| namespace.remember(id))?;
     }
     let deleted = deleted + gone.len();
-    let is_enough = has_lineage && (deleted == 0 || intent == Intent::Found);
+    let is_enough = has_lineage && (deleted == 0 || intent == ImportReason::Found);
     Ok(is_enough.then(|| Imported { ids, deleted, skipped, ..Imported::default() }))
 }

@@ -14,7 +14,7 @@ use ringside_sources::{
     diagnosis,
     opening::{HEAD_BYTES, Layout, Opening},
 };
-use ringside_store::{Importer, Intent, Namespace};
+use ringside_store::{ImportReason, Importer, Namespace};
 
 use super::{
     document,
@@ -27,14 +27,14 @@ use super::{
 /// Imports whatever `input` holds, because someone asked. `name` is for messages, and the title of
 /// last resort.
 pub fn import(namespace: &Namespace, name: &str, input: impl Read) -> Imported {
-    import_with(&mut Importer::new(namespace), name, input, Intent::Asked)
+    import_with(&mut Importer::new(namespace), name, input, ImportReason::Asked)
 }
 
 pub fn import_with(
     importer: &mut Importer,
     name: &str,
     input: impl Read,
-    intent: Intent,
+    intent: ImportReason,
 ) -> Imported {
     let providers = Providers::BUILT_IN;
     let mut drafts = Drafts::new(providers, importer, file_name(name), intent);

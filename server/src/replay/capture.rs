@@ -6,7 +6,7 @@ use ringside_model::{deadline::Deadline, error::Result, text::split_lines};
 use ringside_protocol::{EventSummary, LiveEvent, SessionId};
 
 use super::{CONTEXT, Cue, Recording, Start, no_position};
-use crate::workspace::{Checkpoint, Contents, Timeline, Workspace, events_of};
+use crate::workspace::{CaptureCheckpoint, Contents, Timeline, Workspace, events_of};
 
 /// A position is the number of events applied.
 pub struct CaptureRecording {
@@ -49,7 +49,7 @@ impl Recording for CaptureRecording {
         };
         let latest = target.saturating_sub(CONTEXT as u64 + 1);
         let checkpoint = self.contents.journal.checkpoint(latest, Deadline::start())?;
-        let Checkpoint { commits, timeline, .. } = checkpoint.unwrap_or_default();
+        let CaptureCheckpoint { commits, timeline, .. } = checkpoint.unwrap_or_default();
         (self.next_batch, self.events_read, self.timeline) = (commits, timeline.events, timeline);
         // Rows look as they do in the transcript, even before its second source has spoken.
         self.timeline.shows_sources = self.shows_sources;

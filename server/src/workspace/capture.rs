@@ -42,7 +42,7 @@ struct Header {
 
 /// What some number of commits add up to.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Checkpoint {
+pub struct CaptureCheckpoint {
     pub commits: u64,
     pub timeline: Timeline,
     queue: Queue,
@@ -62,7 +62,7 @@ pub struct Capture {
     pub journal: Journal,
     writer: String,
     /// Its timeline includes the unsaved events, and its queue is the saved one.
-    state: Checkpoint,
+    state: CaptureCheckpoint,
     pub queue: Queue,
     unsaved: Vec<u8>,
     /// When a backup is due if nothing more comes, and when it is at the latest.
@@ -79,7 +79,7 @@ pub struct Capture {
 
 impl Capture {
     pub fn open(journal: Journal, deadline: Deadline) -> Result<Self> {
-        let state: Checkpoint = journal.checkpoint(u64::MAX, deadline)?.unwrap_or_default();
+        let state: CaptureCheckpoint = journal.checkpoint(u64::MAX, deadline)?.unwrap_or_default();
         let mut capture = Self {
             journal,
             writer: new_secret()?,

@@ -16,7 +16,7 @@ mod workspaces;
 
 pub use self::{
     agents::Agents,
-    capture::{Capture, Checkpoint, Contents, events_of, write_event},
+    capture::{Capture, CaptureCheckpoint, Contents, events_of, write_event},
     merge::Merge,
     running::Workspace,
     timeline::Timeline,

@@ -11,7 +11,7 @@ use ringside_protocol::SessionId;
 use crate::{
     adoption::{Unidentified, Version},
     lineage::Lineage,
-    manifest::{Body, Manifest, Revision},
+    manifest::{Manifest, ManifestBody, Revision},
     namespace::Namespace,
     stored::Stored,
     writer::Writer,
@@ -19,7 +19,7 @@ use crate::{
 
 /// Why a file is being imported.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Intent {
+pub enum ImportReason {
     /// Someone asked for it, so what was deleted comes back.
     Asked,
     /// It lies in a folder that is being served, so what was deleted stays deleted.
@@ -54,7 +54,7 @@ impl Importer {
     }
 
     /// The transcript that now has these rows. `None` if it was deleted and stays so.
-    pub fn keep(&mut self, finished: Finished, intent: Intent) -> Result<Option<SessionId>> {
+    pub fn keep(&mut self, finished: Finished, intent: ImportReason) -> Result<Option<SessionId>> {
         let Finished { mut rows, about, fallback_title, file, has_branches } = finished;
         rows.close()?;
         let (content_id, lineage) = (rows.content_id(about.title()), Lineage::new(about, file));
@@ -69,7 +69,7 @@ impl Importer {
         };
         let stored = match self.find(&version)? {
             Some(stored) => stored,
-            None if intent == Intent::Found && self.was_deleted(&id, &content_id)? => {
+            None if intent == ImportReason::Found && self.was_deleted(&id, &content_id)? => {
                 return Ok(None);
             }
             None if self.create(&id, &mut rows, title, about, lineage)? => return Ok(Some(id)),
@@ -131,7 +131,7 @@ impl Importer {
             updated_at,
             bytes,
             batch: part.batch,
-            body: Body::Rows { segments: part.segments, lineage: Some(lineage) },
+            body: ManifestBody::Rows { segments: part.segments, lineage: Some(lineage) },
         })
     }
 }

@@ -34,7 +34,7 @@ mod writer;
 pub use self::{
     backend::Store,
     browsers::{BrowserKey, BrowserRecord},
-    importer::{Finished, Importer, Intent},
+    importer::{Finished, ImportReason, Importer},
     journal::{Commit, Journal},
     lease::Lease,
     listing::Listed,

@@ -19,13 +19,13 @@ pub struct Manifest {
     /// The folder of its segments.
     pub batch: String,
     #[serde(flatten)]
-    pub body: Body,
+    pub body: ManifestBody,
 }
 
 /// What the segments hold. A reader refuses a kind that it does not know.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Body {
+pub enum ManifestBody {
     /// Raw rows. Revisions may add more.
     Rows {
         segments: u64,

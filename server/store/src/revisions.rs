@@ -11,7 +11,7 @@ use ringside_protocol::limits::OBJECT_BYTES;
 
 use crate::{
     backend::encode,
-    manifest::{Body, ImportPart, Manifest, Revision},
+    manifest::{ImportPart, Manifest, ManifestBody, Revision},
     segments::{Batches, Segments},
     stored::Stored,
 };
@@ -28,7 +28,7 @@ impl Stored {
 
     pub(crate) fn first_revision(&self) -> Result<Revision> {
         let Manifest { title, project, updated_at, bytes, batch, body } = self.manifest.clone()?;
-        let Body::Rows { segments, lineage } = body else {
+        let ManifestBody::Rows { segments, lineage } = body else {
             return Err(bad_request("This transcript is a workspace."));
         };
         let parts = vec![ImportPart { batch, segments }];

@@ -12,7 +12,7 @@ use ringside_protocol::SessionId;
 
 use crate::{
     backend::{CONCURRENT_READS, decode},
-    manifest::{Body, Manifest},
+    manifest::{Manifest, ManifestBody},
     namespace::{Namespace, is_stored_id},
     owner::Owner,
 };
@@ -46,7 +46,9 @@ impl Stored {
 
     /// Whether it is fed by events, and not imported.
     pub fn is_workspace(&self) -> bool {
-        self.manifest.as_ref().is_ok_and(|manifest| matches!(manifest.body, Body::Workspace))
+        self.manifest
+            .as_ref()
+            .is_ok_and(|manifest| matches!(manifest.body, ManifestBody::Workspace))
     }
 
     pub(crate) fn is_import(&self) -> bool {

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use crate::{
     backend::encode,
     journal::Journal,
-    manifest::{Body, Head, Manifest, WorkingFolder, checked_title},
+    manifest::{Head, Manifest, ManifestBody, WorkingFolder, checked_title},
     namespace::Namespace,
     secret::new_secret,
     stored::Stored,
@@ -52,7 +52,7 @@ impl WorkspaceDraft {
             updated_at: updated_at.unwrap_or_else(|| jiff::Timestamp::now().as_millisecond()),
             bytes: 0,
             batch: self.batch.clone(),
-            body: Body::Workspace,
+            body: ManifestBody::Workspace,
         };
         if !self.namespace.store.put(
             &self.namespace.manifest_path(&id),
@@ -94,7 +94,7 @@ impl Namespace {
 impl Stored {
     /// The workspace's journal.
     pub fn journal(&self) -> Result<Journal> {
-        let Manifest { batch, body: Body::Workspace, .. } = self.manifest.clone()? else {
+        let Manifest { batch, body: ManifestBody::Workspace, .. } = self.manifest.clone()? else {
             return Err(bad_request("This transcript is not a workspace."));
         };
         Ok(WorkspaceDraft { namespace: self.namespace.clone(), batch }.journal())

@@ -9,14 +9,14 @@ const TITLE_BYTES: usize = 200;
 
 /// A request as an adapter describes it.
 #[derive(Default)]
-pub struct Request {
+pub struct AskDraft {
     pub title: String,
     pub details: Vec<String>,
     pub diffs: Vec<String>,
     pub choices: Vec<Choice>,
 }
 
-impl Request {
+impl AskDraft {
     /// Adds a line, unless the request says the same already.
     pub fn mention(&mut self, line: &str) {
         if !self.details.iter().chain(&self.diffs).any(|said| said.contains(line)) {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::json;
 use tokio::{sync::mpsc, time::sleep};
 
-use super::ask::Request;
+use super::ask::AskDraft;
 use crate::{
     Envelope, Problem, Report, TurnEnd,
     reducers::{Dialect, Plain},
@@ -262,7 +262,7 @@ impl Link {
     }
 
     /// Opens an ask, and returns its id.
-    pub async fn ask(&mut self, request: Request) -> String {
+    pub async fn ask(&mut self, request: AskDraft) -> String {
         let ask = request.into_ask(&self.status.name);
         self.asks.push(ask.clone());
         let id = ask.id.clone();

@@ -31,14 +31,14 @@ const SHORTEST_SECRET: usize = 8;
 const QUIET: Duration = Duration::from_secs(20);
 
 #[derive(Clone)]
-pub struct Realtime {
+pub struct RealtimeAdapter {
     endpoint: Endpoint,
     key: Option<String>,
     /// Whether the model has said anything that a new socket would not know of.
     has_conversed: bool,
 }
 
-impl Realtime {
+impl RealtimeAdapter {
     pub fn new(address: &str, env: Env) -> Result<Self, Problem> {
         let example = "wss://api.openai.com/v1/realtime?model=gpt-realtime";
         let endpoint = Endpoint::new(address, example)?;
@@ -70,7 +70,7 @@ impl Realtime {
     }
 }
 
-impl Adapter for Realtime {
+impl Adapter for RealtimeAdapter {
     async fn attend(&mut self, link: &mut Link) -> Result<(), Problem> {
         let mut socket = self.open().await?;
         let greeting = patiently(socket.greeting()).await?;

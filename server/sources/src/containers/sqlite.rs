@@ -67,7 +67,7 @@ fn failure(path: &Path, error: &rusqlite::Error) -> ApiError {
 
 /// Where a database keeps records. Each part is SQL.
 #[derive(Clone, Copy)]
-pub struct Table {
+pub struct RecordTable {
     /// The table, or a join.
     pub from: &'static str,
     /// The column that holds a session's native id. It should have an index.
@@ -81,7 +81,7 @@ pub struct Table {
 /// The rows of one session.
 pub struct SessionRows {
     database: Database,
-    table: Table,
+    table: RecordTable,
     native_id: String,
     provider: &'static dyn Provider,
     side_files: SideFiles,
@@ -93,7 +93,7 @@ impl SessionRows {
     pub fn open(
         provider: &'static dyn Provider,
         file: &SessionFile,
-        table: Table,
+        table: RecordTable,
         native_id: &str,
     ) -> Result<Self> {
         let (database, native_id) = (Database::open(&file.path)?, native_id.into());
@@ -112,7 +112,7 @@ impl SessionRows {
     }
 
     fn nearest(&self, comparison: &str, bound: i64, order: &str) -> Result<Option<i64>> {
-        let Table { from, session, key, .. } = self.table;
+        let RecordTable { from, session, key, .. } = self.table;
         let sql = format!(
             "SELECT {key} FROM {from} WHERE {session} = ?1 AND {key} {comparison} ?2 \
              ORDER BY {key} {order} LIMIT 1"
@@ -136,7 +136,7 @@ impl SessionRows {
 
     fn decode(&self, index: i64, decoder: &mut ObjectDecoder) -> Result<Vec<Entry>> {
         self.deadline.remaining()?;
-        let Table { from, session, key, record } = self.table;
+        let RecordTable { from, session, key, record } = self.table;
         let sql = format!(
             "SELECT {record} FROM {from} WHERE {session} = ?1 AND {key} BETWEEN ?2 AND ?3 \
              ORDER BY {key}"

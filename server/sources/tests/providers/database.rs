@@ -10,14 +10,14 @@ use ringside_model::{
 };
 use ringside_sources::{
     FileRole, NativeSession, Provider, Providers,
-    containers::sqlite::{Database, SessionRows, Table},
+    containers::sqlite::{Database, RecordTable, SessionRows},
 };
 use rusqlite::{Connection, params};
 
 use crate::support::{Folder, said, texts};
 
 const PROVIDERS: Providers = Providers(&[&Notes]);
-const MESSAGES: Table = Table {
+const MESSAGES: RecordTable = RecordTable {
     from: "message",
     session: "session",
     key: "rowid",

@@ -24,7 +24,7 @@ use ringside_store::{Stored, new_secret};
 
 use self::claim::Claim;
 use super::{Agents, Capture, agent_group::AgentGroup, capture::Contents, stop::Stop};
-use crate::feed::{Feed, Followed, Frame, Joined};
+use crate::feed::{EncodedEvent, Feed, Followed, Joined};
 
 /// How often the list's entry is rewritten, and other servers' commits are looked for.
 const HOUSEKEEPING: Duration = Duration::from_secs(1);
@@ -268,6 +268,6 @@ impl Followed for Workspace {
         let now = self.cursor(&state);
         let snapshot = (cursor != Some(&now)).then(|| state.capture.timeline().snapshot(self.id()));
         let opening = snapshot.into_iter().chain([LiveEvent::Status(lock(&self.status).clone())]);
-        Ok(self.feed.join(opening.map(|event| Frame::new(&event, Some(&now))).collect()))
+        Ok(self.feed.join(opening.map(|event| EncodedEvent::new(&event, Some(&now))).collect()))
     }
 }

@@ -34,13 +34,13 @@ const STOP_TIME: Duration = Duration::from_secs(20);
 type Connection = v1::ConnectionTo<acp::Agent>;
 type Responder = v1::Responder<RequestPermissionResponse>;
 
-pub struct Acp {
+pub struct AcpAdapter {
     program: Program,
     /// Set by the first prompt: agents do not keep a session in which nothing was said.
     bookmark: Option<Bookmark>,
 }
 
-impl Adapter for Acp {
+impl Adapter for AcpAdapter {
     async fn attend(&mut self, link: &mut Link) -> Result<(), Problem> {
         link.works_in(Some(&self.program.folder_name()), None).await;
         let (process, input, output) = self.program.spawn()?;
@@ -99,7 +99,7 @@ impl From<acp::Error> for Fault {
     }
 }
 
-impl Acp {
+impl AcpAdapter {
     pub fn new(program: Program, bookmark: Option<Bookmark>) -> Self {
         Self { program, bookmark }
     }

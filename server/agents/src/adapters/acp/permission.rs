@@ -8,7 +8,7 @@ use serde_json::json;
 use similar::TextDiff;
 
 use crate::{
-    adapters::ask::{Request, choice},
+    adapters::ask::{AskDraft, choice},
     recent::Recent,
 };
 
@@ -45,10 +45,10 @@ fn merged(objects: &[Json]) -> JsonBuf {
     JsonBuf::of(members.collect::<BTreeMap<_, _>>())
 }
 
-pub fn describe(call: Json, options: Json) -> Request {
+pub fn describe(call: Json, options: Json) -> AskDraft {
     let reach = widest_reach(call.get("rawInput").get("command"));
     let choices = options.items().into_iter().map(|it| option(it, &reach)).collect();
-    let mut request = Request { choices, ..Request::default() };
+    let mut request = AskDraft { choices, ..AskDraft::default() };
     let (edits, others): (Vec<_>, Vec<_>) =
         call.get("content").items().into_iter().partition(|content| content.get("type") == "diff");
 

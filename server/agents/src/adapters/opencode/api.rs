@@ -33,7 +33,7 @@ pub struct HistoryPage {
 }
 
 /// What became of a request that arrived.
-pub enum Reply {
+pub enum PostOutcome {
     Accepted(JsonBuf),
     /// What it was about does not exist.
     Gone,
@@ -120,20 +120,20 @@ impl Api {
         }
     }
 
-    pub async fn post(&self, path: &[&str], body: Value) -> Result<Reply, Problem> {
+    pub async fn post(&self, path: &[&str], body: Value) -> Result<PostOutcome, Problem> {
         let request = (self.request(Method::POST, path, &[]))
             .header(header::CONTENT_TYPE, "application/json")
             .body(body.to_string());
         let response = self.send(request).await?;
         Ok(match response.status() {
-            StatusCode::NO_CONTENT => Reply::Accepted(JsonBuf::default()),
-            StatusCode::NOT_FOUND => Reply::Gone,
+            StatusCode::NO_CONTENT => PostOutcome::Accepted(JsonBuf::default()),
+            StatusCode::NOT_FOUND => PostOutcome::Gone,
             // A gateway's answer says nothing about what became of the request.
             StatusCode::BAD_GATEWAY
             | StatusCode::SERVICE_UNAVAILABLE
             | StatusCode::GATEWAY_TIMEOUT => return Err(self.endpoint.unexpected(&response)),
-            status if status.is_success() => Reply::Accepted(self.json(response).await?),
-            _ => Reply::Refused(self.endpoint.unexpected(&response)),
+            status if status.is_success() => PostOutcome::Accepted(self.json(response).await?),
+            _ => PostOutcome::Refused(self.endpoint.unexpected(&response)),
         })
     }
 

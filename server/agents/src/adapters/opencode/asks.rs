@@ -4,12 +4,12 @@ use ringside_model::json::{Json, JsonBuf};
 use ringside_protocol::Choice;
 use serde_json::json;
 
-use super::{Api, api::Reply};
+use super::{Api, api::PostOutcome};
 use crate::{
     Problem,
     adapters::{
         Link,
-        ask::{Request, choice},
+        ask::{AskDraft, choice},
     },
 };
 
@@ -78,8 +78,8 @@ impl Asks {
         };
         match api.post(&[subject, &open.request.get("id").text(), verb], body).await? {
             // The next connection asks again.
-            Reply::Refused(problem) => Err(problem),
-            Reply::Accepted(_) | Reply::Gone => Ok(()),
+            PostOutcome::Refused(problem) => Err(problem),
+            PostOutcome::Accepted(_) | PostOutcome::Gone => Ok(()),
         }
     }
 }
@@ -100,7 +100,7 @@ impl Open {
         }
     }
 
-    fn next_question(&self) -> Request {
+    fn next_question(&self) -> AskDraft {
         let (mut choices, mut details) = (Vec::new(), Vec::new());
         for (index, option) in self.question().get("options").items().into_iter().enumerate() {
             let label = option.get("label").text();
@@ -115,7 +115,7 @@ impl Open {
         }
         choices.extend((!self.picked.is_empty()).then(|| choice(DONE, "That is all")));
         choices.push(Choice { declines: true, ..choice(DECLINE, "Dismiss") });
-        Request {
+        AskDraft {
             title: self.question().get("question").to_text(),
             details,
             diffs: vec![],
@@ -124,9 +124,9 @@ impl Open {
     }
 }
 
-async fn permission(asked: Json<'_>, api: &Api) -> Result<Request, Problem> {
+async fn permission(asked: Json<'_>, api: &Api) -> Result<AskDraft, Problem> {
     let (action, metadata) = (asked.get("permission").text(), asked.get("metadata"));
-    let mut request = Request { title: format!("Allow {action}?"), ..Request::default() };
+    let mut request = AskDraft { title: format!("Allow {action}?"), ..AskDraft::default() };
     // Only the call has all that would be done, such as a command's folder. An edit has its diff.
     let is_edit = metadata.get("diff").is_string();
     let input = if is_edit { None } else { input_of_call(asked, api).await? };

@@ -9,7 +9,7 @@ mod history;
 mod settings;
 
 pub use api::Api;
-use api::Reply;
+use api::PostOutcome;
 use asks::Asks;
 use futures_util::FutureExt;
 use history::{History, created, retell};
@@ -28,7 +28,7 @@ use crate::{
 /// How far to follow subagents up to the session that started them.
 const DEEPEST_SUBAGENT: usize = 8;
 
-pub struct OpenCode {
+pub struct OpenCodeAdapter {
     server: Api,
     /// The server as it serves `folder`.
     api: Api,
@@ -50,7 +50,7 @@ pub struct OpenCode {
     streaming: Recent<(), 64>,
 }
 
-impl Adapter for OpenCode {
+impl Adapter for OpenCodeAdapter {
     const TURNS_OUTLIVE_CONNECTIONS: bool = true;
 
     async fn attend(&mut self, link: &mut Link) -> Result<(), Problem> {
@@ -75,7 +75,7 @@ impl Adapter for OpenCode {
     }
 }
 
-impl OpenCode {
+impl OpenCodeAdapter {
     pub fn new(api: Api, bookmark: Option<Bookmark>) -> Self {
         let prompted = bookmark.as_ref().and_then(|bookmark| bookmark.settled);
         let (folder, settings, busy, end, has_open_message, asks, streaming) = Default::default();
@@ -290,7 +290,8 @@ impl OpenCode {
     async fn prompt(&mut self, prompt: Prompt, link: &mut Link) -> Result<(), Problem> {
         let Some(text) = link.begin_turn(prompt).await else { return Ok(()) };
         if self.bookmark.is_none() {
-            let Reply::Accepted(session) = self.api.post(&["session"], json!({})).await? else {
+            let PostOutcome::Accepted(session) = self.api.post(&["session"], json!({})).await?
+            else {
                 return Err(Problem::new("it would not create a session"));
             };
             let folder = self.folder.clone();
@@ -304,11 +305,11 @@ impl OpenCode {
             settings.add_to(&mut body);
         }
         match self.api.post(&["session", self.session(), "prompt_async"], body).await? {
-            Reply::Accepted(_) => link.prompt_accepted(),
-            Reply::Refused(problem) => {
+            PostOutcome::Accepted(_) => link.prompt_accepted(),
+            PostOutcome::Refused(problem) => {
                 link.fail(&format!("The prompt was refused: {problem}")).await;
             }
-            Reply::Gone => return Err(Problem::new("it no longer has the session")),
+            PostOutcome::Gone => return Err(Problem::new("it no longer has the session")),
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ use ringside_model::{
     error::Result,
     json,
     sync::lock,
-    text::{Run, Spills, mark},
+    text::{Spills, TextRun, mark},
 };
 use ringside_protocol::{Role, limits::OBJECT_BYTES};
 
@@ -63,7 +63,7 @@ impl LongLines {
 /// A line without the ends of its long strings.
 pub struct Abridged {
     held: Vec<u8>,
-    strings: Arc<[Vec<Run>]>,
+    strings: Arc<[Vec<TextRun>]>,
     is_record: bool,
 }
 
@@ -146,7 +146,7 @@ impl RunReader<'_> {
 
     /// The first run of a string and the places of the others. An `escaped` string ends at its
     /// closing quote, and any other with the line.
-    fn string(&mut self, escaped: bool) -> Result<(Bytes, Vec<Run>)> {
+    fn string(&mut self, escaped: bool) -> Result<(Bytes, Vec<TextRun>)> {
         let (mut first, mut rest) = (None, Vec::new());
         while self.fill()? {
             if escaped && self.window[0] == b'"' {
@@ -156,7 +156,7 @@ impl RunReader<'_> {
             let (start, bytes) = self.take(run_length(&self.window, escaped));
             match first {
                 None => first = Some(bytes),
-                Some(_) => rest.push(Run::new(start, &bytes, escaped)),
+                Some(_) => rest.push(TextRun::new(start, &bytes, escaped)),
             }
         }
         Ok((first.unwrap_or_default(), rest))
