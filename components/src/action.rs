@@ -5,8 +5,15 @@ use ringside_protocol::{ObjectId, SessionId};
 use ringside_typeset::Target;
 
 use crate::{
-    access::Access, direction::Direction, input::Field, replay::ReplayAction, route::Route,
-    row::SourceKey, scroll::ScrollKey, steering::SteerAction, view::Overlay,
+    access::Access,
+    direction::Direction,
+    input::Field,
+    replay::ReplayAction,
+    route::Route,
+    row::SourceKey,
+    scroll::{ScrollKey, Stride},
+    steering::SteerAction,
+    view::Overlay,
 };
 
 /// A request by the reader. Each feature's system picks out its own.
@@ -16,8 +23,8 @@ pub enum Action {
     ScrollLines(Direction),
     /// Scroll by nearly a screen.
     ScrollScreen(Direction),
-    /// Scroll a list of the chrome by nearly its height.
-    ScrollPanel(ScrollKey, Direction),
+    /// Scroll a list of the chrome.
+    ScrollPanel(ScrollKey, Direction, Stride),
     /// Go to the neighbouring object or page: the Earlier and Newer controls.
     Turn(Direction),
     /// Go to the neighbouring prompt.

@@ -41,7 +41,7 @@ pub enum ControlKind {
     Field(Field, String),
     /// Words that a screen reader announces when they change.
     Status,
-    /// Takes wheels and drags for a list, whatever buttons lie on it.
+    /// Takes wheels and drags for a list, whatever buttons lie on it, and keys while it has the focus.
     Scroller {
         /// The list.
         key: ScrollKey,

@@ -2,11 +2,36 @@
 
 use bevy::prelude::Resource;
 
-use crate::motion::Motion;
+use crate::{action::Action, direction::Direction, motion::Motion};
 
 /// Names a list that scrolls. Any name that no other list has will do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ScrollKey(pub &'static str);
+
+impl ScrollKey {
+    /// The same move in this list, if `action` is a move of the rows that a list can make too.
+    pub fn redirect(self, action: &Action) -> Option<Action> {
+        let (direction, stride) = match *action {
+            Action::ScrollLines(direction) => (direction, Stride::Lines),
+            Action::ScrollScreen(direction) => (direction, Stride::Page),
+            Action::Start => (Direction::Earlier, Stride::ToEnd),
+            Action::Latest => (Direction::Newer, Stride::ToEnd),
+            _ => return None,
+        };
+        Some(Action::ScrollPanel(self, direction, stride))
+    }
+}
+
+/// How far a key or a button moves a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stride {
+    /// A few lines.
+    Lines,
+    /// Nearly the height of its box.
+    Page,
+    /// As far as it goes.
+    ToEnd,
+}
 
 /// What a wheel or a finger moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +45,7 @@ pub enum Scrolled {
 /// The place in one list.
 #[derive(Clone, Debug, Default)]
 pub struct Scroll {
-    /// The first item on screen.
+    /// The first item on screen. Drawing the list brings it back from past the end.
     pub item: usize,
     /// CSS pixels scrolled from that item's top. Drawing the list brings it back into range.
     pub offset: f32,

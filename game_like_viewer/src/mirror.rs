@@ -50,7 +50,7 @@ pub struct MirrorControl {
     pub name: String,
     /// What it is called, or what it says.
     pub label: String,
-    /// Its ARIA role: `button`, `link`, `slider` or `status`.
+    /// Its ARIA role: `button`, `link`, `slider`, `status`, or `group` for a list that scrolls.
     pub role: &'static str,
     /// Where its focus ring goes.
     pub bounds: Bounds,
@@ -100,7 +100,8 @@ impl MirrorControl {
                 Some(Self { role: "slider", value: Some(slider.value), disabled: false, ..button })
             }
             ControlKind::Status => Some(Self { role: "status", disabled: false, ..button }),
-            _ => None,
+            ControlKind::Scroller { .. } => Some(Self { role: "group", disabled: false, ..button }),
+            ControlKind::Field(..) | ControlKind::Panel | ControlKind::Backdrop => None,
         }
     }
 }

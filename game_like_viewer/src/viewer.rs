@@ -114,6 +114,17 @@ impl Viewer {
         action.map(|action| self.act(action)).is_some()
     }
 
+    /// Queues a key press on the [`Mirror`]'s list of that name. Tells whether it moves the list.
+    pub fn key_in_list(&mut self, name: &str, press: &KeyPress) -> bool {
+        let controls = self.app.world().resource::<Controls>();
+        let list = controls.reachable().iter().find_map(|control| match control.kind {
+            ControlKind::Scroller { key, .. } if control.name == name => Some(key),
+            _ => None,
+        });
+        let action = list.zip(press.action()).and_then(|(list, action)| list.redirect(&action));
+        action.map(|action| self.act(action)).is_some()
+    }
+
     fn has_use_for(&self, action: &Action) -> bool {
         let world = self.app.world();
         let features = world.resource::<Features>();

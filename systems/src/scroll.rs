@@ -3,15 +3,18 @@
 use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
+    direction::Direction,
     host::Wake,
     screen::Screen,
-    scroll::Scrolls,
+    scroll::{Scrolls, Stride},
 };
 
 use crate::{AddToPhase, Phase};
 
 /// The share of a list's box that a page moves.
 const PAGE: f32 = 0.85;
+/// The CSS pixels that an arrow key moves a list.
+const LINES: f32 = 48.0;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Scrolls>()
@@ -21,9 +24,13 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn act(mut scrolls: ResMut<Scrolls>, actions: Res<Actions>) {
     for action in actions.iter() {
-        if let Action::ScrollPanel(key, direction) = *action {
-            let scroll = scrolls.of(key);
-            scroll.offset += direction.sign() * PAGE * scroll.height;
+        let Action::ScrollPanel(key, direction, stride) = *action else { continue };
+        let scroll = scrolls.of(key);
+        match (stride, direction) {
+            (Stride::Lines, _) => scroll.offset += direction.sign() * LINES,
+            (Stride::Page, _) => scroll.offset += direction.sign() * PAGE * scroll.height,
+            (Stride::ToEnd, Direction::Earlier) => scrolls.rewind(key),
+            (Stride::ToEnd, Direction::Newer) => scroll.item = usize::MAX,
         }
     }
 }

@@ -57,6 +57,14 @@ chromiumTest(
   },
 );
 
+test("the list takes the scrolling keys while it has the focus", async () => {
+  const reader = await app.open("Lines");
+  await tabTo(reader, /^Transcripts$/);
+  await reader.page.keyboard.press("Home");
+  await reader.caughtUp();
+  assert.equal((await reader.settled()).followLatest, true);
+});
+
 test("the mirror follows the screen", async () => {
   const reader = await app.open("Lines");
   const state = await reader.press("PageUp");

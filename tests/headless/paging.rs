@@ -5,6 +5,7 @@ use ringside_components::{
         Field, Input,
         PointerPhase::{Down, Move, Up},
     },
+    keymap::KeyPress,
     row::Press,
     screen::CssVector,
 };
@@ -243,6 +244,22 @@ fn the_list_filters_pages_and_switches() {
     }
     rig.click_at(rig.in_control("filter", 0.5, 0.0) + CssVector::new(0.0, 720.0)).settle();
     assert!(rig.shows("Topic 129."));
+
+    let mut listed_after = |key: &str| {
+        assert!(
+            rig.viewer.key_in_list("entries", &KeyPress { key: key.into(), ..KeyPress::default() })
+        );
+        rig.settle();
+        let entries = rig.viewer.mirror().into_controls();
+        entries.map(|entry| entry.label).find(|label| label.starts_with("Topic")).unwrap()
+    };
+    let firsts =
+        ["Home", "PageDown", "PageUp", "ArrowDown", "ArrowDown", "End"].map(&mut listed_after);
+    assert_eq!(
+        firsts.each_ref().map(|label| label.split('.').next().unwrap()),
+        ["Topic 0", "Topic 10", "Topic 0", "Topic 0", "Topic 1", "Topic 117"]
+    );
+    assert!(rig.shows("Topic 129."), "the rows stay where they are");
 
     rig.edit(Field::Filter, "topic 117").settle();
     let listed: Vec<_> =

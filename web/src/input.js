@@ -115,11 +115,12 @@ function pressKey(host, event) {
   // AltGr reports Alt, and is how many layouts type brackets.
   const altGraph = event.getModifierState("AltGraph");
   if (composing || (event.altKey && !altGraph) || belongsToControl(event)) return;
-  const field = event.target instanceof HTMLElement ? event.target.dataset.field : undefined;
+  const { field, list } = event.target instanceof HTMLElement ? event.target.dataset : {};
   const command = (event.ctrlKey && !altGraph) || event.metaKey;
   // Firefox's quick find would take this key and all that follow, to search a page with no text.
   if (event.key === "'" && !field && !command) event.preventDefault();
-  if (host.bridge.key({ key: event.key, command, shift: event.shiftKey, field })) {
+  const press = { key: event.key, command, shift: event.shiftKey, field };
+  if ((list && host.bridge.keyInList(list, press)) || host.bridge.key(press)) {
     event.preventDefault();
     host.frameNow();
   }

@@ -6,7 +6,7 @@ import { create, focus, focusedIn, place, reconcile } from "./dom.js";
  * @typedef {object} Control
  * @property {string} name
  * @property {string} label
- * @property {"button" | "link" | "slider" | "status"} role
+ * @property {"button" | "link" | "slider" | "status" | "group"} role
  * @property {import("./dom.js").Bounds} bounds
  * @property {boolean} disabled
  * @property {boolean | null} pressed
@@ -86,6 +86,11 @@ export class Mirror {
    */
   #makeControl({ name, role }) {
     const { bridge } = this.#host;
+    if (role === "group") {
+      const list = create("div", { className: "control", role, tabIndex: 0 });
+      list.dataset.list = name;
+      return list;
+    }
     if (role === "slider") {
       const slider = create("input", { className: "control", type: "range", step: "any" });
       slider.addEventListener("input", () => {

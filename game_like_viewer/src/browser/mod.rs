@@ -215,6 +215,12 @@ impl Bridge {
         from_js(press).map(|press| self.with(|viewer| viewer.key(&press)))
     }
 
+    /// See [`Viewer::key_in_list`].
+    #[wasm_bindgen(js_name = keyInList)]
+    pub fn key_in_list(&self, name: &str, press: &JsValue) -> Result<bool, JsError> {
+        from_js(press).map(|press| self.with(|viewer| viewer.key_in_list(name, &press)))
+    }
+
     /// Reports the new text of a field.
     pub fn edit(&self, field: &JsValue, text: String) -> Result<(), JsError> {
         from_js(field).map(|field| self.with(|viewer| viewer.act(Action::Edit(field, text))))

@@ -60,7 +60,7 @@ impl ListContent<'_> {
         let panel = column()
             .padding([0.0, 1.0, 0.0, 0.0])
             .fill(0.0, palette.panel)
-            .scrolls_buttons(TranscriptList::SCROLL)
+            .scrolls_buttons(TranscriptList::SCROLL, "Transcripts")
             .rule(Side::Right);
         // The drawer's close button takes the corner.
         let corner = if self.regions.has_sidebar { 0.0 } else { TARGET };

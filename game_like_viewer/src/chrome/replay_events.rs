@@ -58,7 +58,8 @@ fn inspector(replay: &Replaying, width: f32) -> Node<'_> {
     let list = VirtualList::new(Replaying::SCROLL, lines.len(), move |ui, index| {
         TextView::line(lines[index], CODE, ui.palette().text).node()
     });
-    let list = list.item_height(CODE_LINE).node().scrolls(Replaying::SCROLL);
+    let list =
+        list.item_height(CODE_LINE).node().scrolls(Replaying::SCROLL, "The event as recorded");
     if replay.playing { list } else { list.status("detail", detail.clone()) }
 }
 

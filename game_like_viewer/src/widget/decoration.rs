@@ -65,14 +65,14 @@ impl Node<'_> {
         self.control(name, "", ControlKind::Panel)
     }
 
-    /// Lets wheels and fingers on it scroll a list, while its buttons stay where they are.
-    pub fn scrolls(self, key: ScrollKey) -> Self {
-        self.control(key.0, "", ControlKind::Scroller { key, moves_buttons: false })
+    /// Lets wheels, fingers and keys on it scroll a list, while its buttons stay where they are.
+    pub fn scrolls(self, key: ScrollKey, label: &'static str) -> Self {
+        self.control(key.0, label, ControlKind::Scroller { key, moves_buttons: false })
     }
 
-    /// Lets wheels and fingers on it scroll a list of buttons.
-    pub fn scrolls_buttons(self, key: ScrollKey) -> Self {
-        self.control(key.0, "", ControlKind::Scroller { key, moves_buttons: true })
+    /// Lets wheels, fingers and keys on it scroll a list of buttons.
+    pub fn scrolls_buttons(self, key: ScrollKey, label: &'static str) -> Self {
+        self.control(key.0, label, ControlKind::Scroller { key, moves_buttons: true })
     }
 
     /// Has a screen reader say these words for it, and again whenever they change.

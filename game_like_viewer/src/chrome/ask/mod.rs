@@ -8,6 +8,7 @@ use ringside_components::{
     action::Action,
     direction::Direction::{Earlier, Newer},
     screen::CssSize,
+    scroll::Stride,
     steering::{AskView, SteerAction},
 };
 use ringside_protocol::{Ask, Choice, Steer, WorkspaceStatus};
@@ -54,7 +55,7 @@ pub(super) fn card<'a>(
     let mut choices = choices.node(view);
     let mut card = column().pad(PADDING, 0.0).floating("askCard", palette.warm);
     if scrolls {
-        let page = |direction| Action::ScrollPanel(AskView::SCROLL, direction);
+        let page = |direction| Action::ScrollPanel(AskView::SCROLL, direction, Stride::Page);
         let on = Button::new("askOn", "Read on", (!shown.end).then(|| page(Newer)));
         let back = Button::new("askBack", "Read back", (!shown.start).then(|| page(Earlier)));
         heading =
@@ -62,7 +63,7 @@ pub(super) fn card<'a>(
                 .child(on.icon(Icon::Down).prominent(!view.is_read).node().at_end())
                 .child(back.icon(Icon::Up).node().at_end());
         choices = choices.rule(Side::Top);
-        card = card.scrolls(AskView::SCROLL);
+        card = card.scrolls(AskView::SCROLL, "What the agent asks");
     }
     Some(
         card.children([heading, text.node().height(text_height), choices])
