@@ -7,7 +7,7 @@ use crate::fetch::Pending;
 
 /// The open transcript.
 #[derive(Resource, Default)]
-pub struct Transcript {
+pub struct OpenTranscript {
     /// Which one, once the address or the list has said.
     pub id: Option<SessionId>,
     /// Its title and particulars.
@@ -16,7 +16,7 @@ pub struct Transcript {
     pub awaited: Option<Pending<SessionSummary>>,
 }
 
-impl Transcript {
+impl OpenTranscript {
     /// Whether it is known to be a workspace.
     pub fn is_workspace(&self) -> bool {
         self.summary.as_ref().is_some_and(|summary| summary.workspace)

@@ -9,7 +9,7 @@ use ringside_components::{
     navigation::{Intent, Navigation},
     route::{Jumps, Route, TopLine},
     screen::{CssPoint, Screen},
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::Preferences,
 };
 use ringside_protocol::SessionId;
@@ -58,7 +58,7 @@ pub(crate) fn read(
     preferences: Res<Preferences>,
     rows: Rows,
     screen: Res<Screen>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) -> HostPage {
     let fields = controls.reachable().iter().filter_map(|control| {
         let ControlKind::Field(field, value) = &control.kind else { return None };
@@ -94,7 +94,7 @@ pub(crate) fn route(
     navigation: Res<Navigation>,
     position: Res<Position>,
     screen: Res<Screen>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) -> Option<Route> {
     // Until a jump has landed, the address that caused it is more right than the position.
     let failed = navigation.failure.as_ref().map(|failure| &failure.intent);

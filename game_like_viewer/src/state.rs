@@ -11,7 +11,7 @@ use ringside_components::{
     ring::Ring,
     row::{Press, SourceKey},
     screen::{CssRect, Screen, Viewport},
-    transcript::{Rebuilds, Transcript},
+    transcript::{OpenTranscript, Rebuilds},
     window::RowWindow,
 };
 use ringside_protocol::{ObjectId, RawRow, Role, SessionId};
@@ -131,7 +131,7 @@ pub(crate) fn read(
     ring: Res<Ring>,
     rows: Rows,
     screen: Res<Screen>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
     viewport: Res<Viewport>,
 ) -> State {
     // A row can be millions of pixels tall, which f32 cannot hold to the pixel.

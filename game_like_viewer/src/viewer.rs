@@ -24,7 +24,7 @@ use ringside_components::{
     scroll::Scrolled,
     selection::Selected,
     steering::SteerAction,
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::{Overlay, Preferences},
 };
 use ringside_protocol::ApiError;
@@ -142,7 +142,7 @@ impl Viewer {
                     || world.resource::<Find>().open
                     || world.resource::<Selected>().is_some()
             }
-            Action::Focus(Field::Composer) => world.resource::<Transcript>().is_workspace(),
+            Action::Focus(Field::Composer) => world.resource::<OpenTranscript>().is_workspace(),
             _ => features.offers(action),
         }
     }
@@ -217,7 +217,7 @@ impl Viewer {
     pub fn tail_to_cache(&self) -> Option<String> {
         let world = self.app.world();
         let is_refused = world.resource::<Live>().refusal.is_some();
-        let session = world.resource::<Transcript>().id.clone().filter(|_| !is_refused)?;
+        let session = world.resource::<OpenTranscript>().id.clone().filter(|_| !is_refused)?;
         let latest =
             world.resource::<Ring>().latest().filter(|_| world.resource::<Replay>().is_none())?;
         serde_json::to_string(&StoredTail { session, page: latest.last_page(CACHED_BYTES).into() })

@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64
 use imagesize::ImageType;
 use ringside_model::{
     error::{Result, bad_request, too_large},
-    text::Text,
+    text::WholeText,
 };
 
 /// One image in base64. No model accepts a larger one.
@@ -23,7 +23,7 @@ pub fn size(encoded: &str) -> Option<[u32; 2]> {
 
 /// The media type and bytes of an image. The type is told from the bytes, never taken from the
 /// transcript, so that nothing a browser would run is ever served.
-pub fn read(encoded: &Text) -> Result<(&'static str, Vec<u8>)> {
+pub fn read(encoded: &WholeText) -> Result<(&'static str, Vec<u8>)> {
     if encoded.len() > ENCODED_BYTES {
         return Err(too_large("The image is larger than 24 MiB."));
     }
@@ -39,7 +39,7 @@ pub fn read(encoded: &Text) -> Result<(&'static str, Vec<u8>)> {
 }
 
 /// The image as an address that holds it.
-pub fn data_url(encoded: &Text) -> Result<String> {
+pub fn data_url(encoded: &WholeText) -> Result<String> {
     let (media_type, bytes) = read(encoded)?;
     Ok(format!("data:{media_type};base64,{}", BASE64.encode(bytes)))
 }

@@ -10,7 +10,7 @@ use ringside_model::{
     error::{Result, bad_request},
     markup::strip_ansi,
     pattern::Pattern,
-    text::{Text, one_line},
+    text::{WholeText, one_line},
     transcript::{Object, Transcript, object_id},
 };
 use ringside_protocol::{
@@ -145,7 +145,7 @@ impl Search<'_> {
     }
 
     /// The last matches that start before `end` in its window, and where the unsearched text ends.
-    fn window(&self, text: &Text, end: u64) -> Result<(Vec<Match>, u64)> {
+    fn window(&self, text: &WholeText, end: u64) -> Result<(Vec<Match>, u64)> {
         let start = (end - 1) / WINDOW_BYTES * WINDOW_BYTES;
         let margins = start.saturating_sub(MARGIN_BYTES)..start + WINDOW_BYTES + MARGIN_BYTES;
         let (origin, window) = text.window(margins)?;

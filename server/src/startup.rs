@@ -8,7 +8,7 @@ use ringside_model::{
 };
 use ringside_protocol::{SessionId, limits::SESSIONS_PER_PAGE};
 use ringside_sources::{
-    Content, Providers,
+    FileKind, Providers,
     catalog::{Catalog, Found, ImportedFile, Origin},
 };
 use ringside_store::{ImportReason, Importer, Owner, Store};
@@ -96,12 +96,12 @@ impl Imports {
             return;
         }
         match catalog.content(found).as_deref() {
-            Ok(Content::NeedsImport) => self.import(catalog, found),
-            Ok(Content::Foreign(error)) if !found.should_be_transcript() => {
+            Ok(FileKind::NeedsImport) => self.import(catalog, found),
+            Ok(FileKind::Foreign(error)) if !found.should_be_transcript() => {
                 tracing::info!("Skipped: {error}");
             }
-            Ok(Content::Broken(error)) | Err(error) => self.problems.push(error.to_string()),
-            Ok(Content::Foreign(_) | Content::Log(..) | Content::Claimed(_)) => {}
+            Ok(FileKind::Broken(error)) | Err(error) => self.problems.push(error.to_string()),
+            Ok(FileKind::Foreign(_) | FileKind::Log(..) | FileKind::Claimed(_)) => {}
         }
     }
 

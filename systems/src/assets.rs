@@ -8,7 +8,7 @@ use ringside_components::{
     motion::RowScroll,
     request::{HighlightCode, LoadFont, LoadImage},
     row::Press,
-    transcript::Transcript,
+    transcript::OpenTranscript,
 };
 use ringside_protocol::{HighlightRequest, Highlights};
 use ringside_typeset::{FontData, ImageId, LoadedImage, Need};
@@ -47,7 +47,7 @@ fn request(
     live: Res<Live>,
     row_scroll: Res<RowScroll>,
     time: Res<Time>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     let is_back = std::mem::replace(&mut *was_down, live.is_down) && !live.is_down;
     let retried = if is_back { std::mem::take(&mut awaited.failed_fonts) } else { Vec::new() };

@@ -13,7 +13,7 @@ use ringside_components::{
     input::Field,
     request::SearchTranscript,
     route::Jumps,
-    transcript::Transcript,
+    transcript::OpenTranscript,
 };
 use ringside_protocol::SearchQuery;
 
@@ -148,7 +148,7 @@ fn request(
     mut wake: ResMut<Wake>,
     query: Res<FindQuery>,
     time: Res<Time>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     match find.status {
         FindStatus::Due(when) if when > time.elapsed() => wake.at(when),

@@ -10,7 +10,7 @@ use ringside_components::{
     list::{ENTRY_HEIGHT, Rest, TranscriptList},
     request::ListSessions,
     scroll::Scrolls,
-    transcript::Transcript,
+    transcript::OpenTranscript,
 };
 use ringside_protocol::SessionsQuery;
 
@@ -64,7 +64,7 @@ fn receive(mut fetch: ResMut<Fetch>, mut list: ResMut<TranscriptList>) {
     }
 }
 
-fn open_newest(mut commands: Commands, list: Res<TranscriptList>, transcript: Res<Transcript>) {
+fn open_newest(mut commands: Commands, list: Res<TranscriptList>, transcript: Res<OpenTranscript>) {
     if transcript.id.is_none() {
         let readable = list.entries.iter().find(|entry| entry.problem.is_none());
         if let Some(newest) = readable.or(list.entries.first()) {

@@ -23,7 +23,7 @@ use ringside_components::{
     scroll::Scrolls,
     selection::Selected,
     steering::Steering,
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::Toast,
     window::{Room, RowWindow, Splice},
 };
@@ -240,7 +240,7 @@ fn request(
     replay: Res<Replay>,
     ring: Res<Ring>,
     time: Res<Time>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     live.has_news &= *position != Position::Following;
     // A tail page names the cursor to go on from, which saves a snapshot.

@@ -9,7 +9,7 @@ use ringside_components::{
     list::TranscriptList,
     request::{CreateWorkspace, DeleteSession, RenameSession},
     scroll::Scrolls,
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::{Overlay, Toast},
 };
 use ringside_protocol::SessionId;
@@ -52,7 +52,7 @@ fn act(
     mut fetch: ResMut<Fetch>,
     mut overlay: ResMut<Overlay>,
     actions: Res<Actions>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     for action in actions.iter() {
         let change = match (action, &mut *overlay, transcript.id.as_ref()) {
@@ -83,7 +83,7 @@ fn receive(
     mut fetch: ResMut<Fetch>,
     mut list: ResMut<TranscriptList>,
     mut toast: ResMut<Toast>,
-    mut transcript: ResMut<Transcript>,
+    mut transcript: ResMut<OpenTranscript>,
     scrolls: Res<Scrolls>,
     time: Res<Time>,
 ) {

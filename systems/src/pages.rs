@@ -15,7 +15,7 @@ use ringside_components::{
     navigation::{Failure, InFlight, Intent, PageSlot, PendingRead, ReadAhead},
     page::HeldPage,
     ring::Ring,
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::Toast,
     window::Extension,
 };
@@ -52,7 +52,7 @@ fn apply(
     mut toast: ResMut<Toast>,
     layout: Res<Layout>,
     time: Res<Time>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     if slot.taken_by.take_if(|ticket| fetch.has_delivered(*ticket)).is_none() {
         return;

@@ -8,7 +8,7 @@ use ringside_components::{
     fetch::{Fetch, Pending},
     request::ReadPiece,
     row::SourceKey,
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::Toast,
 };
 use ringside_protocol::{Piece, PieceQuery, RawRow};
@@ -37,7 +37,7 @@ struct Awaited {
 pub(crate) struct Pieces<'w> {
     awaited: ResMut<'w, AwaitedPiece>,
     fetch: ResMut<'w, Fetch>,
-    pub(crate) transcript: Res<'w, Transcript>,
+    pub(crate) transcript: Res<'w, OpenTranscript>,
 }
 
 impl Pieces<'_> {

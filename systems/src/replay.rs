@@ -7,7 +7,7 @@ use ringside_components::{
     live::Live,
     replay::{Replay, ReplayAction, Replaying, SPEEDS},
     request::ReplayTranscript,
-    transcript::Transcript,
+    transcript::OpenTranscript,
 };
 use ringside_protocol::ReplayQuery;
 
@@ -68,7 +68,7 @@ fn request(
     mut fetch: ResMut<Fetch>,
     mut live: ResMut<Live>,
     mut replay: ResMut<Replay>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     // A drag seeks again only once the last seek has shown its picture.
     let is_due = replay.0.as_ref().is_some_and(|replay| replay.wanted.is_some() && !replay.seeking);

@@ -9,7 +9,7 @@ use ringside_components::{
     request::{LocateShare, ReadPage},
     ring::Ring,
     screen::Viewport,
-    transcript::Transcript,
+    transcript::OpenTranscript,
 };
 use ringside_protocol::{Cursor, PageQuery, RawRow, SessionId};
 
@@ -28,7 +28,7 @@ fn next_page(
     mut slot: ResMut<PageSlot>,
     layout: Res<Layout>,
     ring: Res<Ring>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
     viewport: Res<Viewport>,
 ) {
     let Some(session) = transcript.id.as_ref().filter(|_| slot.taken_by.is_none()) else { return };

@@ -10,7 +10,7 @@ use ringside_components::{
     live::Live,
     request::SteerWorkspace,
     steering::{SentCommands, SteerAction, Steering},
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::{Overlay, Toast},
 };
 use ringside_protocol::{Prompt, SessionId, Steer};
@@ -40,7 +40,7 @@ fn act(
     mut sent: ResMut<SentCommands>,
     mut steering: ResMut<Steering>,
     actions: Res<Actions>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     let Some(session) = &transcript.id else { return };
     let mut send = |sent: &mut SentCommands, command| send(&mut fetch, sent, session, command);
@@ -84,7 +84,7 @@ fn receive(
     mut toast: ResMut<Toast>,
     live: Res<Live>,
     time: Res<Time>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     if !sent.0.iter().any(|(pending, ..)| fetch.has_delivered(pending.ticket())) {
         return;
@@ -130,7 +130,7 @@ fn hold_edited(
     mut sent: ResMut<SentCommands>,
     steering: Res<Steering>,
     overlay: Res<Overlay>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     let can_hold = steering.status.as_ref().is_some_and(|status| status.can_hold);
     let edited = match (&*overlay, &transcript.id) {

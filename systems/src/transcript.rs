@@ -9,14 +9,14 @@ use ringside_components::{
     request::ReadSummary,
     ring::Ring,
     route::Jumps,
-    transcript::{Rebuilds, Transcript},
+    transcript::{OpenTranscript, Rebuilds},
 };
 use ringside_protocol::SessionId;
 
 use crate::{AddToPhase, InitPerTranscript, Phase, scope::close_transcript};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_per_transcript::<Transcript>()
+    app.init_per_transcript::<OpenTranscript>()
         .init_resource::<CachedTail>()
         .init_resource::<Rebuilds>()
         .add_to_phase(Phase::Act, (switch, refresh_on_request))
@@ -34,13 +34,13 @@ pub(crate) fn open(id: SessionId) -> impl FnOnce(&mut World) {
         let listed = world.resource::<TranscriptList>().entries.iter().find(|entry| entry.id == id);
         let summary = listed.cloned();
         let awaited = Some(world.resource_mut::<Fetch>().send(ReadSummary(id.clone())));
-        world.insert_resource(Transcript { id: Some(id), summary, awaited });
+        world.insert_resource(OpenTranscript { id: Some(id), summary, awaited });
         world.resource_mut::<Rebuilds>().0 += 1;
     }
 }
 
 /// Reads the particulars again.
-pub(crate) fn refresh(transcript: &mut Transcript, fetch: &mut Fetch) {
+pub(crate) fn refresh(transcript: &mut OpenTranscript, fetch: &mut Fetch) {
     if let (Some(id), None) = (&transcript.id, &transcript.awaited) {
         transcript.awaited = Some(fetch.send(ReadSummary(id.clone())));
     }
@@ -51,7 +51,7 @@ fn switch(
     mut commands: Commands,
     mut jumps: ResMut<Jumps>,
     actions: Res<Actions>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     let mut current = transcript.id.as_ref();
     for action in actions.iter() {
@@ -73,7 +73,7 @@ fn switch(
 
 fn refresh_on_request(
     mut fetch: ResMut<Fetch>,
-    mut transcript: ResMut<Transcript>,
+    mut transcript: ResMut<OpenTranscript>,
     actions: Res<Actions>,
 ) {
     if actions.iter().any(crate::list::calls_for_refresh) {
@@ -81,7 +81,7 @@ fn refresh_on_request(
     }
 }
 
-fn receive(mut fetch: ResMut<Fetch>, mut transcript: ResMut<Transcript>) {
+fn receive(mut fetch: ResMut<Fetch>, mut transcript: ResMut<OpenTranscript>) {
     let Some(result) = fetch.collect(&transcript.awaited) else { return };
     transcript.awaited = None;
     // A missing transcript fails its page request too, which is where the error is shown.

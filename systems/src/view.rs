@@ -9,7 +9,7 @@ use ringside_components::{
     input::Field,
     row::Press,
     screen::{Screen, Viewport},
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::{Overlay, Preferences, ThemeChoice, Toast},
 };
 use ringside_typeset::Style;
@@ -79,7 +79,7 @@ fn set_style(
     colors: Res<Colors>,
     preferences: Res<Preferences>,
     screen: Res<Screen>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
     viewport: Res<Viewport>,
 ) {
     let (width, pixel_ratio) = (viewport.column.width(), screen.pixel_ratio);

@@ -7,7 +7,7 @@ use ringside_components::{
     input::Field,
     replay::Replay,
     steering::{SentCommands, SteerAction, Steering},
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::Overlay,
 };
 use ringside_protocol::{AgentState, AgentStatus, Steer};
@@ -29,7 +29,7 @@ pub(super) fn draw(
     replay: Res<Replay>,
     sent: Res<SentCommands>,
     steering: Res<Steering>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     if replay.is_some() || !transcript.is_workspace() {
         return;

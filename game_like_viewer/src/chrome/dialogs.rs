@@ -2,7 +2,7 @@
 
 use bevy::prelude::Res;
 use ringside_components::{
-    action::Action, input::Field, steering::SteerAction, transcript::Transcript, view::Overlay,
+    action::Action, input::Field, steering::SteerAction, transcript::OpenTranscript, view::Overlay,
 };
 
 use crate::widget::{
@@ -13,7 +13,7 @@ const SIGN_OUT_WARNING: &str = "Your drafts will be removed from this browser. T
     will need an address with a token.";
 const BUTTON_WIDTH: f32 = 90.0;
 
-pub(super) fn draw(mut ui: Ui, overlay: Res<Overlay>, transcript: Res<Transcript>) {
+pub(super) fn draw(mut ui: Ui, overlay: Res<Overlay>, transcript: Res<OpenTranscript>) {
     let palette = ui.palette();
     let save = |text: &str, action| {
         Button::worded("confirm", "Save", (!text.trim().is_empty()).then_some(action))

@@ -9,7 +9,7 @@ use ringside_components::{
     input::Field,
     list::{ENTRY_HEIGHT, Rest, TranscriptList},
     screen::CssRect,
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::Overlay,
 };
 use ringside_protocol::SessionSummary;
@@ -37,7 +37,7 @@ pub(super) struct ListContent<'w> {
     list: Res<'w, TranscriptList>,
     overlay: Res<'w, Overlay>,
     regions: Res<'w, Regions>,
-    transcript: Res<'w, Transcript>,
+    transcript: Res<'w, OpenTranscript>,
 }
 
 pub(super) fn draw_sidebar(mut ui: Ui, content: ListContent) {

@@ -7,7 +7,7 @@ use ringside_components::{
     embedding::Features,
     replay::ReplayAction,
     ring::Ring,
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::{Overlay, Preferences, ThemeChoice},
 };
 
@@ -34,7 +34,7 @@ fn draw(
     overlay: Res<Overlay>,
     preferences: Res<Preferences>,
     regions: Res<Regions>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     if *overlay != Overlay::Menu {
         return;
@@ -67,7 +67,11 @@ fn draw(
     ui.show(card.floating("menuCard", palette.border).children(items), room);
 }
 
-fn items(preferences: &Preferences, transcript: &Transcript, can_replay: bool) -> Vec<MenuItem> {
+fn items(
+    preferences: &Preferences,
+    transcript: &OpenTranscript,
+    can_replay: bool,
+) -> Vec<MenuItem> {
     let theme = match preferences.theme {
         ThemeChoice::System => "Theme: system",
         ThemeChoice::Light => "Theme: light",

@@ -16,7 +16,7 @@ use ringside_components::{
     replay::Replay,
     ring::Ring,
     selection::Selected,
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::Toast,
 };
 use ringside_protocol::ErrorCode;
@@ -43,7 +43,7 @@ pub(crate) struct Errors<'w> {
     list: Res<'w, TranscriptList>,
     live: Res<'w, Live>,
     navigation: Res<'w, Navigation>,
-    transcript: Res<'w, Transcript>,
+    transcript: Res<'w, OpenTranscript>,
 }
 
 impl Errors<'_> {

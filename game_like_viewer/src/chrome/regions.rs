@@ -8,7 +8,7 @@ use ringside_components::{
     embedding::Features,
     replay::Replay,
     screen::{CssRect, Screen, Viewport},
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::Overlay,
 };
 use ringside_systems::{AddToPhase, Phase};
@@ -83,7 +83,7 @@ fn arrange(
     features: Res<Features>,
     replay: Res<Replay>,
     screen: Res<Screen>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     let mut rest = screen.bounds();
     let has_sidebar = features.has_list && rest.width() >= SIDEBAR_FROM;

@@ -4,7 +4,7 @@ use bevy::prelude::Res;
 use ringside_components::{
     action::{Action, FindAction},
     embedding::Features,
-    transcript::Transcript,
+    transcript::OpenTranscript,
     view::Overlay,
 };
 use ringside_protocol::SessionSummary;
@@ -18,7 +18,7 @@ pub(super) fn draw(
     mut ui: Ui,
     features: Res<Features>,
     regions: Res<Regions>,
-    transcript: Res<Transcript>,
+    transcript: Res<OpenTranscript>,
 ) {
     let summary = transcript.summary.as_ref();
     let list = (features.has_list && !regions.has_sidebar).then(|| {

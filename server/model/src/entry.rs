@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     markup::join,
-    text::{Spills, Text},
+    text::{Spills, WholeText},
 };
 
 /// One raw row: a block of text or thinking, a tool call, or a tool result.
@@ -159,12 +159,12 @@ impl Entry {
     }
 
     /// Its text, with whatever of it was left in the file.
-    pub fn whole_text(&self) -> Text<'_> {
-        Text::new(&self.text, self.spills.as_deref())
+    pub fn whole_text(&self) -> WholeText<'_> {
+        WholeText::new(&self.text, self.spills.as_deref())
     }
 
     /// The base64 of one of its images, likewise.
-    pub fn whole_image(&self, index: usize) -> Option<Text<'_>> {
-        Some(Text::new(self.images.get(index)?, self.spills.as_deref()))
+    pub fn whole_image(&self, index: usize) -> Option<WholeText<'_>> {
+        Some(WholeText::new(self.images.get(index)?, self.spills.as_deref()))
     }
 }

@@ -95,12 +95,12 @@ impl<'a> Part<'a> {
 }
 
 /// Text of any length, read a window at a time.
-pub struct Text<'a> {
+pub struct WholeText<'a> {
     head: &'a str,
     rest: Vec<Part<'a>>,
 }
 
-impl<'a> Text<'a> {
+impl<'a> WholeText<'a> {
     /// The text in which each mark stands for its string in `spills`.
     pub fn new(marked: &'a str, spills: Option<&'a Spills>) -> Self {
         let Some(spills) = spills else { return Self { head: marked, rest: Vec::new() } };

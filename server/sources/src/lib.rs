@@ -20,7 +20,7 @@ mod side_files;
 
 pub use self::{
     provider::{ActivityReader, Decoder, FileRole, Home, Provider, Sample},
-    registry::{Content, Providers},
+    registry::{FileKind, Providers},
     session::{FileClaim, NativeSession, SessionFile},
     side_files::SideFiles,
 };

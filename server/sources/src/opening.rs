@@ -31,7 +31,7 @@ pub fn compression(head: &[u8]) -> Option<Compression> {
 
 /// How JSON is laid out in a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Layout {
+pub enum JsonLayout {
     /// One record on each line, or no JSON at all.
     Lines,
     /// Values that must be read from the start.
@@ -70,8 +70,8 @@ impl Opening {
     }
 
     /// The layout, going by the syntax alone.
-    pub(crate) fn layout(&self) -> Layout {
-        if self.is_array || self.spans_lines { Layout::Document } else { Layout::Lines }
+    pub(crate) fn layout(&self) -> JsonLayout {
+        if self.is_array || self.spans_lines { JsonLayout::Document } else { JsonLayout::Lines }
     }
 }
 

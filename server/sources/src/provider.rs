@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ringside_model::{entry::Entry, error::Result, facts::Fact, json::Fields};
 
 use crate::{
-    opening::{Layout, Opening},
+    opening::{JsonLayout, Opening},
     session::{FileClaim, NativeSession, SessionFile},
     side_files::SideFiles,
 };
@@ -37,7 +37,7 @@ pub trait Provider: Sync {
     }
 
     /// How a file that opens like this is laid out, if it is this agent's.
-    fn layout(&self, _opening: &Opening) -> Option<Layout> {
+    fn layout(&self, _opening: &Opening) -> Option<JsonLayout> {
         None
     }
 
@@ -144,5 +144,5 @@ pub struct Sample<'a> {
     /// The JSON that those open with.
     pub opening: &'a Opening,
     /// How that JSON is laid out.
-    pub layout: Layout,
+    pub layout: JsonLayout,
 }

@@ -17,7 +17,7 @@ use ringside_protocol::ApiError;
 use crate::{
     containers::log::probe,
     diagnosis::diagnose,
-    opening::{HEAD_BYTES, Layout, Opening, compression},
+    opening::{HEAD_BYTES, JsonLayout, Opening, compression},
     provider::{FileRole, Home, Provider, Sample},
     providers::BUILT_IN,
     session::{FileClaim, NativeSession, SessionFile},
@@ -28,7 +28,7 @@ use crate::{
 pub struct Providers(pub &'static [&'static dyn Provider]);
 
 /// What a file was found to be.
-pub enum Content {
+pub enum FileKind {
     /// A log of this provider's records.
     Log(&'static dyn Provider, About),
     /// It stands for a session that its provider opens.
@@ -41,7 +41,7 @@ pub enum Content {
     Broken(ApiError),
 }
 
-impl Content {
+impl FileKind {
     /// What the session says about itself, if it can be read in place.
     pub fn about(&self) -> Option<&About> {
         match self {
@@ -103,7 +103,7 @@ impl Providers {
     }
 
     /// How a file with this opening is laid out.
-    pub fn layout(self, opening: &Opening) -> Layout {
+    pub fn layout(self, opening: &Opening) -> JsonLayout {
         self.iter().find_map(|it| it.layout(opening)).unwrap_or_else(|| opening.layout())
     }
 
@@ -117,25 +117,25 @@ impl Providers {
     }
 
     /// Tells what a file is by its content. A claim comes before the records of a log.
-    pub fn identify(self, file: &SessionFile) -> Result<Content> {
+    pub fn identify(self, file: &SessionFile) -> Result<FileKind> {
         let head = file.blob.read_from(0, HEAD_BYTES)?;
         let opening = Opening::of(&head);
         let sample = Sample { file, head: &head, opening: &opening, layout: self.layout(&opening) };
         match self.iter().find_map(|provider| provider.claim(&sample).transpose()).transpose()? {
-            Some(FileClaim::Session(session)) => return Ok(Content::Claimed(session)),
-            Some(FileClaim::Broken(error)) => return Ok(Content::Broken(error)),
-            None if sample.layout == Layout::Lines && compression(&head).is_none() => {}
-            None => return Ok(Content::NeedsImport),
+            Some(FileClaim::Session(session)) => return Ok(FileKind::Claimed(session)),
+            Some(FileClaim::Broken(error)) => return Ok(FileKind::Broken(error)),
+            None if sample.layout == JsonLayout::Lines && compression(&head).is_none() => {}
+            None => return Ok(FileKind::NeedsImport),
         }
         Ok(match self.probe(file.blob.clone(), &head)? {
-            Some((provider, _)) if provider.record_is_transcript() => Content::NeedsImport,
+            Some((provider, _)) if provider.record_is_transcript() => FileKind::NeedsImport,
             Some((provider, mut about)) => {
                 about.extend(provider.describe_side_files(&file.side_files()));
-                Content::Log(provider, about)
+                FileKind::Log(provider, about)
             }
             None => {
                 let (path, cause) = (file.path.display(), self.diagnose(&head));
-                Content::Foreign(unavailable(format!("{path} {cause}.")))
+                FileKind::Foreign(unavailable(format!("{path} {cause}.")))
             }
         })
     }

@@ -12,7 +12,7 @@ use ringside_sources::{
     Provider, Providers,
     containers::records::Ending,
     diagnosis,
-    opening::{HEAD_BYTES, Layout, Opening},
+    opening::{HEAD_BYTES, JsonLayout, Opening},
 };
 use ringside_store::{ImportReason, Importer, Namespace};
 
@@ -81,8 +81,8 @@ fn read(input: impl Read, drafts: &mut Drafts) -> Result<(), ImportError> {
     let providers = drafts.providers;
     let layout = providers.layout(&Opening::of(&head));
     let log = match layout {
-        Layout::Document | Layout::Events => None,
-        Layout::Lines => match providers.probe(Arc::new(start.clone()), &head).ok().flatten() {
+        JsonLayout::Document | JsonLayout::Events => None,
+        JsonLayout::Lines => match providers.probe(Arc::new(start.clone()), &head).ok().flatten() {
             Some((provider, _)) => {
                 Some(provider).filter(|provider| !provider.record_is_transcript())
             }
@@ -98,7 +98,7 @@ fn read(input: impl Read, drafts: &mut Drafts) -> Result<(), ImportError> {
     let input = BufReader::with_capacity(256 << 10, Cursor::new(start).chain(rest));
     match log {
         Some(provider) => read_log(input, provider, drafts),
-        None if layout == Layout::Events => return drafts.capture(input),
+        None if layout == JsonLayout::Events => return drafts.capture(input),
         None => document::read(input, drafts),
     }?;
     if drafts.has_met_format() {

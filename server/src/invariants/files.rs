@@ -12,7 +12,7 @@ use ringside_model::{
 };
 use ringside_protocol::{ErrorCode, SearchQuery};
 use ringside_sources::{
-    Content, Provider, Providers, SessionFile,
+    FileKind, Provider, Providers, SessionFile,
     containers::log::{Geometry, Log, LongLines},
     disk::Disk,
     providers::ringside::write_header,
@@ -33,7 +33,7 @@ pub fn check_file(bytes: &[u8]) -> usize {
     let (disk, deadline) = (Disk::default(), Deadline::NEVER);
     let file = SessionFile { path: "file".into(), blob: blob.clone(), disk, deadline };
     let content = Providers::BUILT_IN.identify(&file).expect("memory can be read");
-    if let Content::Log(provider, _) = content {
+    if let FileKind::Log(provider, _) = content {
         let rows = rows_in_place(&blob, provider);
         if let Some(imported) = &imported {
             assert_eq!(imported.concat(), rows, "importing changes the rows");

@@ -23,7 +23,7 @@ enum FontState {
 
 /// The face for some text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Choice {
+pub enum FaceChoice {
     Face(FaceId),
     /// It is on its way. The text gets blank space until then.
     Pending,
@@ -72,7 +72,7 @@ impl Fonts {
     }
 
     /// The face for one grapheme. If none has it, a built-in one draws a box.
-    pub fn choose(&mut self, grapheme: &str, cut: Cut, japanese: bool) -> Choice {
+    pub fn choose(&mut self, grapheme: &str, cut: Cut, japanese: bool) -> FaceChoice {
         let first = grapheme.chars().next().unwrap_or(' ');
         let covering = FaceId::covering(first, japanese);
         let is_alphabet = covering.is_some_and(|id| id.index() <= Cut::Mono.extended().index());
@@ -88,12 +88,12 @@ impl Fonts {
         ];
         for id in candidates.into_iter().flatten() {
             if self.face(id).is_some_and(|face| face.glyph_for(first).is_some()) {
-                return Choice::Face(id);
+                return FaceChoice::Face(id);
             } else if self.is_pending(id) {
-                return Choice::Pending;
+                return FaceChoice::Pending;
             }
         }
-        Choice::Face(cut.built_in())
+        FaceChoice::Face(cut.built_in())
     }
 
     /// The glyphs of `word` in a loaded face, from left to right.

@@ -14,7 +14,7 @@ use zeno::Command;
 use super::{Form, Look};
 use crate::{
     Point, Rect,
-    fonts::{Choice, Cut, FaceId, Fonts},
+    fonts::{Cut, FaceChoice, FaceId, Fonts},
     geometry::rect,
     layout::{Drawing, Glyph, Shape},
     limits::{MATH_BYTES, MATH_EMS, MATH_ITEMS},
@@ -146,7 +146,7 @@ impl Formula {
             }
         }
         let c = char::from_u32(code).filter(|c| !c.is_whitespace())?;
-        let Choice::Face(face) = fonts.choose(c.encode_utf8(&mut [0; 4]), Cut::Regular, false)
+        let FaceChoice::Face(face) = fonts.choose(c.encode_utf8(&mut [0; 4]), Cut::Regular, false)
         else {
             self.awaits_font = true;
             return None;

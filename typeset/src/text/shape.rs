@@ -12,7 +12,7 @@ use super::{
     math::{self, Formula},
 };
 use crate::{
-    fonts::{Choice, Cut, FaceId, Fonts, WordGlyph},
+    fonts::{Cut, FaceChoice, FaceId, Fonts, WordGlyph},
     limits::{CLUSTER_GLYPHS, WORD_BYTES},
 };
 
@@ -147,15 +147,17 @@ impl Shaper<'_> {
             let shown = rest + at..rest + at + grapheme.len();
             let is_drawn = !grapheme.starts_with(|c: char| c == ' ' || is_invisible(c));
             let choice = is_drawn.then(|| self.fonts.choose(grapheme, cut, self.japanese));
-            if let Some((face, start)) = open.take_if(|open| choice != Some(Choice::Face(open.0))) {
+            if let Some((face, start)) =
+                open.take_if(|open| choice != Some(FaceChoice::Face(open.0)))
+            {
                 self.word(item, face, start..shown.start);
             }
             let (ems, body) = match choice {
-                Some(Choice::Face(face)) => {
+                Some(FaceChoice::Face(face)) => {
                     open.get_or_insert((face, shown.start));
                     continue;
                 }
-                Some(Choice::Pending) => {
+                Some(FaceChoice::Pending) => {
                     self.shaped.awaits_font = true;
                     let cell = if cut == Cut::Mono { CELL } else { 0.5 };
                     (cell * grapheme.width() as f32, ClusterKind::Blank)

@@ -26,12 +26,12 @@ pub use self::{
 use crate::{
     containers::log::{Geometry, Log, LogCheckpoint, LongLines},
     disk::{Disk, file_error, stamp_of},
-    registry::{Content, Providers},
+    registry::{FileKind, Providers},
     session::SessionFile,
 };
 
 /// What a file was found to be, and the version of it that was looked at.
-type Identified = (Option<String>, Arc<Content>);
+type Identified = (Option<String>, Arc<FileKind>);
 
 /// What an import made of a file that cannot be read in place.
 pub struct ImportedFile {
@@ -117,7 +117,7 @@ impl Catalog {
     pub fn open(&self, found: &Found, deadline: Deadline) -> Result<Box<dyn Transcript>> {
         let (file, content) = self.look_at(found, deadline)?;
         match &*content {
-            Content::Log(provider, _) => {
+            FileKind::Log(provider, _) => {
                 let log = Log::open(
                     file.blob.clone(),
                     *provider,
@@ -126,9 +126,9 @@ impl Catalog {
                 )?;
                 Ok(Box::new(log.with_side_files(file.side_files())))
             }
-            Content::Claimed(session) => session.open(&file),
-            Content::NeedsImport => Err(unavailable(self.import_problem(found))),
-            Content::Foreign(error) | Content::Broken(error) => Err(error.clone()),
+            FileKind::Claimed(session) => session.open(&file),
+            FileKind::NeedsImport => Err(unavailable(self.import_problem(found))),
+            FileKind::Foreign(error) | FileKind::Broken(error) => Err(error.clone()),
         }
     }
 
@@ -142,7 +142,7 @@ impl Catalog {
         })?;
         let known = || lock(&self.contents).get(&found.id).map(|(_, content)| content.clone());
         let content = found.in_database.clone().or_else(known);
-        let others = content.as_deref().and_then(Content::claimed).map(|it| &it.other_files);
+        let others = content.as_deref().and_then(FileKind::claimed).map(|it| &it.other_files);
         let others = others.into_iter().flatten().filter_map(|path| path.metadata().ok());
         Ok([own].into_iter().chain(others).map(|metadata| stamp_of(&metadata)).collect())
     }
@@ -170,25 +170,25 @@ impl Catalog {
         };
         let is_named = found.origin == Origin::Named;
         let is_expected = found.should_be_transcript();
-        let content = self.content(found).unwrap_or_else(|error| Content::Broken(error).into());
+        let content = self.content(found).unwrap_or_else(|error| FileKind::Broken(error).into());
         if let Some(about) = content.about() {
             summary.title = about.title().map_or(summary.title, Into::into);
             summary.project = about.project.clone();
             summary.parent = about.parent.as_ref().and_then(|it| self.relative(found, it));
         }
         let (is_listed, problem) = match &*content {
-            Content::Log(..) | Content::Claimed(_) => {
+            FileKind::Log(..) | FileKind::Claimed(_) => {
                 let is_subagent = content.about().is_some_and(|about| about.is_subagent);
                 let has_caller = is_subagent && summary.parent.is_some();
                 (is_named || !(has_caller || self.is_continued(found, &content)), None)
             }
-            Content::NeedsImport => {
+            FileKind::NeedsImport => {
                 let imported = self.imported.get(&found.id);
                 let is_listed = imported.map_or(is_expected, |it| it.problem.is_some());
                 (is_listed, Some(self.import_problem(found)))
             }
-            Content::Foreign(error) => (is_expected, Some(error.to_string())),
-            Content::Broken(error) => (true, Some(error.to_string())),
+            FileKind::Foreign(error) => (is_expected, Some(error.to_string())),
+            FileKind::Broken(error) => (true, Some(error.to_string())),
         };
         (SessionSummary { problem, ..summary }, is_listed && found.origin > Origin::Companion)
     }
@@ -202,7 +202,7 @@ impl Catalog {
         })
     }
 
-    fn is_continued(&self, found: &Found, content: &Content) -> bool {
+    fn is_continued(&self, found: &Found, content: &FileKind) -> bool {
         if content.claimed().is_none_or(|session| session.chain_names.is_empty()) {
             return false;
         }
@@ -235,11 +235,11 @@ impl Catalog {
     }
 
     /// What a file is. The answer is kept until the file changes.
-    pub fn content(&self, found: &Found) -> Result<Arc<Content>> {
+    pub fn content(&self, found: &Found) -> Result<Arc<FileKind>> {
         Ok(self.look_at(found, Deadline::start())?.1)
     }
 
-    fn look_at(&self, found: &Found, deadline: Deadline) -> Result<(SessionFile, Arc<Content>)> {
+    fn look_at(&self, found: &Found, deadline: Deadline) -> Result<(SessionFile, Arc<FileKind>)> {
         let file = SessionFile::open(&self.disk, &found.path, deadline)?;
         if let Some(content) = &found.in_database {
             return Ok((file, content.clone()));

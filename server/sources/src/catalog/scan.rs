@@ -15,7 +15,7 @@ use super::walk::{KnownRole, LOG_ENDINGS, Unreachable, Walk, may_be_transcript};
 use crate::{
     disk::{ends_with, without_ending},
     provider::{FileRole, Provider},
-    registry::{Content, Providers},
+    registry::{FileKind, Providers},
 };
 
 const ID_DIGITS: usize = 16;
@@ -45,7 +45,7 @@ pub struct Found {
     pub updated_at: i64,
     pub(super) size: Option<u64>,
     /// The session, if the file is a database.
-    pub(super) in_database: Option<Arc<Content>>,
+    pub(super) in_database: Option<Arc<FileKind>>,
 }
 
 impl Found {
@@ -168,7 +168,7 @@ impl Scan {
                 origin: file.origin.min(Origin::Folder),
                 updated_at: session.updated_at.unwrap_or(file.updated_at),
                 size: None,
-                in_database: Some(Arc::new(Content::Claimed(Box::new(session)))),
+                in_database: Some(Arc::new(FileKind::Claimed(Box::new(session)))),
             })
         });
         found.map(|found| self.add(found)).collect()

@@ -19,7 +19,7 @@ use crate::{provider::Provider, session::SessionFile, side_files::SideFiles};
 const OBJECT_RECORDS: usize = 128;
 
 /// A document, held for one request.
-pub struct Document {
+pub struct JsonDocument {
     provider: &'static dyn Provider,
     side_files: SideFiles,
     source: String,
@@ -53,7 +53,7 @@ pub(crate) fn split<'a>(
     }
 }
 
-impl Document {
+impl JsonDocument {
     /// Reads a file that holds one object, whose `member` is the array of records.
     pub fn read(provider: &'static dyn Provider, file: &SessionFile, member: &str) -> Result<Self> {
         Self::parse(provider, file, whole_text(&file.path, &*file.blob, "document")?, member)
@@ -98,7 +98,7 @@ impl Document {
     }
 }
 
-impl Transcript for Document {
+impl Transcript for JsonDocument {
     fn read(&self, key: Option<&str>) -> Result<Object> {
         let index = numbered_index(key, self.count())?;
         let entries = self.decode(index, &mut self.decoder());

@@ -4,7 +4,7 @@ use ringside_model::error::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::document::{Document, whole_text};
+use super::document::{JsonDocument, whole_text};
 use crate::{provider::Provider, session::SessionFile};
 
 const REPLACE: u8 = 0;
@@ -31,12 +31,16 @@ struct Patch {
 /// Replays a patch log from its start. `member` is the document's array of records.
 ///
 /// A line that is damaged, or that does not fit the document, changes nothing.
-pub fn read(provider: &'static dyn Provider, file: &SessionFile, member: &str) -> Result<Document> {
+pub fn read(
+    provider: &'static dyn Provider,
+    file: &SessionFile,
+    member: &str,
+) -> Result<JsonDocument> {
     let mut document = Value::Null;
     for line in whole_text(&file.path, &*file.blob, "patch log")?.lines() {
         serde_json::from_str(line).ok().and_then(|patch| apply(&mut document, patch));
     }
-    Document::parse(provider, file, document.to_string(), member)
+    JsonDocument::parse(provider, file, document.to_string(), member)
 }
 
 fn apply(document: &mut Value, Patch { kind, path, value, length }: Patch) -> Option<()> {

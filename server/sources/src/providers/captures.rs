@@ -1,7 +1,7 @@
 //! Captures of live agents' events: `{timestamp, type, data}`, as lines or in one array.
 
 use crate::{
-    opening::{Layout, Opening},
+    opening::{JsonLayout, Opening},
     provider::Provider,
 };
 
@@ -12,9 +12,9 @@ impl Provider for Captures {
         "captures"
     }
 
-    fn layout(&self, opening: &Opening) -> Option<Layout> {
+    fn layout(&self, opening: &Opening) -> Option<JsonLayout> {
         let is_envelope = ["timestamp", "type", "data"].iter().all(|key| opening.has(key));
         let is_message = ["uuid", "parentUuid", "role"].iter().any(|key| opening.has(key));
-        (is_envelope && !is_message).then_some(Layout::Events)
+        (is_envelope && !is_message).then_some(JsonLayout::Events)
     }
 }

@@ -14,7 +14,7 @@ use ringside_protocol::Role;
 
 use super::blocks::dated;
 use crate::{
-    opening::{Layout, Opening},
+    opening::{JsonLayout, Opening},
     provider::Provider,
 };
 
@@ -26,9 +26,9 @@ impl Provider for ChatGpt {
     }
 
     /// A conversation is a document, even on one line.
-    fn layout(&self, opening: &Opening) -> Option<Layout> {
+    fn layout(&self, opening: &Opening) -> Option<JsonLayout> {
         let is_message = opening.has("role") || opening.has("type");
-        (opening.has("mapping") && !is_message).then_some(Layout::Document)
+        (opening.has("mapping") && !is_message).then_some(JsonLayout::Document)
     }
 
     fn recognises(&self, record: &Fields) -> bool {

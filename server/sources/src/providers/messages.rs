@@ -12,7 +12,7 @@ use super::{
     gemini,
 };
 use crate::{
-    opening::{Layout, Opening},
+    opening::{JsonLayout, Opening},
     provider::Provider,
 };
 
@@ -27,9 +27,9 @@ impl Provider for Messages {
     }
 
     /// An object around the messages is a document, even on one line.
-    fn layout(&self, opening: &Opening) -> Option<Layout> {
+    fn layout(&self, opening: &Opening) -> Option<JsonLayout> {
         let is_message = opening.has("role") || opening.has("type");
-        (opening.has("messages") && !is_message).then_some(Layout::Document)
+        (opening.has("messages") && !is_message).then_some(JsonLayout::Document)
     }
 
     fn recognises(&self, record: &Fields) -> bool {

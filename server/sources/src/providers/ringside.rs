@@ -8,7 +8,7 @@ use ringside_model::{
     entry::{Call, Entry, Kind, ToolResult},
     facts::{Fact, TitleRank},
     json::Fields,
-    text::Text,
+    text::WholeText,
 };
 use ringside_protocol::Role;
 use serde::{Deserialize, Serialize};
@@ -106,7 +106,7 @@ fn write_member<T: Serialize>(out: &mut impl Write, key: &str, value: Option<T>)
     Ok(serde_json::to_writer(out, &value)?)
 }
 
-fn write_string(out: &mut impl Write, text: &Text) -> io::Result<()> {
+fn write_string(out: &mut impl Write, text: &WholeText) -> io::Result<()> {
     out.write_all(b"\"")?;
     for window in text.windows() {
         let quoted = serde_json::to_vec(&window.map_err(io::Error::other)?)?;

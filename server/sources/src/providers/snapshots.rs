@@ -18,7 +18,7 @@ use super::messages::Messages;
 use crate::{
     containers::document::{split, whole_text},
     disk::Disk,
-    opening::Layout,
+    opening::JsonLayout,
     provider::{Provider, Sample},
     session::{FileClaim, NativeSession},
 };
@@ -37,7 +37,7 @@ impl Provider for Snapshots {
     /// A snapshot has an id and messages. A request to a model, or an export, has other things too.
     fn claim(&self, sample: &Sample) -> Result<Option<FileClaim>> {
         let Sample { file, head, opening, layout } = sample;
-        let is_object = *layout == Layout::Document && !opening.is_array;
+        let is_object = *layout == JsonLayout::Document && !opening.is_array;
         if !is_object || !opening.has("messages") || holds_several(head) {
             return Ok(None);
         }

@@ -10,7 +10,7 @@ use ringside_model::{
 };
 use ringside_sources::{
     FileClaim, FileRole, NativeSession, Provider, Providers, Sample, SessionFile,
-    containers::{document::Document, patch_log},
+    containers::{document::JsonDocument, patch_log},
 };
 use serde_json::json;
 
@@ -21,9 +21,9 @@ const PROVIDERS: Providers = Providers(&[&Chats]);
 /// A chat is a `.chat` document or a patch log of one, with a `.meta.json` beside it.
 struct Chats;
 
-fn read(file: &SessionFile) -> Result<Document> {
+fn read(file: &SessionFile) -> Result<JsonDocument> {
     match file.path.extension().is_some_and(|it| it == "chat") {
-        true => Document::read(&Chats, file, "requests"),
+        true => JsonDocument::read(&Chats, file, "requests"),
         false => patch_log::read(&Chats, file, "requests"),
     }
 }
