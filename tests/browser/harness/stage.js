@@ -108,6 +108,8 @@ export async function otherSite(respond) {
     visits.push(request);
     respond(request, response);
   });
+  // Firefox outlives a file of tests, and may keep a connection of a closed tab open.
+  server.on("connection", (socket) => socket.unref());
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return { origin: `http://127.0.0.1:${server.address().port}`, visits };
 }

@@ -1,8 +1,8 @@
 //! Lines that are too long to hold.
 //!
 //! Such a line is streamed past, and each long string in it is cut down to its start and a mark.
-//! What is left is ordinary JSON, so providers need not know, and a [`WholeText`](ringside_model::text::WholeText) reads
-//! the rest from the file when someone asks for it.
+//! What is left is ordinary JSON, so providers need not know, and a
+//! [`WholeText`](ringside_model::text::WholeText) reads the rest from the file when it is asked for.
 
 use std::{
     ops::Range,
