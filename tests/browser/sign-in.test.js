@@ -135,6 +135,18 @@ slowTest("another user is named, and finds nothing of the one before", async () 
   await assertTurnedAway(guest, /has been signed out/);
 });
 
+slowTest("a window that is turned away first does not become the next user", async () => {
+  const reader = await signedIn();
+  assert.equal(await statusFor(await keyOf(reader), "browser", "DELETE"), 204);
+  await reader.page.keyboard.press("End");
+  await assertTurnedAway(reader, /signed out/);
+  const guest = await app.beside(reader);
+  await guest.load(
+    `${app.server.address.origin}/?token=${await app.command("user", "add", "next")}`,
+  );
+  await assertTurnedAway(reader, /now signed in as next/);
+});
+
 slowTest("a draft and cached rows go with their transcript, wherever it is deleted", async () => {
   const reader = await signedIn();
   const remove = async (id) => statusFor(await keyOf(reader), `sessions/${id}`, "DELETE");

@@ -19,6 +19,8 @@ const ADVICE =
 export const accessChanges = new EventTarget();
 /** @type {SignedIn | undefined} */
 let current = stored() ?? history.state?.signedIn;
+/** Who it was until the browser was turned away. @type {SignedIn | undefined} */
+let former;
 let refusal = "";
 /** @type {Promise<unknown>} */
 let signingIn = Promise.resolve();
@@ -46,7 +48,7 @@ async function causeOf(response) {
 
 /** @param {string} message */
 function refuse(message) {
-  [current, refusal] = [undefined, message];
+  [former, current, refusal] = [current ?? former, undefined, message];
   accessChanges.dispatchEvent(new Event("change"));
 }
 
@@ -110,14 +112,17 @@ async function trade(secret, isToken) {
 function followOtherWindows(/** @type {StorageEvent} */ { key }) {
   if (key !== null && key !== PREFIX + STORED_AS) return;
   const next = stored();
-  if (refusal) {
+  // The server may have ended this window's key before the other window could tell of its own.
+  const before = current ?? former;
+  if (next && before && next.user !== before.user) {
+    refuse(`This browser is now signed in as ${nameOf(next)}. Retry goes on as that user.`);
+  } else if (refusal) {
     if (next && !location.search) location.reload();
   } else if (!next) {
     refuse(`This browser has been signed out. ${ADVICE}`);
     // This window may have saved something before it heard.
     forgetAllTranscripts();
-  } else if (!current || next.user === current.user) current = next;
-  else refuse(`This browser is now signed in as ${nameOf(next)}. Retry goes on as that user.`);
+  } else current = next;
 }
 
 function forgetEverything() {
