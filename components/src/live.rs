@@ -55,7 +55,7 @@ impl Update {
             LiveEvent::Replay(progress) => Self::Replay(progress),
             LiveEvent::Replaced => Self::Replaced,
             LiveEvent::List => Self::List,
-            LiveEvent::Heartbeat => return None,
+            LiveEvent::Undone { .. } | LiveEvent::Heartbeat => return None,
         })
     }
 }

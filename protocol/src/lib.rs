@@ -25,7 +25,7 @@ pub use access::{SignIn, SignedIn};
 pub use error::{ApiError, ErrorBody, ErrorCode};
 pub use highlight::{HighlightRequest, Highlights, TokenClass, TokenSpan};
 pub use ids::{ObjectId, RawRow, SessionId};
-pub use live::{Delta, LiveEvent, StreamQuery};
+pub use live::{Delta, LiveEvent, RowSpan, StreamQuery};
 pub use page::{Cursor, Location, Page, PageQuery, Share, SourceRange};
 pub use piece::{Piece, PieceQuery};
 pub use replay::{EventSummary, ReplayProgress, ReplayQuery};

@@ -31,6 +31,11 @@ pub enum LiveEvent {
     },
     /// More text at the end of one row.
     Delta(Delta),
+    /// All the rows that rewinds are known to have taken back. Pages read before may lack the mark.
+    Undone {
+        /// In no order. A stretch that crosses objects has an item for each.
+        spans: Vec<RowSpan>,
+    },
     /// The agents and the queue of a workspace.
     Status(WorkspaceStatus),
     /// How far a replay has come.
@@ -58,4 +63,17 @@ pub struct Delta {
     pub offset: usize,
     /// What is appended.
     pub text: String,
+}
+
+/// Some raw rows of one object.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct RowSpan {
+    /// The object.
+    pub object_id: ObjectId,
+    /// The first raw row.
+    pub start: RawRow,
+    /// One past the last raw row.
+    pub end: RawRow,
 }

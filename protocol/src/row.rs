@@ -35,6 +35,9 @@ pub struct Row {
     /// Images embedded in the row.
     #[serde(default, skip_serializing_if = "is_default")]
     pub images: Vec<ImageRef>,
+    /// Whether a rewind took the row back, so that it no longer stands.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub undone: bool,
 }
 
 /// Who or what a row comes from.

@@ -12,6 +12,9 @@ pub struct ToolCall {
     pub name: String,
     /// The main argument on one line: a command, a path, a pattern.
     pub argument: String,
+    /// What the agent said that the call is for, unless the argument says it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub purpose: String,
     /// How the call ended.
     pub status: CallStatus,
     /// What the tool was given.
@@ -37,6 +40,8 @@ pub enum CallStatus {
     Done,
     /// Its result is an error.
     Failed,
+    /// The user did not allow it, so it never ran.
+    Refused,
     /// No result is in sight: it lies in another object, or never came.
     #[default]
     #[serde(other)]

@@ -25,6 +25,9 @@ pub struct Entry {
     pub source: Option<String>,
     /// Each in base64.
     pub images: Vec<String>,
+    /// Whether a rewind took it back.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub undone: bool,
     /// The ends of strings that were left in the file, if the entry's line was too long to hold.
     #[serde(skip)]
     pub spills: Option<Arc<Spills>>,
@@ -54,6 +57,9 @@ pub struct Call {
     pub name: String,
     /// The main argument, on one line.
     pub argument: String,
+    /// What the agent said that it is for, on one line, unless the argument says it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub purpose: String,
     /// How to show the input.
     pub body: BodyKind,
     /// For code, a language name or file extension.
@@ -69,6 +75,9 @@ pub struct ToolResult {
     pub call_id: String,
     /// Whether the call failed.
     pub failed: bool,
+    /// Whether the user did not allow the call. That is no failure.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
     /// How to show the output.
     pub body: BodyKind,
     /// What the source calls the transcript of the subagent that answered.
@@ -93,6 +102,7 @@ impl Entry {
             label: None,
             source: None,
             images: Vec::new(),
+            undone: false,
             spills: None,
         }
     }

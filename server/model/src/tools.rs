@@ -33,7 +33,9 @@ pub fn call(id: &str, name: &str, input: Json) -> Entry {
         _ => (BodyKind::Code, Some("json".into()), input.pretty()),
     });
     let argument = one_line(&argument(&fields).unwrap_or_default(), ARGUMENT_BYTES);
-    let call = Call { id: id.into(), name: name.into(), argument, body, language };
+    let purpose = Some(one_line(&fields.text("description"), ARGUMENT_BYTES));
+    let purpose = purpose.filter(|purpose| *purpose != argument).unwrap_or_default();
+    let call = Call { id: id.into(), name: name.into(), argument, purpose, body, language };
     Entry::new(Kind::Call(Box::new(call)), text)
 }
 
@@ -51,7 +53,7 @@ pub fn call_with_text(id: &str, name: &str, input: &str) -> Entry {
         ARGUMENT_BYTES,
     );
     let body = if is_patch { BodyKind::Diff } else { BodyKind::Code };
-    let call = Call { id: id.into(), name: name.into(), argument, body, language: None };
+    let call = Call { id: id.into(), name: name.into(), argument, body, ..Call::default() };
     Entry::new(Kind::Call(Box::new(call)), input)
 }
 

@@ -171,6 +171,7 @@ impl<'a> Pager<'a> {
             raw_end: raw(range.end),
             role: first.role(),
             at: first.at,
+            undone: first.undone,
             label: label.filter(|label| !label.is_empty()),
             ..Row::default()
         }

@@ -49,6 +49,7 @@ impl Pager<'_> {
             let position = match (&self.entries[index].kind, own_call) {
                 (Kind::Message(_) | Kind::Notice(_), _) => break,
                 _ if self.entries[index].source != self.entries[range.start].source => break,
+                _ if self.entries[index].undone != self.entries[range.start].undone => break,
                 (_, Some(position)) => position,
                 (_, None) if calls.len() == GROUP_CALLS => break,
                 (_, None) => {
@@ -72,10 +73,14 @@ impl Pager<'_> {
                 Kind::Call(call) => {
                     heading.name = one_line(&call.name, LABEL_BYTES);
                     heading.argument = one_line(&call.argument, SUMMARY_BYTES);
+                    heading.purpose = one_line(&call.purpose, SUMMARY_BYTES);
                 }
                 Kind::Outcome(outcome) => {
-                    heading.status =
-                        if outcome.failed { CallStatus::Failed } else { CallStatus::Done };
+                    heading.status = match (outcome.refused, outcome.failed) {
+                        (true, _) => CallStatus::Refused,
+                        (_, true) => CallStatus::Failed,
+                        _ => CallStatus::Done,
+                    };
                     heading.subagent = outcome.subagent.as_deref().and_then(self.find_subagent);
                 }
                 Kind::Message(_) | Kind::Notice(_) => {}

@@ -88,6 +88,7 @@ impl Stream {
                 "replay"
             }
             LiveEvent::Replaced => "replaced",
+            LiveEvent::Undone { .. } => "undone",
             LiveEvent::List | LiveEvent::Heartbeat => return Some(event),
         };
         self.heard.push(kind);

@@ -56,7 +56,7 @@ fn status_mark(call: &ToolCall) -> (RowIcon, Ink) {
     match call.status {
         CallStatus::Done => (RowIcon::Check, Ink::Accent),
         CallStatus::Failed => (RowIcon::Cross, Ink::Error),
-        CallStatus::Unanswered => (RowIcon::Dash, Ink::Muted),
+        CallStatus::Refused | CallStatus::Unanswered => (RowIcon::Dash, Ink::Muted),
     }
 }
 
@@ -66,6 +66,7 @@ fn describe(call: &ToolCall, ink: Ink) -> Text {
     match call.status {
         CallStatus::Done => {}
         CallStatus::Failed => text = text.then(" failed", Look::inked(Ink::Error)),
+        CallStatus::Refused => text = text.then(" refused", muted),
         CallStatus::Unanswered => text = text.then(" (no result)", muted),
     }
     text.then("  ", muted).then(&one_line(&call.argument), muted.formed(Form::InlineMono))
@@ -87,6 +88,7 @@ fn summary(row: &Row) -> Text {
     text = text.then(&format!("{} tool calls", row.calls.len()), muted.bold());
     for (status, words, ink) in [
         (CallStatus::Failed, "failed", Ink::Error),
+        (CallStatus::Refused, "refused", Ink::Muted),
         (CallStatus::Unanswered, "without a result", Ink::Muted),
     ] {
         let count = row.calls.iter().filter(|call| call.status == status).count();

@@ -52,6 +52,7 @@ impl Provider for Ringside {
             label: read(record, "label"),
             source: read(record, "source"),
             images: read(record, "images").unwrap_or_default(),
+            undone: record.is_true("undone"),
             ..Entry::new(kind, record.text("text"))
         }]
     }
@@ -85,6 +86,7 @@ pub fn write_entry(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
     write_member(out, "at", entry.at)?;
     write_member(out, "label", entry.label.as_ref())?;
     write_member(out, "source", entry.source.as_ref())?;
+    write_member(out, "undone", entry.undone.then_some(true))?;
     match &entry.kind {
         Kind::Message(_) => {}
         Kind::Notice(_) => write_member(out, "notice", Some(true))?,
