@@ -35,7 +35,7 @@ pub use sessions::{Rename, SessionList, SessionSummary, SessionsQuery};
 pub use steering::{
     AgentState, AgentStatus, Ask, Choice, Created, NewWorkspace, Prompt, Steer, WorkspaceStatus,
 };
-pub use tool::{BodyKind, CallStatus, ToolBody, ToolCall};
+pub use tool::{AgentLink, BodyKind, CallStatus, ToolBody, ToolCall};
 
 /// The `version` of every [`Page`].
 pub const PAGE_VERSION: u32 = 1;

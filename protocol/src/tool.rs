@@ -29,6 +29,19 @@ pub struct ToolCall {
     /// The transcript of the subagent that this call started.
     #[serde(default, skip_serializing_if = "is_default")]
     pub subagent: Option<SessionId>,
+    /// The agents of a call that started several, as a workflow does.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub agents: Vec<AgentLink>,
+}
+
+/// One of the agents that a call started.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct AgentLink {
+    /// The agent's transcript.
+    pub id: SessionId,
+    /// What the agent is called, or what it was asked.
+    pub title: String,
 }
 
 /// How a call ended.
