@@ -23,6 +23,8 @@ pub enum Action {
     ScrollLines(Direction),
     /// Scroll by nearly a screen.
     ScrollScreen(Direction),
+    /// Scroll the wide tables and formulas on screen: earlier is to the left.
+    ScrollSideways(Direction),
     /// Scroll a list of the chrome.
     ScrollPanel(ScrollKey, Direction, Stride),
     /// Go to the neighbouring object or page: the Earlier and Newer controls.
@@ -52,6 +54,8 @@ pub enum Action {
     Restore(Route),
     /// Switch to a transcript.
     Open(SessionId),
+    /// Switch to this transcript, at the call that started the open one.
+    OpenCaller(SessionId),
     /// Give the open transcript the title in the rename dialog.
     Rename,
     /// Delete the open transcript from the store.
@@ -82,6 +86,8 @@ pub enum Action {
     Use(SourceKey, Target),
     /// Put the selected text on the clipboard.
     CopySelection,
+    /// Select all rows that are held.
+    SelectAll,
     /// Select nothing.
     Deselect,
     /// Show or hide tool groups.

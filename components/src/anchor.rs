@@ -68,7 +68,7 @@ pub enum Landing {
     },
     /// The row goes to the top, or as near to it as leaves the screen full of the page in hand.
     Nearby,
-    /// These bytes of the raw row's text are unfolded and brought into view.
+    /// These bytes of the raw row's text are unfolded and brought into view, or with none its call's heading.
     Hit(Range<u64>),
 }
 

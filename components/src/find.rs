@@ -5,7 +5,11 @@ use std::{collections::HashMap, ops::Range, time::Duration};
 use bevy::prelude::{Deref, DerefMut, Resource};
 use ringside_protocol::{ObjectId, RawRow, SearchHit, SearchQuery, SearchResults};
 
-use crate::{fetch::Pending, row::SourceKey};
+use crate::{
+    direction::{Direction, Ends},
+    fetch::Pending,
+    row::SourceKey,
+};
 
 /// The search pauses with this many hits in hand, and goes on when the reader steps past them.
 pub const HELD_HITS: usize = 5000;
@@ -22,16 +26,45 @@ pub struct FindQuery(pub SearchQuery);
 pub struct Find {
     /// Whether it is shown.
     pub open: bool,
-    /// Where the next stretch of the search starts.
-    pub cursor: Option<String>,
+    /// Where the search started, unless that was the transcript's end.
+    pub from: Option<(ObjectId, RawRow)>,
+    /// How far it has come from there in each direction.
+    pub sides: Ends<SearchSide>,
+    /// The direction in which the reader waits for a hit.
+    pub heading: Option<Direction>,
     /// How the search stands.
     pub status: FindStatus,
-    /// The request under way.
-    pub awaited: Option<Pending<SearchResults>>,
-    /// The share of the transcript searched so far.
-    pub progress: Option<f64>,
+    /// The request under way, and which way it searches.
+    pub awaited: Option<(Pending<SearchResults>, Direction)>,
     /// What it found.
     pub hits: Hits,
+}
+
+impl Find {
+    /// The share of the transcript searched so far, where it is known.
+    pub fn progress(&self) -> Option<f64> {
+        // Each side counts from the far end, so together they count the transcript once too often.
+        let (earlier, newer) = (self.sides.earlier.progress?, self.sides.newer.progress);
+        Some(newer.map_or(earlier, |newer| (earlier + newer - 1.0).max(0.0)))
+    }
+
+    /// Whether more hits that way could be found and added to those in hand.
+    pub fn goes_on(&self, direction: Direction) -> bool {
+        !self.sides[direction].is_done && self.hits.passed[direction] == 0
+    }
+}
+
+/// The search in one direction.
+#[derive(Default)]
+pub struct SearchSide {
+    /// Where its next stretch starts.
+    pub cursor: Option<String>,
+    /// Whether it has reached the transcript's end that way.
+    pub is_done: bool,
+    /// What the server last said of it.
+    pub progress: Option<f64>,
+    /// How many hits it has found.
+    pub count: usize,
 }
 
 /// How a search stands.
@@ -59,8 +92,8 @@ pub struct Hits {
     by_object: HashMap<ObjectId, Vec<Mark>>,
     /// The index of the hit in view.
     pub current: Option<usize>,
-    /// How many newer hits were let go to make room.
-    pub passed: usize,
+    /// How many hits were let go at each end to make room.
+    pub passed: Ends<usize>,
 }
 
 impl Hits {
@@ -74,16 +107,29 @@ impl Hits {
         self.list.get(self.current?)
     }
 
-    /// Adds a hit that is earlier than all so far.
-    pub fn push(&mut self, hit: SearchHit) {
-        let mark = (hit.row, hit.offset..hit.offset.saturating_add(hit.length.into()));
-        self.by_object.entry(hit.object_id.clone()).or_default().push(mark.clone());
-        self.list.push((hit.object_id, mark));
+    /// Adds hits beyond one end of those in hand, the nearest first.
+    pub fn extend(&mut self, end: Direction, hits: Vec<SearchHit>) {
+        let mark = |hit: SearchHit| {
+            (hit.object_id, (hit.row, hit.offset..hit.offset.saturating_add(hit.length.into())))
+        };
+        let added: Vec<_> = hits.into_iter().map(mark).collect();
+        for (object, mark) in &added {
+            let marks = self.by_object.entry(object.clone()).or_default();
+            marks.insert(if end == Direction::Newer { 0 } else { marks.len() }, mark.clone());
+        }
+        if end == Direction::Newer {
+            self.current = self.current.map(|index| index + added.len());
+            self.list.splice(..0, added.into_iter().rev());
+        } else {
+            self.list.extend(added);
+        }
     }
 
-    /// Lets go of all hits in hand.
-    pub fn pass(&mut self) {
-        *self = Self { passed: self.passed + self.list.len(), ..Self::default() };
+    /// Lets go of all hits in hand, to go on in a direction.
+    pub fn pass(&mut self, toward: Direction) {
+        let mut passed = self.passed;
+        passed[toward.reversed()] += self.list.len();
+        *self = Self { passed, ..Self::default() };
     }
 
     /// The hits inside one row.

@@ -126,8 +126,8 @@ pub enum Gesture {
     Pressed(Touchdown),
     /// A finger drags the rows or a list.
     Scrolling(Scrolled, Flick),
-    /// A finger drags something wide inside a row.
-    Panning(CssPoint),
+    /// Something wide inside a row, at this point, scrolls by so many times the pointer's movement.
+    Panning(CssPoint, f32),
     /// A thumb is dragged, held this far from its middle.
     Sliding(Slider, f32),
     /// The selection follows the pointer.

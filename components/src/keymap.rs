@@ -40,9 +40,11 @@ const fn bind(chords: &'static [&'static str], meaning: &'static str, action: Ac
 }
 
 /// Every key, in the order of the help.
-pub static BINDINGS: [Binding; 20] = [
+pub static BINDINGS: [Binding; 23] = [
     bind(&["↑", "k"], "Scroll up", Action::ScrollLines(Earlier)),
     bind(&["↓", "j"], "Scroll down", Action::ScrollLines(Newer)),
+    bind(&["←"], "Scroll a wide table left", Action::ScrollSideways(Earlier)),
+    bind(&["→"], "Scroll a wide table right", Action::ScrollSideways(Newer)),
     bind(&["PageUp", "Shift+Space"], "Screen up", Action::ScrollScreen(Earlier)),
     bind(&["PageDown", "Space"], "Screen down", Action::ScrollScreen(Newer)),
     bind(&["Home", "Ctrl+↑"], "Start", Action::Start),
@@ -54,6 +56,7 @@ pub static BINDINGS: [Binding; 20] = [
     bind(&["Ctrl+f", "/"], "Find", Action::Find(FindAction::Open)),
     bind(&["Ctrl+g", "F3"], "Earlier match", Action::Find(FindAction::Step(Earlier))),
     bind(&["Ctrl+Shift+g", "Shift+F3"], "Newer match", Action::Find(FindAction::Step(Newer))),
+    bind(&["Ctrl+a"], "Select the loaded rows", Action::SelectAll),
     bind(&["l"], "Filter transcripts", Action::Focus(Field::Filter)),
     bind(&["i"], "Write a prompt", Action::Focus(Field::Composer)),
     bind(&["t"], "Show or hide tools", Action::ToggleTools),
@@ -70,6 +73,8 @@ impl KeyPress {
             " " => "Space",
             "ArrowUp" => "↑",
             "ArrowDown" => "↓",
+            "ArrowLeft" => "←",
+            "ArrowRight" => "→",
             key => key,
         };
         let is_character = key.len() == 1;

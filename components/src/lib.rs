@@ -25,6 +25,7 @@ pub mod navigation;
 pub mod page;
 pub mod replay;
 pub mod request;
+pub mod rewinds;
 pub mod ring;
 pub mod route;
 pub mod row;

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use bevy::prelude::Resource;
-use ringside_protocol::{ApiError, Delta, LiveEvent, ReplayProgress, SessionId, WorkspaceStatus};
+use ringside_protocol::{
+    ApiError, Delta, LiveEvent, ReplayProgress, RowSpan, SessionId, WorkspaceStatus,
+};
 
 use crate::{fetch::Pending, page::HeldPage};
 
@@ -24,6 +26,8 @@ pub struct Live {
     pub opened_at: Duration,
     /// The earliest time for the next.
     pub retry_at: Duration,
+    /// What it last said of rewinds, until that has been taken in.
+    pub undone: Option<Vec<RowSpan>>,
     /// Whether rows have come or changed since the reader stopped following.
     pub has_news: bool,
 }
@@ -38,6 +42,7 @@ pub enum Update {
     Snapshot(HeldPage),
     Rows(HeldPage),
     Delta(Delta),
+    Undone(Vec<RowSpan>),
     Status(WorkspaceStatus),
     Replay(ReplayProgress),
     Replaced,
@@ -55,7 +60,8 @@ impl Update {
             LiveEvent::Replay(progress) => Self::Replay(progress),
             LiveEvent::Replaced => Self::Replaced,
             LiveEvent::List => Self::List,
-            LiveEvent::Undone { .. } | LiveEvent::Heartbeat => return None,
+            LiveEvent::Undone { spans } => Self::Undone(spans),
+            LiveEvent::Heartbeat => return None,
         })
     }
 }

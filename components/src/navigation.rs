@@ -1,7 +1,7 @@
 //! Requests to see another part of the transcript, and the one that is under way.
 
 use bevy::prelude::Resource;
-use ringside_protocol::{ApiError, Location, ObjectId, PageQuery};
+use ringside_protocol::{ApiError, Location, ObjectId, PageQuery, SessionId};
 
 use crate::{
     anchor::Destination,
@@ -21,6 +21,8 @@ pub enum Intent {
     Turn(Direction),
     /// Show the place at a share of the whole transcript.
     Share(f64),
+    /// Show the call that started this subagent.
+    Call(SessionId),
     /// Show a place, in a page that starts `lead_in` raw rows before it.
     Visit {
         /// The place.
@@ -35,7 +37,7 @@ impl Intent {
     pub fn direction(&self) -> Option<Direction> {
         match self {
             Self::Extend(direction) | Self::Turn(direction) => Some(*direction),
-            Self::Tail | Self::Share(_) | Self::Visit { .. } => None,
+            Self::Tail | Self::Share(_) | Self::Call(_) | Self::Visit { .. } => None,
         }
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::prelude::Resource;
 use ringside_protocol::{Prompt, Role};
-use ringside_typeset::{ImageId, ImageSource, Target, Theme};
+use ringside_typeset::{ImageId, ImageSource, Standing, Target, Theme};
 use serde::{Deserialize, Serialize};
 
 use crate::{input::Field, row::SourceKey, screen::Screen};
@@ -35,11 +35,13 @@ pub enum ThemeChoice {
 }
 
 impl Preferences {
-    /// Whether rows of a role are shown.
-    pub fn shows(&self, role: Role) -> bool {
-        match role {
-            Role::ToolRun => !self.hide_tools,
-            Role::Thinking => !self.hide_thinking,
+    /// Whether a row takes any room.
+    pub fn shows(&self, role: Role, standing: Standing) -> bool {
+        match (standing, role) {
+            (Standing::HeadsUndone { .. }, _) => true,
+            (Standing::Undone { is_open: false }, _) => false,
+            (_, Role::ToolRun) => !self.hide_tools,
+            (_, Role::Thinking) => !self.hide_thinking,
             _ => true,
         }
     }

@@ -11,7 +11,7 @@ use ringside_components::{
 };
 use ringside_protocol::Role;
 use ringside_systems::Rows;
-use ringside_typeset::{Document, Spot, Target};
+use ringside_typeset::{Document, Spot, Standing, Target};
 use serde::Serialize;
 
 use crate::Bounds;
@@ -62,6 +62,8 @@ pub struct MirrorControl {
     pub expanded: Option<bool>,
     /// A slider's value, from 0 to 1.
     pub value: Option<f32>,
+    /// Whether the keyboard goes on to the rows once it has been used.
+    pub yields: bool,
     /// What a click does.
     #[serde(skip)]
     pub action: Option<Action>,
@@ -78,7 +80,8 @@ impl MirrorControl {
     fn button(name: String, label: &str, bounds: Bounds, action: Option<Action>) -> Self {
         let (label, disabled) = (label.to_owned(), action.is_none());
         let (role, pressed, expanded, value) = ("button", None, None, None);
-        Self { name, label, role, bounds, disabled, pressed, expanded, value, action }
+        let yields = matches!(action, Some(Action::Open(_) | Action::OpenCaller(_)));
+        Self { name, label, role, bounds, disabled, pressed, expanded, value, yields, action }
     }
 
     fn of_chrome(control: &Control) -> Option<Self> {
@@ -134,10 +137,12 @@ pub(crate) fn read(
                 _ => button,
             });
         });
-        let speaker = speaker(body.row().role);
+        let undone = (body.standing() != Standing::Stands).then_some("undone");
+        let details = body.row().label.as_deref().into_iter().chain(undone);
+        let speaker = details.fold(speaker(body.row().role).to_owned(), |all, it| all + ", " + it);
         let label = match body.row().at {
             Some(at) => format!("{speaker}, {}", press.format_time(at)),
-            None => speaker.to_owned(),
+            None => speaker,
         };
         let text = shown_text(body, -slot.top, viewport.height() - slot.top);
         MirrorRow { name, label, text, controls }

@@ -16,6 +16,7 @@ use ringside_components::{
 };
 use ringside_protocol::{ObjectId, RawRow, Role, SessionId};
 use ringside_systems::Rows;
+use ringside_typeset::Standing;
 use serde::Serialize;
 
 use crate::chrome::Errors;
@@ -68,6 +69,9 @@ pub struct RowState {
     pub role: Role,
     /// Its Markdown source.
     pub text: String,
+    /// Whether a rewind took it back. Folded, only the first such row is here, as one line.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub undone: bool,
     /// From the canvas's top down to the row's.
     pub top: f64,
     /// Its height. In a huge row, the parts that have never been near the screen are estimated.
@@ -155,6 +159,7 @@ pub(crate) fn read(
                 key: key.clone(),
                 role: body.row().role,
                 text: body.row().text.clone(),
+                undone: body.standing() != Standing::Stands,
                 top: css(slot.origin(&viewport).y),
                 height: css(slot.height),
             })

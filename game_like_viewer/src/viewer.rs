@@ -28,6 +28,7 @@ use ringside_components::{
     view::{Overlay, Preferences},
 };
 use ringside_protocol::ApiError;
+use ringside_typeset::SystemFonts;
 
 use crate::{
     HostPage, Mirror, Picture, State, chrome, host_page, mirror, picture, state, widget,
@@ -71,6 +72,11 @@ impl Viewer {
     /// Says how many minutes local time is ahead of UTC at a given millisecond.
     pub fn set_utc_offset(&mut self, offset_at: fn(i64) -> i32) {
         self.world().resource_mut::<Press>().set_utc_offset(offset_at);
+    }
+
+    /// Lets the host draw the scripts that no bundled font has.
+    pub fn set_system_fonts(&mut self, fonts: SystemFonts) {
+        self.world().resource_mut::<Press>().set_system_fonts(fonts);
     }
 
     /// Queues an event for the next frame.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ObjectId, RawRow};
+use crate::{ObjectId, RawRow, is_default};
 
 /// The parameters of the `text` route.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +19,9 @@ pub struct PieceQuery {
     /// Whether to cut larger pieces, for a client that wants all of the text and shows none.
     #[serde(default)]
     pub bulk: bool,
+    /// Whether to leave the control sequences out of a terminal's output. Offsets still count them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub plain: bool,
 }
 
 /// One piece of a raw row's text. Pieces tile the text and are cut at character boundaries.

@@ -15,7 +15,7 @@ pub struct Row {
     pub raw_end: RawRow,
     /// Who or what speaks.
     pub role: Role,
-    /// Markdown source. A tool group has one plain line per call here.
+    /// Markdown source, but a prompt is as it was typed. A tool group has one plain line per call here.
     pub text: String,
     /// Milliseconds since the Unix epoch, where the source says.
     #[serde(default, skip_serializing_if = "is_default")]

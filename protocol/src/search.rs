@@ -17,6 +17,13 @@ pub struct SearchQuery {
     /// Whether case matters.
     #[serde(default)]
     pub match_case: bool,
+    /// The object to start in, with `row`. Without it the search starts at the end.
+    pub object_id: Option<ObjectId>,
+    /// The search covers the raw rows before this one, and all earlier objects.
+    pub row: Option<RawRow>,
+    /// Whether to cover the rest instead, oldest first: that raw row and all after it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forward: bool,
     /// Where the previous answer stopped.
     pub cursor: Option<String>,
 }
@@ -25,7 +32,7 @@ pub struct SearchQuery {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SearchResults {
-    /// Newest first, also within a row.
+    /// Newest first, also within a row, unless the search goes forward.
     pub hits: Vec<SearchHit>,
     /// Where to go on; absent at the end.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -33,6 +40,9 @@ pub struct SearchResults {
     /// The share of the transcript searched so far, where it is known.
     #[serde(default, skip_serializing_if = "is_default")]
     pub progress: Option<f64>,
+    /// Whether the search started at the query's place. A backend may always start at the end.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub placed: bool,
 }
 
 /// One match.
@@ -49,7 +59,7 @@ pub struct SearchHit {
     /// Where the match starts in the raw row's whole text, in bytes.
     #[serde(default)]
     pub offset: u64,
-    /// Its length in bytes.
+    /// Its length in bytes. It is 0 for a match in the heading of a call, whose input is that row.
     #[serde(default)]
     pub length: u32,
 }

@@ -27,20 +27,29 @@ pub struct SessionList {
 }
 
 /// What is known of a transcript without reading it whole.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SessionSummary {
     /// The transcript's id.
     pub id: SessionId,
-    /// Its title, else its first prompt, else its file name.
+    /// Its own name, else its first prompt.
     pub title: String,
-    /// When it last changed, in milliseconds since the Unix epoch.
+    /// The time of its last record, else of its file, in milliseconds since the Unix epoch.
     pub updated_at: i64,
+    /// The time of its first record.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub started_at: Option<i64>,
+    /// The agent that wrote it, such as `claude-code` or `codex`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub agent: Option<String>,
+    /// What that agent calls it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub native_id: Option<String>,
     /// The name of the folder that the agent worked in.
     #[serde(default, skip_serializing_if = "is_default")]
     pub project: Option<String>,
-    /// The whole path of the folder that a workspace belongs to.
+    /// The whole path of that folder.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cwd: Option<String>,
     /// The size of its source.
@@ -49,6 +58,9 @@ pub struct SessionSummary {
     /// The transcript that started it, or that it was forked from.
     #[serde(default, skip_serializing_if = "is_default")]
     pub parent: Option<SessionId>,
+    /// Whether its parent started it to do some of its work.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subagent: bool,
     /// Why it cannot be opened, naming the file and the cause.
     #[serde(default, skip_serializing_if = "is_default")]
     pub problem: Option<String>,

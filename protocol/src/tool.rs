@@ -7,6 +7,7 @@ use crate::{ImageRef, RawRow, SessionId, is_default};
 /// A call and its result, or whichever of the two lies in the group.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
 pub struct ToolCall {
     /// The tool's name. It is empty for a result whose call is unknown.
     pub name: String,
@@ -17,6 +18,9 @@ pub struct ToolCall {
     pub purpose: String,
     /// How the call ended.
     pub status: CallStatus,
+    /// The exit code of a command that failed, where the source says.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exit_code: Option<i64>,
     /// What the tool was given.
     #[serde(default, skip_serializing_if = "is_default")]
     pub input: Option<ToolBody>,

@@ -35,6 +35,7 @@ mod library;
 mod page;
 mod registry;
 mod replay;
+mod rewinds;
 mod search;
 mod server;
 mod startup;

@@ -3,12 +3,16 @@
 use std::{convert::Infallible, num::NonZeroU64, path::PathBuf, sync::Arc, time::Instant};
 
 use axum::Router;
-use ringside_model::error::Result;
-use ringside_protocol::ApiError;
-use ringside_store::Store;
+use ringside_model::{
+    deadline::Deadline,
+    error::{Result, unavailable},
+};
+use ringside_protocol::{ApiError, SessionId};
+use ringside_store::{Owner, Store};
 use tokio::net::TcpListener;
 
 use crate::{
+    export::{Format, export},
     http::{self, App, Patience},
     library::{Focus, Library},
     startup::{self, Survey},
@@ -118,6 +122,24 @@ impl Server {
     /// One sentence for each path that could not be opened, naming it and the cause.
     pub fn problems(&self) -> &[String] {
         &self.problems
+    }
+
+    /// One of the local owner's transcripts as Markdown, as `ringside export` writes it.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such transcript, or it cannot be read.
+    pub async fn markdown(&self, id: SessionId) -> Result<Vec<u8>, ApiError> {
+        let library = self.app.library.clone();
+        blocking(move || {
+            let (session, mut out) =
+                (library.find(&Owner::Local, &id, Deadline::NEVER)?, Vec::new());
+            let (transcript, summary) =
+                (session.open(Deadline::NEVER)?, session.summary(Deadline::NEVER)?);
+            let written = export(&*transcript, &summary, Format::Markdown, &mut out);
+            written.map(|()| out).map_err(|error| unavailable(error.to_string()))
+        })
+        .await
     }
 
     /// The bytes read from files in place so far, which is what an action costs.

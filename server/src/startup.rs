@@ -138,10 +138,14 @@ fn check_files(catalog: &Catalog) -> (bool, Vec<String>) {
     for (index, found) in files.into_iter().enumerate() {
         if any_opens && index >= SESSIONS_PER_PAGE && found.origin != Origin::Named {
             break;
-        } else if let (summary, true) = catalog.summary(found) {
-            any_opens |= summary.problem.is_none();
-            problems.extend(summary.problem);
         }
+        let (summary, is_listed) = catalog.summary(found);
+        any_opens |= is_listed && summary.problem.is_none();
+        // An empty log is not listed, but whatever is left out is named.
+        let is_foreign = || matches!(catalog.content(found).as_deref(), Ok(FileKind::Foreign(_)));
+        problems.extend(
+            summary.problem.filter(|_| is_listed || (found.should_be_transcript() && is_foreign())),
+        );
     }
     (any_opens, problems)
 }

@@ -57,6 +57,9 @@ fn land(
         Landing::Nearby => (Spot::START, 0),
         Landing::Line { spot, y } => {
             body.unfold_to(*spot);
+            if let Some((row, byte)) = body.missing_piece(*spot) {
+                pieces.request(key, row, byte, Some(destination.landing.clone()));
+            }
             // An address can say anything, so its line is kept within reach of the screen.
             (*spot, screen.device(*y).clamp(-viewport.height(), viewport.height()))
         }
@@ -71,15 +74,20 @@ fn land(
         Landing::Hit(bytes) => {
             preferences.reveal(body.row().role);
             let height_before = body.height();
-            let spot = match body.reveal(destination.row, bytes.clone()) {
-                Reveal::At(spots) => spots.start,
-                Reveal::NeedsPiece => {
-                    pieces.request(key, destination.row, bytes.start, Some(bytes.clone()));
-                    Spot::START
-                }
-                Reveal::Missing => Spot::START,
-            };
+            let reveal = body.reveal(destination.row, bytes.clone());
+            if reveal == Reveal::NeedsPiece {
+                pieces.request(
+                    key,
+                    destination.row,
+                    bytes.start,
+                    Some(destination.landing.clone()),
+                );
+            }
+            let spots =
+                if let Reveal::At(spots) = reveal { spots } else { Spot::START..Spot::START };
+            let spot = spots.start;
             body.measure(&mut press, spot, 0, 0);
+            body.scroll_sideways_to(spots);
             let slot = layout.visible().iter().find(|slot| slot.entity == entity);
             let comfortable = viewport.y_at(COMFORTABLE.start)..viewport.y_at(COMFORTABLE.end);
             let y = slot.filter(|slot| slot.top >= 0 || body.height() == height_before);

@@ -50,6 +50,9 @@ fn request(
     transcript: Res<OpenTranscript>,
 ) {
     let is_back = std::mem::replace(&mut *was_down, live.is_down) && !live.is_down;
+    if is_back {
+        press.retry_images(None);
+    }
     let retried = if is_back { std::mem::take(&mut awaited.failed_fonts) } else { Vec::new() };
     for need in press.take_needs().into_iter().chain(retried.into_iter().map(Need::Font)) {
         match (need, &transcript.id) {
@@ -64,7 +67,7 @@ fn request(
         }
     }
     effects.extend(press.take_evicted_images().into_iter().map(Effect::DropImage));
-    if press.wants_repaint() {
+    if press.wants_repaint() || is_back {
         wake.now();
     }
     if let Some(calm_in) = row_scroll.racing().filter(|_| press.has_deferred()) {

@@ -38,6 +38,7 @@ mod progress;
 mod prompt;
 mod replay;
 mod request;
+mod rewinds;
 mod row;
 mod scope;
 mod scroll;
@@ -83,6 +84,8 @@ pub fn plugin(app: &mut App) {
         piece::plugin,
         assets::plugin,
         prompt::plugin,
+        // It unfolds the rows that an anchor is about to land in.
+        rewinds::plugin,
         anchor::plugin,
         measure::plugin,
         layout::plugin,

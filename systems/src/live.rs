@@ -122,7 +122,7 @@ fn receive(
                 navigator.read_again(&screen);
                 // An image is known by its place, where there may now be another.
                 press.forget_textures();
-                selected.0 = None;
+                (selected.0, live.undone) = (None, Some(Vec::new()));
                 if find.open {
                     inputs.push(Input::Act(Action::Edit(Field::Find, find_query.q.clone())));
                 }
@@ -136,6 +136,10 @@ fn receive(
             }
             Update::Delta(delta) => {
                 navigator.change(&delta.object_id, top, |rows, room| rows.append(&delta, room))
+            }
+            Update::Undone(spans) => {
+                live.undone = Some(spans);
+                true
             }
             Update::Status(status) => {
                 steering.status = Some(status);

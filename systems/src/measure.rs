@@ -6,12 +6,13 @@ use ringside_components::{
     direction::Ends,
     layout::{Layout, Slot},
     motion::RowScroll,
+    rewinds::UndoneRows,
     ring::Ring,
     row::{Body, Press, RowEntities},
     screen::Viewport,
     view::Preferences,
 };
-use ringside_typeset::Spot;
+use ringside_typeset::{Spot, Standing};
 
 use crate::{AddToPhase, Phase};
 
@@ -28,13 +29,15 @@ fn measure_rows(
     row_scroll: Res<RowScroll>,
     preferences: Res<Preferences>,
     ring: Res<Ring>,
+    undone: Res<UndoneRows>,
     viewport: Res<Viewport>,
 ) {
     layout.slots.clear();
     layout.on_screen = 0..0;
     layout.exhausts = Ends::both(true);
 
-    let shown = |index: &usize| preferences.shows(ring.rows()[*index].row.role);
+    let shown =
+        |index: &usize| preferences.shows(ring.rows()[*index].row.role, undone.standing(*index));
     let (origin, spot, y) = match &mut *position {
         Position::Arriving(_) => return,
         Position::Following => {
@@ -42,7 +45,7 @@ fn measure_rows(
             (last, Spot::END, viewport.height() - viewport.foot_room)
         }
         Position::At(anchor) => {
-            let Some(index) = adopt(anchor, &ring, shown) else { return };
+            let Some(index) = adopt(anchor, &ring, &undone, shown) else { return };
             (index, anchor.spot, anchor.y)
         }
     };
@@ -81,11 +84,25 @@ fn measure_rows(
 }
 
 /// The index of the anchor's row. If that row is gone or hidden, the nearest one takes over.
-fn adopt(anchor: &mut Anchor, ring: &Ring, shown: impl Fn(&usize) -> bool) -> Option<usize> {
+fn adopt(
+    anchor: &mut Anchor,
+    ring: &Ring,
+    undone: &UndoneRows,
+    shown: impl Fn(&usize) -> bool,
+) -> Option<usize> {
     let window = ring.viewed()?;
     let held = window.index_of(&anchor.key);
     if let Some(index) = held.filter(&shown) {
         return Some(index);
+    }
+    // The line of a fold moves to an earlier row when the window gains one that it folds too.
+    let is_folded = |index: &usize| undone.standing(*index) == Standing::Undone { is_open: false };
+    if let Some(head) =
+        held.filter(is_folded).and_then(|index| (0..index).rfind(|it| !is_folded(it)))
+    {
+        let y = if anchor.spot == Spot::START { anchor.y } else { 0 };
+        *anchor = Anchor { key: window.rows()[head].key.clone(), spot: Spot::START, y };
+        return Some(head);
     }
     let near = held.or_else(|| window.nearest(&anchor.key.object_id, anchor.key.raw_start));
     let near = near.unwrap_or(0);

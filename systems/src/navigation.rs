@@ -21,7 +21,7 @@ use crate::{AddToPhase, InitPerTranscript, Phase};
 const KEY_STEP: f32 = 48.0;
 /// The share of the screen that Page Up and Page Down scroll. The rest helps keep one's place.
 const SCREEN_STEP: f32 = 0.875;
-/// Raw rows read above a place that lands in mid-screen, so that one page fills the screen.
+/// Raw rows read above a place, so that one page fills the screen and there is room to scroll up.
 pub(crate) const LEAD_IN: u32 = 64;
 /// Pages that one key press may read in search of a prompt.
 const PROMPT_SEARCH_PAGES: u32 = 24;
@@ -47,9 +47,7 @@ impl Navigator<'_> {
         {
             self.arrive(Position::Arriving(destination));
         } else {
-            // An address names the top line, and its row must start the page to be the same row.
-            let lead_in = if let Landing::Line { .. } = destination.landing { 0 } else { LEAD_IN };
-            self.navigation.want(Intent::Visit { destination, lead_in });
+            self.navigation.want(Intent::Visit { destination, lead_in: LEAD_IN });
         }
     }
 

@@ -13,19 +13,25 @@ use ringside_components::{
     layout::Layout,
     live::Live,
     navigation::{Failure, InFlight, Intent, PageSlot, PendingRead, ReadAhead},
-    page::HeldPage,
+    page::{HeldPage, HeldRow},
     ring::Ring,
     transcript::OpenTranscript,
     view::Toast,
     window::Extension,
 };
-use ringside_protocol::{ApiError, ErrorCode, Location};
+use ringside_protocol::{
+    ApiError, ErrorCode, Location,
+    limits::{WINDOW_BYTES, WINDOW_ROWS},
+};
 
 use crate::{
     AddToPhase, InitPerTranscript, Phase,
     navigation::{LEAD_IN, Navigator, turned},
     request,
 };
+
+/// The rows above an address that give a first scroll upward its room.
+const ROOM_ABOVE: usize = 4;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_per_transcript::<Ring>().add_to_phase(Phase::ApplyPages, apply);
@@ -81,9 +87,10 @@ fn apply(
             navigator.ring.catch_up(newest.as_ref());
             sequel
         }
-        (Ok(Read::Location(place)), _) => {
-            let destination =
-                Destination { object: place.object_id, row: place.row, landing: Landing::Nearby };
+        (Ok(Read::Location(place)), intent) => {
+            let landing =
+                if let Intent::Call(_) = intent { Landing::Hit(0..0) } else { Landing::Nearby };
+            let destination = Destination { object: place.object_id, row: place.row, landing };
             Some(Intent::Visit { destination, lead_in: LEAD_IN })
         }
         (Err(error), intent) => {
@@ -128,9 +135,18 @@ fn apply(
 impl Navigator<'_> {
     /// Puts a page in the ring. Gives the request that must follow, if it was not the right one.
     fn apply(&mut self, page: &HeldPage, intent: Intent, layout: &Layout) -> Option<Intent> {
+        let was_blank = self.ring.rows().is_empty();
         match intent {
-            Intent::Extend(end) => self.extend(page, end, layout),
-            Intent::Turn(end) => self.turn_onto(page, end),
+            Intent::Extend(end) => {
+                self.extend(page, end, layout);
+                self.step_over(page, end, was_blank);
+            }
+            Intent::Turn(end) => {
+                self.turn_onto(page, end);
+                if self.shows_nothing(page) && self.ring.beyond(end).is_some() {
+                    self.navigation.wanted.get_or_insert(intent);
+                }
+            }
             Intent::Tail => {
                 // A reader who is already scrolling through the cached tail stays where they are.
                 let stays = self.ring.is_from_cache();
@@ -142,14 +158,27 @@ impl Navigator<'_> {
                 }
             }
             // Its answer is a place, not a page.
-            Intent::Share(_) => {}
+            Intent::Share(_) | Intent::Call(_) => {}
             Intent::Visit { destination, lead_in } => {
-                // The lead-in used up the page's bytes before the place was reached.
-                if lead_in > 0 && page.range.end <= destination.row {
+                // An address names a line within its row, which must be cut as it was then.
+                let is_address = matches!(destination.landing, Landing::Line { .. });
+                let is_regrouped = |held: &HeldRow| {
+                    is_address
+                        && held.key.raw_start < destination.row
+                        && destination.row < held.key.raw_end
+                };
+                let is_out_of_reach = page.range.end <= destination.row;
+                if lead_in > 0 && (is_out_of_reach || page.rows.iter().any(is_regrouped)) {
                     return Some(Intent::Visit { destination, lead_in: 0 });
                 }
+                let above =
+                    page.rows.iter().filter(|held| held.key.raw_end <= destination.row).count();
                 self.ring.show(page, Earlier);
                 self.jump(Position::Arriving(destination));
+                // A scroll upward would have nowhere to go.
+                if is_address && above < ROOM_ABOVE {
+                    self.navigation.read_ahead.earlier = ReadAhead::Ahead;
+                }
             }
         }
         // Home may have been pressed again while the start was on its way.
@@ -157,6 +186,32 @@ impl Navigator<'_> {
             self.go_to_first_row();
         }
         None
+    }
+
+    /// Whether a page holds only bookkeeping, or undone rows that the window has room to fold.
+    /// A chain is never walked unasked, so there every page counts.
+    fn shows_nothing(&self, page: &HeldPage) -> bool {
+        let has_room = self.ring.viewed().is_some_and(|rows| {
+            rows.rows().len() < WINDOW_ROWS / 2 && rows.bytes() < WINDOW_BYTES / 4
+        });
+        self.ring.is_ordered() && page.rows.iter().all(|held| held.row.undone && has_room)
+    }
+
+    /// A page that shows nothing does not count as the one that the reader's action has earned.
+    fn step_over(&mut self, page: &HeldPage, end: Direction, was_blank: bool) {
+        if self.shows_nothing(page) {
+            self.navigation.read_ahead[end] = ReadAhead::Push;
+            self.navigation.prompt_search.iter_mut().for_each(|search| search.pages_left += 1);
+        } else if was_blank && self.ring.is_ordered() {
+            self.navigation.read_ahead[end] = ReadAhead::Fill;
+            // The place that a jump led to has no row, and these are the nearest.
+            if let (Position::Arriving(_), Some(held)) = (
+                &*self.position,
+                self.ring.viewed().and_then(|rows| rows.outermost(end.reversed())),
+            ) {
+                *self.position = Position::in_row(&held.key, turned(end));
+            }
+        }
     }
 
     fn jump(&mut self, position: Position) {

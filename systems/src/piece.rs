@@ -1,7 +1,5 @@
 //! Fetches pieces of text that is too long to travel with its page.
 
-use std::ops::Range;
-
 use bevy::{ecs::system::SystemParam, prelude::*};
 use ringside_components::{
     anchor::{Destination, Landing, Position},
@@ -28,8 +26,8 @@ struct Awaited {
     pending: Pending<Piece>,
     key: SourceKey,
     row: RawRow,
-    /// The search hit that the piece was fetched to show.
-    hit: Option<Range<u64>>,
+    /// The place that the piece was fetched to show.
+    landing: Option<Landing>,
 }
 
 /// The means to request a piece.
@@ -46,12 +44,13 @@ impl Pieces<'_> {
         key: &SourceKey,
         row: RawRow,
         offset: u64,
-        hit: Option<Range<u64>>,
+        landing: Option<Landing>,
     ) {
         let Some(session) = self.transcript.id.clone() else { return };
-        let query = PieceQuery { object_id: key.object_id.clone(), row, offset, bulk: false };
+        let query =
+            PieceQuery { object_id: key.object_id.clone(), row, offset, bulk: false, plain: false };
         let pending = self.fetch.send(ReadPiece(session, query));
-        self.awaited.0 = Some(Awaited { pending, key: key.clone(), row, hit });
+        self.awaited.0 = Some(Awaited { pending, key: key.clone(), row, landing });
     }
 }
 
@@ -64,17 +63,19 @@ fn receive(
 ) {
     let pending = pieces.awaited.0.as_ref().map(|awaited| &awaited.pending);
     let Some(result) = pieces.fetch.collect(pending) else { return };
-    let Some(Awaited { key, row, hit, .. }) = pieces.awaited.0.take() else { return };
+    let Some(Awaited { key, row, landing, .. }) = pieces.awaited.0.take() else { return };
     let is_on_screen = rows.visible().any(|(_, visible, _)| *visible == key);
     match (result, rows.by_key(&key)) {
         (Ok(piece), Some(body)) => {
             body.show_piece(row, piece);
             // A reader who has moved on is not pulled back.
-            if let Some(bytes) = hit.filter(|_| is_on_screen)
-                && let Reveal::At(_) = body.reveal(row, bytes.clone())
-            {
-                let (object, landing) = (key.object_id, Landing::Hit(bytes));
-                *position = Position::Arriving(Destination { object, row, landing });
+            let is_here = |landing: &Landing| match landing {
+                Landing::Hit(bytes) => matches!(body.reveal(row, bytes.clone()), Reveal::At(_)),
+                Landing::Line { spot, .. } => body.missing_piece(*spot).is_none(),
+                Landing::Share { .. } | Landing::Nearby => true,
+            };
+            if let Some(landing) = landing.filter(|_| is_on_screen).filter(is_here) {
+                *position = Position::Arriving(Destination { object: key.object_id, row, landing });
             }
         }
         (Err(error), _) => {

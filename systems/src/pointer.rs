@@ -101,8 +101,15 @@ impl Gestures<'_, '_> {
         self.rows.nearest(at).is_some_and(|(entity, point)| {
             self.rows
                 .get_mut(entity)
-                .is_some_and(|(_, body)| body.scroll_sideways(point.y, distance))
+                .is_some_and(|(_, body)| body.scroll_sideways(point.y..point.y + 1, distance))
         })
+    }
+
+    /// The drag of the bar under something wide, if that is at the point.
+    fn grab_thumb(&mut self, at: CssPoint) -> Option<Gesture> {
+        let (entity, point) = self.rows.nearest(at)?;
+        let (y, gain) = self.rows.get_mut(entity)?.1.grab_thumb(point)?;
+        Some(Gesture::Panning(at + CssVector::new(0.0, self.rows.screen.css(y - point.y)), gain))
     }
 
     fn pointer(&mut self, pointer: Pointer) {
@@ -137,13 +144,15 @@ impl Gestures<'_, '_> {
             return pressed(None, false);
         }
 
+        let is_on_rows = self.controls.at(press.at).is_none() && !press.touch;
+        if let Some(drag) = is_on_rows.then(|| self.grab_thumb(press.at)).flatten() {
+            return drag;
+        }
         let Some(control) = self.controls.at(press.at) else {
             return match (self.rows.action_at(press.at), press.touch, clicks) {
                 (Some(action), _, _) => pressed(Some(action), true),
                 (None, true, _) => pressed(Some(Action::Deselect), true),
-                (None, _, 1) if press.shift && self.selected.is_some() => {
-                    self.drag(Gesture::Selecting, press)
-                }
+                (None, _, 1) if press.shift && self.selected.is_some() => self.select_up_to(press),
                 (None, _, 1) => self.select_from(press.at, Grain::Character),
                 (None, _, 2) => self.select_from(press.at, Grain::Word),
                 (None, _, _) => self.select_from(press.at, Grain::Paragraph),
@@ -173,6 +182,17 @@ impl Gestures<'_, '_> {
         Gesture::Sliding(slider.clone(), if on_thumb { offset } else { 0.0 })
     }
 
+    /// The rows between two places are known only while both are held.
+    fn select_up_to(&mut self, press: Pointer) -> Gesture {
+        if self.selected.iter().any(|selection| self.ring.index_of(&selection.pivot.key).is_some())
+        {
+            return self.drag(Gesture::Selecting, press);
+        }
+        self.actions
+            .push(Action::Notify("That is too far to select. A new selection starts here.".into()));
+        self.select_from(press.at, Grain::Character)
+    }
+
     fn select_from(&mut self, at: CssPoint, grain: Grain) -> Gesture {
         selection::begin(&mut self.selected, at, grain, &mut self.rows);
         Gesture::Selecting
@@ -191,8 +211,11 @@ impl Gestures<'_, '_> {
             Gesture::Scrolling(scrolled, flick) => {
                 self.motion(*scrolled).shift(flick.follow(pointer));
             }
-            Gesture::Panning(at) => {
-                self.pan(*at, self.pointer_state.at.map_or(0.0, |last| last.x - pointer.at.x));
+            Gesture::Panning(at, gain) => {
+                self.pan(
+                    *at,
+                    *gain * self.pointer_state.at.map_or(0.0, |last| pointer.at.x - last.x),
+                );
             }
             Gesture::Sliding(slider, offset) => {
                 let value = slider.value_at(slider.along(pointer.at) - *offset);
@@ -219,7 +242,7 @@ impl Gestures<'_, '_> {
         }
         Some(match self.controls.scrolled_at(press.at) {
             Some(Scrolled::Rows) if moved.x.abs() > moved.y.abs() && self.pan(press.at, 0.0) => {
-                Gesture::Panning(press.at)
+                Gesture::Panning(press.at, -1.0)
             }
             Some(scrolled) => Gesture::Scrolling(scrolled, Flick::new(press)),
             None => Gesture::Idle,

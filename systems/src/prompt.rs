@@ -9,6 +9,7 @@ use ringside_components::{
     },
     layout::Layout,
     navigation::{Intent, PromptSearch},
+    rewinds::UndoneRows,
     row::SourceKey,
     screen::Viewport,
     view::Toast,
@@ -27,6 +28,7 @@ fn search(
     mut toast: ResMut<Toast>,
     layout: Res<Layout>,
     time: Res<Time>,
+    undone: Res<UndoneRows>,
     viewport: Res<Viewport>,
     keys: Query<&SourceKey>,
 ) {
@@ -39,7 +41,10 @@ fn search(
     let top = layout
         .outermost(Earlier)
         .and_then(|slot| Some((ring.index_of(keys.get(slot.entity).ok()?)?, slot.top)));
-    let is_prompt = |&index: &usize| rows[index].row.role == Role::User;
+    let is_prompt = |&index: &usize| {
+        let is_open = undone.opened.contains(&rows[index].key);
+        rows[index].row.role == Role::User && (is_open || !undone.has(&rows[index]))
+    };
     let found = match direction {
         Earlier => (0..top.map_or(rows.len(), |(at, y)| at + usize::from(y < 0))).rfind(is_prompt),
         Newer => {

@@ -6,7 +6,7 @@ use ringside_components::{
     fetch::Fetch,
     layout::Layout,
     navigation::{Failure, InFlight, Intent, Navigation, PageSlot, PendingRead, ReadAhead},
-    request::{LocateShare, ReadPage},
+    request::{LocateCall, LocateShare, ReadPage},
     ring::Ring,
     screen::Viewport,
     transcript::OpenTranscript,
@@ -74,6 +74,10 @@ pub(crate) fn send(
         },
         Intent::Share(share) => {
             let pending = fetch.send(LocateShare(session.clone(), *share));
+            (pending.ticket(), PendingRead::Location(pending))
+        }
+        Intent::Call(subagent) => {
+            let pending = fetch.send(LocateCall(session.clone(), subagent.clone()));
             (pending.ticket(), PendingRead::Location(pending))
         }
         Intent::Visit { destination, lead_in } => {

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use ringside_components::{
-    action::Action,
+    action::{Action, Actions},
     anchor::Anchor,
     layout::{Layout, Slot},
     ring::Ring,
@@ -15,8 +15,25 @@ use ringside_typeset::{Document, Point, Rect, Target};
 
 use crate::{AddToPhase, Phase};
 
+/// CSS pixels that an arrow key scrolls a wide table.
+const SIDEWAYS_STEP: f32 = 80.0;
+
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<RowEntities>().add_to_phase(Phase::SpawnRows, sync_entities);
+    app.init_resource::<RowEntities>()
+        .add_to_phase(Phase::Act, scroll_sideways)
+        .add_to_phase(Phase::SpawnRows, sync_entities);
+}
+
+fn scroll_sideways(mut rows: Rows, actions: Res<Actions>) {
+    for action in actions.iter() {
+        let Action::ScrollSideways(direction) = action else { continue };
+        let distance = rows.screen.device(direction.sign() * SIDEWAYS_STEP);
+        for slot in rows.layout.visible() {
+            if let Ok((_, mut body)) = rows.bodies.get_mut(slot.entity) {
+                body.scroll_sideways(-slot.top..rows.viewport.height() - slot.top, distance);
+            }
+        }
+    }
 }
 
 fn sync_entities(

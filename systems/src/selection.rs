@@ -5,13 +5,15 @@ use std::mem::take;
 use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
+    direction::{Direction, Ends},
     gesture::{Gesture, PointerState},
     host::{Effect, Effects, Wake},
     motion::RowScroll,
+    page::HeldRow,
     ring::Ring,
     row::{RowEntities, SourceKey},
     screen::CssPoint,
-    selection::{DEPARTED_BYTES, Grain, Grip, Selected, Selection},
+    selection::{DEPARTED_BYTES, Extent, Grain, Grip, Selected, Selection},
     view::{Preferences, Toast},
 };
 use ringside_typeset::Spot;
@@ -87,6 +89,7 @@ fn act(
     actions: Res<Actions>,
     entities: Res<RowEntities>,
     preferences: Res<Preferences>,
+    ring: Res<Ring>,
     rows: Rows,
     time: Res<Time>,
 ) {
@@ -96,10 +99,25 @@ fn act(
             effects.push(Effect::Copy(text.into()));
             toast.show("Copied", time.elapsed());
         }
+        if *action == Action::SelectAll {
+            selected.0 = all_of(&ring);
+            if !Direction::BOTH.into_iter().all(|end| ring.reaches(end)) {
+                toast.show(
+                    "Selected the loaded rows, which are not the whole transcript.",
+                    time.elapsed(),
+                );
+            }
+        }
         if matches!(action, Action::CopySelection | Action::Deselect | Action::Dismiss) {
             selected.0 = None;
         }
     }
+}
+
+fn all_of(ring: &Ring) -> Option<Selection> {
+    let grip = |held: &HeldRow, spot| Grip { key: held.key.clone(), spots: spot..spot };
+    let start = Selection::new(grip(ring.rows().front()?, Spot::START), Grain::Character);
+    Some(Selection { reach: grip(ring.rows().back()?, Spot::END), ..start })
 }
 
 /// The selected text, as it is shown.
@@ -134,12 +152,26 @@ fn selected_rows<'a>(
     let has_key =
         |entity, wanted: &SourceKey| rows.get(entity).is_some_and(|(key, _)| key == wanted);
     let extent = selection.extent(|key| entities.iter().position(|&entity| has_key(entity, key)));
+    // A drag that overshoots into the next row's header has still selected one row.
+    let has_text = |extent: &Extent, index: usize| {
+        let spots = rows.get(entities[index]).zip(extent.within(index));
+        spots.is_some_and(|((_, body), spots)| !body.text_between(spots).is_empty())
+    };
+    let spans_rows = selection.departed != Ends::default()
+        || extent.as_ref().is_some_and(|it| {
+            (it.start.0..=it.end.0).filter(|&index| has_text(it, index)).nth(1).is_some()
+        });
     entities.iter().enumerate().filter_map(move |(index, &entity)| {
         let extent =
             extent.as_ref().filter(|extent| (extent.start.0..=extent.end.0).contains(&index))?;
         let (key, body) = rows.get(entity)?;
-        let spots = extent.within(index).filter(|_| preferences.shows(body.row().role));
-        Some((key, move || spots.clone().map(|spots| body.text_between(spots)).unwrap_or_default()))
+        let spots =
+            extent.within(index).filter(|_| preferences.shows(body.row().role, body.standing()));
+        let text = move || match spots.clone().map(|spots| body.text_between(spots)) {
+            Some(text) if spans_rows && !text.is_empty() => format!("{}:\n{text}", body.speaker()),
+            text => text.unwrap_or_default(),
+        };
+        Some((key, text))
     })
 }
 

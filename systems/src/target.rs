@@ -11,7 +11,7 @@ use ringside_components::{
     view::{Overlay, Toast},
 };
 use ringside_protocol::PieceQuery;
-use ringside_typeset::Target;
+use ringside_typeset::{Fold, Target};
 
 use crate::{AddToPhase, Phase, Rows, piece::Pieces};
 
@@ -44,9 +44,12 @@ fn act(
         }
 
         match &*target {
+            // It spans rows, so it has a feature of its own.
+            Target::Fold(Fold::Undone) => {}
             Target::Fold(fold) => rows.by_key(key).into_iter().for_each(|body| body.toggle(*fold)),
             Target::Piece { row, offset } => pieces.request(key, *row, *offset, None),
             Target::LoadImage(url) => press.allow_remote_image(url),
+            Target::RetryImage(image) => press.retry_images(Some(*image)),
             Target::Link(url) => effects.push(Effect::OpenLink(Arc::clone(url))),
             Target::Copy(text) => {
                 effects.push(Effect::Copy(Arc::clone(text)));
@@ -58,6 +61,7 @@ fn act(
                     row: *row,
                     offset: 0,
                     bulk: true,
+                    plain: true,
                 };
                 let session = pieces.transcript.id.clone();
                 effects.extend(session.map(|session| Effect::CopyWhole(session, query)));

@@ -6,6 +6,7 @@ use ringside_components::{
     fetch::Fetch,
     list::TranscriptList,
     live::CachedTail,
+    navigation::{Intent, Navigation},
     request::ReadSummary,
     ring::Ring,
     route::Jumps,
@@ -56,7 +57,7 @@ fn switch(
     let mut current = transcript.id.as_ref();
     for action in actions.iter() {
         let wanted = match action {
-            Action::Open(id) => Some(id),
+            Action::Open(id) | Action::OpenCaller(id) => Some(id),
             Action::Restore(route) => {
                 cached_tail.0.take_if(|_| route.line().is_some());
                 route.session()
@@ -64,8 +65,13 @@ fn switch(
             _ => None,
         };
         if let Some(id) = wanted.filter(|_| wanted != current) {
-            jumps.0 += u32::from(matches!(action, Action::Open(_)));
+            jumps.0 += u32::from(!matches!(action, Action::Restore(_)));
             commands.queue(open(id.clone()));
+            if let (Action::OpenCaller(_), Some(subagent)) = (action, current.cloned()) {
+                commands.queue(|world: &mut World| {
+                    world.resource_mut::<Navigation>().want(Intent::Call(subagent));
+                });
+            }
             current = wanted;
         }
     }

@@ -1,20 +1,20 @@
 //! Find reaches what is neither loaded nor unfolded.
 
-use ringside_components::input::Field;
+use ringside_components::{action::Action, input::Field};
 use ringside_tests::{DESKTOP, Log, Rig};
 use serde_json::json;
 
-fn find(rig: &mut Rig, query: &str) {
+pub fn find(rig: &mut Rig, query: &str) {
     rig.key("/").frame();
     rig.edit(Field::Find, query).settle();
 }
 
-fn status(rig: &mut Rig) -> String {
+pub fn status(rig: &mut Rig) -> String {
     let mut controls = rig.viewer.mirror().into_controls();
     controls.find(|control| control.name == "findStatus").unwrap().label
 }
 
-fn displays(rig: &mut Rig, text: &str) -> bool {
+pub fn displays(rig: &mut Rig, text: &str) -> bool {
     rig.viewer.mirror().rows.iter().any(|row| row.text.contains(text))
 }
 
@@ -70,4 +70,34 @@ fn a_bad_pattern_is_refused_and_a_search_can_be_stopped() {
     rig.click("findCancel").frame();
     assert_eq!(rig.settle().rows, before.rows);
     assert_eq!(status(&mut rig), "Stopped with no match so far");
+}
+
+#[test]
+fn it_starts_from_the_readers_place_and_steps_on_after_escape() {
+    let mut rig = Rig::open(&crate::long_log(), DESKTOP);
+    rig.viewer.act(Action::SeekTranscript(0.5));
+    rig.settle();
+    let here = rig.checkpoints()[0];
+    find(&mut rig, "checkpoint");
+    let number = |rig: &mut Rig| status(rig).split(' ').next().unwrap().parse::<usize>().unwrap();
+    let first = number(&mut rig);
+    assert!(status(&mut rig).ends_with("of 295, newest first") && (296 - first).abs_diff(here) < 5);
+
+    rig.key("Escape").settle();
+    rig.key("F3").settle();
+    assert_eq!(number(&mut rig), first + 1);
+    for _ in 0..30 {
+        rig.click("findNewer").settle();
+    }
+    assert!(rig.checkpoints().contains(&(296 - (first - 29))));
+}
+
+#[test]
+fn a_calls_heading_is_found_and_shown() {
+    let mut log = Log::default();
+    log.tool("Bash", json!({"command": "ls"}), "");
+    log.tool("Bash", json!({"command": "make", "description": "Squeeze the windfalls"}), "");
+    let mut rig = Rig::open(&log, DESKTOP);
+    find(&mut rig, "squeeze the");
+    assert!(status(&mut rig).starts_with("1 of 1") && displays(&mut rig, "Squeeze the windfalls"));
 }

@@ -3,18 +3,23 @@
 #![allow(clippy::unwrap_used, reason = "a failure in a helper is a failed test")]
 
 mod allocating;
+mod bookkeeping;
 mod chains;
 mod embedding;
 mod faults;
+mod fidelity;
 mod finding;
 mod following;
 mod paging;
 mod rendering;
 mod replaying;
+mod rewinds;
 mod scrolling;
 mod selecting;
 mod simulation;
 mod steering;
+mod subagents;
+mod tables;
 
 use ringside_tests::Log;
 

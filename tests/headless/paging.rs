@@ -268,3 +268,26 @@ fn the_list_filters_pages_and_switches() {
     rig.click(&listed[0]).settle();
     assert!(rig.shows("Topic 117."));
 }
+
+#[test]
+fn an_address_inside_a_long_output_shows_its_line_and_scrolls_up_at_once() {
+    let output: String = (0..30_000).map(|number| format!("line {number:05}\n")).collect();
+    let mut log = Log::of_turns(5, 0);
+    log.tool("Bash", json!({"command": "seq"}), &output).reply("Done.");
+    let reloaded = |place: &str| {
+        let Rig { backend, state, .. } = Rig::open(&log, DESKTOP);
+        let (session, key) = (state.session_id.unwrap(), &state.rows[state.rows.len() - 2].key);
+        let mut rig = Rig::starting(backend, DESKTOP);
+        let (object, row) = (&key.object_id, key.raw_start);
+        rig.viewer.go_to_address(&format!("session={session}&object={object}&row={row}&{place}"));
+        rig.settle();
+        rig
+    };
+    let mut rig = reloaded(&format!("section=6&offset={}", 11 * 20_000));
+    assert!(rig.viewer.mirror().rows[0].text.starts_with("line 20000\n"));
+
+    let mut rig = reloaded("y=0");
+    let before = rig.state.clone();
+    rig.wheel(-100.0).frame();
+    assert_eq!(rig.moved_since(&before).abs(), 100.0);
+}

@@ -1,8 +1,12 @@
 //! Selection and copying.
 
 use ringside_components::{
+    action::Action,
     host::Effect,
-    input::PointerPhase::{Down, Move, Up},
+    input::{
+        Input, Pointer,
+        PointerPhase::{Down, Move, Up},
+    },
     screen::{CssPoint, CssVector, Screen},
 };
 use ringside_protocol::limits::WINDOW_ROWS;
@@ -58,7 +62,8 @@ fn a_drag_copies_every_row_even_those_that_left_the_window() {
         rig.wheel(-500.0).frame();
         rig.mouse(Up, above).settle();
 
-        let expected: Vec<_> = (1..=rows).map(|number| format!("checkpoint {number}")).collect();
+        let expected: Vec<_> =
+            (1..=rows).map(|number| format!("You:\ncheckpoint {number}")).collect();
         assert_eq!(rig.viewer.selected_text(), expected.join("\n\n"));
         rig.key("End").settle();
         assert_eq!(rig.viewer.selected_text(), expected.join("\n\n"));
@@ -76,4 +81,33 @@ fn only_web_and_mail_links_open() {
     }
     let opened = ["https://example.com/a", "mailto:a@example.com"];
     assert_eq!(rig.viewer.take_effects(), opened.map(|url| Effect::OpenLink(url.into())));
+}
+
+#[test]
+fn a_copy_of_several_rows_names_their_speakers() {
+    let mut rig = Rig::open(Log::default().prompt("*Which?*").reply("1. Pears\n2. Plums"), DESKTOP);
+    rig.viewer.act(Action::SelectAll);
+    rig.frame();
+    assert_eq!(rig.viewer.selected_text(), "You:\n*Which?*\n\nAssistant:\n1. Pears\n2. Plums");
+}
+
+#[test]
+fn a_shift_click_after_a_far_jump_drops_the_old_selection() {
+    let mut rig = Rig::open(&crate::long_log(), DESKTOP);
+    let (from, to) = (rig.in_column(0.1, 0.3), rig.in_column(0.5, 0.8));
+    rig.mouse(Down, from).mouse(Move, to).mouse(Up, to).settle();
+    assert!(!rig.viewer.selected_text().is_empty());
+    rig.key("Home").settle();
+    let at = rig.in_column(0.99, 0.04);
+    for phase in [Down, Up] {
+        rig.viewer.input(Input::Pointer(Pointer {
+            phase,
+            at,
+            time: 1e6,
+            touch: false,
+            shift: true,
+        }));
+    }
+    rig.settle();
+    assert_eq!(rig.viewer.selected_text(), "");
 }

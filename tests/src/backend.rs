@@ -56,6 +56,12 @@ impl Backend {
         self.folder.path().join("logs").join(name)
     }
 
+    /// A transcript as Markdown.
+    pub fn export(&self, session: &SessionId) -> String {
+        String::from_utf8(self.runtime.block_on(self.server.markdown(session.clone())).unwrap())
+            .unwrap()
+    }
+
     /// The page that the server gives now.
     pub fn page(&self, session: &SessionId, query: PageQuery) -> Page {
         match self.answer(&Request::Page(session.clone(), query)) {

@@ -2,6 +2,8 @@
 
 use std::{ops::Range, slice, sync::Arc};
 
+use ringside_protocol::SessionId;
+
 use crate::{
     ImageSource, RowIcon, Spot, Target,
     geometry::CssLength,
@@ -19,6 +21,10 @@ pub struct Block {
     pub margins: Margins,
     /// Drawn in the left margin of the first line.
     pub marker: Option<Marker>,
+    /// Whether it lies in a list or quote that reads from the right, so that its marker is there.
+    pub is_mirrored: bool,
+    /// How many lists lie around it.
+    pub list_depth: u8,
     /// What goes between the text before and this block's, in a copy.
     pub separator: &'static str,
     pub content: Content,
@@ -30,10 +36,29 @@ pub struct Margins {
     pub right: CssLength,
 }
 
+impl Margins {
+    /// The margin on the side that lines start from.
+    pub fn leading(&mut self, is_mirrored: bool) -> &mut CssLength {
+        if is_mirrored { &mut self.right } else { &mut self.left }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Marker {
     Icon(RowIcon, Ink),
     Number(Box<str>),
+}
+
+impl Marker {
+    /// What stands for it in a copy.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Icon(RowIcon::CheckedBox, _) => "- [x]",
+            Self::Icon(RowIcon::Box, _) => "- [ ]",
+            Self::Icon(..) => "-",
+            Self::Number(number) => number,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -126,6 +151,7 @@ pub enum BlockButton {
     CopyRow,
     Copy(Target),
     Worded(&'static str, Target),
+    Subagent(SessionId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -159,6 +185,8 @@ pub struct ImageBlock {
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub kind: FrameKind,
+    /// Whether a rail is on the right.
+    pub is_mirrored: bool,
     /// The index of the frame around it.
     pub outer: Option<usize>,
     pub margins: Margins,

@@ -77,6 +77,14 @@ impl Images {
         self.entries.get(&id).is_some_and(|entry| entry.pixels == Pixels::Failed)
     }
 
+    /// Lets the failed images that `is_meant` picks be asked for again.
+    pub fn retry(&mut self, is_meant: impl Fn(ImageId) -> bool) {
+        let failed = self.entries.iter_mut().filter(|(_, entry)| entry.pixels == Pixels::Failed);
+        failed
+            .filter(|(id, _)| is_meant(**id))
+            .for_each(|(_, entry)| entry.pixels = Pixels::Absent);
+    }
+
     pub fn allow(&mut self, url: &Arc<str>, frame: u64) {
         let entry = self.entries.entry(self.id_of(&ImageSource::Url(url.clone()))).or_default();
         (entry.allowed, entry.used) = (Some(url.clone()), frame);

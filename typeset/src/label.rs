@@ -4,7 +4,7 @@ use std::{fmt::Write, sync::Arc};
 
 use crate::{
     Color, Point, Rect, Scene, Size, Typesetter,
-    layout::Drawing,
+    layout::{Drawing, Shape},
     limits::BLOCK_BYTES,
     text::{self, Flow, Form, Look, Metrics, Text},
 };
@@ -80,6 +80,11 @@ impl Typesetter {
         let mut brush = self.brush(origin, clip, scene);
         for glyph in &label.drawing.glyphs {
             brush.glyph(glyph.key, glyph.origin, color);
+        }
+        for figure in &label.drawing.figures {
+            if let Shape::SystemWord(word, origin) = &figure.shape {
+                brush.system_word(word, figure.area.min + *origin, color);
+            }
         }
     }
 }

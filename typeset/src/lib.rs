@@ -35,15 +35,15 @@ mod theme;
 mod typesetter;
 
 pub use document::{Document, Marks, Reveal};
-pub use fonts::FontData;
+pub use fonts::{FontData, SystemFonts, SystemWord};
 pub use geometry::{Device, Point, Rect, Size, Style};
 pub use images::{ImageId, ImageSource, LoadedImage};
 pub use label::{Label, LabelStyle};
 pub(crate) use raster::RowIcon;
 pub use raster::{ATLAS_SIZE, AtlasPatch, Brush};
 pub use scene::{Quad, Scene, Texture};
-pub use target::{Fold, Spot, Target};
-pub use theme::{Color, Palette, Theme};
+pub use target::{Fold, Spot, Standing, Target};
+pub use theme::{BEHIND_IMAGES, Color, Palette, Theme};
 pub use typesetter::{Need, TypesetStats, Typesetter};
 
 const _: () = {

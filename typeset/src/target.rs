@@ -35,6 +35,26 @@ pub enum Fold {
     Row,
     /// One call of an open tool group.
     Call(u32),
+    /// The rows that a rewind took back, of which this is the first.
+    Undone,
+}
+
+/// How a row stands to rewinds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Standing {
+    /// No rewind took it back.
+    #[default]
+    Stands,
+    /// It is the first of some undone rows, and has the line that folds them.
+    HeadsUndone {
+        /// Whether they are shown.
+        is_open: bool,
+    },
+    /// It is a later one of those.
+    Undone {
+        /// Whether they are shown.
+        is_open: bool,
+    },
 }
 
 /// What activating a part of a row asks for.
@@ -44,7 +64,7 @@ pub enum Target {
     Fold(Fold),
     /// Open an `http`, `https` or `mailto` address.
     Link(Arc<str>),
-    /// Copy a listing, or the row's Markdown.
+    /// Copy a listing, or the row's source.
     Copy(Arc<str>),
     /// Copy a text that is only partly here.
     CopyWhole(RawRow),
@@ -59,6 +79,8 @@ pub enum Target {
     Image(ImageId, ImageSource),
     /// Allow a remote image.
     LoadImage(Arc<str>),
+    /// Ask again for an image that could not be loaded.
+    RetryImage(ImageId),
     /// Open a subagent's transcript.
     Subagent(SessionId),
     /// Scroll to a footnote.

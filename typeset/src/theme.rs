@@ -221,6 +221,10 @@ impl Palette {
     }
 }
 
+/// Shows through the clear parts of an image, in both themes. Most are drawn for a white page, and
+/// white strokes can still be told from this.
+pub const BEHIND_IMAGES: Color = Color([0xd4, 0xda, 0xdc, 0xff]);
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,7 +5,7 @@ use std::{mem, sync::Arc};
 use ringside_protocol::{HighlightRequest, Highlights, SessionId};
 
 use crate::{
-    AtlasPatch, FontData, ImageId, ImageSource, Label, LoadedImage, Palette, Style,
+    AtlasPatch, FontData, ImageId, ImageSource, Label, LoadedImage, Palette, Style, SystemFonts,
     cache::TextCache, fonts::Fonts, geometry::Scale, highlights::HighlightCache, images::Images,
     limits::CACHED_LABELS, raster::Atlas,
 };
@@ -194,6 +194,17 @@ impl Typesetter {
     pub fn allow_remote_image(&mut self, url: &Arc<str>) {
         self.images.allow(url, self.frame);
         self.arrivals += 1;
+    }
+
+    /// Asks again for an image that failed, or for all that did.
+    pub fn retry_images(&mut self, only: Option<ImageId>) {
+        self.images.retry(|id| only.is_none_or(|only| only == id));
+        self.arrivals += 1;
+    }
+
+    /// Lets the host draw the scripts that no bundled font has. Without it they are boxes.
+    pub fn set_system_fonts(&mut self, fonts: SystemFonts) {
+        self.fonts.system = Some(fonts);
     }
 
     /// Images whose textures should be freed.

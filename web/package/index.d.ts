@@ -28,7 +28,7 @@ export interface Source {
   /** For the `find` attribute. */
   search?: Route<SearchQuery, SearchResults>;
   /** For excerpts, and for tool bodies that are longer than their preview. */
-  text?: Route<Place & { offset: number; bulk: boolean }, Piece>;
+  text?: Route<Place & { offset: number; bulk: boolean; plain?: boolean }, Piece>;
   image?: Route<Place & { index: number }, Blob>;
   highlight?: Route<
     { language: string; text: string },
@@ -74,6 +74,7 @@ export interface State {
     rawEnd: number;
     role: Role;
     text: string;
+    undone?: boolean;
     top: number;
     height: number;
   }[];

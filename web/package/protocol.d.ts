@@ -8,7 +8,7 @@ export interface Row {
   rawStart: number;
   rawEnd: number;
   role: Role;
-  /** Markdown. */
+  /** Markdown, but a prompt is as it was typed. */
   text: string;
   at?: number;
   /** A few words shown beside the role. */
@@ -19,18 +19,25 @@ export interface Row {
   /** The calls of a `tool_run`. */
   calls?: ToolCall[];
   images?: ImageRef[];
+  /** Whether a rewind took it back. */
+  undone?: boolean;
 }
 
 export interface ToolCall {
   name: string;
   /** The main argument on one line. */
   argument: string;
-  status: "done" | "failed" | "unanswered";
+  /** What the call is for. */
+  purpose?: string;
+  status: "done" | "failed" | "refused" | "unanswered";
+  exitCode?: number;
   input?: ToolBody;
   output?: ToolBody;
   images?: ImageRef[];
   /** The id of a transcript that the call started. */
   subagent?: string;
+  /** The transcripts of a call that started several. */
+  agents?: { id: string; title: string }[];
 }
 
 /** The start of a call's input or output, which is the text of the raw row `row`. */
@@ -88,6 +95,11 @@ export interface SearchQuery {
   q: string;
   regex: boolean;
   matchCase: boolean;
+  /** With `row`, the reader's place. A search may ignore it, and start at the end. */
+  objectId?: string;
+  row?: number;
+  /** Whether to search from that place to the end, and not to the start. */
+  forward?: boolean;
   cursor?: string;
 }
 
@@ -96,6 +108,8 @@ export interface SearchResults {
   hits: (Place & { offset?: number; length?: number; snippet: string })[];
   cursor?: string;
   progress?: number;
+  /** Whether the search started at the query's place. */
+  placed?: boolean;
 }
 
 /** The bytes `start..end` of a raw row's text. */
@@ -182,4 +196,6 @@ export type LiveEvent =
   | { type: "rows"; page: Page }
   /** More text for a row, which was `offset` bytes long before. */
   | { type: "delta"; objectId: string; rawStart: number; offset: number; text: string }
+  /** All the rows that rewinds have taken back, for the pages that were read before. */
+  | { type: "undone"; spans: { objectId: string; start: number; end: number }[] }
   | ({ type: "status" } & Status);

@@ -5,7 +5,7 @@
 
 /** The parameters that are not strings. */
 const NUMBERS = ["beforeRow", "atRow", "row", "index", "offset", "fraction"];
-const BOOLEANS = ["bulk", "regex", "matchCase"];
+const BOOLEANS = ["bulk", "plain", "regex", "matchCase", "forward"];
 
 /** Adds the fields that are the same in every page. @param {Page} page */
 export function completePage(page) {

@@ -12,6 +12,7 @@ import { create, focus, focusedIn, place, reconcile } from "./dom.js";
  * @property {boolean | null} pressed
  * @property {boolean | null} expanded
  * @property {number | null} value
+ * @property {boolean} yields
  *
  * @typedef {{ name: string, label: string, text: string, controls: Control[] }} Row
  * @typedef {{ rows: Row[], controls: Control[], modal: boolean }} Content
@@ -84,7 +85,7 @@ export class Mirror {
    * @param {Control} control
    * @returns {HTMLElement}
    */
-  #makeControl({ name, role }) {
+  #makeControl({ name, role, yields }) {
     const { bridge } = this.#host;
     if (role === "group") {
       const list = create("div", { className: "control", role, tabIndex: 0 });
@@ -104,6 +105,7 @@ export class Mirror {
       bridge.activate(name);
       this.#host.frameNow();
       this.refresh();
+      if (yields) focus(this.#host.canvas);
     });
     return button;
   }

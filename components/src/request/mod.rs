@@ -70,6 +70,11 @@ requests! {
             call: HttpCall::get(under(id, "/locate")).query(&[("fraction", share)]),
             read: json,
         }
+        /// The call in a transcript that started a subagent.
+        LocateCall = Call(id: SessionId, subagent: SessionId) -> Location {
+            call: HttpCall::get(under(id, "/call")).query(&[("subagent", subagent)]),
+            read: json,
+        }
         /// The hits in one stretch of a transcript.
         SearchTranscript = Search(id: SessionId, query: SearchQuery) -> SearchResults {
             call: HttpCall::get(under(id, "/search")).query(query),

@@ -1,6 +1,7 @@
 //! The Wasm entry: the viewer as a JavaScript class, for `web/src` to drive.
 
 mod painter;
+mod system_fonts;
 mod transport;
 
 use std::{cell::RefCell, rc::Rc, time::Duration};
@@ -97,6 +98,7 @@ impl Bridge {
         viewer.set_utc_offset(|at| {
             -js_sys::Date::new(&(at as f64).into()).get_timezone_offset() as i32
         });
+        viewer.set_system_fonts(system_fonts::CANVAS);
         let shared = Rc::new(RefCell::new(Shared { viewer, painter: None }));
         let transport = HttpTransport::new(Rc::clone(&shared), host.clone());
         Ok(Self { shared, transport, host, host_page: HostPage::default() })

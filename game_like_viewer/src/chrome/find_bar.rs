@@ -53,7 +53,7 @@ pub(super) fn draw(
         .child(options(&find, &query, &palette))
         .children(refusal.map(|refusal| refusal.node().padding([3.0, 10.0, 5.0, 10.0])));
     let progress = (find.status == FindStatus::Searching).then(|| {
-        let searched = (width - 24.0) * find.progress.unwrap_or(0.0) as f32;
+        let searched = (width - 24.0) * find.progress().unwrap_or(0.0) as f32;
         let bar = stack().size(searched, 2.0).align(0.0, 1.0).fill(1.0, palette.accent);
         stack().pad(12.0, 1.0).child(bar)
     });
@@ -95,10 +95,10 @@ fn options<'a>(find: &Find, query: &FindQuery, palette: &Palette) -> Node<'a> {
 
 fn status(find: &Find) -> String {
     let hits = &find.hits;
-    let found = hits.passed + hits.list().len();
-    let current = hits.passed + hits.current.map_or(0, |index| index + 1);
+    let found = hits.passed.earlier + hits.passed.newer + hits.list().len();
+    let current = hits.passed.newer + hits.current.map_or(0, |index| index + 1);
     let searched =
-        find.progress.map_or(String::new(), |share| format!(" {}%", (share * 100.0) as u32));
+        find.progress().map_or(String::new(), |share| format!(" {}%", (share * 100.0) as u32));
     match (&find.status, found) {
         (FindStatus::Idle | FindStatus::Due(_), _) => "Searches the whole transcript".to_owned(),
         (FindStatus::Failed(message), _) => message.clone(),

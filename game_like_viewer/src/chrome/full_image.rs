@@ -3,9 +3,11 @@
 use bevy::prelude::{App, Res, ResMut, Resource};
 use bevy_egui::egui::{self, Color32, Shape, pos2};
 use ringside_components::{row::Press, view::Overlay};
+use ringside_typeset::BEHIND_IMAGES;
 
 use crate::{
     image_texture,
+    picture::color32,
     widget::{AddPanel, Button, RADIUS, TARGET, Ui, space, stack, to_egui},
 };
 
@@ -35,6 +37,7 @@ fn draw(mut ui: Ui, overlay: Res<Overlay>, size: Res<ImageSize>) {
         let room = screen.inflate(-8.0, -TARGET - 8.0);
         let scale = (room.width() / width).min(room.height() / height).min(1.0);
         let picture = stack().size(width * scale, height * scale).behind(|ui, rect| {
+            ui.shape(Shape::rect_filled(to_egui(rect), 0.0, color32(BEHIND_IMAGES)));
             let whole = egui::Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
             ui.shape(Shape::image(image_texture(image), to_egui(rect), whole, Color32::WHITE));
         });

@@ -99,7 +99,12 @@ impl ListContent<'_> {
         let entries =
             VirtualList::new(TranscriptList::SCROLL, list.entries.len(), move |ui, index| {
                 let summary = &list.entries[index];
-                stack().pad(8.0, 0.0).child(entry(ui, summary, open == Some(&summary.id)))
+                let indent = if is_under_parent(&list.entries, index) { 24.0 } else { 8.0 };
+                stack().padding([0.0, 8.0, 0.0, indent]).child(entry(
+                    ui,
+                    summary,
+                    open == Some(&summary.id),
+                ))
             });
         entries
             .item_height(ENTRY_HEIGHT)
@@ -107,6 +112,12 @@ impl ListContent<'_> {
             .trailer(remark.pad(8.0, 0.0).height(TARGET))
             .node()
     }
+}
+
+/// The server puts subagents just after their parent.
+fn is_under_parent(entries: &[SessionSummary], index: usize) -> bool {
+    let family = entries[..=index].iter().rposition(|entry| !entry.subagent).unwrap_or(0);
+    entries[family..index].iter().any(|earlier| Some(&earlier.id) == entries[index].parent.as_ref())
 }
 
 fn user<'a>(name: &'a str, palette: &Palette) -> Node<'a> {

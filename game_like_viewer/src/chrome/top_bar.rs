@@ -24,8 +24,10 @@ pub(super) fn draw(
     let list = (features.has_list && !regions.has_sidebar).then(|| {
         Button::new("list", "Transcripts", Action::Show(Overlay::Drawer)).icon(Icon::List)
     });
-    let parent = summary.and_then(|summary| summary.parent.clone()).map(|parent| {
-        Button::new("parent", "Open the parent transcript", Action::Open(parent)).icon(Icon::Back)
+    let parent = summary.and_then(|summary| {
+        let open = if summary.subagent { Action::OpenCaller } else { Action::Open };
+        let action = open(summary.parent.clone()?);
+        Some(Button::new("parent", "Open the parent transcript", action).icon(Icon::Back))
     });
     let find = Button::new("find", "Find", Action::Find(FindAction::Open)).icon(Icon::Search);
     let menu = Button::new("menu", "Options", Action::Show(Overlay::Menu)).icon(Icon::Options);

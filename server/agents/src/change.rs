@@ -36,7 +36,16 @@ pub enum Change {
         /// The coming entry's id.
         id: String,
     },
-    /// Empties the row of a known id.
+    /// Marks as undone, or as standing again, a row and the later ones of its conversation.
+    Undo {
+        /// The id of the first.
+        from: String,
+        /// What the ids of that conversation start with.
+        scope: String,
+        /// Whether they are taken back.
+        undone: bool,
+    },
+    /// Empties the row of a known id, unless it is undone.
     Remove {
         /// The entry's id.
         id: String,
@@ -109,14 +118,26 @@ impl Changes<'_> {
         self.list.extend(ids.map(|id| Change::Remove { id }));
     }
 
+    pub fn undo(&mut self, from: &str, undone: bool) {
+        self.list.push(Change::Undo { from: self.scoped(from), scope: self.scoped(""), undone });
+    }
+
     /// `input` is JSON, or any other text.
     pub fn call(&mut self, id: &str, name: &str, input: &str) {
         self.put(id, tools::call_with_text(id, name, input));
     }
 
     pub fn outcome(&mut self, call: &str, output: impl Into<Output>, failed: bool) {
-        let Output { text, body, images } = output.into();
-        let result = ToolResult { failed, body, ..ToolResult::default() };
+        self.result(call, output.into(), ToolResult { failed, ..ToolResult::default() });
+    }
+
+    pub fn result(
+        &mut self,
+        call: &str,
+        Output { text, body, images }: Output,
+        result: ToolResult,
+    ) {
+        let result = ToolResult { body, ..result };
         self.put(call, Entry::outcome(result, text).with_images(images));
     }
 

@@ -65,6 +65,26 @@ pub struct Call {
     /// For code, a language name or file extension.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub language: Option<String>,
+    /// What it says to the user, if it is conversation that only travels as a call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub speech: Option<Speech>,
+}
+
+impl Call {
+    /// The line that stands for it in a tool group.
+    pub fn heading(&self) -> String {
+        join([&self.name, &self.purpose, &self.argument], " ")
+    }
+}
+
+/// What an agent says to the user through a tool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Speech {
+    /// It asks something.
+    Question,
+    /// It proposes a plan.
+    Plan,
 }
 
 /// A tool's result. The entry's text is its output.
@@ -78,17 +98,39 @@ pub struct ToolResult {
     /// Whether the user did not allow the call. That is no failure.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub refused: bool,
+    /// The exit code of a command that failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i64>,
     /// How to show the output.
     pub body: BodyKind,
     /// What the source calls the transcript of the subagent that answered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subagent: Option<String>,
+    /// What the source calls the run of a workflow, whose agents each have a transcript.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workflow: Option<String>,
+}
+
+/// Labels that more than their decoder depends on.
+pub mod labels {
+    /// A command that the user gave to the agent's program.
+    pub const COMMAND: &str = "Command";
+    /// What another agent asked of this one.
+    pub const DELEGATED: &str = "Prompt to a subagent";
+    /// A prompt that only fills the model's cache.
+    pub const WARM_UP: &str = "Warm-up";
 }
 
 impl ToolResult {
     /// The plain success of a call.
     pub fn of(call_id: &str) -> Self {
         Self { call_id: call_id.into(), ..Self::default() }
+    }
+
+    /// The same for a command that ended with this code. Any but 0 is a failure.
+    pub fn exited(self, code: Option<i64>) -> Self {
+        let exit_code = code.filter(|&code| code != 0);
+        Self { failed: self.failed || exit_code.is_some(), exit_code, ..self }
     }
 }
 
@@ -115,6 +157,28 @@ impl Entry {
     /// Ringside's own neutral words.
     pub fn notice(text: impl Into<String>) -> Self {
         Self::new(Kind::Notice(Role::System), text)
+    }
+
+    /// Text that is neither the user's nor the agent's, under a label that says whose it is.
+    pub fn aside(label: &str, text: impl Into<String>) -> Self {
+        Self::message(Role::System, text).labelled(label)
+    }
+
+    /// What the user answered to some questions. Where there are several, each is numbered.
+    pub fn answers(answers: &[String]) -> Vec<Self> {
+        let label = |number| match answers.len() {
+            1 => "Answer".to_owned(),
+            count => format!("Answer {number} of {count}"),
+        };
+        let row = |(text, number)| Self::message(Role::User, text).labelled(label(number));
+        answers.iter().zip(1..).map(row).filter(|entry| !entry.is_blank()).collect()
+    }
+
+    /// The result of a call that the user did not allow, and what they said with that.
+    pub fn refusal(call_id: &str, words: &str) -> Vec<Self> {
+        let result = Self::outcome(ToolResult { refused: true, ..ToolResult::of(call_id) }, "");
+        let said = Self::message(Role::User, words).labelled("With a refusal");
+        [result, said].into_iter().filter(|entry| !entry.is_blank()).collect()
     }
 
     /// The notice that a turn was stopped.

@@ -1,6 +1,6 @@
 //! What records say besides their rows, as data.
 //!
-//! Some facts describe the session, and [`About`] is their fold. The others say what happened in
+//! Some facts describe the session, and [`About`](crate::about::About) is their fold. The others say what happened in
 //! it. Those are worked out only when [`Transcript::facts`](crate::transcript::Transcript::facts)
 //! is called, so that pages and searches do not pay for them.
 
@@ -8,7 +8,7 @@ use ringside_protocol::{RawRow, Role};
 
 use crate::{
     entry::{Entry, Kind},
-    text::{TITLE_BYTES, one_line, title_of},
+    rewinds::RecordId,
 };
 
 /// One thing that a record says.
@@ -18,8 +18,16 @@ pub enum Fact {
     Agent(&'static str),
     /// A title for the session.
     Title(TitleRank, String),
+    /// A summary of the conversation that ends at a record, which may be another session's.
+    Summary(RecordId, String),
+    /// The record has this id.
+    Record(RecordId),
+    /// The record was written at this time, in milliseconds since the Unix epoch.
+    Time(i64),
     /// The folder that the agent worked in.
     Folder(String),
+    /// The name of that folder, where its path is not known.
+    Project(String),
     /// What the agent calls the session. The first stands, since a fork may repeat its parent's.
     NativeId(String),
     /// The native id of the session that the record was written in. The last stands, since a
@@ -27,6 +35,10 @@ pub enum Fact {
     WrittenIn(String),
     /// The native id of the session that this one was started or forked from.
     Parent(String),
+    /// The log goes on from the first so many bytes of the log with this alias.
+    Continues(String, u64),
+    /// The session is a subagent's, and has a native id of its own.
+    Delegated,
     /// The record is a subagent's. So is the session, if no earlier record has said whose it is.
     Subagent {
         /// The native id of the session that started it.
@@ -50,8 +62,10 @@ pub enum Fact {
 /// Where a title comes from, the worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum TitleRank {
-    /// The first row from the system.
+    /// The first row from the system or the agent.
     FirstRow,
+    /// The command that the agent first answered.
+    FirstCommand,
     /// The first thing that the user said.
     FirstPrompt,
     /// The agent's summary.
@@ -158,98 +172,5 @@ impl FileEdit {
     /// Counts the lines of a file that was written whole.
     pub fn with_content(self, content: &str) -> Self {
         Self { added: content.lines().count() as u64, ..self }
-    }
-}
-
-/// What a session says about itself: the fold of its facts, in their order.
-#[derive(Clone, Debug, Default)]
-pub struct About {
-    title: Option<(TitleRank, String)>,
-    /// The last name in the first working folder.
-    pub project: Option<String>,
-    /// Whose ids the next two are.
-    pub agent: Option<&'static str>,
-    /// What every version of the session is called, and no other.
-    pub native_id: Option<String>,
-    /// What the agent calls the session that started this one, or that it was forked from.
-    pub parent: Option<String>,
-    /// Whether the session is a subagent's work.
-    pub is_subagent: bool,
-}
-
-impl About {
-    /// Takes in the next fact.
-    pub fn add(&mut self, fact: Fact) {
-        match fact {
-            Fact::Agent(agent) => self.agent = Some(agent),
-            Fact::Title(rank, title) => self.offer_title(rank, &title),
-            Fact::Prompt(text) => self.offer_title(TitleRank::FirstPrompt, &text),
-            Fact::Folder(path) if self.project.is_none() => {
-                // The path may be from another system than this one.
-                let name = path.rsplit(['/', '\\']).find(|name| !name.is_empty());
-                self.project = name.map(|name| one_line(name, TITLE_BYTES));
-            }
-            Fact::NativeId(id) if self.native_id.is_none() => self.native_id = Some(id),
-            Fact::WrittenIn(id) if !self.is_subagent => self.native_id = Some(id),
-            Fact::Parent(id) if self.parent.is_none() => self.parent = Some(id),
-            Fact::Subagent { parent, name } if self.native_id.is_none() && !self.is_subagent => {
-                self.native_id = parent.as_ref().map(|parent| Self::subagent_id(parent, &name));
-                (self.is_subagent, self.parent) = (true, parent);
-            }
-            _ => {}
-        }
-    }
-
-    /// Takes in the next row, which may give a title where there is no better.
-    pub fn add_row(&mut self, entry: &Entry) {
-        match entry.kind {
-            Kind::Message(Role::User) => self.offer_title(TitleRank::FirstPrompt, &entry.text),
-            Kind::Message(Role::System) => self.offer_title(TitleRank::FirstRow, &entry.text),
-            _ => {}
-        }
-    }
-
-    /// Whether an early row could still improve the title.
-    pub fn wants_rows(&self) -> bool {
-        self.title.as_ref().is_none_or(|&(rank, _)| rank < TitleRank::FirstPrompt)
-    }
-
-    /// The best title so far.
-    pub fn title(&self) -> Option<&str> {
-        self.title.as_ref().map(|(_, title)| title.as_str())
-    }
-
-    /// The title, unless it is only the start of a row.
-    pub fn given_title(&self) -> Option<&str> {
-        self.title().filter(|_| self.title.as_ref().is_some_and(|it| it.0 > TitleRank::FirstPrompt))
-    }
-
-    /// The native id of a subagent, whose name is unique only within its session.
-    pub fn subagent_id(session: &str, name: &str) -> String {
-        format!("{session}/{name}")
-    }
-
-    /// Of equals the last title wins, and the first prompt.
-    fn offer_title(&mut self, rank: TitleRank, title: &str) {
-        let wins = self.title.as_ref().is_none_or(|&(held, _)| {
-            rank > held || (rank == held && rank > TitleRank::FirstPrompt)
-        });
-        if wins && !title.trim().is_empty() {
-            self.title = Some((rank, title_of(title)));
-        }
-    }
-}
-
-impl Extend<Fact> for About {
-    fn extend<I: IntoIterator<Item = Fact>>(&mut self, facts: I) {
-        facts.into_iter().for_each(|fact| self.add(fact));
-    }
-}
-
-impl FromIterator<Fact> for About {
-    fn from_iter<I: IntoIterator<Item = Fact>>(facts: I) -> Self {
-        let mut about = Self::default();
-        about.extend(facts);
-        about
     }
 }

@@ -6,7 +6,9 @@
 //!
 //! This crate does no I/O. Bytes reach it through a [`Blob`](blob::Blob).
 
+pub mod about;
 pub mod blob;
+pub mod calls;
 pub mod deadline;
 pub mod entry;
 pub mod error;
@@ -17,6 +19,8 @@ pub mod json;
 pub mod markup;
 pub mod opencode;
 pub mod pattern;
+pub mod rewinds;
+pub mod shown;
 pub mod sync;
 pub mod text;
 pub mod tools;

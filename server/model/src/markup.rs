@@ -1,6 +1,6 @@
 //! Getting text out of agents' wrappers, and safely into Markdown.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::{borrow::Cow, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
@@ -44,13 +44,19 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
+static ANSI_SEQUENCE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\x1B(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1B]*(?:\x07|\x1B\\)|[ -/]*[0-~])")
+        .expect("the pattern is valid")
+});
+
+/// Where a terminal's control sequences lie.
+pub fn ansi_sequences(text: &str) -> impl Iterator<Item = Range<usize>> {
+    ANSI_SEQUENCE.find_iter(text).map(|found| found.range())
+}
+
 /// Removes a terminal's control sequences.
 pub fn strip_ansi(text: &str) -> Cow<'_, str> {
-    static SEQUENCE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\x1B(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1B]*(?:\x07|\x1B\\)|[ -/]*[0-~])")
-            .expect("the pattern is valid")
-    });
-    if text.contains('\x1B') { SEQUENCE.replace_all(text, "") } else { text.into() }
+    if text.contains('\x1B') { ANSI_SEQUENCE.replace_all(text, "") } else { text.into() }
 }
 
 /// An XML-like wrapper that an agent put around text.

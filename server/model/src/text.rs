@@ -8,7 +8,7 @@ use crate::{
     blob::Blob,
     error::{Result, bad_request, no_object},
     json,
-    markup::strip_ansi,
+    markup::{ansi_sequences, strip_ansi},
 };
 
 /// The longest title.
@@ -181,6 +181,20 @@ impl<'a> WholeText<'a> {
             window => window,
         };
         Ok(Piece { start, end: start + text.len() as u64, text: text.into_owned(), total_bytes })
+    }
+
+    /// One of its pieces without a terminal's control sequences, even those that cross its edges.
+    pub fn without_sequences(&self, piece: Piece) -> Result<Piece> {
+        const MARGIN: u64 = 4 << 10;
+        let (origin, around) =
+            self.window(piece.start.saturating_sub(MARGIN)..piece.end + MARGIN)?;
+        let (mut from, end) = ((piece.start - origin) as usize, (piece.end - origin) as usize);
+        let mut text = String::new();
+        for sequence in ansi_sequences(&around).chain(Some(end..end)) {
+            text.push_str(around.get(from..sequence.start.min(end)).unwrap_or_default());
+            from = from.max(sequence.end);
+        }
+        Ok(Piece { text, ..piece })
     }
 }
 

@@ -6,7 +6,7 @@ use ringside_protocol::BodyKind;
 use similar::{ChangeTag, TextDiff};
 
 use crate::{
-    entry::{Call, Entry, Kind},
+    entry::{Call, Entry, Kind, Speech},
     json::{Fields, Json, mend},
     markup::join,
     text::one_line,
@@ -35,8 +35,29 @@ pub fn call(id: &str, name: &str, input: Json) -> Entry {
     let argument = one_line(&argument(&fields).unwrap_or_default(), ARGUMENT_BYTES);
     let purpose = Some(one_line(&fields.text("description"), ARGUMENT_BYTES));
     let purpose = purpose.filter(|purpose| *purpose != argument).unwrap_or_default();
-    let call = Call { id: id.into(), name: name.into(), argument, purpose, body, language };
+    let speech = speech(name).filter(|_| body == BodyKind::Markdown || text.is_empty());
+    let call = Call { id: id.into(), name: name.into(), argument, purpose, body, language, speech };
     Entry::new(Kind::Call(Box::new(call)), text)
+}
+
+/// The raw row of a call that changes a file as `diff` says.
+pub fn edit(id: &str, name: &str, path: &str, diff: String) -> Entry {
+    let (argument, body) = (one_line(path, ARGUMENT_BYTES), BodyKind::Diff);
+    let call = Call { id: id.into(), name: name.into(), argument, body, ..Call::default() };
+    Entry::new(Kind::Call(Box::new(call)), diff)
+}
+
+/// Whether a tool hands its input, as a prompt, to a subagent.
+pub fn delegates(name: &str) -> bool {
+    ["task", "agent"].iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+fn speech(name: &str) -> Option<Speech> {
+    match name.to_ascii_lowercase().as_str() {
+        "exitplanmode" | "exit_plan_mode" => Some(Speech::Plan),
+        "askuserquestion" | "question" | "request_user_input" => Some(Speech::Question),
+        _ => None,
+    }
 }
 
 /// The raw row of a call whose input is JSON, a patch, or any other text.
@@ -53,7 +74,9 @@ pub fn call_with_text(id: &str, name: &str, input: &str) -> Entry {
         ARGUMENT_BYTES,
     );
     let body = if is_patch { BodyKind::Diff } else { BodyKind::Code };
-    let call = Call { id: id.into(), name: name.into(), argument, body, ..Call::default() };
+    let language = (name == "exec").then(|| "js".into());
+    let call =
+        Call { id: id.into(), name: name.into(), argument, body, language, ..Call::default() };
     Entry::new(Kind::Call(Box::new(call)), input)
 }
 
@@ -69,16 +92,18 @@ fn body(name: &str, input: &Fields) -> Option<(BodyKind, Option<String>, String)
             (BodyKind::Code, Some("bash".into()), command(input)?)
         }
         "edit" => (BodyKind::Diff, extension(), diff(input)?),
+        "workflow" => (BodyKind::Code, Some("js".into()), input.first_text(&["script"])?.into()),
         "multiedit" => {
             let diffs = input.objects("edits").map(|edit| diff(&edit));
             (BodyKind::Diff, extension(), diffs.collect::<Option<Vec<_>>>()?.join("@@\n"))
         }
         "write" => (BodyKind::Code, extension(), input.get("content").as_str()?.into()),
         "todowrite" | "update_plan" => markdown(task_list(input)?),
-        "exitplanmode" => markdown(input.first_text(&["plan"])?.into()),
-        "task" | "agent" => markdown(input.first_text(&["prompt"])?.into()),
-        "askuserquestion" | "question" => markdown(questions(input)?),
-        _ => return None,
+        name if delegates(name) => markdown(input.first_text(&["prompt"])?.into()),
+        name => match speech(name)? {
+            Speech::Plan => markdown(input.text("plan").into()),
+            Speech::Question => markdown(questions(input)?),
+        },
     })
 }
 
@@ -110,14 +135,18 @@ fn command(input: &Fields) -> Option<String> {
 
 fn diff(edit: &Fields) -> Option<String> {
     let side = |keys: [&str; 2]| keys.iter().find_map(|key| edit.get(key).as_str());
-    let (old, new) = (side(["old_string", "oldString"])?, side(["new_string", "newString"])?);
+    Some(diff_of(&side(["old_string", "oldString"])?, &side(["new_string", "newString"])?))
+}
+
+/// The lines that differ between two texts, with a few around them.
+pub fn diff_of(old: &str, new: &str) -> String {
     let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
     let mut text = String::new();
     let mut push = |sign: char, line: &str| _ = writeln!(text, "{sign}{line}");
     if old.len() + new.len() > DIFF_LINES {
         old.iter().for_each(|line| push('-', line));
         new.iter().for_each(|line| push('+', line));
-        return Some(text);
+        return text;
     }
     let diff = TextDiff::from_slices(&old, &new);
     for (index, hunk) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
@@ -134,7 +163,7 @@ fn diff(edit: &Fields) -> Option<String> {
             push(sign, change.value());
         }
     }
-    Some(text)
+    text
 }
 
 /// Each task's text and status.

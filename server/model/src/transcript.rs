@@ -7,6 +7,7 @@ use crate::{
     error::{Result, no_object},
     facts::{LocatedFact, facts_of_rows},
     pattern::Pattern,
+    rewinds::{Rewinds, TurnMark, mark_undone, rows_in},
 };
 
 /// A transcript, opened for one request. A key names an object within it, for good.
@@ -24,6 +25,11 @@ pub trait Transcript: Send {
         Ok(facts_of_rows(&self.read(key)?.entries, 0).collect())
     }
 
+    /// Whether a later object may take back the rows of an earlier one, which does not show in it.
+    fn may_rewind(&self) -> bool {
+        false
+    }
+
     /// The key and raw row near a share of the transcript.
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)>;
 }
@@ -35,6 +41,8 @@ pub struct Object {
     pub key: String,
     /// Its raw rows.
     pub entries: Vec<Entry>,
+    /// What its records say about turns, each at the raw row where its record starts.
+    pub turns: Vec<(u32, TurnMark)>,
     /// The key of the object before it.
     pub prev: Option<String>,
     /// The key of the object after it, where that is known.
@@ -60,6 +68,13 @@ impl Object {
             share: Some(Share { start: share(index), end: share(index + 1) }),
             ..Self::default()
         }
+    }
+
+    /// Marks the rows that the object's own records take back.
+    pub fn mark_own_rewinds(&mut self) {
+        let mut rewinds = Rewinds::default();
+        self.turns.iter().for_each(|&(row, mark)| rewinds.add((0, row), mark));
+        mark_undone(&mut self.entries, rows_in(rewinds.undone(), 0));
     }
 
     /// The stream's cursor, if this is the last object. Rows of a file only ever get added.

@@ -19,7 +19,8 @@ mod session;
 mod side_files;
 
 pub use self::{
-    provider::{ActivityReader, Decoder, FileRole, Home, Provider, Sample},
+    containers::log::EarlierLines,
+    provider::{ActivityReader, Decoder, FileRole, Home, NameIndex, Provider, Sample, TurnReader},
     registry::{FileKind, Providers},
     session::{FileClaim, NativeSession, SessionFile},
     side_files::SideFiles,

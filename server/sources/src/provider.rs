@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use ringside_model::{entry::Entry, error::Result, facts::Fact, json::Fields};
+use ringside_model::{entry::Entry, error::Result, facts::Fact, json::Fields, rewinds::TurnMark};
 
 use crate::{
+    containers::log::EarlierLines,
     opening::{JsonLayout, Opening},
     session::{FileClaim, NativeSession, SessionFile},
     side_files::SideFiles,
@@ -33,6 +34,16 @@ pub trait Provider: Sync {
 
     /// What other sessions call the file with this stem, if the agent names its files so.
     fn alias<'a>(&self, _stem: &'a str) -> Option<&'a str> {
+        None
+    }
+
+    /// The alias of a session's first log, if the log with this stem is a later one of that session.
+    fn first_log<'a>(&self, _stem: &'a str) -> Option<&'a str> {
+        None
+    }
+
+    /// Where the agent keeps the name of the session in this log, if that is not in the log.
+    fn name_index(&self, _log: &Path) -> Option<NameIndex> {
         None
     }
 
@@ -69,15 +80,25 @@ pub trait Provider: Sync {
     /// The raw rows of a record that is read alone. Blank ones are dropped afterwards.
     ///
     /// Search skips a record in which the words of a query do not occur. So this may drop and
-    /// reorder text and add white space and [`PUNCTUATION`](ringside_model::pattern::PUNCTUATION),
-    /// but it never joins two words, and words of its own go in a label or in an [`Entry::notice`].
+    /// reorder text and add white space and ASCII punctuation, but it never joins two words, and
+    /// words of its own go in a label or in an [`Entry::notice`].
     fn decode(&self, _record: &Fields) -> Vec<Entry> {
         Vec::new()
     }
 
     /// A decoder for one object, if rows depend on earlier records or on side files. It takes the
-    /// place of [`decode`](Self::decode), and search then skips no record.
-    fn decoder(&self, _side_files: &SideFiles) -> Option<Box<dyn Decoder>> {
+    /// place of [`decode`](Self::decode).
+    fn decoder(&self, _side_files: &SideFiles, _earlier: EarlierLines) -> Option<Box<dyn Decoder>> {
+        None
+    }
+
+    /// When a record was written, in milliseconds since the Unix epoch.
+    fn time(&self, record: &Fields) -> Option<i64> {
+        record.get("timestamp").as_time()
+    }
+
+    /// Finds the turns, if the agent can take any back.
+    fn turn_reader(&self) -> Option<TurnReader> {
         None
     }
 
@@ -97,11 +118,29 @@ pub trait Provider: Sync {
     }
 }
 
-/// Turns the records of one object into rows, in their order. An import counts as one object,
-/// and has no side files.
+/// Turns the records of one object into rows, in their order. An import counts as one object.
 pub trait Decoder {
     /// The raw rows of the next record. Blank ones are dropped afterwards.
     fn decode(&mut self, record: &Fields) -> Vec<Entry>;
+
+    /// False if [`Provider::decode`] gives every word of the rows of these lines, each read alone.
+    /// Search can then skip those that lack the words of its query.
+    fn needs_context(&self, _lines: &[u8]) -> bool {
+        true
+    }
+}
+
+/// What a record, which has decoded to these rows, says about the order of turns.
+pub type TurnReader = fn(&Fields, &[Entry]) -> Option<TurnMark>;
+
+/// A file of JSON lines that name sessions. The last line about a session stands.
+pub struct NameIndex {
+    /// Where it lies. It need not exist.
+    pub path: PathBuf,
+    /// The member that holds a session's native id.
+    pub id: &'static str,
+    /// The member that holds its name.
+    pub name: &'static str,
 }
 
 /// Finds what the records of one object say beyond their rows, in their order.
@@ -119,7 +158,7 @@ pub struct Home {
     /// The environment variable that names another such folder.
     pub variable: Option<&'static str>,
     /// Where in that folder the sessions are.
-    pub sessions: &'static str,
+    pub sessions: &'static [&'static str],
 }
 
 /// What a file is to an agent.

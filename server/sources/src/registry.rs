@@ -7,9 +7,9 @@ use std::{
 };
 
 use ringside_model::{
+    about::About,
     blob::Blob,
     error::{Result, unavailable},
-    facts::About,
     json::Fields,
 };
 use ringside_protocol::ApiError;
@@ -17,6 +17,7 @@ use ringside_protocol::ApiError;
 use crate::{
     containers::log::probe,
     diagnosis::diagnose,
+    disk::without_ending,
     opening::{HEAD_BYTES, JsonLayout, Opening, compression},
     provider::{FileRole, Home, Provider, Sample},
     providers::BUILT_IN,
@@ -30,7 +31,7 @@ pub struct Providers(pub &'static [&'static dyn Provider]);
 /// What a file was found to be.
 pub enum FileKind {
     /// A log of this provider's records.
-    Log(&'static dyn Provider, About),
+    Log(&'static dyn Provider, Box<About>),
     /// It stands for a session that its provider opens.
     Claimed(Box<NativeSession>),
     /// It can only be read from its start, so it has to be imported.
@@ -77,7 +78,8 @@ impl Providers {
         let folders = self.homes().flat_map(|home| {
             let moved = home.variable.and_then(&variable).filter(|path| !path.is_empty());
             let folders = [user_home.map(|it| it.join(home.folder)), moved.map(Into::into)];
-            folders.into_iter().flatten().map(|folder| folder.join(home.sessions))
+            let within = |folder: PathBuf| home.sessions.iter().map(move |name| folder.join(name));
+            folders.into_iter().flatten().flat_map(within)
         });
         folders.collect()
     }
@@ -92,9 +94,14 @@ impl Providers {
 
     /// What other sessions call a file: its stem, unless a provider knows better.
     pub fn alias(self, path: &Path) -> String {
-        let stem = crate::disk::without_ending(path);
-        let stem = stem.file_name().unwrap_or_default().to_string_lossy();
+        let stem = stem_of(path);
         self.iter().find_map(|provider| provider.alias(&stem)).unwrap_or(&stem).to_owned()
+    }
+
+    /// The alias of a session's first log, if this file is a later one of that session.
+    pub(crate) fn first_log(self, path: &Path) -> Option<String> {
+        let stem = stem_of(path);
+        self.iter().find_map(|provider| provider.first_log(&stem)).map(Into::into)
     }
 
     /// The provider that a record belongs to.
@@ -131,7 +138,7 @@ impl Providers {
             Some((provider, _)) if provider.record_is_transcript() => FileKind::NeedsImport,
             Some((provider, mut about)) => {
                 about.extend(provider.describe_side_files(&file.side_files()));
-                FileKind::Log(provider, about)
+                FileKind::Log(provider, Box::new(about))
             }
             None => {
                 let (path, cause) = (file.path.display(), self.diagnose(&head));
@@ -157,6 +164,10 @@ impl Providers {
         names.dedup();
         enumerate(names)
     }
+}
+
+fn stem_of(path: &Path) -> String {
+    without_ending(path).file_name().unwrap_or_default().to_string_lossy().into()
 }
 
 /// `a, b and c`.

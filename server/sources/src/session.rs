@@ -6,7 +6,7 @@ use std::{
 };
 
 use ringside_model::{
-    blob::Blob, deadline::Deadline, error::Result, facts::About, transcript::Transcript,
+    about::About, blob::Blob, deadline::Deadline, error::Result, transcript::Transcript,
 };
 use ringside_protocol::ApiError;
 

@@ -19,16 +19,19 @@ use ringside_protocol::{Cursor, LiveEvent, SessionId};
 use crate::{
     feed::{EncodedEvent, Feed, Followed, Joined},
     library::{ChangeMark, SessionHandle},
-    page::Pager,
+    page::{Links, Pager},
     registry::Registry,
+    rewinds::{RewindFinder, Undone},
     threads::blocking,
 };
 
 const FILE_POLL: Duration = Duration::from_millis(40);
 /// A file that is being replaced may be missing or empty for a moment, but not for this many polls.
 const FAILED_POLLS: u32 = 12;
-/// A file that gains more objects than this at once is shown afresh from its end.
+/// A file that gains more objects with rows than this at once is shown afresh from its end.
 const LEAP_OBJECTS: usize = 2;
+/// Objects of mere bookkeeping that one poll steps over. The next goes on from there.
+const EMPTY_OBJECTS: usize = 16;
 
 #[derive(Default)]
 pub struct Followers(Registry<SessionId, Follower>);
@@ -36,6 +39,8 @@ pub struct Followers(Registry<SessionId, Follower>);
 struct Follower {
     id: SessionId,
     session: SessionHandle,
+    /// `None` if it cannot have any.
+    rewinds: Option<RewindFinder>,
     tail: Mutex<Tail>,
 }
 
@@ -43,16 +48,23 @@ struct Follower {
 struct Tail {
     mark: ChangeMark,
     object: Object,
+    undone: Arc<Undone>,
     feed: Feed,
 }
 
 impl Followers {
-    pub fn follow(&self, id: &SessionId, session: SessionHandle) -> Result<Arc<dyn Followed>> {
+    pub fn follow(
+        &self,
+        id: &SessionId,
+        session: SessionHandle,
+        rewinds: &RewindFinder,
+    ) -> Result<Arc<dyn Followed>> {
         let follower = self.0.get_or_make(id, || {
-            let (mark, object) =
-                (session.change_mark()?, session.open(Deadline::start())?.read(None)?);
-            let tail = Mutex::new(Tail { mark, object, feed: Feed::default() });
-            let follower = Arc::new(Follower { id: id.clone(), session, tail });
+            let (mark, transcript) = (session.change_mark()?, session.open(Deadline::start())?);
+            let (object, undone, feed) = (transcript.read(None)?, Arc::default(), Feed::default());
+            let tail = Mutex::new(Tail { mark, object, undone, feed });
+            let rewinds = transcript.may_rewind().then(|| rewinds.clone());
+            let follower = Arc::new(Follower { id: id.clone(), session, rewinds, tail });
             tokio::spawn(keep_polling(self.0.clone(), follower.clone()));
             Ok(follower)
         });
@@ -84,9 +96,21 @@ async fn keep_polling(registry: Registry<SessionId, Follower>, follower: Arc<Fol
 impl Follower {
     fn poll(&self, tail: &mut Tail) -> Result<()> {
         let mark = self.session.change_mark()?;
-        if mark == tail.mark {
-            return Ok(());
+        let is_behind = tail.object.next.is_some();
+        if mark != tail.mark || is_behind {
+            self.read_on(tail)?;
+            tail.mark = mark;
         }
+        if let Some(undone) = self.rewinds.as_ref().map(|it| it.undone(&self.id, &self.session))
+            && undone != tail.undone
+        {
+            tail.feed.send(&undone.event(&self.id));
+            tail.undone = undone;
+        }
+        Ok(())
+    }
+
+    fn read_on(&self, tail: &mut Tail) -> Result<()> {
         let transcript = self.session.open(Deadline::start())?;
         let growth = (!tail.object.may_repeat).then(|| self.growth(&*transcript, &tail.object));
         let (mut events, mut object) = match growth.flatten() {
@@ -95,29 +119,33 @@ impl Follower {
         };
         // Asked after the reading, this also notices a file that was replaced during it.
         if self.session.is_replaced_since(&tail.object.end_cursor())? {
+            self.rewinds.iter().for_each(|rewinds| rewinds.forget(&self.id));
             object = self.session.open(Deadline::start())?.read(None)?;
             events = vec![LiveEvent::Replaced, self.snapshot(&object)];
         }
         tail.feed.advance(&events, &object.end_cursor());
-        (tail.mark, tail.object) = (mark, object);
+        tail.object = object;
         Ok(())
     }
 
-    /// The rows after those of `sent`, and the new last object. `None` if they do not simply follow.
+    /// The rows after those of `sent`, and the last object that they reach. `None` if they do not simply follow.
     fn growth(
         &self,
         transcript: &dyn Transcript,
         sent: &Object,
     ) -> Option<(Vec<LiveEvent>, Object)> {
         let (mut key, mut known, mut events) = (sent.key.clone(), sent.entries.len(), Vec::new());
-        for _ in 0..=LEAP_OBJECTS {
+        let (mut with_rows, mut empty) = (0, 0);
+        while with_rows <= LEAP_OBJECTS {
             let object = transcript.read(Some(&key)).ok().filter(|it| it.entries.len() >= known)?;
             let pages = self.with_pager(&object, |pager| match object.entries.len() {
                 0 if key != sent.key => vec![pager.page(Cursor::End)],
                 rows => pager.changes(known..rows),
             });
             events.extend(pages.into_iter().map(|page| LiveEvent::Rows { page }));
-            let Some(next) = object.next.clone() else { return Some((events, object)) };
+            *(if object.entries.is_empty() { &mut empty } else { &mut with_rows }) += 1;
+            let next = object.next.clone().filter(|_| empty < EMPTY_OBJECTS);
+            let Some(next) = next else { return Some((events, object)) };
             (key, known) = (next, 0);
         }
         None
@@ -128,8 +156,8 @@ impl Follower {
     }
 
     fn with_pager<T>(&self, object: &Object, work: impl FnOnce(Pager) -> T) -> T {
-        let find_subagent = |name: &str| self.session.relative(name);
-        work(Pager::new(&self.id, object, &object.entries).linking(&find_subagent))
+        let links = Links::of(&*self.session, object);
+        work(Pager::new(&self.id, object, &object.entries).linking(links))
     }
 }
 
@@ -144,6 +172,9 @@ impl Followed for Follower {
                 opening.push(EncodedEvent::new(&LiveEvent::Replaced, Some(EncodedEvent::MIDWAY)));
             }
             opening.push(EncodedEvent::new(&self.snapshot(&tail.object), Some(&now)));
+        }
+        if !tail.undone.is_empty() {
+            opening.push(EncodedEvent::new(&tail.undone.event(&self.id), None));
         }
         Ok(tail.feed.join(opening))
     }

@@ -35,6 +35,7 @@ pub use self::{connections::serve, routes::openapi, upload::Patience};
 use crate::{
     follow::{Followers, ListWatchers},
     library::Library,
+    rewinds::RewindFinder,
 };
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
@@ -50,6 +51,7 @@ pub struct App {
     pub stopping: watch::Sender<bool>,
     limiters: Limiters,
     followers: Followers,
+    rewinds: RewindFinder,
     lists: ListWatchers,
 }
 
@@ -69,6 +71,7 @@ impl App {
             stopping: watch::Sender::new(false),
             limiters,
             followers: Followers::default(),
+            rewinds: RewindFinder::default(),
             lists: ListWatchers::default(),
         }))
     }

@@ -1,16 +1,17 @@
 //! The routes that read transcripts.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use axum::{Extension, Json, extract::State, http::header, response::IntoResponse};
 use ringside_model::{
     deadline::Deadline,
     error::{bad_request, not_found, store_timeout},
+    shown::Reading,
     transcript::object_id,
 };
 use ringside_protocol::{
     HighlightRequest, Highlights, Location, ObjectId, Page, PageQuery, Piece, PieceQuery, RawRow,
-    SearchQuery, SearchResults, SessionList, SessionSummary, SessionsQuery,
+    SearchQuery, SearchResults, SessionId, SessionList, SessionSummary, SessionsQuery,
     limits::{BULK_PIECE_BYTES, PIECE_BYTES, READ_BUDGET},
 };
 use ringside_store::Owner;
@@ -22,7 +23,7 @@ use super::{
     App,
     extract::{Params, Payload, RouteResult, Session},
 };
-use crate::page::Pager;
+use crate::page::{Links, Pager};
 
 #[utoipa::path(
     get,
@@ -68,16 +69,18 @@ pub async fn summary(session: Session) -> RouteResult<Json<SessionSummary>> {
     responses((status = OK, body = Page, description = "A `Page`.")),
 )]
 pub async fn viewport(
+    State(app): State<Arc<App>>,
     session: Session,
     Params(query): Params<PageQuery>,
 ) -> RouteResult<Json<Page>> {
     let cursor = query.cursor().ok_or_else(|| bad_request("Give beforeRow or atRow, not both."))?;
     let read = session.read(move |opened| {
-        let object = opened.object(query.object_id.as_ref())?;
-        opened.source.look_up_relatives(&object);
-        let find_subagent = |name: &str| opened.source.relative(name);
-        let mut page =
-            Pager::new(opened.id, &object, &object.entries).linking(&find_subagent).page(cursor);
+        let mut object = opened.object(query.object_id.as_ref())?;
+        if opened.transcript.may_rewind() && (object.prev.is_some() || object.next.is_some()) {
+            app.rewinds.undone(opened.id, opened.source).mark(&mut object);
+        }
+        let links = Links::of(&**opened.source, &object);
+        let mut page = Pager::new(opened.id, &object, &object.entries).linking(links).page(cursor);
         let is_tail = page.source_range.end.0 == page.source_range.total_rows
             && match object.may_repeat {
                 true => query.object_id.is_none(),
@@ -119,6 +122,42 @@ pub async fn locate(
     read.await.map(Json)
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct CallQuery {
+    /// The transcript of the subagent.
+    subagent: SessionId,
+}
+
+#[utoipa::path(
+    get,
+    path = "/sessions/{id}/call",
+    operation_id = "locateCall",
+    summary = "Find the call that started a subagent",
+    params(CallQuery),
+    responses((status = OK, body = Location, description = "A `Location`, or the end if no call is found.")),
+)]
+pub async fn call(
+    session: Session,
+    Params(query): Params<CallQuery>,
+) -> RouteResult<Json<Location>> {
+    let read = session.read(move |opened| {
+        let (began, mut object) = (Instant::now(), opened.transcript.read(None)?);
+        let (key, row) = loop {
+            if let Some(row) = Links::of(&**opened.source, &object).row_of(&query.subagent) {
+                break (object.key, RawRow(row as u32));
+            }
+            match object.prev.filter(|_| began.elapsed() < READ_BUDGET / 2) {
+                Some(prev) => object = opened.transcript.read(Some(&prev))?,
+                None => break opened.transcript.locate(1.0)?,
+            }
+        };
+        Ok(Location { object_id: object_id(opened.id, &key), row })
+    });
+    read.await.map(Json)
+}
+
 #[utoipa::path(
     get,
     path = "/sessions/{id}/text",
@@ -130,11 +169,11 @@ pub async fn locate(
 pub async fn text(session: Session, Params(query): Params<PieceQuery>) -> RouteResult<Json<Piece>> {
     let limit = if query.bulk { BULK_PIECE_BYTES } else { PIECE_BYTES };
     let read = session.read(move |opened| {
-        opened
-            .object(Some(&query.object_id))?
-            .entry(query.row)?
-            .whole_text()
-            .piece(query.offset, limit)
+        let object = opened.object(Some(&query.object_id))?;
+        let entry = object.entry(query.row)?;
+        let (text, is_terminal) = (entry.whole_text(), Reading::of(entry) == Reading::Terminal);
+        let piece = text.piece(query.offset, limit)?;
+        if query.plain && is_terminal { text.without_sequences(piece) } else { Ok(piece) }
     });
     read.await.map(Json)
 }

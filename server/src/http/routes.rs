@@ -40,6 +40,7 @@ fn authenticated() -> Routes {
         .routes(routes!(reading::summary, storing::rename, storing::delete))
         .routes(routes!(reading::viewport))
         .routes(routes!(reading::locate))
+        .routes(routes!(reading::call))
         .routes(routes!(reading::text))
         .routes(routes!(reading::image))
         .routes(routes!(reading::search))

@@ -141,7 +141,7 @@ pub async fn stream(
     let join = session.with_source(move |source, deadline| {
         let followed: Arc<dyn Followed> = match source.workspace(deadline)? {
             Some(workspace) => workspace,
-            None => shared.followers.follow(&id, source)?,
+            None => shared.followers.follow(&id, source, &shared.rewinds)?,
         };
         Ok((followed.clone().join(asked.as_deref())?, followed))
     });

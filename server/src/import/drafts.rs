@@ -3,10 +3,12 @@
 use std::{collections::HashSet, io::BufRead, mem, path::Path};
 
 use ringside_model::{
+    about::About,
     entry::Entry,
     error::Result,
-    facts::{About, Fact, TitleRank},
+    facts::{Fact, TitleRank},
     json::Fields,
+    rewinds::Rewinds,
     text::title_of,
 };
 use ringside_protocol::{Role, SessionId};
@@ -24,6 +26,7 @@ struct Draft {
     decoder: ObjectDecoder,
     about: About,
     writer: Writer,
+    rewinds: Rewinds,
     /// Whether it is a whole file of lines.
     is_log: bool,
 }
@@ -34,7 +37,10 @@ impl Draft {
         self.extend(entries)
     }
 
-    fn extend(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
+    fn extend(&mut self, entries: Vec<Entry>) -> Result<()> {
+        for (_, mark) in self.decoder.take_turns() {
+            self.rewinds.add(self.writer.next_place(), mark);
+        }
         entries.into_iter().try_for_each(|entry| {
             self.about.add_row(&entry);
             self.writer.push(&entry)
@@ -46,6 +52,7 @@ pub struct Drafts<'a> {
     pub providers: Providers,
     importer: &'a mut Importer,
     file_name: &'a str,
+    side_files: SideFiles,
     intent: ImportReason,
     open: Option<Draft>,
     /// The titles of the records that came before any showed the format of the next transcript.
@@ -63,12 +70,14 @@ impl<'a> Drafts<'a> {
         providers: Providers,
         importer: &'a mut Importer,
         file_name: &'a str,
+        side_files: SideFiles,
         intent: ImportReason,
     ) -> Self {
         Self {
             providers,
             importer,
             file_name,
+            side_files,
             intent,
             open: None,
             unrecognised: Vec::new(),
@@ -90,8 +99,9 @@ impl<'a> Drafts<'a> {
             Some(draft) => draft,
             None => {
                 let writer = Writer::new(&self.importer.namespace)?;
-                let decoder = ObjectDecoder::new(provider, &SideFiles::default());
-                Draft { decoder, about: About::default(), writer, is_log: false }
+                let decoder = ObjectDecoder::new(provider, &self.side_files);
+                let (about, rewinds) = Default::default();
+                Draft { decoder, about, writer, rewinds, is_log: false }
             }
         };
         Ok(self.open.insert(draft))
@@ -140,7 +150,11 @@ impl<'a> Drafts<'a> {
     /// Ends a transcript whose records were the `messages` of `envelope`.
     pub fn finish_envelope(&mut self, envelope: &Fields) -> Result<()> {
         if let Some(draft) = &mut self.open {
-            draft.about.extend(draft.decoder.provider().describe(envelope));
+            let provider = draft.decoder.provider();
+            draft.about.extend(provider.describe(envelope));
+            if let Some(mark) = provider.turn_reader().and_then(|read| read(envelope, &[])) {
+                draft.rewinds.add(draft.writer.next_place(), mark);
+            }
             draft.about.extend(Fact::title(TitleRank::Chosen, &envelope.text("title")));
             let instructions = blocks::plain(Role::System, envelope.get("system"));
             for entry in instructions.iter().rev().filter(|entry| !entry.is_blank()) {
@@ -155,7 +169,7 @@ impl<'a> Drafts<'a> {
 
     pub fn finish(&mut self) -> Result<()> {
         self.skip_unrecognised();
-        let Some(Draft { decoder, about, writer, is_log }) = self.open.take() else {
+        let Some(Draft { decoder, about, writer, rewinds, is_log }) = self.open.take() else {
             return Ok(());
         };
         if writer.is_empty() {
@@ -168,6 +182,7 @@ impl<'a> Drafts<'a> {
         let file = is_log.then(|| self.providers.alias(Path::new(self.file_name)));
         let finished = Finished {
             rows: writer,
+            undone: rewinds.undone(),
             about: &about,
             fallback_title: &title_of(self.file_name),
             file: file.as_deref(),

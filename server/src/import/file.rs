@@ -3,8 +3,11 @@
 use std::{fs::File, path::Path};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use ringside_model::{error::Result, text::printable};
-use ringside_sources::disk::file_error;
+use ringside_model::{deadline::Deadline, error::Result, text::printable};
+use ringside_sources::{
+    SideFiles,
+    disk::{Disk, file_error},
+};
 use ringside_store::{ImportReason, Importer, Namespace, Receipt};
 
 use super::{
@@ -37,7 +40,12 @@ pub fn import_file(importer: &mut Importer, path: &Path, intent: ImportReason) -
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
         .with_message(printable(file_name(&name)).into_owned())
         .with_finish(ProgressFinish::AndClear);
-    let imported = import_with(importer, &name, bar.wrap_read(file), intent);
+    let side_files = SideFiles::of(
+        &path.canonicalize().unwrap_or(path.into()),
+        Disk::default(),
+        Deadline::NEVER,
+    );
+    let imported = import_with(importer, &name, bar.wrap_read(file), side_files, intent);
     if let Some(version) = version.filter(|_| imported.failure.is_none()) {
         let (ids, skipped) = (imported.ids.clone(), imported.skipped.clone());
         let receipt = Receipt { ids, deleted: imported.deleted, skipped, has_lineage: true };

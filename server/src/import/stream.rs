@@ -9,7 +9,7 @@ use bytes::Bytes;
 use ringside_model::error::bad_request;
 use ringside_protocol::ApiError;
 use ringside_sources::{
-    Provider, Providers,
+    Provider, Providers, SideFiles,
     containers::records::Ending,
     diagnosis,
     opening::{HEAD_BYTES, JsonLayout, Opening},
@@ -27,17 +27,24 @@ use super::{
 /// Imports whatever `input` holds, because someone asked. `name` is for messages, and the title of
 /// last resort.
 pub fn import(namespace: &Namespace, name: &str, input: impl Read) -> Imported {
-    import_with(&mut Importer::new(namespace), name, input, ImportReason::Asked)
+    import_with(
+        &mut Importer::new(namespace),
+        name,
+        input,
+        SideFiles::default(),
+        ImportReason::Asked,
+    )
 }
 
 pub fn import_with(
     importer: &mut Importer,
     name: &str,
     input: impl Read,
+    side_files: SideFiles,
     intent: ImportReason,
 ) -> Imported {
     let providers = Providers::BUILT_IN;
-    let mut drafts = Drafts::new(providers, importer, file_name(name), intent);
+    let mut drafts = Drafts::new(providers, importer, file_name(name), side_files, intent);
     let stop = read(input, &mut drafts).err();
     let Imported { ids, deleted, skipped, .. } = drafts.into_imported();
     let gave_nothing = ids.is_empty() && deleted == 0;

@@ -21,7 +21,7 @@ use ringside_store::{Owner, Store};
 use tokio::runtime::Runtime;
 
 use super::rows::{pages, spelled};
-use crate::import::import;
+use crate::{import::import, rewinds::Undone};
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().expect("a runtime starts"));
 
@@ -94,8 +94,13 @@ fn rows(objects: &[Object]) -> Vec<String> {
 
 /// Every object from the first on, once the walk from the last has given the same rows.
 fn walk(transcript: &dyn Transcript) -> Vec<Object> {
+    let undone = Undone::of(transcript).expect("a transcript can be read through");
     let follow = |start: Option<&str>, step: fn(&Object) -> Option<&str>| {
-        let read = |key: Option<&str>| transcript.read(key).expect("a named object can be read");
+        let read = |key: Option<&str>| {
+            let mut object = transcript.read(key).expect("a named object can be read");
+            undone.mark(&mut object);
+            object
+        };
         let mut objects = vec![read(start)];
         while let Some(key) = objects.last().and_then(step) {
             assert!(objects.iter().all(|object| object.key != key), "the walk goes round");

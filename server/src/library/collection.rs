@@ -8,7 +8,7 @@ use ringside_model::{
     error::Result,
     transcript::{Object, Transcript},
 };
-use ringside_protocol::{SessionId, SessionSummary};
+use ringside_protocol::{AgentLink, SessionId, SessionSummary};
 use ringside_store::{Owner, Stored};
 
 use crate::workspace::Workspace;
@@ -40,6 +40,11 @@ pub trait KnownSession: Send + Sync {
     /// Opens it for one request.
     fn open(&self, deadline: Deadline) -> Result<Box<dyn Transcript>>;
 
+    /// Opens it for work that no reader waits for.
+    fn open_in_background(&self) -> Result<Box<dyn Transcript>> {
+        self.open(Deadline::NEVER)
+    }
+
     fn summary(&self, deadline: Deadline) -> Result<SessionSummary>;
 
     /// The transcript that this one calls `name`.
@@ -49,6 +54,16 @@ pub trait KnownSession: Send + Sync {
 
     /// Prepares [`Self::relative`] for the names in an object, where many at once cost less.
     fn look_up_relatives(&self, _object: &Object) {}
+
+    /// The subagent that it started with this prompt, at about this time.
+    fn delegate(&self, _prompt: &str, _at: Option<i64>) -> Option<SessionId> {
+        None
+    }
+
+    /// The agents of one run of a workflow.
+    fn workflow(&self, _run: &str) -> Vec<AgentLink> {
+        Vec::new()
+    }
 
     /// Differs once the transcript has changed. It is cheap enough to be asked again and again.
     fn change_mark(&self) -> Result<ChangeMark> {
@@ -99,11 +114,13 @@ pub struct ListRequest<'a> {
     pub deadline: Deadline,
 }
 
-/// An entry that the list may show. It can be put in order without being read.
+/// An entry that the list may show. It is read only when its turn in the list may have come.
 pub struct Candidate {
     pub id: SessionId,
     pub tier: Tier,
     pub updated_at: i64,
+    /// Reads its true date, if `updated_at` is only the latest that this can be.
+    pub read_date: Option<Box<dyn FnOnce() -> i64 + Send>>,
     pub detail: Detail,
 }
 
@@ -138,7 +155,7 @@ impl Tier {
 impl Candidate {
     pub fn known(summary: SessionSummary, tier: Tier) -> Self {
         let (id, updated_at) = (summary.id.clone(), summary.updated_at);
-        Self { id, tier, updated_at, detail: Detail::Known(Box::new(summary)) }
+        Self { id, tier, updated_at, read_date: None, detail: Detail::Known(Box::new(summary)) }
     }
 
     /// Whether it is known to be something that can be opened.
@@ -149,17 +166,5 @@ impl Candidate {
 
 /// An entry that stands for something that cannot be opened.
 pub fn problem_entry(id: SessionId, title: String, message: String) -> SessionSummary {
-    SessionSummary {
-        id,
-        title,
-        updated_at: 0,
-        project: None,
-        cwd: None,
-        bytes: None,
-        parent: None,
-        problem: Some(message),
-        stored: false,
-        active: false,
-        workspace: false,
-    }
+    SessionSummary { id, title, problem: Some(message), ..SessionSummary::default() }
 }

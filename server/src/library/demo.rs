@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use ringside_model::{
+    about::About,
     deadline::Deadline,
     error::{Result, no_transcript},
-    facts::About,
     transcript::Transcript,
 };
 use ringside_protocol::{SessionId, SessionSummary};
@@ -123,13 +123,8 @@ fn summaries() -> Result<[SessionSummary; 2]> {
         title: about.title().unwrap_or_default().to_owned(),
         updated_at: newest.entries.last().and_then(|entry| entry.at).unwrap_or(0),
         project: about.project,
-        cwd: None,
         bytes: Some(LOG.len() as u64),
-        parent: None,
-        problem: None,
-        stored: false,
-        active: false,
-        workspace: false,
+        ..SessionSummary::default()
     };
     let first = ringside_agents::read_batch(
         CAPTURE.split(|&byte| byte == b'\n').next().unwrap_or_default(),

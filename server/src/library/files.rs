@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ringside_model::{deadline::Deadline, error::Result, transcript::Transcript};
-use ringside_protocol::{SessionId, SessionSummary};
+use ringside_protocol::{AgentLink, SessionId, SessionSummary};
 use ringside_sources::catalog::{Catalog, Found, Origin, path_id};
 use ringside_store::Owner;
 
@@ -38,7 +38,10 @@ impl Collection for FileCollection {
         let files = files.map(|found| {
             let session = FileSession { catalog: self.0.clone(), found: found.clone() };
             let detail = Detail::Unread(Box::new(move || session.examine()));
-            Candidate { id: found.id.clone(), tier, updated_at: found.updated_at, detail }
+            let (id, updated_at) = (found.id.clone(), self.0.changed_at(found));
+            let (catalog, found) = (self.0.clone(), found.clone());
+            let read_date = Some(Box::new(move || catalog.updated_at(&found)) as _);
+            Candidate { id, tier, updated_at, read_date, detail }
         });
         Ok(problems.chain(files).collect())
     }
@@ -61,12 +64,24 @@ impl KnownSession for FileSession {
         self.catalog.open(&self.found, deadline)
     }
 
+    fn open_in_background(&self) -> Result<Box<dyn Transcript>> {
+        self.catalog.open_in_background(&self.found)
+    }
+
     fn summary(&self, _: Deadline) -> Result<SessionSummary> {
         Ok(self.catalog.summary(&self.found).0)
     }
 
     fn relative(&self, name: &str) -> Option<SessionId> {
         self.catalog.relative(&self.found, name)
+    }
+
+    fn delegate(&self, prompt: &str, at: Option<i64>) -> Option<SessionId> {
+        self.catalog.delegate(&self.found, prompt, at)
+    }
+
+    fn workflow(&self, run: &str) -> Vec<AgentLink> {
+        self.catalog.workflow(&self.found, run)
     }
 
     fn change_mark(&self) -> Result<ChangeMark> {

@@ -1,9 +1,9 @@
 //! The list: the candidates of all collections in one order, a page at a time.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeMap, iter::successors};
 
 use ringside_model::error::{Result, bad_request};
-use ringside_protocol::{SessionId, SessionList, limits::SESSIONS_PER_PAGE};
+use ringside_protocol::{SessionId, SessionList, SessionSummary, limits::SESSIONS_PER_PAGE};
 
 use super::collection::{Candidate, Detail, Examined, problem_entry};
 
@@ -13,8 +13,8 @@ const EXAMINED_PER_PAGE: usize = 5 * SESSIONS_PER_PAGE;
 /// Starts a cursor once a page has named the store's failure, so that no later page repeats it.
 const STORE_FAILED: &str = "x";
 
-/// A place in the list: what is in focus first, then the newest, then by id.
-type Rank = (Reverse<u8>, Reverse<i64>, SessionId);
+/// A place in the list: what is in focus first, then the newest by its records and by its file, then by id.
+type Rank = (Reverse<u8>, Reverse<i64>, Reverse<i64>, SessionId);
 
 /// Where a page starts.
 pub struct ListCursor {
@@ -49,14 +49,11 @@ impl ListCursor {
 }
 
 fn fill(candidates: Vec<Candidate>, after: Option<Rank>, filter: &str, room: usize) -> SessionList {
-    let rank = |it: Candidate| ((Reverse(it.tier as u8), Reverse(it.updated_at), it.id), it.detail);
-    let mut ranked: Vec<(Rank, _)> = candidates.into_iter().map(rank).collect();
-    ranked.retain(|(rank, _)| after.as_ref().is_none_or(|after| rank > after));
-    ranked.sort_by(|a, b| a.0.cmp(&b.0));
-
-    let mut list = SessionList::default();
-    let (mut ranked, mut examined) = (ranked.into_iter(), 0);
-    while let Some((rank, detail)) = ranked.next() {
+    let mut ranked = in_order(candidates)
+        .filter(|(rank, _)| after.as_ref().is_none_or(|after| rank > after))
+        .peekable();
+    let (mut page, mut examined, mut cursor) = (Vec::new(), 0, None);
+    while let Some(((Reverse(tier), Reverse(date), Reverse(changed), id), detail)) = ranked.next() {
         let entry = match detail {
             Detail::Known(summary) => {
                 Some(Examined { summary: *summary, file_name: String::new() })
@@ -66,16 +63,52 @@ fn fill(candidates: Vec<Candidate>, after: Option<Rank>, filter: &str, room: usi
                 examine()
             }
         };
-        list.sessions.extend(entry.filter(|it| matches(it, filter)).map(|it| it.summary));
+        page.extend(entry.filter(|it| matches(it, filter)).map(|it| (tier, it.summary)));
         // Without a filter, a page goes on until it has something to open.
-        let may_stop = !filter.is_empty() || !list.sessions.is_empty();
-        if list.sessions.len() == room || (examined >= EXAMINED_PER_PAGE && may_stop) {
-            let (Reverse(tier), Reverse(updated_at), id) = rank;
-            list.cursor = (ranked.len() > 0).then(|| format!("{tier}.{updated_at}.{id}"));
+        let may_stop = !filter.is_empty() || !page.is_empty();
+        if page.len() == room || (examined >= EXAMINED_PER_PAGE && may_stop) {
+            cursor = ranked.peek().map(|_| format!("{tier}.{date}.{changed}.{id}"));
             break;
         }
     }
-    list
+    // A record may be dated later than its file.
+    page.sort_by_key(|(tier, summary)| Reverse((*tier, summary.updated_at)));
+    SessionList { sessions: under_parents(page.into_iter().map(|(_, it)| it).collect()), cursor }
+}
+
+/// A candidate's date is read when it would be next by its file's, so most are never read.
+fn in_order(candidates: Vec<Candidate>) -> impl Iterator<Item = (Rank, Detail)> {
+    let ranked = |it: Candidate| {
+        (
+            (Reverse(it.tier as u8), Reverse(it.updated_at), Reverse(it.updated_at), it.id),
+            (it.read_date, it.detail),
+        )
+    };
+    let mut waiting: BTreeMap<Rank, _> = candidates.into_iter().map(ranked).collect();
+    std::iter::from_fn(move || {
+        loop {
+            let (mut rank, (read_date, detail)) = waiting.pop_first()?;
+            let Some(read_date) = read_date else { return Some((rank, detail)) };
+            rank.1 = rank.1.max(Reverse(read_date()));
+            waiting.insert(rank, (None, detail));
+        }
+    })
+}
+
+/// Moves each subagent to just after its parent, if that is on the page.
+fn under_parents(page: Vec<SessionSummary>) -> Vec<SessionSummary> {
+    let index_of = |id: &SessionId| page.iter().position(|it| it.id == *id);
+    let parent =
+        |&index: &usize| index_of(page[index].parent.as_ref().filter(|_| page[index].subagent)?);
+    let path = |index| {
+        // Parents may lead in a circle.
+        let mut path: Vec<_> = successors(Some(index), parent).take(page.len()).collect();
+        path.reverse();
+        path
+    };
+    let mut order: Vec<_> = (0..page.len()).collect();
+    order.sort_by_cached_key(|&index| path(index));
+    order.into_iter().map(|index| page[index].clone()).collect()
 }
 
 fn matches(Examined { summary, file_name }: &Examined, filter: &str) -> bool {
@@ -86,9 +119,11 @@ fn matches(Examined { summary, file_name }: &Examined, filter: &str) -> bool {
 
 fn parse_rank(cursor: &str) -> Result<Rank> {
     let parse = || {
-        let (tier, rest) = cursor.split_once('.')?;
-        let (updated_at, id) = rest.split_once('.')?;
-        Some((Reverse(tier.parse().ok()?), Reverse(updated_at.parse().ok()?), id.into()))
+        let [tier, date, changed, id] = cursor.splitn(4, '.').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let time = |text: &str| text.parse().ok().map(Reverse);
+        Some((Reverse(tier.parse().ok()?), time(date)?, time(changed)?, id.into()))
     };
     parse().ok_or_else(|| bad_request("The cursor is not valid."))
 }

@@ -26,7 +26,7 @@ use self::{
     store::StoreCollection,
 };
 pub use self::{
-    collection::{ChangeMark, Focus, SessionHandle, problem_entry},
+    collection::{ChangeMark, Focus, KnownSession, SessionHandle, problem_entry},
     demo::is_demo,
 };
 use crate::workspace::Workspaces;

@@ -1,11 +1,14 @@
 //! Turning a range of an object's raw rows into a page.
 
+mod links;
 mod tool_group;
 
 use std::ops::Range;
 
 use ringside_model::{
+    calls::{Calls, Showing},
     entry::Entry,
+    markup::join,
     text::one_line,
     transcript::{Object, object_id},
 };
@@ -14,16 +17,13 @@ use ringside_protocol::{
     limits::{PAGE_BYTES, PAGE_RAW_ROWS, ROW_TEXT_BYTES},
 };
 
-use self::tool_group::partners;
+pub use self::links::Links;
 use crate::image;
 
 /// Room for all of a page but its rows.
 const ENVELOPE_BYTES: usize = 8 << 10;
 const LABEL_BYTES: usize = 80;
 const ROW_IMAGES: usize = 100;
-
-/// Finds the transcript of a subagent by what its source calls it.
-pub type FindSubagent<'a> = &'a dyn Fn(&str) -> Option<SessionId>;
 
 /// An object is far too small for an index to overflow.
 fn raw(index: usize) -> RawRow {
@@ -36,18 +36,17 @@ pub struct Pager<'a> {
     /// Its entries are not looked at, so that a caller need not copy them into it.
     outline: &'a Object,
     entries: &'a [Entry],
-    /// For each call its result, and for each result its call.
-    partners: Vec<Option<usize>>,
-    find_subagent: FindSubagent<'a>,
+    calls: Calls<'a>,
+    links: Links,
 }
 
 impl<'a> Pager<'a> {
     pub fn new(session: &'a SessionId, outline: &'a Object, entries: &'a [Entry]) -> Self {
-        Self { session, outline, entries, partners: partners(entries), find_subagent: &|_| None }
+        Self { session, outline, entries, calls: Calls::new(entries), links: Links::default() }
     }
 
-    pub fn linking(self, find_subagent: FindSubagent<'a>) -> Self {
-        Self { find_subagent, ..self }
+    pub fn linking(self, links: Links) -> Self {
+        Self { links, ..self }
     }
 
     pub fn page(&self, cursor: Cursor) -> Page {
@@ -64,7 +63,9 @@ impl<'a> Pager<'a> {
     /// The pages, in order, of every display row that a change to these raw rows affects.
     pub fn changes(&self, changed: impl IntoIterator<Item = usize>) -> Vec<Page> {
         let mut is_affected = vec![false; self.entries.len()];
-        for row in changed.into_iter().flat_map(|row| self.partners[row].into_iter().chain([row])) {
+        for row in
+            changed.into_iter().flat_map(|row| self.calls.partner(row).into_iter().chain([row]))
+        {
             is_affected[row] = true;
         }
         // A tool group goes whole. A row that was blank may have cut one in two by getting text.
@@ -137,15 +138,23 @@ impl<'a> Pager<'a> {
 
     fn build(&self, mut range: Range<usize>) -> Vec<Row> {
         let mut rows = Vec::new();
-        while let Some(start) = range.find(|&index| !self.entries[index].is_blank()) {
-            let row = match self.entries[start].role() {
-                Role::ToolRun => self.tool_group(start..range.end),
-                _ => self.message(start),
+        while let Some(start) = range.next() {
+            let row = match self.calls.showing(start) {
+                Showing::Nothing => continue,
+                Showing::Message => self.message(start),
+                Showing::Tool => self.tool_group(start..range.end),
+                Showing::Spoken(label) => self.spoken(start, label),
             };
             range.start = row.raw_end.0 as usize;
             rows.push(row);
         }
         rows
+    }
+
+    fn spoken(&self, index: usize, label: &str) -> Row {
+        let row = self.message(index);
+        let label = Some(join(row.label.as_deref().into_iter().chain([label]), " · "));
+        Row { role: Role::Assistant, label, ..row }
     }
 
     fn message(&self, index: usize) -> Row {

@@ -1,12 +1,10 @@
 //! Merging consecutive calls and results into one row.
 
-use std::{
-    collections::{HashMap, VecDeque},
-    ops::Range,
-};
+use std::ops::Range;
 
 use ringside_model::{
-    entry::{Entry, Kind},
+    calls::Showing,
+    entry::Kind,
     markup::{join, strip_ansi},
     text::one_line,
 };
@@ -20,34 +18,17 @@ use super::{LABEL_BYTES, Pager, raw};
 /// Of an argument or a result, in the line that stands for its call.
 const SUMMARY_BYTES: usize = 200;
 
-/// Pairs calls and results across a whole object.
-pub fn partners(entries: &[Entry]) -> Vec<Option<usize>> {
-    let mut partners = vec![None; entries.len()];
-    let mut waiting = HashMap::<&str, VecDeque<usize>>::new();
-    for (index, entry) in entries.iter().enumerate() {
-        match &entry.kind {
-            Kind::Call(call) => waiting.entry(&call.id).or_default().push_back(index),
-            Kind::Outcome(outcome) => {
-                partners[index] = waiting.get_mut(&*outcome.call_id).and_then(VecDeque::pop_front);
-                if let Some(call) = partners[index] {
-                    partners[call] = Some(index);
-                }
-            }
-            Kind::Message(_) | Kind::Notice(_) => {}
-        }
-    }
-    partners
-}
-
 impl Pager<'_> {
     /// The group that `range` starts with.
     pub(super) fn tool_group(&self, range: Range<usize>) -> Row {
         let mut calls = Vec::<(usize, ToolCall)>::new();
         let mut end = range.start;
-        for index in range.clone().filter(|&index| !self.entries[index].is_blank()) {
-            let own_call = calls.iter().rposition(|&(row, _)| Some(row) == self.partners[index]);
-            let position = match (&self.entries[index].kind, own_call) {
-                (Kind::Message(_) | Kind::Notice(_), _) => break,
+        for index in range.clone() {
+            let own_call =
+                calls.iter().rposition(|&(row, _)| Some(row) == self.calls.partner(index));
+            let position = match (self.calls.showing(index), own_call) {
+                (Showing::Nothing, _) => continue,
+                (Showing::Message | Showing::Spoken(_), _) => break,
                 _ if self.entries[index].source != self.entries[range.start].source => break,
                 _ if self.entries[index].undone != self.entries[range.start].undone => break,
                 (_, Some(position)) => position,
@@ -68,7 +49,9 @@ impl Pager<'_> {
     /// What is known of a call from both of its raw rows, wherever in the object they lie.
     fn heading(&self, index: usize) -> ToolCall {
         let mut heading = ToolCall::default();
-        for row in self.partners[index].into_iter().chain([index]) {
+        for row in self.calls.partner(index).into_iter().chain([index]) {
+            heading.subagent = heading.subagent.or_else(|| self.links.subagents.get(&row).cloned());
+            heading.agents.extend(self.links.workflows.get(&row).into_iter().flatten().cloned());
             match &self.entries[row].kind {
                 Kind::Call(call) => {
                     heading.name = one_line(&call.name, LABEL_BYTES);
@@ -81,7 +64,7 @@ impl Pager<'_> {
                         (_, true) => CallStatus::Failed,
                         _ => CallStatus::Done,
                     };
-                    heading.subagent = outcome.subagent.as_deref().and_then(self.find_subagent);
+                    heading.exit_code = outcome.exit_code;
                 }
                 Kind::Message(_) | Kind::Notice(_) => {}
             }
@@ -101,6 +84,7 @@ impl Pager<'_> {
         };
         match &entry.kind {
             Kind::Call(call) => shown.input = Some(body(call.body, call.language.as_deref())),
+            Kind::Outcome(outcome) if outcome.refused && whole.is_empty() => {}
             Kind::Outcome(outcome) => shown.output = Some(body(outcome.body, None)),
             Kind::Message(_) | Kind::Notice(_) => {}
         }

@@ -90,9 +90,22 @@ impl Timeline {
                 }
                 Change::Append { id, role, text } => self.append(id, role, &text, event),
                 Change::Reserve { id } => _ = self.place(id, event),
+                Change::Undo { from, scope, undone } => self.undo(&from, &scope, undone),
                 Change::Remove { id } => {
-                    self.places.get(&id).copied().inspect(|&place| self.replace(place, blank()));
+                    let place = self.places.get(&id).copied().filter(|it| !self.row(it.key).undone);
+                    place.inspect(|&place| self.replace(place, blank()));
                 }
+            }
+        }
+    }
+
+    /// A first row that is no longer known is older than all that are.
+    fn undo(&mut self, from: &str, scope: &str, undone: bool) {
+        let first = self.places.get(from).map_or((0, 0), |place| place.key);
+        let later = self.places.iter().filter(|(id, it)| id.starts_with(scope) && it.key >= first);
+        for key in later.map(|(_, place)| place.key).collect::<Vec<_>>() {
+            if std::mem::replace(&mut self.row(key).undone, undone) != undone {
+                self.touch(key, Touch::Replaced);
             }
         }
     }
@@ -144,7 +157,7 @@ impl Timeline {
         if (&old.kind, &old.text, &old.label, &old.images)
             != (&new.kind, &new.text, &new.label, &new.images)
         {
-            *old = Entry { at: old.at, source: old.source.take(), ..new };
+            *old = Entry { at: old.at, source: old.source.take(), undone: old.undone, ..new };
             self.touch(key, Touch::Replaced);
         }
     }

@@ -115,13 +115,17 @@ impl UnidentifiedImport {
         if version.has_branches && start_has_time && version.title == self.revision.title {
             return Ok(true);
         }
-        let stored = hashes(self.stored.namespace.segments(&self.revision.parts));
-        for (stored, new) in stored.zip(hashes(version.rows.segments())) {
-            if stored? != new? {
-                return Ok(false);
+        let mut stored = hashes(self.stored.namespace.segments(&self.revision.parts));
+        let (mut awaited, mut is_start) = (stored.next().transpose()?, true);
+        // The new version may have rows between the stored ones, from records that are now read.
+        for new in hashes(version.rows.segments()) {
+            match awaited {
+                None => break,
+                Some(hash) if hash == new? => awaited = stored.next().transpose()?,
+                Some(_) => is_start = false,
             }
         }
-        Ok(true)
+        Ok(awaited.is_none() || is_start)
     }
 
     /// False if it has become another source's.

@@ -21,7 +21,13 @@ impl Stored {
             }
         };
         let lineage = revision.as_ref().and_then(|it| it.lineage.as_ref());
+        // Without its source's id, only its rows can show that a file holds it.
+        let span = revision.as_ref().filter(|it| it.lineage.is_none()).and_then(|revision| {
+            let start = namespace.segments(&revision.parts).next()?.ok()?;
+            namespace.id_of_span(&start, revision.updated_at)
+        });
         let remember = || {
+            span.iter().try_for_each(|span| namespace.remember(span))?;
             let own = lineage.and_then(Lineage::identity).map(|name| namespace.id_from(&name));
             // A capture is remembered from its import on, and no file brings other workspaces back.
             if self.is_workspace() {

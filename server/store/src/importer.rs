@@ -1,10 +1,13 @@
 //! Deciding what written rows become: a new transcript, an update of one, or nothing.
 
+use std::ops::Range;
+
 use object_store::PutMode;
 use ringside_model::{
+    about::About,
     deadline::Deadline,
     error::{Result, no_transcript},
-    facts::About,
+    rewinds::RowPlace,
 };
 use ringside_protocol::SessionId;
 
@@ -30,6 +33,8 @@ pub enum ImportReason {
 pub struct Finished<'a> {
     /// Its rows.
     pub rows: Writer,
+    /// The stretches of them that rewinds took back.
+    pub undone: &'a [Range<RowPlace>],
     /// What it says about itself.
     pub about: &'a About,
     /// Its title, if it has none of its own.
@@ -55,7 +60,7 @@ impl Importer {
 
     /// The transcript that now has these rows. `None` if it was deleted and stays so.
     pub fn keep(&mut self, finished: Finished, intent: ImportReason) -> Result<Option<SessionId>> {
-        let Finished { mut rows, about, fallback_title, file, has_branches } = finished;
+        let Finished { mut rows, undone, about, fallback_title, file, has_branches } = finished;
         rows.close()?;
         let (content_id, lineage) = (rows.content_id(about.title()), Lineage::new(about, file));
         let (title, identity) = (about.title().unwrap_or(fallback_title), lineage.identity());
@@ -69,14 +74,16 @@ impl Importer {
         };
         let stored = match self.find(&version)? {
             Some(stored) => stored,
-            None if intent == ImportReason::Found && self.was_deleted(&id, &content_id)? => {
+            None if intent == ImportReason::Found && self.was_deleted(&id, &version)? => {
                 return Ok(None);
             }
-            None if self.create(&id, &mut rows, title, about, lineage)? => return Ok(Some(id)),
+            None if self.create(&id, &mut rows, undone, title, about, lineage)? => {
+                return Ok(Some(id));
+            }
             None => self.namespace.find(&id, Deadline::NEVER)?.ok_or_else(no_transcript)?,
         };
         if identity.is_some() {
-            stored.update(&rows, about)?;
+            stored.update(&rows, undone, about)?;
         }
         Ok(Some(stored.id))
     }
@@ -100,16 +107,19 @@ impl Importer {
         self.unidentified.insert(unidentified).adopt(version)
     }
 
-    /// It may have been deleted under the id of its content, before its own was known.
-    fn was_deleted(&self, id: &SessionId, content_id: &SessionId) -> Result<bool> {
+    /// It may have been deleted under an id of its rows, before its own was known.
+    fn was_deleted(&self, id: &SessionId, version: &Version) -> Result<bool> {
         if self.namespace.remembers(id)? {
             return Ok(true);
         }
-        let was_deleted = id != content_id && self.namespace.remembers(content_id)?;
-        if was_deleted {
-            self.namespace.remember(id)?;
+        let start = version.rows.segments().next().transpose()?.unwrap_or_default();
+        let span = self.namespace.id_of_span(&start, version.rows.updated_at());
+        for earlier in span.iter().chain([version.content_id]).filter(|earlier| *earlier != id) {
+            if self.namespace.remembers(earlier)? {
+                return self.namespace.remember(id).map(|()| true);
+            }
         }
-        Ok(was_deleted)
+        Ok(false)
     }
 
     /// False if another writer was first.
@@ -117,6 +127,7 @@ impl Importer {
         &self,
         id: &SessionId,
         rows: &mut Writer,
+        undone: &[Range<RowPlace>],
         title: &str,
         about: &About,
         lineage: Lineage,
@@ -131,7 +142,11 @@ impl Importer {
             updated_at,
             bytes,
             batch: part.batch,
-            body: ManifestBody::Rows { segments: part.segments, lineage: Some(lineage) },
+            body: ManifestBody::Rows {
+                segments: part.segments,
+                lineage: Some(lineage),
+                undone: undone.into(),
+            },
         })
     }
 }

@@ -1,15 +1,15 @@
 //! What an import's source calls it and its relatives.
 
-use ringside_model::facts::About;
+use ringside_model::about::About;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Lineage {
     #[serde(skip_serializing_if = "Option::is_none")]
-    agent: Option<String>,
+    pub agent: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    native_id: Option<String>,
+    pub native_id: Option<String>,
     /// Logs also name each other by their files. Such a name links, but identifies nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<String>,
@@ -17,6 +17,10 @@ pub struct Lineage {
     parent: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_subagent: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub started_at: Option<i64>,
 }
 
 /// An agent, and what it calls a transcript.
@@ -25,14 +29,23 @@ pub struct Name(pub String);
 
 impl Lineage {
     pub fn new(about: &About, file: Option<&str>) -> Self {
-        let Some(agent) = about.agent else { return Self::default() };
+        let started_at = about.started_at;
+        let Some(agent) = about.agent else { return Self { started_at, ..Self::default() } };
         Self {
             agent: Some(agent.into()),
             native_id: about.native_id.clone(),
             file: file.filter(|&file| Some(file) != about.native_id.as_deref()).map(Into::into),
             parent: about.parent.clone(),
             is_subagent: about.is_subagent,
+            cwd: about.cwd.clone(),
+            started_at,
         }
+    }
+
+    /// Whether it is a subagent's that only its parent's call leads to.
+    pub fn is_called(&self) -> bool {
+        let within = self.parent.as_deref().map(|parent| About::subagent_id(parent, ""));
+        self.native_id.as_ref().zip(within).is_some_and(|(id, within)| id.starts_with(&within))
     }
 
     fn name(&self, name: Option<&str>) -> Option<Name> {

@@ -29,7 +29,7 @@ impl Listed {
 
     /// Whether it is a subagent's, to be reached through the call in its parent.
     pub fn is_companion(&self) -> bool {
-        self.summary.parent.is_some() && self.lineage().is_some_and(|it| it.is_subagent)
+        self.summary.parent.is_some() && self.lineage().is_some_and(Lineage::is_called)
     }
 }
 

@@ -1,7 +1,10 @@
 //! The small objects that describe a transcript.
 
+use std::ops::Range;
+
 use ringside_model::{
     error::{Result, bad_request},
+    rewinds::RowPlace,
     text::{TITLE_BYTES, one_line},
 };
 use serde::{Deserialize, Serialize};
@@ -31,6 +34,8 @@ pub enum ManifestBody {
         segments: u64,
         #[serde(default)]
         lineage: Option<Lineage>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        undone: Vec<Range<RowPlace>>,
     },
     /// A journal of events, which goes on growing.
     Workspace,
@@ -56,6 +61,9 @@ pub struct Revision {
     pub lineage: Option<Lineage>,
     /// An update only adds to these, so every row keeps its key.
     pub parts: Vec<ImportPart>,
+    /// The rows that rewinds took back. A segment is written before that can be known.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undone: Vec<Range<RowPlace>>,
 }
 
 impl Revision {

@@ -23,16 +23,17 @@ impl Stored {
             let (store, folder) = (self.namespace.store.clone(), self.namespace.batch_path(&batch));
             Segments { store, folder, count, held_bytes: OBJECT_BYTES as u64, deadline }
         };
-        Ok(Box::new(Batches(self.revision(deadline)?.parts.into_iter().map(open).collect())))
+        let Revision { parts, undone, .. } = self.revision(deadline)?;
+        Ok(Box::new(Batches { parts: parts.into_iter().map(open).collect(), undone }))
     }
 
     pub(crate) fn first_revision(&self) -> Result<Revision> {
         let Manifest { title, project, updated_at, bytes, batch, body } = self.manifest.clone()?;
-        let ManifestBody::Rows { segments, lineage } = body else {
+        let ManifestBody::Rows { segments, lineage, undone } = body else {
             return Err(bad_request("This transcript is a workspace."));
         };
         let parts = vec![ImportPart { batch, segments }];
-        Ok(Revision { number: 0, title, project, updated_at, bytes, lineage, parts })
+        Ok(Revision { number: 0, title, project, updated_at, bytes, lineage, parts, undone })
     }
 
     /// They lie in the manifest's batch, so none outlives a deletion and meets a new import.

@@ -11,6 +11,7 @@ use ringside_model::{
     error::{Result, no_object, unavailable},
     json::{self, Json},
     pattern::Pattern,
+    rewinds::{RowPlace, mark_undone, rows_in},
     text::split_lines,
     transcript::{Object, Transcript, locate_numbered, numbered_index},
 };
@@ -91,19 +92,23 @@ impl Transcript for Segments {
 }
 
 /// An import: the segments of its first batch, then those of each update.
-pub struct Batches(pub Vec<Segments>);
+pub struct Batches {
+    pub parts: Vec<Segments>,
+    pub undone: Vec<Range<RowPlace>>,
+}
 
 impl Batches {
     fn count(&self) -> u64 {
-        self.0.iter().map(|batch| batch.count).sum()
+        self.parts.iter().map(|batch| batch.count).sum()
     }
 
     fn object(&self, key: Option<&str>, pattern: Option<&Pattern>) -> Result<Object> {
         let index = numbered_index(key, self.count())?;
         let mut within = index;
-        for batch in &self.0 {
+        for batch in &self.parts {
             if within < batch.count {
-                let entries = batch.entries(segment_path(&batch.folder, within), pattern)?;
+                let mut entries = batch.entries(segment_path(&batch.folder, within), pattern)?;
+                mark_undone(&mut entries, rows_in(&self.undone, index));
                 return Ok(Object { entries, ..Object::numbered(index, self.count()) });
             }
             within -= batch.count;

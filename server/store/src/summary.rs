@@ -45,6 +45,7 @@ impl Stored {
         let stored_at = revision.map(|it| it.updated_at).or(manifest.map(|it| it.updated_at));
         let title = chosen.map(|it| it.title).or(given).or(first_prompt.flatten());
         let workspace = self.is_workspace();
+        let lineage = revision.and_then(|it| it.lineage.clone()).unwrap_or_default();
         SessionSummary {
             id: self.id.clone(),
             title: title.unwrap_or_else(|| {
@@ -52,7 +53,11 @@ impl Stored {
             }),
             updated_at: changed_at.or(stored_at).unwrap_or(0),
             project: folder.as_ref().map(WorkingFolder::name).or_else(|| revision?.project.clone()),
-            cwd: folder.map(|it| it.path),
+            cwd: folder.map(|it| it.path).or(lineage.cwd),
+            started_at: lineage.started_at,
+            agent: lineage.agent,
+            native_id: lineage.native_id,
+            subagent: lineage.is_subagent,
             bytes: revision.map(|it| it.bytes),
             parent: None,
             problem: self.manifest.as_ref().err().map(ToString::to_string),

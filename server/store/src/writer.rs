@@ -7,6 +7,7 @@ use object_store::{PutMode, path::Path};
 use ringside_model::{
     entry::{Entry, Kind},
     error::{Result, unavailable},
+    rewinds::RowPlace,
 };
 use ringside_protocol::{SessionId, limits::PAGE_RAW_ROWS};
 use ringside_sources::providers::ringside::{write_entry, write_header};
@@ -127,6 +128,11 @@ impl Writer {
             true => Ok(()),
             false => Err(unavailable("Another writer has written this segment.")),
         }
+    }
+
+    /// Where the next row will lie.
+    pub fn next_place(&self) -> RowPlace {
+        (self.segments, self.open_rows)
     }
 
     /// Whether it has no row.

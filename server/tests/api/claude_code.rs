@@ -78,7 +78,6 @@ async fn each_tool_has_the_input_that_reads_best() {
         ("MultiEdit", json!({"edits": [edit, edit]}), "", Diff, "", " a\n-b\n+c\n@@\n a\n-b\n+c\n"),
         ("Write", json!({"file_path": "x/a.rs", "content": "fn"}), "x/a.rs", Code, "rs", "fn"),
         ("TodoWrite", todos, "1 of 2 done: B", Markdown, "", "- [x] A\n- [ ] **B**"),
-        ("ExitPlanMode", json!({"plan": "# Plan\nGo"}), "Plan", Markdown, "", "# Plan\nGo"),
         ("Task", json!({"description": "d", "prompt": "p"}), "d", Markdown, "", "p"),
         ("Grep", json!({"pattern": "x"}), "x", Code, "json", "{\n  \"pattern\": \"x\"\n}"),
     ] {
@@ -110,24 +109,63 @@ async fn calls_and_results_pair_by_id_across_groups() {
     assert_eq!(shown.collect::<Vec<_>>(), expected);
 }
 
+fn queue(operation: &str, content: Option<&str>) -> Value {
+    json!({"type": "queue-operation", "operation": operation, "content": content})
+}
+
 #[tokio::test]
-async fn a_subagent_is_reached_through_its_call() {
-    for place in ["p/main/subagents/agent-7.jsonl", "p/agent-7.jsonl"] {
-        let folder = Folder::new();
-        let answer = with(result("a", "**ok**"), json!({"toolUseResult": {"agentId": "7"}}));
-        let main = folder.write("p/main.jsonl", lines(&[call("a", "Task", json!({})), answer]));
-        let own = json!({"isSidechain": true, "agentId": "7", "sessionId": "main"});
-        let log = folder.write(place, lines(&[with(user("Look"), own)]));
-        for root in [folder.path(), &main] {
-            let mut client = Client::open(&[root]).await;
-            assert_eq!(client.sessions().await.len(), 1);
-            let call = client.rows().await.remove(0).calls.remove(0);
-            assert_eq!(call.output.unwrap().kind, BodyKind::Markdown);
-            let parent = std::mem::replace(&mut client.id, call.subagent.unwrap().to_string());
-            assert_eq!(texts(&client.rows().await), ["Look"]);
-            let summary: Value = client.get(&format!("sessions/{}", client.id)).await.json();
-            assert_eq!(summary["parent"], parent);
-        }
-        assert_eq!(Client::open(&[&main, &log]).await.sessions().await.len(), 2);
+async fn a_prompt_typed_in_mid_turn_shows_once_however_it_is_recorded() {
+    let (text, other) = (Some("Hurry."), Some("Later."));
+    let attached =
+        json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": text}});
+    let absorbed = with(queue("remove", text), json!({"reason": "absorbed_mid_turn"}));
+    let padding = json!({"type": "progress", "data": "x".repeat(1_200_000)});
+    let (enqueue, remove) = (queue("enqueue", text), queue("remove", None));
+    for records in [
+        vec![&enqueue, &remove],
+        vec![&enqueue, &remove, &attached],
+        vec![&enqueue, &attached, &remove],
+        vec![&enqueue, &absorbed, &attached],
+        vec![&enqueue, &queue("dequeue", None), &user("Hurry.")],
+        vec![&queue("enqueue", other), &queue("popAll", other), &enqueue, &remove],
+        vec![&enqueue, &padding, &remove, &padding, &attached],
+    ] {
+        let log: Vec<_> = [&user("Go.")].into_iter().chain(records).cloned().collect();
+        let (client, _folder) = Client::of(lines(&log)).await;
+        assert_eq!(prompts(&client.rows().await), ["Go.", "Hurry."]);
+        assert_eq!(client.search("q=hurry").await.len(), 1);
+    }
+}
+
+#[tokio::test]
+async fn a_plan_is_marked_with_what_the_user_made_of_it() {
+    let plan = |input| call("p", "ExitPlanMode", input);
+    let approval = with(
+        result("p", "User has approved your plan."),
+        json!({"toolUseResult": {"plan": "Prune."}}),
+    );
+    let words =
+        "The user doesn't want to proceed with this tool use. To go on, the user said:\n  Not yet.";
+    let refusal = user(
+        json!([{"type": "tool_result", "tool_use_id": "p", "is_error": true, "content": words}]),
+    );
+    for (proposed, answer, expected) in [
+        (json!({"plan": "Prune."}), &approval, &[("Plan · approved", "Prune.")][..]),
+        (json!({}), &approval, &[("Plan · approved", "Prune.")]),
+        (json!({"plan": "Fell."}), &approval, &[("Plan", "Fell."), ("Plan · approved", "Prune.")]),
+        (
+            json!({"plan": "Fell."}),
+            &refusal,
+            &[("Plan · refused", "Fell."), ("With a refusal", "  Not yet.")],
+        ),
+    ] {
+        let (client, _folder) = Client::of(lines(&[plan(proposed), answer.clone()])).await;
+        let rows = client.rows().await;
+        let shown = rows.iter().map(|row| (row.label.as_deref().unwrap(), &*row.text));
+        assert_eq!(shown.collect::<Vec<_>>(), expected);
+        assert_eq!(
+            client.search("q=e[.]|l[.]&regex=true").await.len(),
+            expected.iter().filter(|it| it.0.starts_with("Plan")).count()
+        );
     }
 }

@@ -39,12 +39,12 @@ fn with_no_path_it_serves_the_usual_logs_or_the_demo_and_writes_nothing() {
     home.write("elsewhere/projects/p/b.jsonl", lines(&[user("configured")]));
     home.write(
         ".codex/sessions/2026/01/01/rollout-c.jsonl",
-        r#"{"type":"session_meta","payload":{}}"#,
+        r#"{"type":"response_item","payload":{"type":"message","role":"user","content":"rolled out"}}"#,
     );
     let server = Served::start(ringside(&home).env("CLAUDE_CONFIG_DIR", "elsewhere"));
     let mut titles: Vec<_> = server.sessions().into_iter().map(|it| it.title).collect();
     titles.sort();
-    assert_eq!(titles, ["at home", "configured", "rollout-c.jsonl"]);
+    assert_eq!(titles, ["at home", "configured", "rolled out"]);
 }
 
 #[test]

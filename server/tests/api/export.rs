@@ -50,7 +50,7 @@ fn markdown_keeps_titles_and_output_as_text() {
     let prompt = with(user("<b>Fix</b> it"), json!({"timestamp": "2026-01-01T00:00:17.5Z"}));
     let bash = call("a", "Bash", json!({"command": "ls *"}));
     home.write("log.gz", gzip(lines(&[prompt, bash, result("a", "\x1B[1m```\n# no heading")])));
-    let expected = "# \\<b\\>Fix\\</b\\> it\n\n## User · 2026-01-01T00:00:17Z\n\n<b>Fix</b> it\n\n\
+    let expected = "# \\<b\\>Fix\\</b\\> it\n\n## User · 2026-01-01T00:00:17Z\n\n```\n<b>Fix</b> it\n```\n\n\
         ### Bash ls \\*\n\n```bash\nls *\n```\n\n#### Result\n\n````\n```\n# no heading\n````\n";
     assert_eq!(run(&home, &["export", "log.gz"]).unwrap(), expected);
 }

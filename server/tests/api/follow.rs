@@ -149,3 +149,17 @@ async fn a_quiet_stream_beats_tells_of_new_logs_and_ends_with_the_server() {
     client.server.shut_down().await.unwrap();
     assert_eq!(stream.drain().await.heard, ["snapshot"]);
 }
+
+#[tokio::test]
+async fn a_burst_of_bookkeeping_is_stepped_over_without_a_snapshot() {
+    let (client, folder) = Client::of(lines(&[user("one")])).await;
+    let page = client.page("").await;
+    let mut stream =
+        client.stream(&format!("stream?cursor={}", page.stream_cursor.as_ref().unwrap())).await;
+    stream.start_from(&page);
+    let burst = lines(&[json!({"type": "progress", "data": "x".repeat(500_000)})]).repeat(44);
+    append(&folder, &(burst + &lines(&[assistant("two")])));
+    stream.until_text("two").await;
+    assert_eq!(stream.texts(), ["one", "two"]);
+    assert!(stream.heard.iter().all(|kind| *kind == "rows"));
+}

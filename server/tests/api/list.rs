@@ -27,7 +27,7 @@ async fn five_thousand_logs_are_listed_from_the_ends_of_one_page_of_them() {
     }
     let client = Client::open(&[folder.path()]).await;
     let cost = client.server.bytes_read();
-    assert!(cost <= 100 * 100_000, "{cost}");
+    assert!(cost <= 100 * 240_000, "{cost}");
     let mut list: SessionList = client.get("sessions").await.json();
     assert_eq!((list.sessions.len(), client.server.bytes_read()), (100, cost));
 
@@ -45,7 +45,7 @@ async fn five_thousand_logs_are_listed_from_the_ends_of_one_page_of_them() {
 async fn the_best_title_wins_and_follows_the_file() {
     let mut log = vec![json!({"type": "permission-mode"})];
     let (client, folder) = Client::of(lines(&log)).await;
-    assert_eq!(client.sessions().await[0].title, "log.jsonl");
+    assert_eq!(client.sessions().await[0].title, "Untitled");
     for (record, title) in [
         (user("<command-name>/init</command-name>"), "/init"),
         (user("Fix\n  the build"), "Fix the build"),

@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod browsers;
+mod cases;
 mod chains;
 mod claude_code;
 mod command;
@@ -24,6 +25,7 @@ mod released_store;
 mod replay;
 #[cfg(unix)]
 mod restarts;
+mod rewinds;
 mod rich;
 mod s3;
 mod search;
@@ -31,6 +33,8 @@ mod served;
 #[cfg(unix)]
 mod steering;
 mod stream;
+mod subagents;
+mod summaries;
 mod support;
 #[cfg(unix)]
 mod terminal;

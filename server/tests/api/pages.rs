@@ -202,3 +202,16 @@ async fn ids_survive_a_restart_and_serve_only_their_own_transcript() {
     }
     other.get("sessions/nothing/viewport").await.refusal(ErrorCode::NotFound);
 }
+
+#[tokio::test]
+async fn plain_pieces_have_no_control_sequences_even_where_one_is_cut() {
+    let output = "\x1B[31mred\x1B[0m ".repeat(20_000);
+    let (client, _folder) = Client::of(lines(&[result("a", &*output)])).await;
+    let (object, mut copy, mut offset) = (client.page("").await.object_id, String::new(), 0);
+    while offset < output.len() as u64 {
+        let route = format!("text?objectId={object}&row=0&offset={offset}&plain=true");
+        let piece: Piece = client.route(&route).await.json();
+        (copy, offset) = (copy + &piece.text, piece.end);
+    }
+    assert!(copy == "red ".repeat(20_000));
+}

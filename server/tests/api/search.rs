@@ -65,3 +65,31 @@ async fn bad_patterns_are_refused_with_their_cause() {
     assert_eq!(client.search(&format!("regex=true&q={}", escape("(a+)+b"))).await.len(), 0);
     client.route("search?q=a&cursor=other.0.0.0.key").await.refusal(ErrorCode::BadRequest);
 }
+
+#[tokio::test]
+async fn the_two_sides_of_a_place_together_have_each_hit_once() {
+    let padded = |text: String| with(assistant(&text), json!({"unshown": "x".repeat(300_000)}));
+    let log: Vec<_> = (0..9).map(|n| padded("**pe**ar ".repeat(40 * n + 1))).collect();
+    let (client, _folder) = Client::of(lines(&log)).await;
+    let all = client.search("q=pear").await;
+    assert_eq!(all.len(), 1449);
+    let place = format!("q=pear&objectId={}&row={}", all[700].object_id, all[700].row);
+    let mut sides = client.search(&format!("{place}&forward=true")).await;
+    assert_eq!(
+        (&sides[0].object_id, sides[0].row, sides[0].offset),
+        (&all[700].object_id, all[700].row, 2)
+    );
+    sides.reverse();
+    sides.extend(client.search(&place).await);
+    assert_eq!(sides, all);
+}
+
+#[tokio::test]
+async fn a_word_that_marks_split_is_found() {
+    for reply in
+        ["`Vec`s", "V**ec**s", "[Vec](https://a.example)s", "V[ecs](https://a.example)", "~~V~~ecs"]
+    {
+        let (client, _folder) = Client::of(lines(&[assistant(reply)])).await;
+        assert_eq!(client.search("q=vecs").await.len(), 1, "{reply}");
+    }
+}

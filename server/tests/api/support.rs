@@ -10,7 +10,7 @@ use axum::{
     http::{HeaderMap, Request},
 };
 use ringside_protocol::{
-    ErrorBody, ErrorCode, Location, Page, Row, SearchHit, SearchResults, SessionList,
+    ErrorBody, ErrorCode, Location, Page, Role, Row, SearchHit, SearchResults, SessionList,
     SessionSummary, limits,
 };
 use ringside_server::{Config, Server};
@@ -48,6 +48,16 @@ pub fn lines(records: &[Value]) -> String {
 
 pub fn texts(rows: &[Row]) -> Vec<&str> {
     rows.iter().map(|row| row.text.as_str()).collect()
+}
+
+/// The texts of the user's rows.
+pub fn prompts(rows: &[Row]) -> Vec<&str> {
+    rows.iter().filter(|row| row.role == Role::User).map(|row| row.text.as_str()).collect()
+}
+
+/// The texts of the rows that were taken back.
+pub fn undone(rows: &[Row]) -> Vec<&str> {
+    rows.iter().filter(|row| row.undone).map(|row| row.text.as_str()).collect()
 }
 
 pub fn escape(text: &str) -> String {

@@ -8,7 +8,7 @@ use std::{
 
 use fastrand::Rng;
 use ringside_components::fetch::{Answer, Request};
-use ringside_protocol::{Delta, LiveEvent, Page, PageQuery, SessionId};
+use ringside_protocol::{Delta, LiveEvent, Page, PageQuery, SessionId, SessionsQuery};
 use ringside_tests::{Backend, DESKTOP, Log, Rig};
 use serde_json::json;
 
@@ -38,11 +38,12 @@ pub fn serve(random: &mut Rng) -> (Rig, [Source; 2]) {
     let logs = [&LOGS[random.usize(..4)], &LOGS[random.usize(..3)]];
     let slice_bytes = if random.u8(..8) == 0 { 1 << 20 } else { SLICE_BYTES };
     let backend = Backend::sliced(&[0, 1].map(|n| (NAMES[n], logs[n].text.as_str())), slice_bytes);
-    let Ok(Answer::Sessions(list)) = backend.answer(&Request::Sessions(Default::default())) else {
-        panic!("the logs should be listed");
-    };
     let sources = [0, 1].map(|n| {
-        let id = list.sessions[n].id.clone();
+        let named = SessionsQuery { q: Some(NAMES[n].into()), cursor: None };
+        let Ok(Answer::Sessions(list)) = backend.answer(&Request::Sessions(named)) else {
+            panic!("the log should be listed");
+        };
+        let id = list.sessions[0].id.clone();
         let tail = backend.page(&id, PageQuery::default());
         let mut file = File::options().write(true).open(backend.path(NAMES[n])).unwrap();
         file.seek(SeekFrom::End(0)).unwrap();

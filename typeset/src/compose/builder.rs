@@ -27,6 +27,8 @@ pub struct Composition {
 pub(super) struct Placement {
     pub margins: Margins,
     pub marker: Option<Marker>,
+    pub is_mirrored: bool,
+    pub list_depth: u8,
     pub separator: &'static str,
     padding: CssLength,
     /// The largest gap asked for since the last block, or `None` at the top of a frame.
@@ -99,6 +101,8 @@ impl Composition {
             space_below: 0.0,
             margins: placement.margins,
             marker: placement.marker.take(),
+            is_mirrored: placement.is_mirrored,
+            list_depth: placement.list_depth,
             separator: if has_text { mem::replace(&mut placement.separator, "\n") } else { "" },
             content,
         });
@@ -140,6 +144,7 @@ impl Composition {
         let (margins, blocks) = (placement.margins, first..first);
         self.frames.push(Frame {
             kind,
+            is_mirrored: placement.is_mirrored,
             outer,
             margins,
             blocks,

@@ -8,7 +8,9 @@ mod pager;
 mod row;
 mod sections;
 mod tools;
+mod typed;
 
 pub use builder::Composition;
-pub use row::compose;
+pub use row::{compose, speaker};
 pub use sections::{RowContent, Section};
+pub use typed::folded_length;

@@ -6,10 +6,10 @@ use super::{
     Composition,
     markdown::{self, Voice},
     sections::{RowContent, Section},
-    tools,
+    tools, typed,
 };
 use crate::{
-    Fold, ImageSource, RowIcon, Spot, Target,
+    Fold, ImageSource, RowIcon, Spot, Standing, Target,
     block::{Bar, BlockButton, Content, FrameKind, ImageBlock, Margins, Time},
     geometry::CssLength,
     text::{Look, Text},
@@ -35,6 +35,14 @@ enum Dress {
 /// Builds `out` on from wherever it was rewound to.
 pub fn compose(source: RowContent, out: &mut Composition) {
     let row = source.row;
+    if let (Standing::HeadsUndone { is_open }, None) = (source.standing, &out.checkpoint) {
+        let text = Text::plain("Undone by a rewind", Look::inked(Ink::Warm).bold());
+        out.pad_next(10.0);
+        out.bar(Spot::START, Bar::control(chevron(is_open), text, Target::Fold(Fold::Undone)));
+        if !is_open {
+            return;
+        }
+    }
     let Some(body) = source.extract(Section::Body) else { return tools::compose(source, out) };
     let dress = dress(row);
     if out.checkpoint.is_none() {
@@ -43,15 +51,13 @@ pub fn compose(source: RowContent, out: &mut Composition) {
     if dress == Dress::Folded && !source.is_open(Fold::Row) {
         return;
     }
-    let voice = match row.role {
-        Role::Assistant => Voice::REPLY,
-        Role::User | Role::Error => Voice::TYPED,
-        Role::Thinking => Voice::THOUGHT,
-        Role::System | Role::SkillAttached | Role::ToolRun => Voice::ASIDE,
-    };
-    let from = out.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.byte);
-    out.checkpoint = markdown::compose(body, from, voice, out).filter(|_| voice.streams);
-    out.pager(body);
+    if let Some(voice) = voice(row.role) {
+        let from = out.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.byte);
+        out.checkpoint = markdown::compose(body, from, voice, out).filter(|_| voice.streams);
+        out.pager(body);
+    } else {
+        typed::compose(body, source.is_open(Fold::Row), out);
+    }
     out.images(source, &row.images, Section::Images.start());
     match dress {
         Dress::Card(_) => out.close(12.0),
@@ -59,6 +65,17 @@ pub fn compose(source: RowContent, out: &mut Composition) {
         Dress::Reply | Dress::Notice => {}
     }
     out.pad_last(if dress == Dress::Notice { 3.0 } else { 10.0 });
+}
+
+/// `None` for a prompt, which is no Markdown.
+fn voice(role: Role) -> Option<Voice> {
+    match role {
+        Role::User => None,
+        Role::Assistant => Some(Voice::REPLY),
+        Role::Error => Some(Voice::ERROR),
+        Role::Thinking => Some(Voice::THOUGHT),
+        Role::System | Role::SkillAttached | Role::ToolRun => Some(Voice::ASIDE),
+    }
 }
 
 fn dress(row: &Row) -> Dress {
@@ -83,19 +100,19 @@ fn head(source: RowContent, dress: Dress, out: &mut Composition) {
         Dress::Card(kind) => {
             out.pad_next(if kind == FrameKind::Prompt { 18.0 } else { 8.0 });
             out.open(kind, 7.0, Margins { left: CARD_PADDING, right: 8.0 }, None);
-            out.bar(Spot::START, header(title(row)));
+            out.bar(Spot::START, header(title(source)));
             out.placement.margins.right = CARD_PADDING;
             out.pad_next(0.0);
         }
         Dress::Reply => {
             out.pad_next(6.0);
-            out.bar(Spot::START, header(title(row)));
+            out.bar(Spot::START, header(title(source)));
             out.pad_next(0.0);
         }
         Dress::Notice => {
             let icons = vec![(RowIcon::Info, Ink::Accent)];
             let bar =
-                Bar { icons, time: row.at.map(Time::Clock), ..Bar::caption(title(row), 26.0) };
+                Bar { icons, time: row.at.map(Time::Clock), ..Bar::caption(title(source), 26.0) };
             out.pad_next(2.0);
             out.bar(Spot::START, bar);
             out.placement.margins.left += 20.0;
@@ -103,7 +120,7 @@ fn head(source: RowContent, dress: Dress, out: &mut Composition) {
         }
         Dress::Folded => {
             let (is_open, muted) = (source.is_open(Fold::Row), Look::inked(Ink::Muted));
-            let mut text = title(row);
+            let mut text = title(source);
             if !is_open {
                 text = text.then("  ", muted).then(&preview(&row.text), muted);
             }
@@ -117,8 +134,8 @@ fn head(source: RowContent, dress: Dress, out: &mut Composition) {
     }
 }
 
-fn title(row: &Row) -> Text {
-    let (name, ink) = match row.role {
+fn name(role: Role) -> (&'static str, Ink) {
+    match role {
         Role::User => ("You", Ink::Accent),
         Role::Assistant => ("Assistant", Ink::Muted),
         Role::Thinking => ("Thinking", Ink::Muted),
@@ -126,18 +143,25 @@ fn title(row: &Row) -> Text {
         Role::Error => ("Error", Ink::Error),
         Role::SkillAttached => ("Skill", Ink::Muted),
         Role::System => ("System", Ink::Accent),
-    };
+    }
+}
+
+/// Who speaks in a row, in the words of its header.
+pub fn speaker(source: RowContent) -> String {
+    title(source).string
+}
+
+fn title(source: RowContent) -> Text {
+    let (row, (name, ink)) = (source.row, name(source.row.role));
     let (look, muted) = (Look::inked(ink).bold(), Look::inked(Ink::Muted));
     let title = match row.label.as_deref().map(one_line) {
         Some(label) if row.role == Role::System => Text::plain(&label, look),
         Some(label) => Text::plain(name, look).then(" · ", muted).then(&label, muted),
         None => Text::plain(name, look),
     };
-    if row.excerpt {
-        title.then(" · ", muted).then("Excerpt", Look::inked(Ink::Warm))
-    } else {
-        title
-    }
+    let warnings = [source.is_undone().then_some("Undone"), row.excerpt.then_some("Excerpt")];
+    let add = |title: Text, word| title.then(" · ", muted).then(word, Look::inked(Ink::Warm));
+    warnings.into_iter().flatten().fold(title, add)
 }
 
 pub fn chevron(is_open: bool) -> (RowIcon, Ink) {

@@ -2,7 +2,7 @@
 
 use ringside_protocol::{ObjectId, Piece, RawRow, Row, ToolBody};
 
-use crate::{Fold, Spot};
+use crate::{Fold, Spot, Standing};
 
 /// The parts of a row, which [`Spot::section`] numbers in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +60,7 @@ pub struct RowContent<'a> {
     pub row: &'a Row,
     pub open: &'a [Fold],
     pub pieces: &'a [(RawRow, Piece)],
+    pub standing: Standing,
 }
 
 /// The part of a raw row's text that is at hand.
@@ -90,7 +91,14 @@ impl Extract<'_> {
 
 impl<'a> RowContent<'a> {
     pub fn is_open(self, fold: Fold) -> bool {
-        self.open.contains(&fold)
+        match (fold, self.standing) {
+            (Fold::Undone, Standing::HeadsUndone { is_open }) => is_open,
+            _ => self.open.contains(&fold),
+        }
+    }
+
+    pub fn is_undone(self) -> bool {
+        self.standing != Standing::Stands
     }
 
     pub fn body(self, section: Section) -> Option<&'a ToolBody> {

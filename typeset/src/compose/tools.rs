@@ -1,6 +1,6 @@
 //! Tool groups: one line, then a line for each call, then a call's input and output.
 
-use ringside_protocol::{BodyKind, CallStatus, Row, ToolCall};
+use ringside_protocol::{BodyKind, CallStatus, ToolCall};
 
 use super::{
     Composition, ansi,
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Fold, RowIcon, Spot, Target,
-    block::{Bar, FrameKind, Margins, Time},
+    block::{Bar, BlockButton, FrameKind, Margins, Time},
     layout::PANEL_PADDING,
     text::{Form, Look, Text},
     theme::Ink,
@@ -22,8 +22,9 @@ const NAMES: usize = 8;
 
 pub fn compose(source: RowContent, out: &mut Composition) {
     let (row, is_open) = (source.row, source.is_open(Fold::Row));
-    let bar = Bar::control(chevron(is_open), summary(row), Target::Fold(Fold::Row));
-    out.bar(Spot::START, Bar { time: row.at.map(Time::Clock), ..bar });
+    let bar = Bar::control(chevron(is_open), summary(source), Target::Fold(Fold::Row));
+    let buttons = if let [call] = &row.calls[..] { buttons(call) } else { Vec::new() };
+    out.bar(Spot::START, Bar { time: row.at.map(Time::Clock), buttons, ..bar });
     if !is_open {
         return;
     }
@@ -36,7 +37,10 @@ pub fn compose(source: RowContent, out: &mut Composition) {
             let text = describe(call, Ink::Text);
             let bar = Bar::control(status_mark(call), text, Target::Fold(Fold::Call(index)));
             out.placement.separator = "\n";
-            out.bar(Section::Call(index).start(), Bar { selectable: true, ..bar });
+            out.bar(
+                Section::Call(index).start(),
+                Bar { selectable: true, buttons: self::buttons(call), ..bar },
+            );
             if source.is_open(Fold::Call(index)) {
                 details(source, index, call, out);
                 out.gap(6.0);
@@ -46,6 +50,10 @@ pub fn compose(source: RowContent, out: &mut Composition) {
     out.images(source, &row.images, Section::Attachments(row.calls.len() as u32).start());
     out.close(0.0);
     out.pad_last(8.0);
+}
+
+fn buttons(call: &ToolCall) -> Vec<BlockButton> {
+    call.subagent.iter().cloned().map(BlockButton::Subagent).collect()
 }
 
 fn name(call: &ToolCall) -> String {
@@ -65,16 +73,30 @@ fn describe(call: &ToolCall, ink: Ink) -> Text {
     let mut text = Text::plain(&name(call), Look::inked(ink).bold());
     match call.status {
         CallStatus::Done => {}
-        CallStatus::Failed => text = text.then(" failed", Look::inked(Ink::Error)),
+        CallStatus::Failed => {
+            let code = call.exit_code.map(|code| format!(" (exit {code})")).unwrap_or_default();
+            text = text.then(&format!(" failed{code}"), Look::inked(Ink::Error));
+        }
         CallStatus::Refused => text = text.then(" refused", muted),
         CallStatus::Unanswered => text = text.then(" (no result)", muted),
+    }
+    let agents = match call.agents.len() {
+        0 => String::new(),
+        1 => "1 agent".into(),
+        count => format!("{count} agents"),
+    };
+    for words in [one_line(&call.purpose), agents].iter().filter(|words| !words.is_empty()) {
+        text = text.then("  ", muted).then(words, muted);
     }
     text.then("  ", muted).then(&one_line(&call.argument), muted.formed(Form::InlineMono))
 }
 
-fn summary(row: &Row) -> Text {
-    let muted = Look::inked(Ink::Muted);
+fn summary(source: RowContent) -> Text {
+    let (row, muted) = (source.row, Look::inked(Ink::Muted));
     let mut text = Text::default();
+    if source.is_undone() {
+        text = text.then("Undone", Look::inked(Ink::Warm)).then(" · ", muted);
+    }
     if let Some(label) = &row.label {
         text = text.then(&one_line(label), muted).then(" · ", muted);
     }
@@ -106,17 +128,18 @@ fn summary(row: &Row) -> Text {
 }
 
 fn details(source: RowContent, index: u32, call: &ToolCall, out: &mut Composition) {
+    for agent in &call.agents {
+        let text = Text::plain(&one_line(&agent.title), Look::inked(Ink::Accent));
+        let icon = (RowIcon::ChevronRight, Ink::Accent);
+        let link = Bar::control(icon, text, Target::Subagent(agent.id.clone()));
+        out.bar(Section::Call(index).start().at(u32::MAX), link);
+    }
     body(source, Section::Input(index), "Input", out);
     body(source, Section::Output(index), "Output", out);
     let start = Section::Attachments(index).start();
     out.images(source, &call.images, start);
     let after_images = start.at(call.images.len() as u32);
-    if let Some(subagent) = &call.subagent {
-        let text = Text::plain("Open the subagent's transcript", Look::inked(Ink::Accent));
-        let icon = (RowIcon::ChevronRight, Ink::Accent);
-        out.gap(4.0);
-        out.bar(after_images, Bar::control(icon, text, Target::Subagent(subagent.clone())));
-    } else if call.status == CallStatus::Unanswered {
+    if call.status == CallStatus::Unanswered {
         let text = Text::plain("No result in this part of the transcript", Look::inked(Ink::Muted));
         out.bar(after_images, Bar::caption(text, 28.0));
     }

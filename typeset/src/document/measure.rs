@@ -93,8 +93,8 @@ impl Document {
         for block in &composition.blocks[kept..] {
             while old.next_if(|(old, _)| old.start < block.start).is_some() {}
             let same = old.next_if(|(old, _)| old.start == block.start).filter(|(old, _)| {
-                (&old.content, old.margins, &old.marker)
-                    == (&block.content, block.margins, &block.marker)
+                (&old.content, old.margins, &old.marker, old.is_mirrored)
+                    == (&block.content, block.margins, &block.marker, block.is_mirrored)
             });
             self.slots.push(
                 same.map_or_else(|| BlockSlot::estimated(block, self.scale), |(_, slot)| slot),

@@ -5,6 +5,7 @@ mod measure;
 mod paint;
 mod pointer;
 mod reading;
+mod sideways;
 
 use std::{
     ops::Range,
@@ -13,12 +14,12 @@ use std::{
 
 pub use paint::Marks;
 pub use reading::Reveal;
-use ringside_protocol::{ObjectId, Piece, RawRow, Row};
+use ringside_protocol::{ObjectId, Piece, RawRow, Role, Row};
 
 use self::measure::BlockSlot;
 use crate::{
-    Fold, Spot, Target,
-    compose::{Composition, RowContent, Section},
+    Fold, Spot, Standing, Target,
+    compose::{Composition, RowContent, Section, folded_length},
     geometry::Scale,
     limits::ROW_PIECES,
 };
@@ -32,6 +33,7 @@ pub struct Document {
     row: Arc<Row>,
     open: Vec<Fold>,
     pieces: Vec<(RawRow, Piece)>,
+    standing: Standing,
     /// How far each wide table or formula is scrolled.
     scrolls: Vec<(Spot, i32)>,
     copy_row: OnceLock<Target>,
@@ -65,6 +67,7 @@ impl Document {
             row,
             open: Vec::new(),
             pieces: Vec::new(),
+            standing: Standing::Stands,
             scrolls: Vec::new(),
             copy_row: OnceLock::new(),
             composition: Composition::default(),
@@ -97,6 +100,18 @@ impl Document {
         self.counts_as_shaped = false;
     }
 
+    /// How it stands to rewinds.
+    pub fn standing(&self) -> Standing {
+        self.standing
+    }
+
+    /// Says how it stands to rewinds, which depends on the rows around it.
+    pub fn set_standing(&mut self, standing: Standing) {
+        if std::mem::replace(&mut self.standing, standing) != standing {
+            self.change = Staleness::Any;
+        }
+    }
+
     /// Frees the parsed and shaped text. Folds and the last height stay.
     pub fn release(&mut self) {
         (self.composition, self.slots) = Default::default();
@@ -122,7 +137,9 @@ impl Document {
 
     /// Opens the folds that hide a spot.
     pub fn unfold_to(&mut self, spot: Spot) {
-        if spot != Spot::END {
+        let shows_anyway = self.row.role == Role::User
+            && folded_length(&self.row.text).is_none_or(|shown| (spot.offset as usize) < shown);
+        if spot != Spot::END && !shows_anyway {
             Section::of(spot).folds().for_each(|fold| self.set_open(fold, true));
         }
     }
@@ -146,7 +163,13 @@ impl Document {
     }
 
     fn source(&self) -> RowContent<'_> {
-        RowContent { object: &self.object, row: &self.row, open: &self.open, pieces: &self.pieces }
+        RowContent {
+            object: &self.object,
+            row: &self.row,
+            open: &self.open,
+            pieces: &self.pieces,
+            standing: self.standing,
+        }
     }
 
     fn copy_row(&self) -> &Target {

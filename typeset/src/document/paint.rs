@@ -2,13 +2,14 @@
 
 use std::{ops::Range, ptr};
 
-use ringside_protocol::RawRow;
+use ringside_protocol::{RawRow, Role};
 
 use super::{Document, pointer::PlacedDrawing, reading::within};
 use crate::{
-    Color, Palette, Point, Rect, RowIcon, Scene, Spot, Target, Texture, Typesetter,
+    BEHIND_IMAGES, Color, Fold, Palette, Point, Rect, RowIcon, Scene, Spot, Target, Texture,
+    Typesetter,
     block::{Code, Frame, FrameKind},
-    compose::Section,
+    compose::{Section, folded_length},
     geometry::rect,
     highlights::span_at,
     layout::{self, Drawing, Figure, Hotspot, HotspotKind, ICON_SIZE, Line, Overflow, Shape},
@@ -103,7 +104,9 @@ impl<'a> RowPainter<'a> {
             FrameKind::Error => (12.0, Ink::ErrorWash, Ink::ErrorOutline),
             FrameKind::Panel => (8.0, Ink::Panel, Ink::Border),
             FrameKind::Rail(ink, thickness) => {
-                let line = rect(xs.start, top, scale.px(thickness).max(1), area.height());
+                let thickness = scale.px(thickness).max(1);
+                let x = if frame.is_mirrored { xs.end - thickness } else { xs.start };
+                let line = rect(x, top, thickness, area.height());
                 return self.brush.fill(line, p.ink(ink));
             }
         };
@@ -156,9 +159,11 @@ impl<'a> RowPainter<'a> {
             Shape::Icon(icon) => brush.icon(*icon, area, color),
             Shape::Outline(outline, origin) => brush.outline(outline, area.min + *origin, color),
             Shape::Image(id, source) if brush.typesetter.show_image(*id, source) => {
+                brush.fill(area, BEHIND_IMAGES);
                 brush.quad(area, [0.0, 0.0, 1.0, 1.0], Color::WHITE, Texture::Image(*id));
             }
             Shape::Image(..) => brush.fill(area, color),
+            Shape::SystemWord(word, origin) => brush.system_word(word, area.min + *origin, color),
         }
     }
 
@@ -169,8 +174,10 @@ impl<'a> RowPainter<'a> {
         if is_hovered && hotspot.kind != HotspotKind::Picture {
             self.brush.rounded(area, scale.px(6.0), p.ink(Ink::Chip));
         }
-        if self.hides_hit(hotspot) {
-            self.brush.rounded(area, scale.px(6.0), p.hit(false));
+        if let Some(is_current) =
+            self.heading_hit(hotspot).or_else(|| self.hides_hit(hotspot).then_some(false))
+        {
+            self.brush.rounded(area, scale.px(6.0), p.hit(is_current));
         }
         if hotspot.kind == HotspotKind::Copy {
             let has_copied =
@@ -188,16 +195,33 @@ impl<'a> RowPainter<'a> {
         }
     }
 
+    /// Whether a hit in the heading of a call is the current one, if the heading has one.
+    fn heading_hit(&self, hotspot: &Hotspot) -> Option<bool> {
+        let call = match (&hotspot.target, &self.document.row.calls[..]) {
+            (Some(Target::Fold(Fold::Row)), [call]) => call,
+            (Some(Target::Fold(Fold::Call(index))), calls) => calls.get(*index as usize)?,
+            _ => return None,
+        };
+        let row = call.input.as_ref()?.row;
+        let own = self.hits().filter(|((hit_row, bytes), _)| *hit_row == row && bytes.is_empty());
+        own.map(|(_, is_current)| is_current).max()
+    }
+
     fn hides_hit(&self, hotspot: &Hotspot) -> bool {
         let (source, Some(Target::Fold(fold))) = (self.document.source(), &hotspot.target) else {
             return false;
         };
-        let is_hit = |raw_row| self.hits().any(|((row, _), _)| *row == raw_row);
+        let is_prompt = source.row.role == Role::User && *fold == Fold::Row;
+        let shown =
+            is_prompt.then(|| folded_length(&source.row.text)).flatten().unwrap_or(0) as u64;
+        let is_hit =
+            |raw_row| self.hits().any(|((row, bytes), _)| *row == raw_row && bytes.end >= shown);
         self.hits().next().is_some()
             && !source.is_open(*fold)
-            && source
-                .extracts()
-                .any(|text| text.section.folds().any(|f| f == *fold) && is_hit(text.raw_row))
+            && source.extracts().any(|text| {
+                let is_under = *fold == Fold::Undone || text.section.folds().any(|it| it == *fold);
+                is_under && is_hit(text.raw_row)
+            })
     }
 
     /// Each hit, and whether it is the current one.
@@ -245,11 +269,7 @@ impl<'a> RowPainter<'a> {
     }
 
     /// Shades each side that hides something, and puts a scroll thumb under the last block.
-    fn overflow_hint(
-        &mut self,
-        placed: PlacedDrawing,
-        Overflow { owner, window, excess }: &Overflow,
-    ) {
+    fn overflow_hint(&mut self, placed: PlacedDrawing, Overflow { window, excess, .. }: &Overflow) {
         const STEPS: i32 = 8;
         let (scale, muted) = (self.document.scale, self.palette.muted);
         let (scrolled, top, height) = (-placed.offset.x, placed.offset.y, placed.drawing.height);
@@ -263,18 +283,8 @@ impl<'a> RowPainter<'a> {
                 self.brush.fill(rect(window.end - (n + 1) * step, top, step, height), shade);
             }
         }
-        let next =
-            self.document.placed(placed.index + 1).and_then(|next| next.drawing.overflow.as_ref());
-        if next.is_none_or(|next| next.owner != *owner) {
-            let (room, thickness) = (window.end - window.start, scale.px(4.0));
-            let share = |length: i32| (length as f32 * room as f32 / (room + excess) as f32) as i32;
-            let thumb = rect(
-                window.start + share(scrolled),
-                top + height - thickness,
-                share(room),
-                thickness,
-            );
-            self.brush.rounded(thumb, thickness / 2, muted);
+        if let Some(thumb) = self.document.thumb(placed) {
+            self.brush.rounded(thumb, thumb.height() / 2, muted);
         }
     }
 }

@@ -31,24 +31,6 @@ impl Document {
         (self.block_at(ys.start)..=self.block_at(ys.end)).filter_map(|index| self.placed(index))
     }
 
-    fn scroll_of(&self, overflow: &Overflow) -> i32 {
-        let known = self.scrolls.iter().find(|(owner, _)| *owner == overflow.owner);
-        known.map_or(0, |&(_, scrolled)| scrolled.min(overflow.excess))
-    }
-
-    /// Scrolls a wide table or formula at `y` rightward by `dx`. False if there is none.
-    pub fn scroll_sideways(&mut self, y: i32, dx: i32) -> bool {
-        let index = self.block_at(y);
-        let placed = self.placed(index).filter(|_| y < self.slots[index].bottom());
-        let Some(overflow) = placed.and_then(|placed| placed.drawing.overflow.clone()) else {
-            return false;
-        };
-        let scrolled = self.scroll_of(&overflow).saturating_add(dx).clamp(0, overflow.excess);
-        self.scrolls.retain(|(owner, _)| *owner != overflow.owner);
-        self.scrolls.push((overflow.owner, scrolled));
-        true
-    }
-
     /// The caret nearest to a point.
     pub fn spot_at(&self, p: Point) -> Spot {
         let index = self.block_at(p.y);

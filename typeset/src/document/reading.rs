@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use ringside_protocol::RawRow;
+use ringside_protocol::{RawRow, Role};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Document, Staleness};
 use crate::{
-    Spot,
+    Spot, Standing,
     block::Block,
-    compose::{Composition, compose},
+    compose::{Composition, Section, compose, speaker},
     text::Text,
 };
 
@@ -25,11 +25,17 @@ pub enum Reveal {
 }
 
 impl Document {
-    /// Opens the folds over some bytes of a raw row's whole text.
+    /// Opens the folds over some bytes of a raw row's whole text. No bytes stand for a call's heading.
     pub fn reveal(&mut self, row: RawRow, bytes: Range<u64>) -> Reveal {
         let Some(extract) = self.source().extracts().find(|extract| extract.raw_row == row) else {
             return Reveal::Missing;
         };
+        if let (0, Section::Input(call)) = (bytes.end, extract.section) {
+            let heading =
+                if self.row.calls.len() == 1 { Spot::START } else { Section::Call(call).start() };
+            self.unfold_to(heading);
+            return Reveal::At(heading..heading);
+        }
         let spot =
             |byte: u64| extract.spot(usize::try_from(byte - extract.start).unwrap_or(usize::MAX));
         let reveal = if (extract.start..extract.end()).contains(&bytes.start) {
@@ -39,8 +45,21 @@ impl Document {
         } else {
             return Reveal::Missing;
         };
-        self.unfold_to(extract.spot(0));
+        self.unfold_to(extract.spot(0).at(u32::try_from(bytes.end).unwrap_or(u32::MAX - 1)));
         reveal
+    }
+
+    /// The raw row and the byte of a spot, if it lies in a piece that is not shown.
+    pub fn missing_piece(&self, spot: Spot) -> Option<(RawRow, u64)> {
+        let (extract, byte) = (self.source().extract(Section::of(spot))?, u64::from(spot.offset));
+        // The line under a piece stands just past its end.
+        let is_shown = (extract.start..=extract.end() + 1).contains(&byte);
+        (!is_shown && byte < extract.total_bytes).then_some((extract.raw_row, byte))
+    }
+
+    /// Who speaks, in the words of the row's header.
+    pub fn speaker(&self) -> String {
+        speaker(self.source())
     }
 
     /// The word around a spot, for a double click.
@@ -77,8 +96,20 @@ impl Document {
         spot.at(source.start)..spot.at(source.end)
     }
 
-    /// The text as shown, without markup, headers, buttons or what is folded away.
+    /// The text as shown, without markup, headers, buttons or what is folded away. That of a prompt
+    /// is as it was typed, and whole.
     pub fn text_between(&self, range: Range<Spot>) -> String {
+        if self.standing == (Standing::HeadsUndone { is_open: false }) {
+            return String::new();
+        } else if let (Role::User, Some(typed)) =
+            (self.row.role, self.source().extract(Section::Body))
+        {
+            let Range { start, end } = within(&range, typed.spot(0));
+            let byte = |at: u32| {
+                typed.text.floor_char_boundary(at.saturating_sub(typed.spot(0).offset) as usize)
+            };
+            return typed.text.get(byte(start)..byte(end)).unwrap_or_default().into();
+        }
         let mut fresh = Composition::default();
         let composition = if self.change == Staleness::None {
             &self.composition
@@ -87,8 +118,12 @@ impl Document {
             &fresh
         };
         let mut copy = String::new();
-        for block in composition.blocks.iter().take_while(|block| block.start < range.end) {
-            copy_block(block, &range, &mut copy);
+        let blocks =
+            &composition.blocks[..composition.blocks.partition_point(|it| it.start < range.end)];
+        // Words out of one item are no list.
+        let with_markers = blocks.last().is_some_and(|last| range.start < last.start);
+        for block in blocks {
+            copy_block(block, &range, with_markers, &mut copy);
         }
         copy
     }
@@ -100,7 +135,7 @@ pub(super) fn within(range: &Range<Spot>, section: Spot) -> Range<u32> {
     clamp(range.start)..clamp(range.end)
 }
 
-fn copy_block(block: &Block, range: &Range<Spot>, copy: &mut String) {
+fn copy_block(block: &Block, range: &Range<Spot>, with_markers: bool, copy: &mut String) {
     let source = within(range, block.start);
     // Some blocks end in a newline of their own.
     let ends_line = copy.ends_with('\n');
@@ -110,11 +145,16 @@ fn copy_block(block: &Block, range: &Range<Spot>, copy: &mut String) {
         .filter(|_| ends_line)
         .unwrap_or(block.separator)
         .to_owned();
+    let mut marker = block.marker.as_ref().filter(|_| with_markers);
     for text in block.content.texts() {
         let shown = text.shown_of(source.start)..text.shown_of(source.end);
         if !shown.is_empty() {
             if !copy.is_empty() {
                 copy.push_str(&separator);
+            }
+            if let Some(marker) = marker.take().filter(|_| shown.start == 0) {
+                let indent = "   ".repeat(usize::from(block.list_depth).saturating_sub(1));
+                copy.extend([&indent, marker.text(), " "]);
             }
             copy.push_str(&text.string[shown]);
             separator.clear();

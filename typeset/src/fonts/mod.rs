@@ -5,11 +5,13 @@
 
 mod catalogue;
 mod face;
+mod system;
 
 use std::sync::Arc;
 
 pub use catalogue::{Cut, FaceId};
 pub use face::{Face, FontData, WordGlyph};
+pub use system::{SystemFonts, SystemWord};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{cache::TextCache, limits::CACHED_WORDS};
@@ -27,6 +29,8 @@ pub enum FaceChoice {
     Face(FaceId),
     /// It is on its way. The text gets blank space until then.
     Pending,
+    /// No bundled font has it, and the host draws it.
+    System,
 }
 
 pub struct Fonts {
@@ -34,6 +38,7 @@ pub struct Fonts {
     wanted: Vec<FaceId>,
     words: TextCache<Arc<[WordGlyph]>>,
     word_key: String,
+    pub system: Option<SystemFonts>,
 }
 
 impl Default for Fonts {
@@ -42,7 +47,7 @@ impl Default for Fonts {
         let mut states = Vec::from(built_in);
         states.resize_with(FaceId::count(), || FontState::Absent);
         let words = TextCache::new(CACHED_WORDS);
-        Self { states, wanted: Vec::new(), words, word_key: String::new() }
+        Self { states, wanted: Vec::new(), words, word_key: String::new(), system: None }
     }
 }
 
@@ -71,7 +76,7 @@ impl Fonts {
         FaceId::named(file).is_some_and(|id| matches!(self.states[id.index()], FontState::Failed))
     }
 
-    /// The face for one grapheme. If none has it, a built-in one draws a box.
+    /// The face for one grapheme. If none has it and the host has no fonts, a built-in one draws a box.
     pub fn choose(&mut self, grapheme: &str, cut: Cut, japanese: bool) -> FaceChoice {
         let first = grapheme.chars().next().unwrap_or(' ');
         let covering = FaceId::covering(first, japanese);
@@ -93,7 +98,7 @@ impl Fonts {
                 return FaceChoice::Pending;
             }
         }
-        FaceChoice::Face(cut.built_in())
+        self.system.map_or(FaceChoice::Face(cut.built_in()), |_| FaceChoice::System)
     }
 
     /// The glyphs of `word` in a loaded face, from left to right.

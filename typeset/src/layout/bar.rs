@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Drawing, HotspotKind, ICON_SIZE, Shape, TOUCH_SIZE};
 use crate::{
-    Point, Rect, Typesetter,
+    Point, Rect, Target, Typesetter,
     block::{Bar, BlockButton, Time},
     geometry::{Scale, rect},
     text::{self, Align, Flow, Look, Metrics, Text},
@@ -79,15 +79,31 @@ fn draw_button(
             drawing.hotspot(HotspotKind::Copy, square, Some(target.clone()), &name);
         }
         BlockButton::Worded(words, target) => {
-            let text = Text::plain(words, Look::inked(Ink::Accent).bold());
-            let width = text.nominal_widths().1 * Metrics::CAPTION.size + 16.0;
-            let width = scale.px(width.max(TOUCH_SIZE));
-            let area = rect(free.max.x - width, top, width, height);
-            let flow = centred(area, Metrics::CAPTION, scale);
-            text::set(t, &text, Flow { align: Align::Center, ..flow }, drawing);
-            drawing.hotspot(HotspotKind::Button, area, Some(target.clone()), words);
-            return area.min.x;
+            return draw_worded(t, words, words, target.clone(), square, drawing);
+        }
+        BlockButton::Subagent(id) => {
+            let (name, target) = ("Open the subagent's transcript", Target::Subagent(id.clone()));
+            let words = if scale.is_narrow() { "Open" } else { "Open subagent" };
+            return draw_worded(t, words, name, target, square, drawing);
         }
     }
     square.min.x
+}
+
+/// Grows leftward from `square` to fit its words, and returns where it starts.
+fn draw_worded(
+    t: &mut Typesetter,
+    words: &str,
+    name: &str,
+    target: Target,
+    square: Rect,
+    drawing: &mut Drawing,
+) -> i32 {
+    let (scale, text) = (t.scale(), Text::plain(words, Look::inked(Ink::Accent).bold()));
+    let width = scale.px((text.nominal_widths().1 * Metrics::CAPTION.size + 16.0).max(TOUCH_SIZE));
+    let area = rect(square.max.x - width, square.min.y, width, square.height());
+    let flow = centred(area, Metrics::CAPTION, scale);
+    text::set(t, &text, Flow { align: Align::Center, ..flow }, drawing);
+    drawing.hotspot(HotspotKind::Button, area, Some(target), name);
+    area.min.x
 }

@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use crate::{
-    ImageId, ImageSource, Point, Rect, RowIcon, Spot, Target,
+    ImageId, ImageSource, Point, Rect, RowIcon, Spot, SystemWord, Target,
     geometry::Vector,
     raster::{GlyphKey, Outline},
     theme::Ink,
@@ -67,6 +67,8 @@ pub enum Shape {
     /// With its origin, from the area's corner.
     Outline(Arc<Outline>, Vector),
     Image(ImageId, ImageSource),
+    /// With its origin, likewise.
+    SystemWord(Box<SystemWord>, Vector),
 }
 
 #[derive(Debug)]

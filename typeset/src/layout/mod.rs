@@ -25,8 +25,10 @@ pub const ICON_SIZE: CssLength = 16.0;
 
 /// The pixels between the margins, which give way when they would leave too few.
 pub fn span(margins: Margins, scale: Scale) -> Range<i32> {
-    scale.px(margins.left).min(scale.width * 3 / 5)
-        ..scale.width - scale.px(margins.right).min(scale.width / 5)
+    let fifths =
+        if margins.right > 3.0 * margins.left.max(PANEL_PADDING) { [1, 3] } else { [3, 1] };
+    let [left, right] = fifths.map(|fifths| scale.width * fifths / 5);
+    scale.px(margins.left).min(left)..scale.width - scale.px(margins.right).min(right)
 }
 
 pub fn draw(t: &mut Typesetter, block: &Block) -> Drawing {
@@ -44,7 +46,7 @@ pub fn draw(t: &mut Typesetter, block: &Block) -> Drawing {
         }
     };
     if let Some(marker) = &block.marker {
-        draw_marker(t, marker, block, xs.start, &mut drawing);
+        draw_marker(t, marker, block, xs, &mut drawing);
     }
     drawing
 }
@@ -90,7 +92,13 @@ fn draw_prose(t: &mut Typesetter, block: &Block, prose: &Prose, drawing: &mut Dr
     end.y
 }
 
-fn draw_marker(t: &mut Typesetter, marker: &Marker, block: &Block, x: i32, drawing: &mut Drawing) {
+fn draw_marker(
+    t: &mut Typesetter,
+    marker: &Marker,
+    block: &Block,
+    xs: Range<i32>,
+    drawing: &mut Drawing,
+) {
     let scale = t.scale();
     let metrics =
         if let Content::Prose(prose) = &block.content { prose.metrics } else { Metrics::BODY };
@@ -99,14 +107,20 @@ fn draw_marker(t: &mut Typesetter, marker: &Marker, block: &Block, x: i32, drawi
     match marker {
         Marker::Icon(icon, ink) => {
             let side = scale.px(ICON_SIZE);
-            let area = rect(x - scale.px(23.0), middle - side / 2, side, side);
+            let away = scale.px(23.0);
+            let x = if block.is_mirrored { xs.end + away - side } else { xs.start - away };
+            let area = rect(x, middle - side / 2, side, side);
             drawing.add(area, *ink, Shape::Icon(*icon));
         }
         Marker::Number(number) => {
-            let origin = Point::new(0, middle - leading / 2);
-            let flow = Flow::caption(origin, x - scale.px(6.0), metrics);
-            let text = Text::plain(number, Look::inked(Ink::Muted));
-            text::set(t, &text, Flow { align: Align::Right, ..flow }, drawing);
+            let (room, align, direction) = match block.is_mirrored {
+                true => (xs.end + scale.px(6.0)..scale.width, Align::Left, "\u{200f}"),
+                false => (0..xs.start - scale.px(6.0), Align::Right, ""),
+            };
+            let origin = Point::new(room.start, middle - leading / 2);
+            let flow = Flow::caption(origin, room.end - room.start, metrics);
+            let text = Text::plain(&[direction, number].concat(), Look::inked(Ink::Muted));
+            text::set(t, &text, Flow { align, ..flow }, drawing);
         }
     }
 }

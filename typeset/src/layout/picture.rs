@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Drawing, HotspotKind, Shape, TOUCH_SIZE, bar};
 use crate::{
     ImageSource, RowIcon, Target, Typesetter,
-    block::{Bar, ImageBlock},
+    block::{Bar, BlockButton, ImageBlock},
     geometry::{CssLength, rect},
     text::{Look, Text},
     theme::Ink,
@@ -48,7 +48,9 @@ pub fn draw(
 
     if t.images.has_failed(id) {
         let text = Text::plain(name, muted).then(" could not be loaded", muted);
-        return bar::draw(t, &notice(text), xs, drawing).max(area.map_or(0, |area| area.height()));
+        let buttons = vec![BlockButton::Worded("Try again", Target::RetryImage(id))];
+        let notice = Bar { buttons, ..notice(text) };
+        return bar::draw(t, &notice, xs, drawing).max(area.map_or(0, |area| area.height()));
     }
     let shape = Shape::Image(id, picture.source.clone());
     let Some(area) = area else {

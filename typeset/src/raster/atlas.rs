@@ -32,6 +32,7 @@ pub enum SpriteKey {
     Icon { icon: RowIcon, side: i32 },
     Ring { radius: i32, thickness: i32 },
     Outline(u64),
+    SystemWord(u64),
 }
 
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 use zeno::{Command, Fill, Mask, PathData, Stroke, Style, Transform};
 
-use crate::{Color, Rect, geometry::rect, limits::SPRITE_SIDE};
+use crate::{Color, Rect, SystemFonts, SystemWord, geometry::rect, limits::SPRITE_SIDE};
 
 /// Premultiplied pixels with a clear border, which keeps a sprite's neighbours from bleeding in.
 pub struct Bitmap {
@@ -29,6 +29,18 @@ impl Bitmap {
         let bounds = rect(x, y, x1.ceil() as i32 - x, y1.ceil() as i32 - y).inflate(1, 1);
         let fits = bounds.width().max(bounds.height()) <= SPRITE_SIDE;
         fits.then(|| Self { bounds, rgba: vec![0; 4 * bounds.area() as usize], is_colored: false })
+    }
+
+    /// A word in white, with room for marks that reach out of its line.
+    pub fn of_system_word(fonts: SystemFonts, word: &SystemWord) -> Option<Self> {
+        let (em, advance) = (i32::from(word.size), (fonts.measure)(word) as i32);
+        let bounds = rect(-em / 2, -3 * em / 2, (advance + em).min(SPRITE_SIDE), 5 * em / 2);
+        let rgba: Vec<_> = (fonts.draw)(word, bounds).into_iter().flat_map(|it| [it; 4]).collect();
+        (rgba.len() == 4 * bounds.area() as usize).then_some(Self {
+            bounds,
+            rgba,
+            is_colored: false,
+        })
     }
 
     /// `path` in white.

@@ -1,5 +1,8 @@
 //! Drawing into a scene.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 use zeno::{Command, Fill, PathBuilder};
 
 use super::{
@@ -8,7 +11,7 @@ use super::{
     bitmap::Bitmap,
 };
 use crate::{
-    Color, Point, Quad, Rect, Scene, Texture, Typesetter,
+    Color, Point, Quad, Rect, Scene, SystemWord, Texture, Typesetter,
     geometry::{Vector, rect},
 };
 
@@ -59,6 +62,13 @@ impl Brush<'_> {
     pub(crate) fn outline(&mut self, outline: &Outline, origin: Point, color: Color) {
         let key = SpriteKey::Outline(outline.key);
         let sprite = self.typesetter.atlas.sprite(key, || outline.bitmap());
+        self.stamp(sprite, origin, color);
+    }
+
+    pub(crate) fn system_word(&mut self, word: &SystemWord, origin: Point, color: Color) {
+        let Typesetter { atlas, fonts, .. } = &mut *self.typesetter;
+        let key = SpriteKey::SystemWord(FxBuildHasher.hash_one(word));
+        let sprite = atlas.sprite(key, || Bitmap::of_system_word(fonts.system?, word));
         self.stamp(sprite, origin, color);
     }
 

@@ -6,6 +6,7 @@ mod wrap;
 
 use std::ops::Range;
 
+pub use shape::reads_from_right;
 use unicode_segmentation::GraphemeCursor;
 pub use wrap::{Align, Flow, set};
 

@@ -2,22 +2,25 @@
 
 use std::ops::Range;
 
-use unicode_bidi::{Level, ParagraphBidiInfo};
+use unicode_bidi::{Direction, Level, ParagraphBidiInfo, get_base_direction_full};
 use unicode_linebreak::linebreaks;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::{
-    Look, Text, grapheme_cut,
+    Form, Look, Text, grapheme_cut,
     math::{self, Formula},
 };
 use crate::{
+    SystemWord,
     fonts::{Cut, FaceChoice, FaceId, Fonts, WordGlyph},
     limits::{CLUSTER_GLYPHS, WORD_BYTES},
 };
 
 /// The width of a monospaced character, in ems.
 const CELL: f32 = 0.6;
+/// The most that the host draws as one word, which has to fit in a sprite.
+const SYSTEM_WORD_BYTES: usize = 54;
 
 /// The smallest part of a line that can be selected or wrapped.
 pub struct Cluster {
@@ -35,6 +38,7 @@ pub enum ClusterKind {
     Tab,
     Glyphs(FaceId, Range<usize>),
     Formula(Box<Formula>),
+    System(Box<SystemWord>),
     /// A control character, or text whose font is on its way.
     Blank,
 }
@@ -71,9 +75,14 @@ pub fn shape(fonts: &mut Fonts, text: &Text, line: Range<usize>, size: f32) -> S
     let string = &text.string[line.clone()];
     // Code reads from the left, whatever its first letter is.
     let is_code = text.is_code();
-    let bidi = (!string.is_ascii())
-        .then(|| ParagraphBidiInfo::new(string, is_code.then(Level::ltr)))
-        .filter(ParagraphBidiInfo::has_rtl);
+    let ordered = (!string.is_ascii()).then(|| with_code_as_letters(text, line.clone()));
+    let bidi = ordered.as_ref().map(|(string, is_rtl)| {
+        ParagraphBidiInfo::new(
+            string,
+            Some(if *is_rtl && !is_code { Level::rtl() } else { Level::ltr() }),
+        )
+    });
+    let bidi = bidi.filter(ParagraphBidiInfo::has_rtl);
     let level_at = |at: usize| bidi.as_ref().map_or(Level::ltr(), |b| b.levels[at - line.start]);
     let japanese = string.chars().any(|c| ('\u{3041}'..='\u{30fa}').contains(&c));
     let mut shaper = Shaper { fonts, text, size, japanese, shaped: ShapedLine::default() };
@@ -106,6 +115,26 @@ pub fn shape(fonts: &mut Fonts, text: &Text, line: Range<usize>, size: f32) -> S
     }
     shaper.pad_runs();
     shaper.shaped
+}
+
+/// A line as the bidirectional algorithm should see it, and whether it reads from the right. Inline
+/// code counts as one Latin word, so that its brackets stay with it, and decides no direction.
+fn with_code_as_letters(text: &Text, line: Range<usize>) -> (String, bool) {
+    let runs = text.runs[text.run_at(line.start)..].iter();
+    let parts = runs.take_while(|run| run.shown.start < line.end).map(|run| {
+        let part = &text.string[run.shown.start.max(line.start)..run.shown.end.min(line.end)];
+        (part, run.look.form == Form::InlineMono && part.is_ascii())
+    });
+    let letters =
+        |(part, is_code): (&str, bool)| if is_code { "a".repeat(part.len()) } else { part.into() };
+    let words = parts.clone().filter(|(_, is_code)| !is_code).map(|(part, _)| part);
+    (parts.map(letters).collect(), reads_from_right(words))
+}
+
+/// Whether the first letter in these texts is of a script that reads from the right.
+pub fn reads_from_right<'a>(texts: impl Iterator<Item = &'a str>) -> bool {
+    let mut directions = texts.map(get_base_direction_full);
+    directions.find(|direction| *direction != Direction::Mixed) == Some(Direction::Rtl)
 }
 
 /// How many bytes of a word go to the shaper together. A mark stays with its letter.
@@ -157,6 +186,10 @@ impl Shaper<'_> {
                     open.get_or_insert((face, shown.start));
                     continue;
                 }
+                Some(FaceChoice::System) => {
+                    self.system_grapheme(item, range.start, shown);
+                    continue;
+                }
                 Some(FaceChoice::Pending) => {
                     self.shaped.awaits_font = true;
                     let cell = if cut == Cut::Mono { CELL } else { 0.5 };
@@ -173,6 +206,21 @@ impl Shaper<'_> {
         if let Some((face, start)) = open {
             self.word(item, face, start..range.end);
         }
+    }
+
+    /// The host shapes whole words, so a grapheme joins those before it in its item.
+    fn system_grapheme(&mut self, item: Item, item_start: usize, mut shown: Range<usize>) {
+        let joins = |last: &mut Cluster| {
+            matches!(last.body, ClusterKind::System(_))
+                && last.shown.start >= item_start
+                && shown.end - last.shown.start <= SYSTEM_WORD_BYTES
+        };
+        shown.start =
+            self.shaped.clusters.pop_if(joins).map_or(shown.start, |last| last.shown.start);
+        let (text, size) = (self.text.string[shown.clone()].into(), self.em(item).round() as u16);
+        let word = SystemWord { text, size, bold: item.look.bold };
+        let advance = self.fonts.system.map_or(0.0, |fonts| (fonts.measure)(&word));
+        self.push(item, shown, advance, ClusterKind::System(Box::new(word)));
     }
 
     fn word(&mut self, item: Item, face: FaceId, range: Range<usize>) {

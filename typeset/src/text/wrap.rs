@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Point, Typesetter,
     fonts::Cut,
-    geometry::{Scale, rect},
+    geometry::{Scale, Vector, rect},
     layout::{Caret, Drawing, Glyph, Line, Shape},
     raster::GlyphKey,
 };
@@ -165,13 +165,13 @@ impl Setter<'_> {
         let order = ParagraphBidiInfo::reorder_visual(&levels);
         let mut x = left;
         for group in order.chunk_by(|&a, &b| inked[a].run == inked[b].run) {
-            let start = x;
+            let end = group.iter().fold(x, |x, &index| x + inked[index].advance);
+            let xs = x.round() as i32..end.round() as i32;
+            self.decorate(inked[group[0]].run, xs, top..baseline + below, baseline);
             for &index in group {
                 self.cluster(shaped, &inked[index], x, baseline);
                 x += inked[index].advance;
             }
-            let xs = start.round() as i32..x.round() as i32;
-            self.decorate(inked[group[0]].run, xs, top..baseline + below, baseline);
         }
 
         self.end = Point::new(self.end.x.max(x.ceil() as i32), baseline + below);
@@ -215,6 +215,16 @@ impl Setter<'_> {
             }
             ClusterKind::Formula(formula) => {
                 formula.draw(Point::new(x.round() as i32, baseline), self.drawing);
+            }
+            ClusterKind::System(word) => {
+                let em = i32::from(word.size);
+                let area =
+                    rect(x.round() as i32, baseline - em, cluster.advance as i32 + 1, 2 * em);
+                self.drawing.add(
+                    area,
+                    run.look.ink,
+                    Shape::SystemWord(word.clone(), Vector::new(0, em)),
+                );
             }
             ClusterKind::Space | ClusterKind::Tab | ClusterKind::Blank => {}
         }

@@ -152,7 +152,7 @@ fn poke(stage: &mut Stage, document: &mut Document, random: &mut Rng) {
     for range in [from..to, document.word_at(anywhere), document.paragraph_at(anywhere)] {
         document.text_between(range);
     }
-    document.scroll_sideways(a.y, b.x);
+    document.scroll_sideways(a.y..a.y + 1, b.x);
     document.reveal(RawRow(0), hits[0].1.clone());
 }
 

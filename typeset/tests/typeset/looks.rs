@@ -154,8 +154,13 @@ fn a_wide_table_scrolls_as_one_to_its_last_column() {
     let text = MARKDOWN[2].1;
     let mut document = stage.show(reply(text));
     let spot = |word| Spot { section: 1, offset: text.find(word).unwrap() as u32 };
-    assert!(!document.scroll_sideways(0, 10));
-    assert!(document.scroll_sideways(document.y_of(spot("North")), 10_000));
+    assert!(!document.scroll_sideways(0..1, 10));
+    assert!(
+        document.scroll_sideways(
+            document.y_of(spot("North"))..document.y_of(spot("North")) + 1,
+            10_000
+        )
+    );
     let right_edge = Point::new(329, document.y_of(spot("South")));
     assert_eq!(document.text_between(spot("12,406")..document.spot_at(right_edge)), "12,406");
 }

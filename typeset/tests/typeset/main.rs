@@ -8,5 +8,6 @@ mod hostile;
 mod looks;
 mod reading;
 mod rows;
+mod scripts;
 mod stage;
 mod streaming;

@@ -20,7 +20,10 @@ fn body(offset: usize) -> Spot {
 fn a_copy_is_the_text_without_markup() {
     for (markdown, expected) in [
         ("# Title\n\nSome **bold**\ntext &amp; `code`.", "Title\n\nSome bold text & code."),
-        ("- one\n- two\n  - three\n\nAfter", "one\ntwo\nthree\n\nAfter"),
+        ("- one\n- two\n  - three\n\nAfter", "- one\n- two\n   - three\n\nAfter"),
+        ("3. one\n4. two\n\n- [x] done\n- [ ] to do", "3. one\n4. two\n\n- [x] done\n- [ ] to do"),
+        ("| `a || b` | c |\n|-|-|\n| `|` | d |", "a || b\tc\n|\td"),
+        ("**注意：**这里，这是**「重点」**的 `**：**`", "注意：这里，这是「重点」的 **：**"),
         ("Run:\n\n```sh\nls $A $B\n\n\\(x\\)\n```\n\nDone", "Run:\n\nls $A $B\n\n\\(x\\)\n\nDone"),
         ("|a|b|c|\n|-|-|-|\n|1||3|", "a\tb\tc\n1\t\t3"),
         ("<div>\n*raw*\n</div>\n\nx <i>y</i>", "<div>\n*raw*\n</div>\n\nx <i>y</i>"),
@@ -167,4 +170,20 @@ fn a_long_output_is_read_in_pieces() {
     assert!(
         [piece(69_999), piece(70_015), Target::CopyWhole(row)].iter().all(|t| offered.contains(t))
     );
+}
+
+#[test]
+fn a_long_prompt_folds_and_is_still_copied_whole() {
+    let typed: String = (1..=40).map(|number| format!("  - line_{number}_ `a`\n")).collect();
+    let mut stage = Stage::new(600);
+    let mut document = stage.show(row(Role::User, &typed));
+    assert!(document.dump().contains("  - line_12_ `a`") && !document.dump().contains("line_13_"));
+    assert_eq!(document.text_between(ALL), typed);
+
+    document.reveal(RawRow(0), 0..5);
+    assert!(!document.is_open(Fold::Row), "a hit that shows anyway unfolds nothing");
+    let last = typed.find("line_40").unwrap() as u64;
+    document.reveal(RawRow(0), last..last + 4);
+    stage.settle(&mut document);
+    assert!(document.dump().contains("line_40_") && document.dump().contains("Show less"));
 }

@@ -97,9 +97,7 @@ pub fn conversation() -> Vec<Row> {
             total_bytes: Some(900_000),
             ..reply("The start of a very long answer")
         },
-        Row {
-            images: vec![image(0, Some([240, 120]))],
-            ..row(Role::User, "Like this: ![a chart](https://example.com/chart.png)")
-        },
+        Row { images: vec![image(0, Some([240, 120]))], ..row(Role::User, "Like this:") },
+        reply("Or this: ![a chart](https://example.com/chart.png)"),
     ]
 }

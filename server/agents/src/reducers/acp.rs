@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 
 use ringside_model::{
-    entry::Entry,
+    entry::{Entry, ToolResult},
     json::{Fields, Json},
+    markup::join,
+    tools::diff_of,
 };
 use ringside_protocol::{BodyKind, Role};
 use serde::{Deserialize, Serialize};
@@ -19,6 +21,8 @@ use crate::{
 
 /// Output kept for a call that is still running, in case its last update does not repeat it.
 const HELD_OUTPUT_BYTES: usize = 32 * 1024;
+/// The end of what a running command has printed, where that comes only in pieces.
+const PRINTED_BYTES: usize = 1 << 20;
 const NAME_BYTES: usize = 80;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,22 +32,22 @@ pub struct Acp {
     /// The id of a `session/load` that is repeating rows which are there already.
     reloading: Option<String>,
     has_prompted: bool,
-    streaming: Option<Run>,
-    calls: Recent<Call, 64>,
+    streaming: Option<ChunkRun>,
+    calls: Recent<OpenCall, 64>,
     /// The row of this turn's plan.
     plan: Option<String>,
 }
 
 /// Chunks that follow one another in one row.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Run {
+struct ChunkRun {
     row: String,
     role: Role,
     message: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Call {
+struct OpenCall {
     row: String,
     name: String,
     held: Output,
@@ -112,8 +116,11 @@ impl Acp {
         if let Some(image) = image(block) {
             return changes.push(Entry::message(role, "").with_images(vec![image.into()]));
         }
-        let run =
-            run.unwrap_or_else(|| Run { row: changes.fresh_id(), role, message: message.into() });
+        let run = run.unwrap_or_else(|| ChunkRun {
+            row: changes.fresh_id(),
+            role,
+            message: message.into(),
+        });
         changes.append(&run.row, role, &text(block));
         self.streaming = Some(run);
     }
@@ -127,7 +134,7 @@ impl Acp {
             .is_none_or(|call| call.failed.is_some() && update.get("sessionUpdate") == "tool_call");
         if is_new {
             let (row, name) = (changes.fresh_id(), clip(&tool_name(update), NAME_BYTES));
-            self.calls.insert(id, Call { row, name, held: Output::default(), failed: None });
+            self.calls.insert(id, OpenCall { row, name, held: Output::default(), failed: None });
             self.streaming = None;
         }
         let Some(call) = self.calls.get_mut(id) else { return };
@@ -135,7 +142,19 @@ impl Acp {
         if !input.is_null() && input.source() != "{}" {
             changes.call(&call.row, &call.name, &input.to_text());
         } else if is_new {
-            changes.call(&call.row, &call.name, if title == call.name { "" } else { &title });
+            let title = Some(title).filter(|title| *title != call.name).unwrap_or_default();
+            let paths = update.objects("content").map(|content| content.text("path"));
+            let paths: Vec<_> = paths.filter(|path| !title.contains(&**path)).collect();
+            let subject = join([title].into_iter().chain(paths), " ");
+            changes.call(&call.row, &call.name, &subject);
+        }
+        let meta = update.object("_meta");
+        if let Some(printed) =
+            meta.first(&["terminal_output_delta", "terminal_output"]).get("data").as_str()
+        {
+            let text = &mut call.held.text;
+            text.push_str(&printed);
+            text.drain(..text.ceil_char_boundary(text.len().saturating_sub(PRINTED_BYTES)));
         }
 
         let was_running = call.failed.is_none();
@@ -148,7 +167,10 @@ impl Acp {
             }
             (Some(failed), output) if was_running || output.is_some() => {
                 let held = std::mem::take(&mut call.held);
-                changes.outcome(&call.row, output.unwrap_or(held), failed);
+                let exit_code = meta.object("terminal_exit").get("exit_code").as_i64();
+                let result = ToolResult { failed, ..ToolResult::default() }.exited(exit_code);
+                let is_printed = meta.has("terminal_exit") && !held.text.is_empty();
+                changes.result(&call.row, output.filter(|_| !is_printed).unwrap_or(held), result);
             }
             _ => {}
         }
@@ -183,9 +205,12 @@ fn output(update: &Fields) -> Option<Output> {
     for content in update.get("content").items() {
         if content.get("type") == "diff" {
             output.body = BodyKind::Diff;
-            for (sign, side) in [('-', "oldText"), ('+', "newText")] {
-                pieces.extend(content.get(side).text().lines().map(|line| format!("{sign}{line}")));
-            }
+            let diff = diff_of(&content.get("oldText").text(), &content.get("newText").text());
+            pieces.push(format!(
+                "@@ {}\n{}",
+                content.get("path").text(),
+                diff.trim_end_matches('\n')
+            ));
         } else if let Some(image) = image(content.get("content")) {
             output.images.push(image.into());
         } else if content.get("content").is_object() {

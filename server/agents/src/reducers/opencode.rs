@@ -26,6 +26,12 @@ pub struct OpenCode {
     subagents: Recent<(), 32>,
     /// The turn's latest reply. Its error is told by it and by the session, in either order.
     replying: Option<String>,
+    /// The first part of each prompt, by the id of its message.
+    #[serde(default)]
+    openings: Recent<String, 256>,
+    /// The part from which on an undo has taken everything back, while a redo is possible.
+    #[serde(default)]
+    reverted: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -62,6 +68,8 @@ impl Dialect for OpenCode {
             "message.updated" => self.message(&about.object("info"), changes),
             "message.part.removed" => changes.remove(&about.text("partID")),
             "message.removed" => {
+                // The next prompt makes an undo final in this way.
+                self.reverted = None;
                 let message = about.text("messageID");
                 let parts = self.parts.iter().filter(|(_, part)| part.message == message);
                 parts.for_each(|(id, _)| changes.remove(id));
@@ -85,6 +93,7 @@ impl Dialect for OpenCode {
                     id => self.subagents.insert(&id, ()),
                 }
             }
+            "session.updated" => self.revert(about.object("info").get("revert"), changes),
             _ => {}
         }
     }
@@ -99,6 +108,16 @@ impl Dialect for OpenCode {
 }
 
 impl OpenCode {
+    fn revert(&mut self, revert: Json, changes: &mut Changes) {
+        let opening = || self.openings.get(&revert.get("messageID").text()).cloned();
+        let from = revert.get("partID").some_text().map(String::from).or_else(opening);
+        if from != self.reverted {
+            self.reverted.iter().for_each(|part| changes.undo(part, false));
+            from.iter().for_each(|part| changes.undo(part, true));
+            self.reverted = from;
+        }
+    }
+
     fn message(&mut self, info: &Fields, changes: &mut Changes) {
         let Some(id) = info.get("id").some_text() else { return };
         if self.authors.get(&id).is_none() {
@@ -115,8 +134,12 @@ impl OpenCode {
         let (message, time) = (part.text("messageID"), part.get("time"));
         // A capture may begin after the message did. Only the model's parts are timed.
         let likely = if time.is_object() { Author::Assistant } else { Author::User };
-        let entries = decode_part(self.authors.get(&message).copied().unwrap_or(likely), part);
+        let author = self.authors.get(&message).copied().unwrap_or(likely);
+        let entries = decode_part(author, part);
         let Some(first) = entries.first() else { return };
+        if let Author::User = author {
+            self.openings.get_or_insert_with(&message, || id.to_string());
+        }
         let streams_as = match first.kind {
             Kind::Message(role) if time.get("end").is_null() => Some(role),
             _ => None,
@@ -126,11 +149,14 @@ impl OpenCode {
         if first.role() != Role::ToolRun && part.get("text") == "" {
             return changes.reserve(&id);
         }
-        for mut entry in entries {
+        for (index, mut entry) in entries.into_iter().enumerate() {
             if self.is_subagent && matches!(entry.kind, Kind::Message(_)) {
                 entry.label.get_or_insert("Subagent".into());
             }
-            changes.put(&id, entry);
+            match entry.kind {
+                Kind::Message(_) if index > 0 => changes.put(&format!("{id}/{index}"), entry),
+                _ => changes.put(&id, entry),
+            }
         }
     }
 }

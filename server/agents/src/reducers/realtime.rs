@@ -157,7 +157,7 @@ impl Realtime {
     }
 }
 
-fn words(content: Json<'_>) -> Option<Cow<'_, str>> {
+pub fn words(content: Json<'_>) -> Option<Cow<'_, str>> {
     content.get("text").some_text().or(content.get("transcript").some_text())
 }
 
@@ -175,12 +175,18 @@ fn call(call: Json, changes: &mut Changes) {
     }
 }
 
-/// The message of an `error` event. A cancel that came too late is no error.
+/// The message of an `error` event. A cancel that came too late is no error, nor is an expiry.
 pub fn complaint(event: Json<'_>) -> Option<Cow<'_, str>> {
     let error = event.get("error");
-    (event.get("type") == "error" && error.get("code") != "response_cancel_not_active").then(|| {
+    let is_routine = error.get("code") == "response_cancel_not_active" || is_expiry(event);
+    (event.get("type") == "error" && !is_routine).then(|| {
         error.get("message").some_text().unwrap_or("The service reported an error.".into())
     })
+}
+
+/// Whether the session has reached its greatest length, after which the service closes it.
+pub fn is_expiry(event: Json) -> bool {
+    event.get("error").get("code") == "session_expired"
 }
 
 /// What a finished response means for its turn.

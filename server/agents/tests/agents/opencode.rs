@@ -139,7 +139,7 @@ async fn asks_are_answered(run: &mut Run) {
     run.send("Elsewhere.").await;
     assert_eq!(run.answer("Reject").await.detail, "ls\nworkdir: .");
     run.end().await;
-    run.added(&["User: Elsewhere.", "Call bash: ls", "Failed: …"]);
+    run.added(&["User: Elsewhere.", "Call bash: ls", "Refused"]);
 
     run.send("Write.").await;
     let Ask { detail, choices, .. } = run.answer("Reject").await;

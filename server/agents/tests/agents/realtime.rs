@@ -48,9 +48,15 @@ impl Service {
         let modalities = if self.is_beta { "modalities" } else { "output_modalities" };
         let session = json!({"id": format!("sess_{}", fastrand::u32(..)), modalities: ["audio"]});
         self.send("session.created", json!({"session": session})).await;
+        let mut retold = Vec::new();
         for turn in 0.. {
             let mut item = self.receive("conversation.item.create").await?["item"].take();
             let said = item["content"][0]["text"].as_str()?.to_owned();
+            if item["id"].is_string() {
+                self.add(&item).await;
+                retold.push(said);
+                continue;
+            }
             let request = self.receive("response.create").await?;
             assert_eq!(request["response"][modalities], json!(["text"]));
             match said.as_str() {
@@ -59,10 +65,17 @@ impl Service {
                     let error = json!({"message": format!("No quota for {KEY}.")});
                     self.send("error", json!({"error": error})).await;
                 }
+                "Recall." => {
+                    self.send("error", json!({"error": {"message": retold.join(" / ")}})).await;
+                }
                 _ => {
                     item["id"] = format!("user_{turn}").into();
                     self.add(&item).await;
                     self.respond(&said, &format!("reply_{turn}")).await?;
+                    if said.contains("Pim") {
+                        self.send("error", json!({"error": {"code": "session_expired"}})).await;
+                        return None;
+                    }
                 }
             }
         }
@@ -176,10 +189,18 @@ async fn a_lost_socket_is_opened_again_and_loses_no_prompt() {
         "Assistant: Well",
         "Error: realtime is down: …",
         "System: realtime is connected.",
-        "System: The model starts afresh…",
         "User: Back?",
         "Assistant: Well, yes.",
     ]);
+}
+
+#[tokio::test]
+async fn a_session_that_expires_goes_on_in_the_next_without_a_row() {
+    let mut run = start(false, KEY).await;
+    assert_eq!(run.turn("My cat is Pim.").await, TurnEnd::Done);
+    run.until(|run| json!(run.capture).to_string().matches("session.created").count() == 2).await;
+    run.added(&["User: My cat is Pim.", "Assistant: Well, yes."]);
+    assert_eq!(run.turn("Recall.").await, TurnEnd::Failed("My cat is Pim. / Well, yes.".into()));
 }
 
 #[tokio::test]

@@ -121,7 +121,7 @@ fn acp_patches_calls_and_plans_and_skips_what_is_repeated() {
         "Call shell: npm test",
         "Failed: 1 failed",
         "Call edit: Edit a.rs",
-        "Output: -1\n+2",
+        "Output: @@ a.rs\n-1\n+2",
         "Assistant: Fixed.",
         "Error: Internal error: no quota",
     ];

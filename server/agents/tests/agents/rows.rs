@@ -25,8 +25,13 @@ impl Rows {
                     Some(Entry { kind: Kind::Message(_), text: held, .. }) => held.push_str(&text),
                     row => *row = Some(Entry::message(role, text)),
                 },
+                Change::Undo { from, undone, .. } => {
+                    let later = self.items.iter_mut().skip_while(|row| row.0 != from);
+                    later.filter_map(|row| row.1.as_mut()).for_each(|entry| entry.undone = undone);
+                }
                 Change::Remove { id } => {
-                    self.items.iter_mut().filter(|row| row.0 == id).for_each(|row| row.1 = None);
+                    let rows = self.items.iter_mut().filter(|row| row.0 == id);
+                    rows.for_each(|row| _ = row.1.take_if(|entry| !entry.undone));
                 }
             }
         }
@@ -39,6 +44,7 @@ impl Rows {
             (Kind::Message(_), Some(label), text) => format!("{label}: {text}"),
             (Kind::Message(role) | Kind::Notice(role), _, text) => format!("{role:?}: {text}"),
             (Kind::Call(call), _, input) => format!("Call {}: {input}", call.name),
+            (Kind::Outcome(result), ..) if result.refused => "Refused".into(),
             (Kind::Outcome(result), _, output) if result.failed => format!("Failed: {output}"),
             (Kind::Outcome(_), _, output) => format!("Output: {output}"),
         };

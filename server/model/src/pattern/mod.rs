@@ -14,14 +14,11 @@ use ringside_protocol::SearchQuery;
 
 use self::prefilter::Prefilter;
 use crate::{
-    entry::Entry,
+    entry::{Entry, Kind},
     error::{Result, bad_request},
+    shown::Reading,
     text::split_lines,
 };
-
-/// What a format may add to a record's text: the marks of Markdown, diffs and JSON. A hyphen may
-/// be added only at the start of a line.
-pub const PUNCTUATION: &str = r#"`*$+-@[]{}:,"\/"#;
 
 const QUERY_BYTES: usize = 1000;
 /// Characters in a regular expression once its repetitions are written out. At worst, each byte of
@@ -73,10 +70,18 @@ impl Pattern {
         Ok(Self { regex: regex.map_err(|_| too_complex())?, prefilter: Prefilter::new(&tree) })
     }
 
+    fn may_be_in(&self, entry: &Entry) -> bool {
+        match &entry.kind {
+            // Whose a message is may depend on other lines, and Markdown finds the most.
+            Kind::Message(_) => Reading::Markdown.has_match(&self.regex, &entry.text),
+            Kind::Call(call) if self.regex.is_match(&call.heading()) => true,
+            _ => Reading::of(entry).has_match(&self.regex, &entry.text),
+        }
+    }
+
     /// False only if no raw row in these lines of a log matches.
     pub fn may_match(&self, lines: &[u8], decode: impl Fn(&[u8]) -> Vec<Entry> + Sync) -> bool {
-        let matches =
-            |line: &[u8]| decode(line).iter().any(|entry| self.regex.is_match(&entry.text));
+        let matches = |line: &[u8]| decode(line).iter().any(|entry| self.may_be_in(entry));
         let has_match = |lines: &[u8]| match &self.prefilter {
             Some(prefilter) => prefilter.candidates(lines).any(matches),
             None => split_lines(lines).any(matches),

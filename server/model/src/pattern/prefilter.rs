@@ -1,24 +1,27 @@
 //! Ruling out lines of a log without decoding them.
 //!
 //! A pattern cannot be run on JSON source, where text is escaped and not yet laid out. But its
-//! *words* can: stretches that every match contains, made only of characters that formats never add.
-//! Such a word is in the source just as it is in the text, unless `\u` escapes spell it.
+//! *words* can: stretches that every match contains, with no white space or punctuation in them.
+//! Such a word is in the source just as it is on screen, unless `\u` escapes spell it or a mark of
+//! Markdown splits it.
 
 use std::{cmp::Reverse, ops::Range, sync::LazyLock};
 
-use memchr::{memchr, memmem::Finder, memrchr};
+use memchr::{memchr, memchr3_iter, memmem::Finder, memrchr};
 use regex::bytes::Regex;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 
-use super::PUNCTUATION;
 use crate::json::escaped_unit;
 
 /// More words rule out few more lines.
 const WORDS: usize = 4;
+/// How far the two ends of a link are looked for.
+const LINK_BYTES: usize = 2048;
 
-/// Characters that may be in a row's text without being in its record.
+/// Characters that may be in a row's text without being in its record, or have a mark beside them.
 static ADDED: LazyLock<ClassUnicode> = LazyLock::new(|| {
-    class(PUNCTUATION.chars().chain('\0'..=' ').chain([char::REPLACEMENT_CHARACTER]))
+    let ascii = ('\0'..='~').filter(|c| !c.is_ascii_alphanumeric());
+    class(ascii.chain(['…', '\u{A0}', char::REPLACEMENT_CHARACTER]))
 });
 
 pub struct Prefilter {
@@ -27,6 +30,7 @@ pub struct Prefilter {
     /// The characters of those words.
     alphabet: ClassUnicode,
     escapes: Finder<'static>,
+    links: Finder<'static>,
 }
 
 impl Prefilter {
@@ -36,7 +40,7 @@ impl Prefilter {
         let alphabet = alphabet(&Hir::concat(words.clone()))?;
         let words = words.iter().map(|word| Regex::new(&word.to_string()).ok());
         let words = words.collect::<Option<Vec<_>>>().filter(|words| !words.is_empty())?;
-        Some(Self { words, alphabet, escapes: Finder::new(br"\u") })
+        Some(Self { words, alphabet, escapes: Finder::new(br"\u"), links: Finder::new("](") })
     }
 
     /// Every line that could hold a match. One may come twice.
@@ -46,7 +50,35 @@ impl Prefilter {
         let escaped = lines_where(lines, |rest| {
             self.escapes.find_iter(rest).find(|&at| self.may_hide(&rest[..at], &rest[at..]))
         });
-        spelled.chain(escaped)
+        let marked = lines_where(lines, |rest| {
+            memchr3_iter(b'`', b'*', b'~', rest).find(|&at| self.mark_splits(rest, at))
+        });
+        let linked = lines_where(lines, |rest| {
+            self.links.find_iter(rest).find(|&at| self.link_splits(rest, at))
+        });
+        spelled.chain(escaped).chain(marked).chain(linked)
+    }
+
+    /// Whether the run of marks that starts at `at` has letters of a word on both sides.
+    fn mark_splits(&self, bytes: &[u8], at: usize) -> bool {
+        let after = || bytes[at..].iter().find(|byte| !b"`*~_[".contains(byte));
+        self.may_be_letter(bytes[..at].last()) && self.may_be_letter(after())
+    }
+
+    /// Whether the link whose text ends at `at` has a letter of a word right beside it.
+    fn link_splits(&self, bytes: &[u8], at: usize) -> bool {
+        let (before, after) = bytes.split_at(at);
+        let before = &before[before.len().saturating_sub(LINK_BYTES)..];
+        let after = &after[..after.len().min(LINK_BYTES)];
+        memrchr(b'[', before).is_some_and(|open| self.may_be_letter(before[..open].last()))
+            || memchr(b')', after).is_some_and(|close| self.may_be_letter(after.get(close + 1)))
+    }
+
+    fn may_be_letter(&self, byte: Option<&u8>) -> bool {
+        let is_ascii = self.alphabet.is_ascii();
+        byte.is_some_and(
+            |&byte| if byte.is_ascii() { self.is_letter(byte.into()) } else { !is_ascii },
+        )
     }
 
     /// Whether the escape that `from` starts with could keep a word from being seen.
@@ -100,10 +132,7 @@ fn words(pattern: &Hir) -> Vec<Hir> {
     let mut found = Vec::new();
     let mut run = Vec::new();
     for step in steps(pattern) {
-        // A format adds a hyphen only at the start of a line, never after a letter.
-        let follows_letter =
-            run.last().is_some_and(|last: &Hir| last.properties().minimum_len() > Some(0));
-        if is_wordlike(&step) || (follows_letter && step == Hir::literal(*b"-")) {
+        if is_wordlike(&step) {
             run.push(step);
             continue;
         }

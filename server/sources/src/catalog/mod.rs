@@ -1,12 +1,15 @@
 //! The transcripts that are read in place: which there are, and how to open one.
 
+mod description;
 mod scan;
+mod subagents;
+mod summary;
 mod walk;
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashMap,
     io,
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::{Arc, Mutex},
 };
 
@@ -15,17 +18,19 @@ use ringside_model::{
     deadline::Deadline,
     error::{Result, not_found, unavailable},
     sync::lock,
-    transcript::{Transcript, is_recent},
+    transcript::Transcript,
 };
-use ringside_protocol::{SessionId, SessionSummary};
+use ringside_protocol::SessionId;
 
+use self::description::Descriptions;
 pub use self::{
     scan::{Found, Origin, Scan, path_id},
     walk::Unreachable,
 };
 use crate::{
-    containers::log::{Geometry, Log, LogCheckpoint, LongLines},
+    containers::log::{Geometry, Log, LogCheckpoint, LogSeries, LongLines},
     disk::{Disk, file_error, stamp_of},
+    provider::Provider,
     registry::{FileKind, Providers},
     session::SessionFile,
 };
@@ -51,6 +56,7 @@ pub struct Catalog {
     long_lines: LongLines,
     scan: Mutex<Arc<Scan>>,
     contents: Mutex<HashMap<SessionId, Identified>>,
+    descriptions: Descriptions,
     imported: HashMap<SessionId, ImportedFile>,
     /// For each of those imports, the file.
     imported_from: HashMap<SessionId, SessionId>,
@@ -67,6 +73,7 @@ impl Catalog {
             disk: Disk::default(),
             long_lines: LongLines::default(),
             contents: Mutex::default(),
+            descriptions: Descriptions::default(),
             imported: HashMap::new(),
             imported_from: HashMap::new(),
         }
@@ -86,6 +93,7 @@ impl Catalog {
     pub fn rescan(&self) -> Arc<Scan> {
         let scan = Arc::new(Scan::new(self.providers, &self.roots));
         lock(&self.contents).retain(|id, _| scan.files.contains_key(id));
+        self.descriptions.keep_only(&scan);
         *lock(&self.scan) = scan.clone();
         scan
     }
@@ -115,21 +123,63 @@ impl Catalog {
 
     /// Opens a session for one request.
     pub fn open(&self, found: &Found, deadline: Deadline) -> Result<Box<dyn Transcript>> {
-        let (file, content) = self.look_at(found, deadline)?;
-        match &*content {
-            FileKind::Log(provider, _) => {
-                let log = Log::open(
-                    file.blob.clone(),
-                    *provider,
-                    self.geometry,
-                    self.long_lines.clone(),
-                )?;
-                Ok(Box::new(log.with_side_files(file.side_files())))
-            }
+        self.open_through(&self.disk, found, deadline)
+    }
+
+    /// Opens a session for work that no reader waits for. What that reads is not counted.
+    pub fn open_in_background(&self, found: &Found) -> Result<Box<dyn Transcript>> {
+        self.open_through(&Disk::default(), found, Deadline::NEVER)
+    }
+
+    fn open_through(
+        &self,
+        disk: &Disk,
+        found: &Found,
+        deadline: Deadline,
+    ) -> Result<Box<dyn Transcript>> {
+        let file = SessionFile::open(disk, &found.path, deadline)?;
+        match &*self.identify(found, &file)? {
+            FileKind::Log(provider, _) => match &self.scan().series(found)[..] {
+                [_] => Ok(Box::new(self.log(&file, *provider, self.geometry)?)),
+                logs => Ok(Box::new(self.open_series(logs, *provider, &file)?)),
+            },
             FileKind::Claimed(session) => session.open(&file),
             FileKind::NeedsImport => Err(unavailable(self.import_problem(found))),
             FileKind::Foreign(error) | FileKind::Broken(error) => Err(error.clone()),
         }
+    }
+
+    fn log(
+        &self,
+        file: &SessionFile,
+        provider: &'static dyn Provider,
+        sizes: Geometry,
+    ) -> Result<Log> {
+        let log = Log::open(file.blob.clone(), provider, sizes, self.long_lines.clone())?;
+        Ok(log.with_side_files(file.side_files()))
+    }
+
+    /// The last log stands, and of the others only what it goes on from.
+    fn open_series(
+        &self,
+        logs: &[&Found],
+        provider: &'static dyn Provider,
+        opened: &SessionFile,
+    ) -> Result<LogSeries> {
+        let (mut series, mut base) = (Vec::new(), None);
+        for found in logs.iter().rev() {
+            let file = SessionFile::open(&opened.disk, &found.path, opened.deadline)?;
+            let alias = self.providers.alias(&found.path);
+            let standing = match base.take_if(|(name, _)| *name == alias) {
+                Some((_, bytes)) => Some(bytes),
+                None => series.is_empty().then_some(u64::MAX),
+            };
+            if standing.is_some() {
+                base = self.identify(found, &file)?.about().and_then(|it| it.continues.clone());
+            }
+            series.push((self.log(&file, provider, self.geometry)?, standing.unwrap_or(0)));
+        }
+        Ok(LogSeries::new(series.into_iter().rev()))
     }
 
     /// The state of a session's files, which differs once the session has changed.
@@ -143,54 +193,19 @@ impl Catalog {
         let known = || lock(&self.contents).get(&found.id).map(|(_, content)| content.clone());
         let content = found.in_database.clone().or_else(known);
         let others = content.as_deref().and_then(FileKind::claimed).map(|it| &it.other_files);
-        let others = others.into_iter().flatten().filter_map(|path| path.metadata().ok());
+        let scan = self.scan();
+        let logs = scan.series(found).into_iter().filter(|log| log.id != found.id);
+        let others = others.into_iter().flatten().chain(logs.map(|log| &log.path));
+        let others = others.filter_map(|path| path.metadata().ok());
         Ok([own].into_iter().chain(others).map(|metadata| stamp_of(&metadata)).collect())
     }
 
     /// Whether a reader who has come as far as `cursor` may hold rows that a log no longer has.
     pub fn is_replaced_since(&self, found: &Found, cursor: &str) -> Result<bool> {
         let Some(checkpoint) = LogCheckpoint::parse(cursor) else { return Ok(false) };
-        Ok(!checkpoint.is_start_of(&self.disk.open(&found.path, Deadline::start())?)?)
-    }
-
-    /// A file's summary, and whether it belongs in the list.
-    pub fn summary(&self, found: &Found) -> (SessionSummary, bool) {
-        let mut summary = SessionSummary {
-            id: found.id.clone(),
-            title: found.name(),
-            updated_at: found.updated_at,
-            project: None,
-            cwd: None,
-            bytes: found.size,
-            parent: None,
-            problem: None,
-            stored: false,
-            active: is_recent(found.updated_at),
-            workspace: false,
-        };
-        let is_named = found.origin == Origin::Named;
-        let is_expected = found.should_be_transcript();
-        let content = self.content(found).unwrap_or_else(|error| FileKind::Broken(error).into());
-        if let Some(about) = content.about() {
-            summary.title = about.title().map_or(summary.title, Into::into);
-            summary.project = about.project.clone();
-            summary.parent = about.parent.as_ref().and_then(|it| self.relative(found, it));
-        }
-        let (is_listed, problem) = match &*content {
-            FileKind::Log(..) | FileKind::Claimed(_) => {
-                let is_subagent = content.about().is_some_and(|about| about.is_subagent);
-                let has_caller = is_subagent && summary.parent.is_some();
-                (is_named || !(has_caller || self.is_continued(found, &content)), None)
-            }
-            FileKind::NeedsImport => {
-                let imported = self.imported.get(&found.id);
-                let is_listed = imported.map_or(is_expected, |it| it.problem.is_some());
-                (is_listed, Some(self.import_problem(found)))
-            }
-            FileKind::Foreign(error) => (is_expected, Some(error.to_string())),
-            FileKind::Broken(error) => (true, Some(error.to_string())),
-        };
-        (SessionSummary { problem, ..summary }, is_listed && found.origin > Origin::Companion)
+        let scan = self.scan();
+        let last = scan.series(found).pop().unwrap_or(found);
+        Ok(!checkpoint.is_start_of(&self.disk.open(&last.path, Deadline::start())?)?)
     }
 
     fn import_problem(&self, found: &Found) -> String {
@@ -202,38 +217,6 @@ impl Catalog {
         })
     }
 
-    fn is_continued(&self, found: &Found, content: &FileKind) -> bool {
-        if content.claimed().is_none_or(|session| session.chain_names.is_empty()) {
-            return false;
-        }
-        let scan = self.scan();
-        scan.continued.get_or_init(|| self.continued(&scan)).contains(&found.path)
-    }
-
-    /// The files that a later one leads to. Of a loop, the file that changed last is not among them.
-    fn continued(&self, scan: &Scan) -> HashSet<PathBuf> {
-        let mut files: Vec<_> = scan.files.values().filter(|it| !it.is_named_like_log()).collect();
-        files.sort_by_key(|found| std::cmp::Reverse((found.updated_at, &found.path)));
-        let contents: HashMap<&Path, _> =
-            files.iter().filter_map(|it| Some((&*it.path, self.content(it).ok()?))).collect();
-        let prev = |path: &Path| {
-            let later = contents.get(path)?.claimed()?;
-            let (&prev, earlier) = contents.get_key_value(later.predecessor.as_deref()?)?;
-            let mut names = earlier.claimed()?.chain_names.iter();
-            names.any(|name| later.chain_names.contains(name)).then_some(prev)
-        };
-        let (mut earlier, mut seen) = (HashSet::new(), HashSet::new());
-        for newest in files.iter().map(|found| &*found.path) {
-            let mut at = newest;
-            while let Some(before) = prev(at).filter(|&before| seen.insert(at) && before != newest)
-            {
-                earlier.insert(before.to_owned());
-                at = before;
-            }
-        }
-        earlier
-    }
-
     /// What a file is. The answer is kept until the file changes.
     pub fn content(&self, found: &Found) -> Result<Arc<FileKind>> {
         Ok(self.look_at(found, Deadline::start())?.1)
@@ -241,16 +224,21 @@ impl Catalog {
 
     fn look_at(&self, found: &Found, deadline: Deadline) -> Result<(SessionFile, Arc<FileKind>)> {
         let file = SessionFile::open(&self.disk, &found.path, deadline)?;
+        let content = self.identify(found, &file)?;
+        Ok((file, content))
+    }
+
+    fn identify(&self, found: &Found, file: &SessionFile) -> Result<Arc<FileKind>> {
         if let Some(content) = &found.in_database {
-            return Ok((file, content.clone()));
+            return Ok(content.clone());
         }
         let version = file.blob.version();
         let known = lock(&self.contents).get(&found.id).filter(|it| it.0 == version).cloned();
         if let Some((_, content)) = known {
-            return Ok((file, content));
+            return Ok(content);
         }
-        let content = Arc::new(self.providers.identify(&file)?);
+        let content = Arc::new(self.providers.identify(file)?);
         lock(&self.contents).insert(found.id.clone(), (version, content.clone()));
-        Ok((file, content))
+        Ok(content)
     }
 }

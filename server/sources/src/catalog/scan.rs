@@ -1,7 +1,7 @@
 //! Finding the files under the paths that were named.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     fs::Metadata,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
@@ -23,7 +23,7 @@ const ID_DIGITS: usize = 16;
 /// How a file came to be known, the least direct way first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
-    /// It lies beside a named log, and holds the work of a subagent of that or another log.
+    /// It lies beside a named log, and holds more of its session, or the work of some log's subagent.
     Neighbour,
     /// It holds a subagent's work, and is reached through the call that started it.
     Companion,
@@ -95,6 +95,8 @@ pub struct Scan {
     /// Sentences that name what was passed over on purpose.
     pub notes: Vec<String>,
     by_name: HashMap<String, Vec<Arc<Found>>>,
+    /// By the alias of a session's first log, those of its later ones, in order.
+    later_logs: HashMap<String, BTreeSet<String>>,
     /// Worked out when the first file of a chain is met.
     pub(super) continued: OnceLock<HashSet<PathBuf>>,
 }
@@ -108,6 +110,7 @@ impl Scan {
             unreachable: Vec::new(),
             notes: Vec::new(),
             by_name: HashMap::new(),
+            later_logs: HashMap::new(),
             continued: OnceLock::new(),
         };
         let mut neighbourhoods = HashSet::new();
@@ -131,6 +134,9 @@ impl Scan {
                 None => found.should_be_transcript().then(|| providers.alias(&found.path)),
             };
             if let Some(name) = name {
+                if let Some(first) = providers.first_log(&found.path) {
+                    scan.later_logs.entry(first).or_default().insert(name.clone());
+                }
                 scan.by_name.entry(name).or_default().push(found.clone());
             }
         }
@@ -222,9 +228,15 @@ impl Scan {
     }
 
     fn add_neighbours(&mut self, folder: &Path) {
+        let providers = self.providers;
+        let session =
+            |path: &Path| providers.first_log(path).unwrap_or_else(|| providers.alias(path));
+        let named = self.files.values().filter(|found| found.origin == Origin::Named);
+        let named: HashSet<_> = named.map(|found| session(&found.path)).collect();
         for entry in folder.read_dir().into_iter().flatten().flatten() {
             let path = entry.path();
-            if matches!(self.providers.role(&path), Some((_, FileRole::Subagent)))
+            let is_subagent = matches!(providers.role(&path), Some((_, FileRole::Subagent)));
+            if (is_subagent || (ends_with(&path, LOG_ENDINGS) && named.contains(&session(&path))))
                 && may_be_transcript(&path)
                 && let Some(metadata) = path.metadata().ok().filter(Metadata::is_file)
             {
@@ -238,6 +250,19 @@ impl Scan {
         let mut files: Vec<_> = self.files.values().map(|found| &**found).collect();
         files.sort_by_key(|&found| (found.updated_at, &found.path));
         files
+    }
+
+    /// The logs of a file's session, oldest first. Most sessions have only the one.
+    pub(super) fn series<'a>(&'a self, found: &'a Found) -> Vec<&'a Found> {
+        if self.later_logs.is_empty() || !found.is_named_like_log() {
+            return vec![found];
+        }
+        let own = self.providers.alias(&found.path);
+        let first = self.providers.first_log(&found.path).unwrap_or_else(|| own.clone());
+        let names = [&first].into_iter().chain(self.later_logs.get(&first).into_iter().flatten());
+        let log =
+            |name: &String| if *name == own { Some(found) } else { self.relative(found, name) };
+        names.filter_map(log).filter(|log| log.is_named_like_log()).collect()
     }
 
     /// The file that `from` calls `name`. Of several copies it is the nearest.

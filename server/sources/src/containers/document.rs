@@ -3,10 +3,11 @@
 use std::{ops::Range, path::Path};
 
 use ringside_model::{
+    about::About,
     blob::Blob,
     entry::Entry,
     error::{Result, too_large, unavailable},
-    facts::{About, LocatedFact},
+    facts::LocatedFact,
     json::{self, Fields, Json},
     transcript::{Object, Transcript, locate_numbered, numbered_index},
 };

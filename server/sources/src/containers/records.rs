@@ -5,8 +5,10 @@ use ringside_model::{
     facts::{LocatedFact, facts_of_rows},
     json::{self, Fields},
     pattern::Pattern,
+    rewinds::TurnMark,
 };
 
+use super::log::EarlierLines;
 use crate::{
     provider::{ActivityReader, Decoder, Provider},
     side_files::SideFiles,
@@ -32,25 +34,45 @@ pub struct ObjectDecoder {
     provider: &'static dyn Provider,
     stateful: Option<Box<dyn Decoder>>,
     facts: Option<Gathered>,
+    turns: Vec<(u32, TurnMark)>,
+    /// How many raw rows it has given.
+    rows: usize,
 }
 
 /// The facts of the records so far.
 struct Gathered {
     reader: Option<Box<dyn ActivityReader>>,
     facts: Vec<LocatedFact>,
-    rows: usize,
 }
 
 impl ObjectDecoder {
-    /// A decoder of rows alone.
+    /// A decoder of rows alone, which sees no record before the first that it is given.
     pub fn new(provider: &'static dyn Provider, side_files: &SideFiles) -> Self {
-        Self { provider, stateful: provider.decoder(side_files), facts: None }
+        Self::after(EarlierLines::default(), provider, side_files)
+    }
+
+    /// The same, for records that follow these lines.
+    pub(crate) fn after(
+        earlier: EarlierLines,
+        provider: &'static dyn Provider,
+        side_files: &SideFiles,
+    ) -> Self {
+        Self { stateful: provider.decoder(side_files, earlier), ..Self::stateless(provider) }
+    }
+
+    fn stateless(provider: &'static dyn Provider) -> Self {
+        Self { provider, stateful: None, facts: None, turns: Vec::new(), rows: 0 }
     }
 
     /// Makes it gather facts too, for [`Self::into_facts`].
     pub(crate) fn with_facts(self) -> Self {
         let reader = self.provider.activity_reader();
-        Self { facts: Some(Gathered { reader, facts: Vec::new(), rows: 0 }), ..self }
+        Self { facts: Some(Gathered { reader, facts: Vec::new() }), ..self }
+    }
+
+    /// What the records since the last call have said about turns, each at the raw row where it starts.
+    pub fn take_turns(&mut self) -> Vec<(u32, TurnMark)> {
+        std::mem::take(&mut self.turns)
     }
 
     /// The facts that were gathered.
@@ -70,21 +92,21 @@ impl ObjectDecoder {
             None => self.provider.decode(record),
         };
         entries.retain(|entry| !entry.is_blank());
-        if let Some(Gathered { reader, facts, rows }) = &mut self.facts {
+        let turn = self.provider.turn_reader().and_then(|read| read(record, &entries));
+        self.turns.extend(turn.map(|mark| (self.rows as u32, mark)));
+        if let Some(Gathered { reader, facts }) = &mut self.facts {
             let activity = reader.iter_mut().flat_map(|reader| reader.read(record, &entries));
             let said = self.provider.describe(record).into_iter().chain(activity);
-            facts.extend(said.map(|fact| fact.at(*rows)));
-            facts.extend(facts_of_rows(&entries, *rows));
-            *rows += entries.len();
+            facts.extend(said.map(|fact| fact.at(self.rows)));
+            facts.extend(facts_of_rows(&entries, self.rows));
         }
+        self.rows += entries.len();
         entries
     }
 
     /// The raw row that stands for a record which cannot be read.
     pub(crate) fn unreadable(&mut self, notice: &str) -> Entry {
-        if let Some(gathered) = &mut self.facts {
-            gathered.rows += 1;
-        }
+        self.rows += 1;
         Entry::notice(notice)
     }
 
@@ -123,10 +145,9 @@ impl ObjectDecoder {
     /// False only if no raw row in these lines matches.
     pub fn may_match(&self, pattern: &Pattern, lines: &[u8]) -> bool {
         let provider = self.provider;
-        let decode_alone =
-            |line: &[u8]| Self { provider, stateful: None, facts: None }.line(line, Ending::Closed);
-        // With state or side files, a row may show words that its own line does not hold.
-        self.stateful.is_some() || pattern.may_match(lines, decode_alone)
+        let decode_alone = |line: &[u8]| Self::stateless(provider).line(line, Ending::Closed);
+        self.stateful.as_ref().is_some_and(|decoder| decoder.needs_context(lines))
+            || pattern.may_match(lines, decode_alone)
     }
 }
 

@@ -71,8 +71,11 @@ pub(super) fn decode(
             },
         }
     }
-    match entries.iter_mut().rfind(|entry| entry.role() == role) {
-        Some(entry) => entry.images = images,
+    let own = entries.iter().rposition(|entry| entry.role() == role);
+    match own
+        .or_else(|| entries.iter().rposition(|entry| entry.label.is_some() && !entry.is_blank()))
+    {
+        Some(index) => entries[index].images = images,
         None => entries.push(Entry::message(role, "").with_images(images)),
     }
     entries

@@ -2,12 +2,12 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use ringside_model::{
     entry::{Entry, ToolResult},
     facts::{Fact, TitleRank},
     json::{Fields, Json},
-    markup::join,
+    markup::{escape, join},
     tools,
 };
 use ringside_protocol::Role;
@@ -18,7 +18,10 @@ use crate::{
     provider::Provider,
 };
 
-pub struct ChatGpt;
+/// Opens most of the markers in a reply.
+pub const MARKER_START: char = '\u{E200}';
+
+pub(super) struct ChatGpt;
 
 impl Provider for ChatGpt {
     fn name(&self) -> &'static str {
@@ -85,7 +88,7 @@ fn message(message: &Fields) -> Vec<Entry> {
         ("tool", _) => Entry::outcome(ToolResult::default(), text),
         ("assistant", Some(tool)) => tools::call_with_text("", &tool, &text),
         ("assistant", None) if content.has("thoughts") => Entry::message(Role::Thinking, text),
-        ("assistant", None) => Entry::message(Role::Assistant, without_citations(&text)),
+        ("assistant", None) => Entry::message(Role::Assistant, without_markers(&text)),
         ("user", _) => Entry::message(Role::User, text),
         _ => Entry::message(Role::System, text),
     };
@@ -93,7 +96,12 @@ fn message(message: &Fields) -> Vec<Entry> {
         content.objects("parts").any(|it| it.text("content_type") == "image_asset_pointer");
     let missing =
         has_image.then(|| Entry::notice("An image here is a separate file of the export."));
-    [entry].into_iter().chain(missing).collect()
+    let attached = message.object("metadata").objects("attachments").filter_map(|file| {
+        let is_image = has_image && file.text("mime_type").starts_with("image/");
+        let name = file.first_text(&["name"]).filter(|_| !is_image)?;
+        Some(Entry::aside("Attachment", escape(&name)))
+    });
+    [entry].into_iter().chain(attached).chain(missing).collect()
 }
 
 fn text(content: &Fields) -> String {
@@ -105,11 +113,23 @@ fn text(content: &Fields) -> String {
     join(parts.chain(thoughts).chain(others), "\n\n")
 }
 
-/// Citations are markers that only ChatGPT's own page can resolve.
-fn without_citations(text: &str) -> String {
+/// Markers stand for what only ChatGPT's own page can show. Those that name something leave its name.
+pub fn without_markers(text: &str) -> String {
     static MARKER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("【[0-9:]+†[^】]{0,200}】|\u{E200}[a-z]*cite[^\u{E201}]{0,200}\u{E201}")
-            .expect("the pattern is valid")
+        Regex::new(
+            "【[0-9:]+†[^】]{0,200}】|\u{E200}([^\u{E200}\u{E201}]*)\u{E201}|[\u{E203}-\u{E206}]",
+        )
+        .expect("the pattern is valid")
     });
-    MARKER.replace_all(text, "").into()
+    let name = |marker: &Captures| {
+        let mut parts = marker.get(1)?.as_str().split('\u{E202}');
+        let (kind, first, second) = (parts.next()?, parts.next()?, parts.next());
+        match (kind, second) {
+            ("url", Some(url)) if url.starts_with("http") => Some(format!("[{first}]({url})")),
+            ("url" | "link_title" | "video", _) => Some(first.into()),
+            _ if kind.ends_with("entity") => Some(Json::parse(first)?.items().get(1)?.to_text()),
+            _ => None,
+        }
+    };
+    MARKER.replace_all(text, |marker: &Captures| name(marker).unwrap_or_default()).into()
 }

@@ -66,7 +66,11 @@ impl Provider for Messages {
         for (id, function) in calls.chain(older) {
             entries.push(tools::call(&id, &function.text("name"), function.get("arguments")));
         }
-        dated(entries, record.first(TIME).as_time())
+        dated(entries, self.time(record))
+    }
+
+    fn time(&self, record: &Fields) -> Option<i64> {
+        record.first(TIME).as_time()
     }
 }
 

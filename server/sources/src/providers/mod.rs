@@ -2,7 +2,7 @@
 
 pub mod blocks;
 mod captures;
-mod chatgpt;
+pub mod chatgpt;
 mod claude_code;
 mod codex;
 mod gemini;

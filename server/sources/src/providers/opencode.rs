@@ -5,10 +5,11 @@ use ringside_model::{
     facts::{Fact, FileEdit, TitleRank, Usage},
     json::Fields,
     opencode::{Author, decode_error, decode_part},
+    rewinds::{RecordId, TurnMark},
 };
 
 use super::blocks::{count, dated};
-use crate::provider::{ActivityReader, Provider};
+use crate::provider::{ActivityReader, Provider, TurnReader};
 
 pub struct OpenCodeExports;
 
@@ -27,7 +28,7 @@ impl Provider for OpenCodeExports {
         let mut entries: Vec<_> =
             parts.flat_map(|it| decode_part(Author::of(&info), &it)).collect();
         entries.extend(info.has("error").then(|| decode_error(&info.object("error"))));
-        dated(entries, info.object("time").get("created").as_time())
+        dated(entries, self.time(record))
     }
 
     fn describe(&self, record: &Fields) -> Vec<Fact> {
@@ -42,8 +43,24 @@ impl Provider for OpenCodeExports {
             facts.extend(Fact::title(TitleRank::Generated, &info.text("title")));
             facts.extend(text("directory").map(Fact::Folder));
             facts.extend(text("parentID").map(Fact::Parent));
+            facts.extend(info.has("parentID").then_some(Fact::Delegated));
         }
         facts
+    }
+
+    fn time(&self, record: &Fields) -> Option<i64> {
+        record.object("info").object("time").get("created").as_time()
+    }
+
+    fn turn_reader(&self) -> Option<TurnReader> {
+        Some(|record, _| {
+            let info = record.object("info");
+            // An undo leaves its messages in the session until the next prompt is sent.
+            Some(match info.object("revert").first_text(&["messageID"]) {
+                Some(message) => TurnMark::RevertTo(RecordId::of(&message)),
+                None => TurnMark::Prompt { id: Some(RecordId::of(&info.text("id"))), parent: None },
+            })
+        })
     }
 
     fn activity_reader(&self) -> Option<Box<dyn ActivityReader>> {

@@ -58,7 +58,7 @@ impl Provider for Ringside {
     }
 
     fn describe(&self, record: &Fields) -> Vec<Fact> {
-        let project = record.first_text(&["project"]).map(|name| Fact::Folder(name.into()));
+        let project = record.first_text(&["project"]).map(|name| Fact::Project(name.into()));
         Fact::title(TitleRank::Chosen, &record.text("title")).into_iter().chain(project).collect()
     }
 }

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
 use ringside_model::{
+    about::About,
     blob::Blob,
     deadline::Deadline,
     entry::Entry,
     error::{Result, bad_request, no_object},
-    facts::{About, Fact, TitleRank},
+    facts::{Fact, TitleRank},
     transcript::{Object, Transcript},
 };
 use ringside_protocol::{ApiError, ErrorCode, RawRow, Role, limits::OBJECT_BYTES};

@@ -3,9 +3,10 @@
 use std::{fs, path::Path};
 
 use ringside_model::{
+    about::About,
     entry::Entry,
     error::Result,
-    facts::{About, Fact, TitleRank},
+    facts::{Fact, TitleRank},
     json::Fields,
 };
 use ringside_sources::{

@@ -1,6 +1,9 @@
 //! The facts of Claude Code, Codex and OpenCode.
 
-use ringside_model::facts::{About, Fact, FileEdit, Usage};
+use ringside_model::{
+    about::About,
+    facts::{Fact, FileEdit, Usage},
+};
 use ringside_sources::Providers;
 use serde_json::{Value, json};
 

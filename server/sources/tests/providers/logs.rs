@@ -9,7 +9,7 @@ use ringside_model::{
     pattern::Pattern,
 };
 use ringside_protocol::{Role, SearchQuery};
-use ringside_sources::{Decoder, Home, Provider, Providers, SideFiles};
+use ringside_sources::{Decoder, EarlierLines, Home, Provider, Providers, SideFiles};
 use serde_json::json;
 
 use crate::support::{Folder, lines, texts};
@@ -28,7 +28,7 @@ impl Provider for Diary {
             agent: "Diarist",
             folder: ".diary",
             variable: Some("DIARY_HOME"),
-            sessions: "days",
+            sessions: &["days"],
         }]
     }
 
@@ -40,7 +40,7 @@ impl Provider for Diary {
         record.has("said") || record.has("see")
     }
 
-    fn decoder(&self, side_files: &SideFiles) -> Option<Box<dyn Decoder>> {
+    fn decoder(&self, side_files: &SideFiles, _: EarlierLines) -> Option<Box<dyn Decoder>> {
         Some(Box::new(DiaryDecoder { side_files: side_files.clone(), last: String::new() }))
     }
 

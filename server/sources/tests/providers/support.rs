@@ -39,10 +39,12 @@ impl Folder {
         summaries.filter_map(|(summary, is_listed)| is_listed.then_some(summary)).collect()
     }
 
-    /// Opens the oldest session that is listed.
+    /// Opens the oldest session.
     pub fn open(&self) -> Box<dyn Transcript> {
         let catalog = self.catalog();
-        catalog.open(&catalog.find(&self.listed()[0].id).unwrap(), Deadline::start()).unwrap()
+        let scan = catalog.scan();
+        let mut sessions = scan.oldest_first().into_iter();
+        sessions.find_map(|found| catalog.open(found, Deadline::start()).ok()).unwrap()
     }
 }
 

@@ -14,17 +14,20 @@ use crate::{
     },
     geometry::CssLength,
     limits::NESTING,
-    text::{Form, Look, Metrics, Text},
+    text::{Form, Look, Metrics, Text, reads_from_right},
     theme::{Hue, Ink},
 };
+
+/// How far into a list or quote its first letter is looked for.
+const FACING_BYTES: usize = 256;
 
 /// An element that has started and not yet ended.
 #[derive(Clone, Copy)]
 pub enum Container {
     Paragraph,
     Heading,
-    Quote { is_framed: bool },
-    List { number: Option<u64>, indent: CssLength },
+    Quote { is_framed: bool, was_mirrored: bool },
+    List { number: Option<u64>, indent: CssLength, was_mirrored: bool },
     Item,
     Footnote { indent: CssLength },
     Table,
@@ -49,7 +52,7 @@ impl Walker<'_> {
             Tag::CodeBlock(kind) => return self.code(&kind, events),
             Tag::HtmlBlock => return self.html(events),
             Tag::Heading { level, .. } => self.heading(level),
-            Tag::BlockQuote(kind) => self.quote(kind),
+            Tag::BlockQuote(kind) => self.quote(kind, range),
             Tag::List(number) => self.list(number, range),
             Tag::Item => self.item(),
             Tag::FootnoteDefinition(label) => self.footnote(&label),
@@ -97,10 +100,20 @@ impl Walker<'_> {
             }
             Container::Item => return self.place_marker(end),
             Container::TableRow | Container::Cell => return self.look.bold = false,
-            Container::Quote { is_framed: true } => self.out.close(2.0),
+            Container::Quote { is_framed, was_mirrored } => {
+                if is_framed {
+                    self.out.close(2.0);
+                }
+                self.out.placement.is_mirrored = was_mirrored;
+            }
             Container::List { indent, .. } | Container::Footnote { indent } => {
                 self.place_marker(end);
-                self.out.placement.margins.left -= indent;
+                let placement = &mut self.out.placement;
+                *placement.margins.leading(placement.is_mirrored) -= indent;
+                if let Container::List { was_mirrored, .. } = container {
+                    placement.is_mirrored = was_mirrored;
+                    placement.list_depth -= u8::from(indent > 0.0);
+                }
                 if matches!(self.containers.last(), Some(Container::Item)) {
                     return;
                 }
@@ -108,7 +121,7 @@ impl Walker<'_> {
             Container::Table => {
                 self.table.take().into_iter().for_each(|table| table.finish(self.out));
             }
-            Container::Paragraph | Container::Quote { .. } => {}
+            Container::Paragraph => {}
         }
         self.separate();
     }
@@ -127,8 +140,17 @@ impl Walker<'_> {
 
     fn indent(&mut self, wanted: CssLength) -> CssLength {
         let indent = if self.may_indent() { wanted } else { 0.0 };
-        self.out.placement.margins.left += indent;
+        let placement = &mut self.out.placement;
+        *placement.margins.leading(placement.is_mirrored) += indent;
         indent
+    }
+
+    /// Takes the direction of the list or quote in `range`. Returns the direction around it.
+    fn face(&mut self, range: Range<usize>) -> bool {
+        let source = self.prepared.slice(range);
+        let start = source[..source.floor_char_boundary(FACING_BYTES)].replacen("[x]", "", 1);
+        let is_rtl = !start.is_ascii() && reads_from_right(start.split('`').step_by(2));
+        mem::replace(&mut self.out.placement.is_mirrored, is_rtl)
     }
 
     /// Gives a marker that no block has taken a line of its own.
@@ -155,7 +177,7 @@ impl Walker<'_> {
         Container::Heading
     }
 
-    fn quote(&mut self, alert: Option<BlockQuoteKind>) -> Container {
+    fn quote(&mut self, alert: Option<BlockQuoteKind>, range: Range<usize>) -> Container {
         let alert = alert.map(|kind| match kind {
             BlockQuoteKind::Note => ("Note", RowIcon::Info, Ink::Hue(Hue::Blue)),
             BlockQuoteKind::Tip => ("Tip", RowIcon::Check, Ink::Accent),
@@ -165,10 +187,12 @@ impl Walker<'_> {
         });
         self.place_marker(0);
         self.separate();
-        let is_framed = self.may_indent();
+        let (is_framed, was_mirrored) = (self.may_indent(), self.face(range));
         if is_framed {
             let rail = FrameKind::Rail(alert.map_or(Ink::Border, |(.., ink)| ink), 3.0);
-            self.out.open(rail, 2.0, Margins { left: 16.0, right: 0.0 }, None);
+            let mut inside = Margins::default();
+            *inside.leading(self.out.placement.is_mirrored) = 16.0;
+            self.out.open(rail, 2.0, inside, None);
         }
         if let Some((title, icon, ink)) = alert {
             let bar = Bar::caption(Text::plain(title, Look::inked(ink).bold()), 24.0);
@@ -176,7 +200,7 @@ impl Walker<'_> {
             self.out.bar(start, Bar { icons: vec![(icon, ink)], metrics: Metrics::SMALL, ..bar });
             self.out.pad_next(2.0);
         }
-        Container::Quote { is_framed }
+        Container::Quote { is_framed, was_mirrored }
     }
 
     fn list(&mut self, number: Option<u64>, range: Range<usize>) -> Container {
@@ -188,8 +212,10 @@ impl Walker<'_> {
         }
         // Room for one more digit than the first number has, so a growing list stays in place.
         let digits = number.map(|first| first.max(1).ilog10() + 2);
+        let was_mirrored = self.face(range);
         let indent = self.indent(digits.map_or(24.0, |digits| 11.0 + 9.5 * digits as CssLength));
-        Container::List { number, indent }
+        self.out.placement.list_depth += u8::from(indent > 0.0);
+        Container::List { number, indent, was_mirrored }
     }
 
     fn item(&mut self) -> Container {

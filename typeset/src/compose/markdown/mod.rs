@@ -3,31 +3,25 @@
 mod blocks;
 mod inline;
 mod links;
-mod prepare;
 mod table;
 
 use std::{cell::OnceCell, mem, ops::Range};
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, Tag};
+use ringside_markdown::Prepared;
 use rustc_hash::FxHashMap;
 
-use self::{blocks::Container, prepare::Prepared, table::TableBuilder};
+pub(super) use self::links::link_bare_addresses;
+use self::{blocks::Container, table::TableBuilder};
 use super::{Composition, builder::Checkpoint, sections::Extract};
 use crate::{
     Spot, Target,
     block::Prose,
     geometry::CssLength,
     limits::MARKDOWN_BLOCKS,
-    text::{Form, Look, Metrics, Text},
+    text::{Align, Form, Look, Metrics, Text},
     theme::Ink,
 };
-
-const OPTIONS: Options = Options::ENABLE_TABLES
-    .union(Options::ENABLE_FOOTNOTES)
-    .union(Options::ENABLE_STRIKETHROUGH)
-    .union(Options::ENABLE_TASKLISTS)
-    .union(Options::ENABLE_MATH)
-    .union(Options::ENABLE_GFM);
 
 /// How one kind of writer's Markdown is read and set.
 #[derive(Clone, Copy)]
@@ -43,8 +37,8 @@ pub struct Voice {
 impl Voice {
     pub const REPLY: Self =
         Self { metrics: Metrics::BODY, ink: Ink::Text, keeps_newlines: false, streams: true };
-    pub const TYPED: Self = Self { keeps_newlines: true, streams: false, ..Self::REPLY };
-    pub const TOOL: Self = Self { metrics: Metrics::SMALL, ..Self::TYPED };
+    pub const ERROR: Self = Self { keeps_newlines: true, streams: false, ..Self::REPLY };
+    pub const TOOL: Self = Self { metrics: Metrics::SMALL, ..Self::ERROR };
     pub const ASIDE: Self = Self { ink: Ink::Muted, ..Self::TOOL };
     pub const THOUGHT: Self = Self { streams: true, ..Self::ASIDE };
 
@@ -104,7 +98,7 @@ pub(super) fn compose(
 
     // Appended text can change the last block, and join it to the one before.
     let mut checkpoints = [None, None];
-    let mut events = Parser::new_ext(&prepared.text, OPTIONS).into_offset_iter();
+    let mut events = prepared.parser().into_offset_iter();
     while let Some((event, range)) = events.next() {
         if walker.out.blocks.len() - first_block >= MARKDOWN_BLOCKS
             && !matches!(event, Event::End(_))
@@ -129,8 +123,8 @@ pub(super) fn compose(
 /// Whether it defines a link or footnote, which changes the meaning of text anywhere else.
 pub(super) fn has_definitions(source: &str) -> bool {
     source.contains("]:") && {
-        let text = Prepared::new(source, true).text;
-        let mut parser = Parser::new_ext(&text, OPTIONS);
+        let prepared = Prepared::new(source, true);
+        let mut parser = prepared.parser();
         parser.reference_definitions().iter().next().is_some()
             || parser.any(|event| matches!(event, Event::Start(Tag::FootnoteDefinition(_))))
     }
@@ -167,7 +161,8 @@ impl Walker<'_> {
         let text = self.take_text();
         if !text.string.trim().is_empty() {
             let start = self.take_block_start(text.source_of(0));
-            self.out.prose(start, Prose::new(text, self.metrics));
+            let align = if self.out.placement.is_mirrored { Align::Right } else { Align::Start };
+            self.out.prose(start, Prose { align, ..Prose::new(text, self.metrics) });
         }
     }
 

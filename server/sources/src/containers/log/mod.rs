@@ -4,9 +4,11 @@
 //! of them is found without reading the others, and its rows keep their numbers as the file grows.
 
 mod checkpoint;
+mod earlier;
 mod lines;
 mod long_line;
 mod probe;
+mod series;
 #[cfg(test)]
 mod tests;
 
@@ -26,8 +28,13 @@ use ringside_model::{
 use ringside_protocol::{RawRow, Share};
 
 use self::lines::{Lines, Slice};
-pub(crate) use self::{checkpoint::LogCheckpoint, probe::probe};
+pub(crate) use self::{
+    checkpoint::LogCheckpoint,
+    probe::{last_time, probe},
+    series::LogSeries,
+};
 pub use self::{
+    earlier::EarlierLines,
     lines::Geometry,
     long_line::{Abridged, LongLines},
 };
@@ -42,6 +49,8 @@ pub struct Log {
     long_lines: LongLines,
     /// Part of every key, so that keys do not outlive the file that they came from.
     fingerprint: String,
+    /// The lines from this byte on were taken back.
+    undone_from: u64,
 }
 
 impl Log {
@@ -56,7 +65,8 @@ impl Log {
         let first_line = head.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
         let fingerprint = digest(first_line, 6);
         let lines = Lines::new(blob, geometry, &|object| provider.is_record(object))?;
-        Ok(Self { lines, provider, side_files: SideFiles::default(), long_lines, fingerprint })
+        let (side_files, undone_from) = (SideFiles::default(), u64::MAX);
+        Ok(Self { lines, provider, side_files, long_lines, fingerprint, undone_from })
     }
 
     /// Lets the provider's decoder read these files.
@@ -64,12 +74,18 @@ impl Log {
         Self { side_files, ..self }
     }
 
-    fn decoder(&self) -> ObjectDecoder {
-        ObjectDecoder::new(self.provider, &self.side_files)
+    fn decoder(&self, slice: &Slice) -> ObjectDecoder {
+        let earlier = EarlierLines::before(&self.lines.blob, slice.start);
+        ObjectDecoder::after(earlier, self.provider, &self.side_files.for_object())
     }
 
     fn key(&self, offset: u64) -> String {
         format!("{}-{}", self.fingerprint, offset / self.lines.geometry.slice)
+    }
+
+    /// The key of its first object.
+    pub(crate) fn first_key(&self) -> String {
+        self.key(0)
     }
 
     fn index(&self, key: Option<&str>) -> Result<u64> {
@@ -83,7 +99,7 @@ impl Log {
 
     /// The raw rows of the lines in `slice` that start before `limit`.
     fn decode(&self, slice: &Slice, limit: u64) -> Result<Vec<Entry>> {
-        self.decode_with(&mut self.decoder(), slice, limit)
+        self.decode_with(&mut self.decoder(slice), slice, limit)
     }
 
     fn decode_with(
@@ -93,21 +109,29 @@ impl Log {
         limit: u64,
     ) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
+        let mut add = |line_start: u64, rows: Vec<Entry>| {
+            let is_undone = line_start >= self.undone_from;
+            entries.extend(
+                rows.into_iter().map(|row| Entry { undone: row.undone || is_undone, ..row }),
+            );
+        };
         let mut start = slice.start;
         for line in split_lines(&slice.held) {
             if start >= limit {
                 break;
             }
-            start += line.len() as u64;
-            entries.extend(decoder.line(line, self.lines.ending_at(start)));
+            let end = start + line.len() as u64;
+            add(start, decoder.line(line, self.lines.ending_at(end)));
+            start = end;
         }
         if let Some(line) = slice.long.clone().filter(|line| line.start < limit) {
             let ending = self.lines.ending_at(line.end);
             let is_cut = line.end - line.start >= self.lines.geometry.reach;
             let is_record = |object: &Fields| self.provider.is_record(object);
-            let line = self.long_lines.abridge(&*self.lines.blob, line, is_cut, &is_record)?;
-            if line.is_record() || ending == Ending::Closed {
-                entries.extend(line.decode(decoder, &self.lines.blob));
+            let held =
+                self.long_lines.abridge(&*self.lines.blob, line.clone(), is_cut, &is_record)?;
+            if held.is_record() || ending == Ending::Closed {
+                add(line.start, held.decode(decoder, &self.lines.blob));
             }
         }
         Ok(entries)
@@ -132,7 +156,10 @@ impl Log {
 impl Transcript for Log {
     fn read(&self, key: Option<&str>) -> Result<Object> {
         let slice = self.lines.slice(self.index(key)?)?;
-        let mut object = self.object(&slice, self.decode(&slice, u64::MAX)?)?;
+        let mut decoder = self.decoder(&slice);
+        let entries = self.decode_with(&mut decoder, &slice, u64::MAX)?;
+        let mut object = Object { turns: decoder.take_turns(), ..self.object(&slice, entries)? };
+        object.mark_own_rewinds();
         if object.next.is_none() {
             let Lines { blob, end, .. } = &self.lines;
             let ends_log = slice.start + slice.held.len() as u64 == *end;
@@ -145,14 +172,20 @@ impl Transcript for Log {
 
     fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {
         let slice = self.lines.slice(self.index(key)?)?;
-        let may_match = slice.long.is_some() || self.decoder().may_match(pattern, &slice.held);
+        let may_match =
+            slice.long.is_some() || self.decoder(&slice).may_match(pattern, &slice.held);
         self.object(&slice, if may_match { self.decode(&slice, u64::MAX)? } else { Vec::new() })
     }
 
     fn facts(&self, key: Option<&str>) -> Result<Vec<LocatedFact>> {
-        let mut decoder = self.decoder().with_facts();
-        self.decode_with(&mut decoder, &self.lines.slice(self.index(key)?)?, u64::MAX)?;
+        let slice = self.lines.slice(self.index(key)?)?;
+        let mut decoder = self.decoder(&slice).with_facts();
+        self.decode_with(&mut decoder, &slice, u64::MAX)?;
         Ok(decoder.into_facts())
+    }
+
+    fn may_rewind(&self) -> bool {
+        self.provider.turn_reader().is_some()
     }
 
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {

@@ -1,12 +1,13 @@
-//! Telling a log's provider and title from its two ends.
+//! Telling a log's provider, title and date from its two ends.
 
 use std::sync::Arc;
 
 use ringside_model::{
+    about::About,
     blob::Blob,
     error::Result,
-    facts::About,
     json::{self, Fields},
+    text::split_lines,
 };
 
 use super::{
@@ -20,6 +21,9 @@ use crate::{
 };
 
 const TAIL_BYTES: u64 = 32 << 10;
+/// The last time is looked for in ever more of a log's end, until that holds so many lines.
+const DATED_BYTES: [u64; 4] = [4 << 10, 128 << 10, 2 << 20, 16 << 20];
+const DATED_LINES: usize = 64;
 
 type Recognise<'a> = &'a dyn Fn(&Fields) -> Option<&'static dyn Provider>;
 
@@ -50,6 +54,26 @@ pub fn probe(
         )),
         (found, _) => Ok(found),
     }
+}
+
+/// The time of a log's last record that has one.
+pub fn last_time(blob: &dyn Blob, recognise: Recognise) -> Result<Option<i64>> {
+    for length in DATED_BYTES {
+        let start = blob.size().saturating_sub(length);
+        let tail = blob.read(start..blob.size())?;
+        let lines: Vec<_> = split_lines(&tail).skip(usize::from(start > 0)).collect();
+        let time = lines.iter().rev().take(DATED_LINES).find_map(|line| {
+            let line = json::mend(line);
+            let records = whole_records([&*line].into_iter());
+            records.iter().rev().find_map(|record| recognise(record)?.time(record))
+        });
+        // Zeros that a crash has left are passed over, but not those of a file that is mostly hole.
+        let is_hollow = length > DATED_BYTES[0] && tail.iter().all(|&byte| byte == 0);
+        if time.is_some() || start == 0 || lines.len() >= DATED_LINES || is_hollow {
+            return Ok(time);
+        }
+    }
+    Ok(None)
 }
 
 fn describe(

@@ -181,7 +181,7 @@ fn skimming_never_hides_a_match() {
         let literal = regex::escape(&found);
         let q = [literal.clone(), format!("zz|({literal})+"), format!(r"\w*{literal}(a b)?")];
         let skim = |q: String, match_case| {
-            let query = SearchQuery { q, regex: true, match_case, cursor: None };
+            let query = SearchQuery { q, regex: true, match_case, ..SearchQuery::default() };
             log.skim(None, &Pattern::new(&query).unwrap()).unwrap().entries.len()
         };
         assert!(skim(rng.choice(q).unwrap(), rng.bool()) > 0, "seed {seed}: {found:?}");
@@ -198,7 +198,8 @@ fn skimming_finds_a_match_in_any_share_of_a_large_slice() {
         let query = SearchQuery { q: q.into(), regex, ..SearchQuery::default() };
         let pattern = Pattern::new(&query).unwrap();
         let is_found = |lines: String| {
-            open(b"", Geometry::STANDARD).decoder().may_match(&pattern, lines.as_bytes())
+            let log = open(lines.as_bytes(), Geometry::STANDARD);
+            !log.skim(None, &pattern).unwrap().entries.is_empty()
         };
         assert!(!is_found(filler.repeat(60)));
         for before in [0, 13, 14, 29, 30, 31, 60] {

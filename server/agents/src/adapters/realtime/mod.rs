@@ -1,4 +1,6 @@
-//! Text turns with OpenAI Realtime, over a WebSocket. A conversation lasts as long as its socket.
+//! Text turns with OpenAI Realtime, over a WebSocket.
+
+mod history;
 
 use std::time::Duration;
 
@@ -7,7 +9,7 @@ use reqwest::{StatusCode, Upgraded, header};
 use ringside_model::json::JsonBuf;
 use ringside_protocol::limits::OBJECT_BYTES;
 use serde_json::{Value, json};
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep_until, timeout};
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
@@ -17,10 +19,11 @@ use tokio_tungstenite::{
     },
 };
 
+use self::history::{History, is_echo};
 use super::{Adapter, Command, Link, http::Endpoint, patiently};
 use crate::{
     Env, Problem, TurnEnd,
-    reducers::realtime::{self as dialect, complaint, ending},
+    reducers::realtime::{self as dialect, complaint, ending, is_expiry},
     trim::strip,
 };
 
@@ -29,13 +32,14 @@ const KEY: &str = "OPENAI_API_KEY";
 const SHORTEST_SECRET: usize = 8;
 /// After this much silence comes a ping, and after as much again the link counts as lost.
 const QUIET: Duration = Duration::from_secs(20);
+/// A service that lets sessions expire at once is asked for one no more often than this.
+const SHORTEST_SESSION: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub struct RealtimeAdapter {
     endpoint: Endpoint,
     key: Option<String>,
-    /// Whether the model has said anything that a new socket would not know of.
-    has_conversed: bool,
+    history: History,
 }
 
 impl RealtimeAdapter {
@@ -46,7 +50,7 @@ impl RealtimeAdapter {
         if key.is_none() && !endpoint.is_loopback() {
             return Err(Problem(format!("{KEY} is not set")));
         }
-        Ok(Self { endpoint, key, has_conversed: false })
+        Ok(Self { endpoint, key, history: History::default() })
     }
 
     async fn open(&self) -> Result<Socket, Problem> {
@@ -72,14 +76,40 @@ impl RealtimeAdapter {
 
 impl Adapter for RealtimeAdapter {
     async fn attend(&mut self, link: &mut Link) -> Result<(), Problem> {
+        loop {
+            let began = Instant::now();
+            if self.converse(link).await? == SessionEnd::Shutdown {
+                return Ok(());
+            }
+            link.return_lost_prompt().await;
+            if link.has_turn() {
+                link.fail("The session expired before the reply was finished.").await;
+            }
+            sleep_until(began + SHORTEST_SESSION).await;
+        }
+    }
+}
+
+#[derive(PartialEq)]
+enum SessionEnd {
+    Expiry,
+    Shutdown,
+}
+
+impl RealtimeAdapter {
+    async fn converse(&mut self, link: &mut Link) -> Result<SessionEnd, Problem> {
         let mut socket = self.open().await?;
         let greeting = patiently(socket.greeting()).await?;
         let session = greeting.get("session").get("id").to_text();
         let is_beta = greeting.get("session").fields().has("modalities");
         link.reporter.capture::<dialect::Realtime>(&session, greeting).await;
         link.connected().await;
-        if std::mem::take(&mut self.has_conversed) {
-            link.notice("The model starts afresh: it does not know what was said above.").await;
+        for event in self.history.retell(is_beta) {
+            socket.send(event).await?;
+        }
+        if std::mem::take(&mut self.history.is_cut) {
+            link.notice("The model goes on knowing only the latest part of what was said above.")
+                .await;
         }
         link.rest(TurnEnd::Done).await;
 
@@ -93,6 +123,12 @@ impl Adapter for RealtimeAdapter {
                     continue;
                 }
             };
+            if is_expiry(event.view()) {
+                return Ok(SessionEnd::Expiry);
+            } else if is_echo(event.view()) {
+                continue;
+            }
+            self.history.note(event.view());
             let mut end = None;
             match &*event.get("type").text() {
                 "conversation.item.added" | "conversation.item.created"
@@ -101,7 +137,7 @@ impl Adapter for RealtimeAdapter {
                     link.prompt_shown();
                 }
                 "response.created" => {
-                    (responding, self.has_conversed) = (true, true);
+                    responding = true;
                     link.show_prompt().await;
                     link.working().await;
                 }
@@ -121,7 +157,7 @@ impl Adapter for RealtimeAdapter {
             }
         }
         _ = socket.stream.close(None).await;
-        Ok(())
+        Ok(SessionEnd::Shutdown)
     }
 }
 

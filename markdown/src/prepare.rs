@@ -2,14 +2,29 @@
 
 use std::{borrow::Cow, ops::Range};
 
+use pulldown_cmark::{Options, Parser};
+
+const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_MATH)
+    .union(Options::ENABLE_GFM);
+
 /// Stands in for a dollar sign that is not TeX's.
 const DOLLAR: &str = "\u{1}";
+/// Stands in for a bar that is code, and no edge of a table's cell.
+const BAR: &str = "\u{4}";
+/// Stands in for a Chinese or Japanese punctuation mark. It is as long, and counts as a letter.
+const WIDE_LETTER: &str = "一";
 /// Each stand-in, and what it stands for.
-const STAND_INS: [(&str, &str); 3] = [(DOLLAR, "$"), ("$\u{2}", "\\("), ("\u{3}$", "\\)")];
+const STAND_INS: [(&str, &str); 4] =
+    [(DOLLAR, "$"), ("$\u{2}", "\\("), ("\u{3}$", "\\)"), (BAR, "|")];
 
 /// What the parser reads in place of the source.
 pub struct Prepared<'a> {
     source: &'a str,
+    /// As long as the source, but for its very end.
     pub text: String,
 }
 
@@ -19,10 +34,17 @@ impl<'a> Prepared<'a> {
         let mut text = source.to_owned();
         mask_dollars(source, &mut text);
         translate_brackets(source, &mut text);
+        mask_bars(source, &mut text);
+        mask_wide_punctuation(source, &mut text);
         if may_be_cut {
             close_backticks(&mut text);
         }
         Self { source, text }
+    }
+
+    /// A parser of the corrected text, as GitHub reads Markdown.
+    pub fn parser(&self) -> Parser<'_> {
+        Parser::new_ext(&self.text, OPTIONS)
     }
 
     /// The source's own spelling of some parsed text, and where it lies if it is one slice.
@@ -38,6 +60,7 @@ impl<'a> Prepared<'a> {
         (STAND_INS.iter().fold(parsed.to_owned(), restore).into(), None)
     }
 
+    /// The source of a range of the corrected text.
     pub fn slice(&self, range: Range<usize>) -> &'a str {
         let edge = |at| self.source.floor_char_boundary(at);
         &self.source[edge(range.start)..edge(range.end)]
@@ -111,6 +134,61 @@ fn translate_brackets(source: &str, text: &mut String) {
         }
         line_start += line.len();
     }
+}
+
+/// Hides the bars in the code spans of a table's rows. Writers seldom escape them, and GitHub would
+/// end the cell there and drop the last one.
+fn mask_bars(source: &str, text: &mut String) {
+    let mut line_start = 0;
+    for line in source.split_inclusive('\n') {
+        if line.trim_start_matches([' ', '>']).starts_with('|') {
+            for span in code_spans(line) {
+                let bars = line[span.clone()].match_indices('|').map(|(at, _)| span.start + at);
+                for at in bars.filter(|&at| !line[..at].ends_with('\\')) {
+                    text.replace_range(line_start + at..=line_start + at, BAR);
+                }
+            }
+        }
+        line_start += line.len();
+    }
+}
+
+/// Hides wide punctuation on the inside of bold marks. Markdown wants a space on their outside then,
+/// which Chinese and Japanese do not have.
+fn mask_wide_punctuation(source: &str, text: &mut String) {
+    let is_wide = |c: &char| "、。，．：；！？（）「」『』【】《》〈〉“”‘’…".contains(*c);
+    let mut line_start = 0;
+    for line in source.split_inclusive('\n') {
+        let marks = line.match_indices("**").filter(|_| !line.is_ascii());
+        let mut code = code_spans(line).peekable();
+        for (index, (at, _)) in marks.enumerate() {
+            while code.next_if(|span| span.end <= at).is_some() {}
+            let inside = match index % 2 {
+                _ if code.peek().is_some_and(|span| span.contains(&at)) => None,
+                0 => line[at + 2..].chars().next().filter(is_wide).map(|_| at + 2),
+                _ => line[..at].chars().next_back().filter(is_wide).map(|c| at - c.len_utf8()),
+            };
+            if let Some(start) = inside.map(|start| line_start + start) {
+                text.replace_range(start..start + WIDE_LETTER.len(), WIDE_LETTER);
+            }
+        }
+        line_start += line.len();
+    }
+}
+
+/// The code spans of a line with their backticks, up to one that is left open.
+pub fn code_spans(line: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut from = 0;
+    let mut next_run = move || {
+        let start = from + line[from..].find('`')?;
+        from = line.len() - line[start..].trim_start_matches('`').len();
+        Some(start..from)
+    };
+    std::iter::from_fn(move || {
+        let open = next_run()?;
+        let close = std::iter::from_fn(&mut next_run).find(|run| run.len() == open.len())?;
+        Some(open.start..close.end)
+    })
 }
 
 /// Ends the code span that the last line leaves open, and drops a half-written fence or closer.

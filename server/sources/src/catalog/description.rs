@@ -1,0 +1,158 @@
+//! What takes more than a look at a log's two ends: its first prompt, its date and its name.
+//!
+//! Only the list asks for these, so no page waits for them. Each is kept while it holds.
+
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+};
+
+use ringside_model::{
+    about::About,
+    blob::{Blob, FileStamp},
+    deadline::Deadline,
+    error::Result,
+    facts::{Fact, TitleRank},
+    json::{self, Json},
+    sync::lock,
+    transcript::Transcript,
+};
+use ringside_protocol::SessionId;
+
+use super::{Catalog, Found, Origin, Scan};
+use crate::{
+    containers::log::{Geometry, Log, last_time},
+    provider::NameIndex,
+    registry::FileKind,
+};
+
+/// A first prompt usually lies just past the head that has been read already.
+const SLICES: Geometry = Geometry { slice: 128 << 10, ..Geometry::STANDARD };
+/// How many of them one summary reads: of a log that has shown nothing yet, and of one that has
+/// some title. The next summary goes on from there.
+const SLICES_FOR_ANY_TITLE: usize = 2048;
+const SLICES_FOR_A_BETTER: usize = 64;
+/// Of an index of names, the newest are read.
+const NAME_BYTES: u64 = 32 << 20;
+
+/// The size and time of a file.
+type FileVersion = (Option<u64>, i64);
+type Names = Arc<HashMap<String, String>>;
+
+#[derive(Default)]
+pub struct Descriptions {
+    openings: Mutex<HashMap<SessionId, FirstRows>>,
+    dates: Mutex<HashMap<SessionId, (FileVersion, i64)>>,
+    names: Mutex<HashMap<PathBuf, (Option<FileStamp>, Names)>>,
+}
+
+/// What the rows of a log say, as far as they have been read.
+#[derive(Clone, Default)]
+struct FirstRows {
+    about: About,
+    /// The object that was read last.
+    key: Option<String>,
+    /// The file as it was when no more had to be read.
+    finished: Option<FileStamp>,
+}
+
+impl Descriptions {
+    pub fn keep_only(&self, scan: &Scan) {
+        lock(&self.openings).retain(|id, _| scan.files.contains_key(id));
+        lock(&self.dates).retain(|id, _| scan.files.contains_key(id));
+    }
+}
+
+impl FirstRows {
+    fn read_on(&mut self, log: &Log, stamp: Option<FileStamp>) -> Result<()> {
+        let mut key = self.key.take().unwrap_or_else(|| log.first_key());
+        for count in 1..=SLICES_FOR_ANY_TITLE {
+            let object = log.read(Some(&key))?;
+            object.entries.iter().for_each(|entry| self.about.add_row(entry));
+            self.key = Some(object.key);
+            match object.next.filter(|_| self.about.wants_rows()) {
+                Some(_) if self.about.has_conversation() && count >= SLICES_FOR_A_BETTER => break,
+                Some(next) => key = next,
+                None => {
+                    self.finished = stamp;
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Catalog {
+    /// What a session says about itself. It is empty for a file that cannot be read in place.
+    pub(super) fn about(&self, found: &Found) -> About {
+        let Ok((file, content)) = self.look_at(found, Deadline::start()) else {
+            return About::default();
+        };
+        let mut about = content.about().cloned().unwrap_or_default();
+        let FileKind::Log(provider, _) = *content else { return about };
+        if about.wants_rows() {
+            let mut rows = lock(&self.descriptions.openings).remove(&found.id).unwrap_or_default();
+            let stamp = file.blob.stamp();
+            if rows.finished != stamp
+                && let Ok(log) = self.log(&file, provider, SLICES)
+            {
+                rows.about.is_subagent = about.is_subagent;
+                // A key that is no longer known shows that the file was replaced.
+                if rows.read_on(&log, stamp).is_err() {
+                    rows = FirstRows::default();
+                }
+            }
+            about.add_rows_of(&rows.about);
+            lock(&self.descriptions.openings).insert(found.id.clone(), rows);
+        }
+        let names = provider.name_index(&found.path).and_then(|index| self.names(&index).ok());
+        let name =
+            names.as_ref().zip(about.native_id.as_ref()).and_then(|(names, id)| names.get(id));
+        about.extend(name.and_then(|name| Fact::title(TitleRank::Chosen, name)));
+        about
+    }
+
+    fn names(&self, index: &NameIndex) -> Result<Names> {
+        let file = self.disk.open(&index.path, Deadline::start())?;
+        let known = lock(&self.descriptions.names).get(&index.path).cloned();
+        if let Some((_, names)) = known.filter(|(stamp, _)| *stamp == file.stamp()) {
+            return Ok(names);
+        }
+        let bytes = file.read(file.size().saturating_sub(NAME_BYTES)..file.size())?;
+        let source = json::mend(&bytes);
+        let records = source.trim_start_matches('\u{FEFF}').lines().filter_map(Json::parse);
+        let named = records.map(Json::fields).map(|it| (it.text(index.id), it.text(index.name)));
+        let names = Arc::new(named.map(|(id, name)| (id.into(), name.into())).collect());
+        lock(&self.descriptions.names)
+            .insert(index.path.clone(), (file.stamp(), Arc::clone(&names)));
+        Ok(names)
+    }
+
+    /// When a session's files last changed. No record is likely to be later.
+    pub fn changed_at(&self, found: &Found) -> i64 {
+        self.scan().series(found).iter().map(|log| log.updated_at).max().unwrap_or_default()
+    }
+
+    /// The time of a session's last record, else that of its file.
+    pub fn updated_at(&self, found: &Found) -> i64 {
+        let scan = self.scan();
+        let found = scan.series(found).pop().unwrap_or(found);
+        let version = (found.size, found.updated_at);
+        let known = lock(&self.descriptions.dates).get(&found.id).copied();
+        if let Some((_, date)) = known.filter(|(of, _)| *of == version) {
+            return date;
+        }
+        let is_log = found.is_named_like_log()
+            || (found.origin == Origin::Named
+                && matches!(self.content(found).as_deref(), Ok(FileKind::Log(..))));
+        let read = || {
+            let file = self.disk.open(&found.path, Deadline::start()).ok()?;
+            last_time(&file, &|record| self.providers.recognise(record)).ok()?
+        };
+        let date = is_log.then(read).flatten().unwrap_or(found.updated_at);
+        lock(&self.descriptions.dates).insert(found.id.clone(), (version, date));
+        date
+    }
+}

@@ -1,0 +1,114 @@
+//! What the list says of a file, and whether it says anything.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+};
+
+use ringside_model::{about::About, transcript::is_recent};
+use ringside_protocol::SessionSummary;
+
+use super::{Catalog, Found, Origin, Scan};
+use crate::{diagnosis, registry::FileKind};
+
+impl Catalog {
+    /// A file's summary, and whether it belongs in the list.
+    pub fn summary(&self, found: &Found) -> (SessionSummary, bool) {
+        let scan = self.scan();
+        let logs = scan.series(found);
+        let summary = SessionSummary {
+            id: found.id.clone(),
+            title: found.name(),
+            updated_at: self.updated_at(found),
+            bytes: logs.iter().map(|log| log.size).sum(),
+            active: logs.iter().any(|log| is_recent(log.updated_at)),
+            ..SessionSummary::default()
+        };
+        let (is_named, is_expected) = (found.origin == Origin::Named, found.should_be_transcript());
+        let content = self.content(found).unwrap_or_else(|error| FileKind::Broken(error).into());
+        let (is_listed, problem) = match &*content {
+            FileKind::Log(..) | FileKind::Claimed(_) => {
+                let about = self.about(logs[0]);
+                let summary = self.described(summary, found, &about);
+                let is_first = logs.iter().find(|log| log.origin > Origin::Companion);
+                let is_listed = is_first.is_some_and(|first| first.id == found.id)
+                    && (is_named || self.is_worth_listing(found, &content, &about, &summary));
+                return (summary, is_listed);
+            }
+            FileKind::NeedsImport => {
+                let imported = self.imported.get(&found.id);
+                let is_listed = imported.map_or(is_expected, |it| it.problem.is_some());
+                (is_listed, self.import_problem(found))
+            }
+            FileKind::Foreign(error) => {
+                let is_empty = error.message.trim_end_matches('.').ends_with(diagnosis::EMPTY);
+                (is_named || (is_expected && !is_empty), error.to_string())
+            }
+            FileKind::Broken(error) => (true, error.to_string()),
+        };
+        let summary = SessionSummary { problem: Some(problem), ..summary };
+        (summary, is_listed && found.origin > Origin::Companion)
+    }
+
+    fn described(&self, summary: SessionSummary, found: &Found, about: &About) -> SessionSummary {
+        // A file that no agent has named may well have a name that says what it is.
+        let untitled = if about.agent.is_some() { "Untitled" } else { &summary.title };
+        SessionSummary {
+            title: about.title().unwrap_or(untitled).into(),
+            started_at: about.started_at,
+            agent: about.agent.map(Into::into),
+            native_id: about.native_id.clone(),
+            project: about.project.clone(),
+            cwd: about.cwd.clone(),
+            parent: about.parent.as_ref().and_then(|parent| self.relative(found, parent)),
+            subagent: about.is_subagent,
+            ..summary
+        }
+    }
+
+    fn is_worth_listing(
+        &self,
+        found: &Found,
+        content: &FileKind,
+        about: &About,
+        summary: &SessionSummary,
+    ) -> bool {
+        let is_log = matches!(content, FileKind::Log(..));
+        let is_empty = is_log && about.agent.is_some() && !about.has_conversation();
+        // A subagent that has no name outside its session is reached through its call.
+        let has_caller = about.is_called && summary.parent.is_some();
+        !(is_empty || has_caller || self.is_continued(found, content))
+    }
+
+    fn is_continued(&self, found: &Found, content: &FileKind) -> bool {
+        if content.claimed().is_none_or(|session| session.chain_names.is_empty()) {
+            return false;
+        }
+        let scan = self.scan();
+        scan.continued.get_or_init(|| self.continued(&scan)).contains(&found.path)
+    }
+
+    /// The files that a later one leads to. Of a loop, the file that changed last is not among them.
+    fn continued(&self, scan: &Scan) -> HashSet<PathBuf> {
+        let mut files: Vec<_> = scan.files.values().filter(|it| !it.is_named_like_log()).collect();
+        files.sort_by_key(|found| std::cmp::Reverse((found.updated_at, &found.path)));
+        let contents: HashMap<&Path, _> =
+            files.iter().filter_map(|it| Some((&*it.path, self.content(it).ok()?))).collect();
+        let prev = |path: &Path| {
+            let later = contents.get(path)?.claimed()?;
+            let (&prev, earlier) = contents.get_key_value(later.predecessor.as_deref()?)?;
+            let mut names = earlier.claimed()?.chain_names.iter();
+            names.any(|name| later.chain_names.contains(name)).then_some(prev)
+        };
+        let (mut earlier, mut seen) = (HashSet::new(), HashSet::new());
+        for newest in files.iter().map(|found| &*found.path) {
+            let mut at = newest;
+            while let Some(before) = prev(at).filter(|&before| seen.insert(at) && before != newest)
+            {
+                earlier.insert(before.to_owned());
+                at = before;
+            }
+        }
+        earlier
+    }
+}
