@@ -152,10 +152,10 @@ async fn asks_are_answered(run: &mut Run) {
     run.added(&[
         "User: Write.",
         "Call write: …",
-        "Failed: …",
+        "Refused",
         "User: Look.",
         "Call glob: …",
-        "Failed: …",
+        "Refused",
     ]);
 
     run.send("Delegate.").await;
