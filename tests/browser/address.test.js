@@ -1,7 +1,7 @@
 /** The list of transcripts, and the address that names one and a place in it. */
 
 import assert from "node:assert/strict";
-import { utimesSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { test } from "node:test";
 import { logLines, prompt } from "../support/log.js";
 import { within } from "../support/state.js";
@@ -35,11 +35,12 @@ function assertSamePlace(state, { anchor, sessionId }) {
 }
 
 slowTest("the printed address opens the most recent transcript", async () => {
-  const tomorrow = new Date(Date.now() + 86_400_000);
-  utimesSync(app.path("notes/7.jsonl"), tomorrow, tomorrow);
+  const latest = { ...prompt("And this is news."), timestamp: new Date().toISOString() };
+  appendFileSync(app.path("notes/7.jsonl"), `${JSON.stringify(latest)}\n`);
   await eventually(async () => (await app.server.sessions())[0].title === "Note 7");
   const reader = await app.tab();
-  assert.deepEqual(textsOn(await reader.load(app.server.address)), ["This is note 7."]);
+  const texts = textsOn(await reader.load(app.server.address));
+  assert.deepEqual(texts, ["This is note 7.", "And this is news."]);
 });
 
 test("a reload returns to the same line, even straight after a scroll", async () => {

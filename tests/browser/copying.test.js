@@ -75,7 +75,7 @@ test("a selection dragged across 200 rows and several pages is copied whole", as
   await mouse.move(to.x, to.y);
   await mouse.up();
 
-  const expected = range(first, 240).map((n) => `line ${n}`);
+  const expected = range(first, 240).map((n) => `${n % 5 === 1 ? "You" : "Assistant"}:\nline ${n}`);
   assert.deepEqual((await reader.copied()).split("\n\n"), expected);
   await reader.press("End");
   assert.deepEqual((await reader.copied()).split("\n\n"), expected);

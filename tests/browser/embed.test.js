@@ -325,7 +325,7 @@ test("a source's other functions get their routes' parameters, with their types"
     };
     const picture = new OffscreenCanvas(8, 8).getContext("2d").canvas.convertToBlob();
     const images = [{ row: 0, index: 0, size: [8, 8] }];
-    const rows = [{ rawStart: 0, rawEnd: 1, role: "user", text: "```js\nnull\n```", images }];
+    const rows = [{ rawStart: 0, rawEnd: 1, role: "assistant", text: "```js\nnull\n```", images }];
     viewer.find = true;
     viewer.source = {
       page: () => ({ objectId: "only", rows, sourceRange: { start: 0, end: 1, totalRows: 1 } }),

@@ -100,7 +100,8 @@ export class Viewer {
     });
     page.on("request", (request) => {
       this.requests.push(request.url());
-      if (request.isNavigationRequest()) this.#underWay.clear();
+      // What the page asks for until it is replaced never ends.
+      if (request.isNavigationRequest()) page.once("framenavigated", () => this.#underWay.clear());
       else if (isSureToEnd(request)) this.#underWay.add(request);
     });
     page.on("requestfinished", (request) => this.#underWay.delete(request));

@@ -100,10 +100,12 @@ test("the routes that keep and read a transcript fit the description", async () 
   const [{ row, index }] = rows.find((row) => row.images).images;
   await call("getPage", { id, objectId, beforeRow: 1 });
   await call("getImage", { id, objectId, row, index });
-  await call("getText", { id, objectId, row: 0, offset: 1, bulk: true });
+  await call("getText", { id, objectId, row: 0, offset: 1, bulk: true, plain: true });
+  await call("locateCall", { id, subagent: "none" });
   const search = { id, q: "long", regex: true, matchCase: true };
   const { cursor } = await call("search", search);
   assert.ok((await call("search", { ...search, cursor })).hits.length);
+  assert.ok((await call("search", { ...search, objectId, row: 0, forward: true })).placed);
   const code = { language: "rust", text: 'fn main() { "a"; } // b' };
   assert.ok((await call("highlight", {}, { body: code })).spans.length);
 

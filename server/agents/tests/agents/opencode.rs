@@ -169,9 +169,11 @@ async fn asks_are_answered(run: &mut Run) {
         assert_eq!(run.answer(label).await.title, "Doors?");
     }
     assert_eq!(run.end().await, TurnEnd::Done);
-    let answers = r#""Walls?"="Blue", "Doors?"="Red, Blue""#;
-    assert!(run.rows.shown().iter().any(|row| row.contains(answers)), "{:?}", run.rows.shown());
-    run.added(&["User: Ask.", "Call question: …", "Output: …", "Assistant: Noted."]);
+    let answers = ["Answer 1 of 2: Blue", "Answer 2 of 2: Red, Blue"];
+    run.added(
+        &[&["User: Ask.", "Call question: …", "Output: "], &answers[..], &["Assistant: Noted."]]
+            .concat(),
+    );
 }
 
 async fn drops_lose_and_repeat_nothing(mut run: Run, server: &Server) -> Run {
@@ -201,7 +203,7 @@ async fn drops_lose_and_repeat_nothing(mut run: Run, server: &Server) -> Run {
     let mut run = run.restart(&server.source).await;
     run.answer("Reject").await;
     run.reaches(AgentState::Idle).await;
-    run.added(&["User: Run.", "Thinking: An echo.", "Call bash: …", "Failed: The user rejected…"]);
+    run.added(&["User: Run.", "Thinking: An echo.", "Call bash: …", "Refused"]);
     run
 }
 
