@@ -142,15 +142,16 @@ check() {
     [[ $(cargo tree --locked --workspace --invert inventory --depth 1 | wc -l) -eq 2 ]] ||
         die "Something besides bevy_reflect uses inventory. See game_like_viewer/no_inventory."
     cargo clippy --locked --package ringside-viewer --target $WASM --profile wasm -- --deny warnings
-    # Whole-program optimisation uses one core, so the other is left to the Rust tests meanwhile.
+    # Whole-program optimisation uses one core, so the other compiles the Rust tests meanwhile.
     build &
     building=$!
     trap 'kill "$building" 2>/dev/null' EXIT
     cargo clippy --locked --workspace --all-targets -- --deny warnings
-    # Many of them wait for a timeout or a process, and use no core while they do.
-    cargo test --locked --workspace -- --test-threads "$(($(getconf _NPROCESSORS_ONLN) + 2))"
+    cargo test --locked --workspace --no-run
     wait "$building"
     trap - EXIT
+    # Many of them wait for a timeout or a process, and use no core while they do.
+    cargo test --locked --workspace -- --test-threads "$(($(getconf _NPROCESSORS_ONLN) + 2))"
     check_archive
     check_plugin
     npm run --silent lint
