@@ -6,7 +6,9 @@ use ringside_typeset::Target;
 
 use crate::{
     access::Access,
+    bookmarks::BookmarkAction,
     direction::Direction,
+    home::HomeAction,
     input::Field,
     replay::ReplayAction,
     route::Route,
@@ -58,6 +60,12 @@ pub enum Action {
     OpenCaller(SessionId),
     /// Give the open transcript the title in the rename dialog.
     Rename,
+    /// Give a transcript a star, or take it away.
+    Star(SessionId, bool),
+    /// Something about Home.
+    Home(HomeAction),
+    /// Something about bookmarks.
+    Bookmark(BookmarkAction),
     /// Delete the open transcript from the store.
     Delete,
     /// Start a workspace.
@@ -102,6 +110,12 @@ pub enum Action {
     Dismiss,
     /// Tell the reader something for a moment.
     Notify(String),
+}
+
+impl From<HomeAction> for Action {
+    fn from(action: HomeAction) -> Self {
+        Self::Home(action)
+    }
 }
 
 /// What the find bar can do.

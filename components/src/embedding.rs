@@ -29,6 +29,9 @@ impl Features {
             Action::CycleTheme
             | Action::Focus(Field::Filter)
             | Action::Replay(_)
+            | Action::Home(_)
+            | Action::Bookmark(_)
+            | Action::Star(..)
             | Action::Show(Overlay::Rename(_) | Overlay::Clear | Overlay::Delete) => self.has_list,
             _ => true,
         }

@@ -88,6 +88,11 @@ impl Fetch {
         Pending { claim: self.post(request.into()), take: R::take }
     }
 
+    /// Posts a request whose answer is wanted in another form.
+    pub fn send_as<R: TypedRequest, T: From<R::Answer>>(&mut self, request: R) -> Pending<T> {
+        Pending { claim: self.post(request.into()), take: |answer| R::take(answer).map(T::from) }
+    }
+
     fn post(&mut self, request: Request) -> Claim {
         self.issued += 1;
         let ticket = Ticket(self.issued);

@@ -26,6 +26,10 @@ pub struct FindQuery(pub SearchQuery);
 pub struct Find {
     /// Whether it is shown.
     pub open: bool,
+    /// Whether its one hit is a result of Home's, which is highlighted without the bar.
+    pub is_from_home: bool,
+    /// The hit from which the reader has stepped before the search began, and which way.
+    pub steps_from: Option<((ObjectId, Mark), Direction)>,
     /// Where the search started, unless that was the transcript's end.
     pub from: Option<(ObjectId, RawRow)>,
     /// How far it has come from there in each direction.
@@ -41,6 +45,11 @@ pub struct Find {
 }
 
 impl Find {
+    /// Whether its hits are highlighted.
+    pub fn highlights(&self) -> bool {
+        self.open || self.is_from_home
+    }
+
     /// The share of the transcript searched so far, where it is known.
     pub fn progress(&self) -> Option<f64> {
         // Each side counts from the far end, so together they count the transcript once too often.
@@ -97,6 +106,12 @@ pub struct Hits {
 }
 
 impl Hits {
+    /// One hit, in view.
+    pub fn only(object: ObjectId, mark: Mark) -> Self {
+        let by_object = HashMap::from([(object.clone(), vec![mark.clone()])]);
+        Self { list: vec![(object, mark)], by_object, current: Some(0), ..Self::default() }
+    }
+
     /// The hits.
     pub fn list(&self) -> &[(ObjectId, Mark)] {
         &self.list

@@ -17,8 +17,12 @@ pub enum Effect {
     CopyWhole(SessionId, PieceQuery),
     /// Open a link in a new tab.
     OpenLink(Arc<str>),
-    /// Put the caret in a field.
+    /// Put the caret in a field, with its line selected.
     Focus(Field),
+    /// Put the caret after the text of a field.
+    FocusEnd(Field),
+    /// Let the reader choose files, and import them.
+    ChooseFiles,
     /// Take a prompt that the server has stored off the start of its transcript's draft.
     Sent(SessionId, String),
     /// Try again to be let in.

@@ -69,8 +69,12 @@ pub enum Field {
     Filter,
     /// Searches the transcript.
     Find,
-    /// Renames a stored transcript.
+    /// Searches all transcripts.
+    Search,
+    /// Renames a transcript.
     Title,
+    /// Writes a bookmark's note.
+    Note,
     /// Writes the next prompt.
     Composer,
     /// Edits a queued prompt.

@@ -6,7 +6,9 @@ use serde::Deserialize;
 
 use crate::{
     action::{Action, FindAction},
+    bookmarks::BookmarkAction,
     direction::Direction::{Earlier, Newer},
+    home::HomeAction,
     input::Field,
     steering::SteerAction,
     view::Overlay,
@@ -40,7 +42,7 @@ const fn bind(chords: &'static [&'static str], meaning: &'static str, action: Ac
 }
 
 /// Every key, in the order of the help.
-pub static BINDINGS: [Binding; 23] = [
+pub static BINDINGS: [Binding; 25] = [
     bind(&["↑", "k"], "Scroll up", Action::ScrollLines(Earlier)),
     bind(&["↓", "j"], "Scroll down", Action::ScrollLines(Newer)),
     bind(&["←"], "Scroll a wide table left", Action::ScrollSideways(Earlier)),
@@ -53,10 +55,12 @@ pub static BINDINGS: [Binding; 23] = [
     bind(&["n"], "Next prompt", Action::Prompt(Newer)),
     bind(&["["], "Earlier part", Action::Turn(Earlier)),
     bind(&["]"], "Newer part", Action::Turn(Newer)),
+    bind(&["Ctrl+k"], "Search everything", Action::Home(HomeAction::Search)),
     bind(&["Ctrl+f", "/"], "Find", Action::Find(FindAction::Open)),
     bind(&["Ctrl+g", "F3"], "Earlier match", Action::Find(FindAction::Step(Earlier))),
     bind(&["Ctrl+Shift+g", "Shift+F3"], "Newer match", Action::Find(FindAction::Step(Newer))),
     bind(&["Ctrl+a"], "Select the loaded rows", Action::SelectAll),
+    bind(&["b"], "Bookmark a row", Action::Bookmark(BookmarkAction::Here)),
     bind(&["l"], "Filter transcripts", Action::Focus(Field::Filter)),
     bind(&["i"], "Write a prompt", Action::Focus(Field::Composer)),
     bind(&["t"], "Show or hide tools", Action::ToggleTools),
@@ -86,6 +90,12 @@ impl KeyPress {
         }
     }
 
+    /// The character that it would type, if it has missed every field.
+    pub fn typed(&self) -> Option<char> {
+        let character = self.key.parse().ok().filter(|it| !matches!(it, ' ' | '/' | '?'));
+        character.filter(|_| self.field.is_none() && !self.command)
+    }
+
     /// What the press asks for, if it is Ringside's.
     pub fn action(&self) -> Option<Action> {
         let chord = self.chord();
@@ -99,10 +109,14 @@ impl KeyPress {
                 Some(Action::Steer(SteerAction::Send))
             }
             (Some(Field::Queued), "Enter") => Some(Action::Steer(SteerAction::SaveEdit)),
-            (None, _) | (_, "Escape" | "PageUp" | "PageDown") => bound,
+            (Some(Field::Note), "Enter") => Some(Action::Bookmark(BookmarkAction::Save)),
+            (None | Some(Field::Search), "Enter") => Some(Action::Home(HomeAction::Choose)),
+            (Some(Field::Search), "↑" | "↓")
+            | (None, _)
+            | (_, "Escape" | "PageUp" | "PageDown") => bound,
             // A field keeps every key that types or moves its caret.
             (_, "/") => None,
-            (Some(_), _) => bound.filter(|action| matches!(action, Action::Find(_))),
+            (Some(_), _) => bound.filter(|it| matches!(it, Action::Find(_) | Action::Home(_))),
         }
     }
 }

@@ -1,52 +1,66 @@
-//! The list of transcripts.
+//! The list of transcripts beside the open one.
 
-use bevy::prelude::Resource;
-use ringside_protocol::{SessionList, SessionSummary};
+use std::collections::HashMap;
+
+use bevy::prelude::{Deref, DerefMut, Resource};
+use ringside_protocol::{SessionId, SessionList, SessionSummary};
 
 use crate::{
-    fetch::Pending,
-    scroll::{ScrollKey, Scrolls},
+    paged::{Batch, Listed, Paged},
+    scroll::ScrollKey,
 };
 
-/// The height of one entry of the list, in CSS pixels.
-pub const ENTRY_HEIGHT: f32 = 58.0;
-
-/// The list, as far as the reader has scrolled it.
-#[derive(Resource, Default)]
+/// The list, newest first, as far as the reader has scrolled it.
+#[derive(Resource, Default, Deref, DerefMut)]
 pub struct TranscriptList {
     /// The text of its filter.
     pub filter: String,
-    /// Newest first.
-    pub entries: Vec<SessionSummary>,
-    /// What remains to be read.
-    pub rest: Rest,
-    /// The request under way.
-    pub awaited: Option<Pending<SessionList>>,
-}
-
-/// The part of the list that has not been read.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Rest {
-    /// All of it. Any entries in hand stay on screen until the first page replaces them.
-    #[default]
-    All,
-    /// What follows this cursor.
-    After(String),
-    /// Nothing.
-    Nothing,
-    /// Unknown, because a request failed with this message.
-    Failed(String),
+    /// Its entries.
+    #[deref]
+    pub entries: Paged<SessionSummary, FirstScreen>,
 }
 
 impl TranscriptList {
-    /// The name of its place in [`Scrolls`].
+    /// The name of its place in [`Scrolls`](crate::scroll::Scrolls).
     pub const SCROLL: ScrollKey = ScrollKey("entries");
+}
 
-    /// How far the entries in hand reach below the visible part, in CSS pixels.
-    pub fn overhang(&self, scrolls: &Scrolls) -> f32 {
-        let shown = scrolls.get(Self::SCROLL).map_or(0.0, |scroll| scroll.height);
-        self.entries.len() as f32 * ENTRY_HEIGHT
-            - shown
-            - scrolls.distance(Self::SCROLL, ENTRY_HEIGHT)
+/// What the server wants shown when the address names nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FirstScreen {
+    /// The first transcript of the list.
+    #[default]
+    Newest,
+    /// Home.
+    Home,
+}
+
+impl From<SessionList> for Batch<SessionSummary, FirstScreen> {
+    fn from(SessionList { sessions, cursor, home }: SessionList) -> Self {
+        let about = if home { FirstScreen::Home } else { FirstScreen::Newest };
+        Self { items: sessions, cursor, about }
+    }
+}
+
+impl Listed for SessionSummary {
+    type Key = SessionId;
+
+    fn key(&self) -> SessionId {
+        self.id.clone()
+    }
+
+    fn inherit(new: &mut [Self], old: &[Self]) {
+        keep_counts(new.iter_mut(), old.iter());
+    }
+}
+
+/// A log that has grown is counted again a moment later. Meanwhile its count should not blink.
+pub(crate) fn keep_counts<'a>(
+    new: impl Iterator<Item = &'a mut SessionSummary>,
+    old: impl Iterator<Item = &'a SessionSummary>,
+) {
+    let counts: HashMap<_, _> = old.filter_map(|it| Some((&it.id, it.prompts?))).collect();
+    for summary in new.filter(|summary| summary.prompts.is_none()) {
+        summary.prompts = counts.get(&summary.id).copied();
     }
 }

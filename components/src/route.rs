@@ -1,17 +1,21 @@
 //! Which screen is shown, as the fragment of the page's address spells it.
 
 use bevy::prelude::Resource;
-use ringside_protocol::{ObjectId, RawRow, SessionId};
+use ringside_protocol::{ObjectId, Query, RawRow, SessionId};
 use ringside_typeset::Spot;
 use serde::{Deserialize, Serialize};
+
+use crate::home::HomeQuery;
 
 /// A screen and a place in it. Addresses are saved and shared, so their spelling never changes.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Route {
-    /// The open transcript, else the most recent one: at a line, or else at its end.
+    /// What is shown, else what the server starts with: at a line, or else at its end.
     Current(Option<TopLine>),
     /// One transcript: at a line, or else at its end.
     Transcript(SessionId, Option<TopLine>),
+    /// Home, with what it is asked.
+    Home(HomeQuery),
 }
 
 /// The line of a transcript that an address puts at the top of the screen.
@@ -43,11 +47,43 @@ struct Fragment {
     y: Option<f32>,
 }
 
+/// The parameters of a fragment that names Home.
+#[derive(Serialize, Deserialize)]
+struct HomeFragment {
+    home: String,
+    filters: Option<String>,
+    regex: Option<bool>,
+    case: Option<bool>,
+    bookmarks: Option<bool>,
+}
+
+impl From<HomeFragment> for HomeQuery {
+    fn from(HomeFragment { home, filters, regex, case, bookmarks }: HomeFragment) -> Self {
+        let picked = Query::parse(&filters.unwrap_or_default()).filters;
+        let [regex, match_case, bookmarks] = [regex, case, bookmarks].map(|it| it == Some(true));
+        Self { text: home, picked, regex, match_case, bookmarks }
+    }
+}
+
+impl From<&HomeQuery> for HomeFragment {
+    fn from(query: &HomeQuery) -> Self {
+        let filters =
+            query.picked.iter().map(ToString::to_string).reduce(|all, it| all + " " + &it);
+        let [regex, case, bookmarks] =
+            [query.regex, query.match_case, query.bookmarks].map(|it| it.then_some(true));
+        Self { home: query.text.clone(), filters, regex, case, bookmarks }
+    }
+}
+
 impl Route {
     /// Reads a fragment, with or without its `#`. One that makes no sense names nothing.
     pub fn from_fragment(fragment: &str) -> Self {
+        let fragment = fragment.trim_start_matches('#');
+        if let Ok(home) = serde_urlencoded::from_str::<HomeFragment>(fragment) {
+            return Self::Home(home.into());
+        }
         let Fragment { session, object, row, section, offset, y } =
-            serde_urlencoded::from_str(fragment.trim_start_matches('#')).unwrap_or_default();
+            serde_urlencoded::from_str(fragment).unwrap_or_default();
         let line = object.map(|object| TopLine {
             object,
             row: row.unwrap_or_default(),
@@ -62,6 +98,10 @@ impl Route {
 
     /// The fragment that leads here, without its `#`.
     pub fn to_fragment(&self) -> String {
+        // Strings and numbers always have a spelling.
+        if let Self::Home(query) = self {
+            return serde_urlencoded::to_string(HomeFragment::from(query)).unwrap_or_default();
+        }
         let line = self.line();
         let fragment = Fragment {
             session: self.session().cloned(),
@@ -71,22 +111,23 @@ impl Route {
             offset: line.map(|line| line.spot.offset),
             y: line.map(|line| line.y),
         };
-        // Strings and numbers always have a spelling.
         serde_urlencoded::to_string(fragment).unwrap_or_default()
     }
 
     /// The transcript that it names.
     pub fn session(&self) -> Option<&SessionId> {
         match self {
-            Self::Current(_) => None,
+            Self::Current(_) | Self::Home(_) => None,
             Self::Transcript(session, _) => Some(session),
         }
     }
 
     /// The line that it names.
     pub fn line(&self) -> Option<&TopLine> {
-        let (Self::Current(line) | Self::Transcript(_, line)) = self;
-        line.as_ref()
+        match self {
+            Self::Current(line) | Self::Transcript(_, line) => line.as_ref(),
+            Self::Home(_) => None,
+        }
     }
 }
 
@@ -96,7 +137,13 @@ mod tests {
 
     #[test]
     fn saved_addresses_keep_their_spelling() {
-        for saved in ["", "session=a%2Fb", "session=a&object=3&row=7&section=1&offset=20&y=-4.5"] {
+        for saved in [
+            "",
+            "session=a%2Fb",
+            "session=a&object=3&row=7&section=1&offset=20&y=-4.5",
+            "home=",
+            "home=a+%26&filters=agent%3A%22codex%22+since%3A%227d%22&regex=true&case=true&bookmarks=true",
+        ] {
             assert_eq!(Route::from_fragment(&format!("#{saved}")).to_fragment(), saved);
         }
     }

@@ -51,6 +51,8 @@ pub struct Scroll {
     pub offset: f32,
     /// The height of the list's box when it was last drawn.
     pub height: f32,
+    /// An item that drawing the list should bring onto the screen.
+    pub revealed: Option<usize>,
     /// Movement that is still to happen.
     pub motion: Motion,
 }
@@ -72,6 +74,14 @@ impl Scrolls {
             self.0.len() - 1
         });
         &mut self.0[index].1
+    }
+
+    /// How many items a list needs, to fill its box and have some to scroll to.
+    pub fn needed(&self, key: ScrollKey) -> usize {
+        const LOWEST_ITEM: f32 = 40.0;
+        const SPARE_ITEMS: usize = 12;
+        let (first, height) = self.get(key).map_or((0, 0.0), |scroll| (scroll.item, scroll.height));
+        first.saturating_add((height / LOWEST_ITEM) as usize + SPARE_ITEMS)
     }
 
     /// How far a list whose items have one height is scrolled, in CSS pixels.

@@ -14,6 +14,8 @@ pub struct OpenTranscript {
     pub summary: Option<SessionSummary>,
     /// The request for them.
     pub awaited: Option<Pending<SessionSummary>>,
+    /// Whether they may have changed since that request was sent.
+    pub is_stale: bool,
 }
 
 impl OpenTranscript {

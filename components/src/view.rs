@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use bevy::prelude::Resource;
-use ringside_protocol::{Prompt, Role};
+use ringside_protocol::{FilterName, Prompt, Role};
 use ringside_typeset::{ImageId, ImageSource, Standing, Target, Theme};
 use serde::{Deserialize, Serialize};
 
-use crate::{input::Field, row::SourceKey, screen::Screen};
+use crate::{bookmarks::BookmarkDraft, input::Field, row::SourceKey, screen::Screen};
 
 /// Choices that the host keeps between visits. Missing fields take their defaults.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +67,7 @@ pub enum Overlay {
     /// Nothing.
     #[default]
     None,
-    /// The list of transcripts, on a screen too narrow to keep it at the side.
+    /// The list of transcripts, or on Home of projects, on a screen too narrow to keep it at the side.
     Drawer,
     /// The view options.
     Menu,
@@ -85,6 +85,10 @@ pub enum Overlay {
     SignOut,
     /// The dialog that edits a queued prompt.
     EditQueued(Prompt),
+    /// The dialog that edits a bookmark.
+    Bookmark(BookmarkDraft),
+    /// The choices for one of Home's filters.
+    Pick(FilterName),
 }
 
 impl Overlay {
@@ -93,17 +97,16 @@ impl Overlay {
         match self {
             Self::None => false,
             Self::Drawer => field != Field::Filter,
-            _ => !matches!(field, Field::Title | Field::Queued),
+            _ => self.field() != Some(field),
         }
     }
-}
 
-impl Overlay {
     /// The field of a dialog that holds what the reader has typed.
     pub fn field(&self) -> Option<Field> {
         match self {
             Self::Rename(_) => Some(Field::Title),
             Self::EditQueued(_) => Some(Field::Queued),
+            Self::Bookmark(_) => Some(Field::Note),
             _ => None,
         }
     }

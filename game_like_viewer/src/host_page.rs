@@ -2,18 +2,17 @@
 
 use bevy::prelude::*;
 use ringside_components::{
-    anchor::Position,
     control::{ControlKind, Controls},
     gesture::{Gesture, PointerState},
+    home::Home,
     input::Field,
-    navigation::{Intent, Navigation},
-    route::{Jumps, Route, TopLine},
+    route::{Jumps, Route},
     screen::{CssPoint, Screen},
     transcript::OpenTranscript,
     view::Preferences,
 };
 use ringside_protocol::SessionId;
-use ringside_systems::Rows;
+use ringside_systems::{Rows, Whereabouts};
 use ringside_typeset::Theme;
 use serde::Serialize;
 
@@ -45,7 +44,7 @@ pub struct FieldPlacement {
     pub field: Field,
     /// Its name and placeholder.
     pub label: String,
-    /// The text that it starts with.
+    /// Its text.
     pub value: String,
     /// Its place.
     pub bounds: Bounds,
@@ -90,26 +89,9 @@ fn cursor_at(point: CssPoint, controls: &Controls, rows: &Rows) -> &'static str 
 }
 
 /// The route that returns to what is on screen, unless the viewer is between places.
-pub(crate) fn route(
-    navigation: Res<Navigation>,
-    position: Res<Position>,
-    screen: Res<Screen>,
-    transcript: Res<OpenTranscript>,
-) -> Option<Route> {
-    // Until a jump has landed, the address that caused it is more right than the position.
-    let failed = navigation.failure.as_ref().map(|failure| &failure.intent);
-    if let Some(Intent::Visit { .. }) = navigation.awaited().or(failed) {
-        return None;
+pub(crate) fn route(home: Res<Home>, whereabouts: Whereabouts) -> Option<Route> {
+    match whereabouts.is_on_home() {
+        true => Some(Route::Home(home.query.clone())),
+        false => whereabouts.in_transcript(),
     }
-    let line = match &*position {
-        Position::Arriving(_) => return None,
-        Position::Following => None,
-        Position::At(anchor) => Some(TopLine {
-            object: anchor.key.object_id.clone(),
-            row: anchor.key.raw_start,
-            spot: anchor.spot,
-            y: (screen.css(anchor.y) * 10.0).round() / 10.0,
-        }),
-    };
-    Some(Route::Transcript(transcript.id.clone()?, line))
 }

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use ringside_components::{
     action::Action,
     control::{Control, ControlKind, Controls},
+    home::{HomeAction, Link},
     row::Press,
     screen::{Screen, Viewport},
     steering::SteerAction,
@@ -80,7 +81,16 @@ impl MirrorControl {
     fn button(name: String, label: &str, bounds: Bounds, action: Option<Action>) -> Self {
         let (label, disabled) = (label.to_owned(), action.is_none());
         let (role, pressed, expanded, value) = ("button", None, None, None);
-        let yields = matches!(action, Some(Action::Open(_) | Action::OpenCaller(_)));
+        let yields = matches!(
+            action,
+            Some(
+                Action::Open(_)
+                    | Action::OpenCaller(_)
+                    | Action::Home(HomeAction::Open(
+                        Link::Session(_) | Link::Hit(..) | Link::Row(..)
+                    ))
+            )
+        );
         Self { name, label, role, bounds, disabled, pressed, expanded, value, yields, action }
     }
 
@@ -141,7 +151,7 @@ pub(crate) fn read(
         let details = body.row().label.as_deref().into_iter().chain(undone);
         let speaker = details.fold(speaker(body.row().role).to_owned(), |all, it| all + ", " + it);
         let label = match body.row().at {
-            Some(at) => format!("{speaker}, {}", press.format_time(at)),
+            Some(at) => format!("{speaker}, {}", press.calendar().time(at)),
             None => speaker,
         };
         let text = shown_text(body, -slot.top, viewport.height() - slot.top);

@@ -6,8 +6,10 @@ use bevy::prelude::*;
 use ringside_components::{
     anchor::Position,
     control::Controls,
-    list::{Rest, TranscriptList},
+    home::{Home, HomeVisit},
+    list::TranscriptList,
     navigation::{Navigation, PageSlot},
+    paged::Rest,
     ring::Ring,
     row::{Press, SourceKey},
     screen::{CssRect, Screen, Viewport},
@@ -25,13 +27,15 @@ use crate::chrome::Errors;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct State {
-    /// Whether the transcript's first page, or the reason for there being none, is shown.
+    /// Whether Home's list, the transcript's first page, or the reason for there being none, is shown.
     pub ready: bool,
+    /// Whether Home is shown, and no transcript.
+    pub home: bool,
     /// The open transcript.
     pub session_id: Option<SessionId>,
     /// Whether the view follows the transcript's end.
     pub follow_latest: bool,
-    /// Whether a page is on its way.
+    /// Whether a page, or on Home an answer, is on its way.
     pub loading: bool,
     /// The error on display.
     pub error: Option<String>,
@@ -125,6 +129,7 @@ pub struct Stats {
 pub(crate) fn read(
     controls: Res<Controls>,
     errors: Errors,
+    home: Res<Home>,
     keys: Query<&SourceKey>,
     list: Res<TranscriptList>,
     navigation: Res<Navigation>,
@@ -137,6 +142,7 @@ pub(crate) fn read(
     screen: Res<Screen>,
     transcript: Res<OpenTranscript>,
     viewport: Res<Viewport>,
+    visit: Res<HomeVisit>,
 ) -> State {
     // A row can be millions of pixels tall, which f32 cannot hold to the pixel.
     let css = |length: i32| f64::from(length) / f64::from(screen.pixel_ratio);
@@ -144,10 +150,17 @@ pub(crate) fn read(
     let has_nothing = transcript.id.is_none() && list.rest == Rest::Nothing;
     let caches = press.stats();
     State {
-        ready: ring.viewed().is_some() || error.is_some() || has_nothing,
+        ready: match visit.is_here() {
+            true => home.list.rest != Rest::All,
+            false => ring.viewed().is_some() || error.is_some() || has_nothing,
+        },
+        home: visit.is_here(),
         session_id: transcript.id.clone(),
         follow_latest: *position == Position::Following,
-        loading: transcript.id.is_some() && navigation.awaited().is_some(),
+        loading: match visit.is_here() {
+            true => home.list.rest == Rest::All || home.list.awaited.is_some(),
+            false => transcript.id.is_some() && navigation.awaited().is_some(),
+        },
         error: error.map(str::to_owned),
         anchor: rows.visible().next().map(|(slot, key, _)| AnchorState {
             object_id: key.object_id.clone(),

@@ -5,12 +5,14 @@ use std::time::Duration;
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 use ringside_components::{
     action::Action,
+    bookmarks::BookmarkAction,
     control::{ControlKind, Controls},
     direction::Direction,
     embedding::Features,
     fetch::{Dispatch, Fetch, RequestResult, Ticket},
     find::Find,
     gesture::{Gesture, PointerState},
+    home::{HomeAction, HomeVisit},
     host::{Effect, Effects, Wake},
     input::{Field, Input, Inputs},
     keymap::KeyPress,
@@ -45,7 +47,7 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    /// A viewer that opens the most recent transcript, unless it is told to go elsewhere first.
+    /// A viewer that shows Home or the most recent transcript, as the server says, unless it is told to go elsewhere first.
     pub fn new(screen: Screen, preferences: Preferences) -> Self {
         // One schedule is all that a frame needs, so Bevy's others are not even created.
         let mut app = App::empty();
@@ -72,6 +74,11 @@ impl Viewer {
     /// Says how many minutes local time is ahead of UTC at a given millisecond.
     pub fn set_utc_offset(&mut self, offset_at: fn(i64) -> i32) {
         self.world().resource_mut::<Press>().set_utc_offset(offset_at);
+    }
+
+    /// Says how to tell the present moment, in milliseconds since the Unix epoch.
+    pub fn set_clock(&mut self, now: fn() -> i64) {
+        self.world().resource_mut::<Press>().set_clock(now);
     }
 
     /// Lets the host draw the scripts that no bundled font has.
@@ -116,7 +123,9 @@ impl Viewer {
 
     /// Queues a key press. Tells whether it is the viewer's; if not, the host should let it be.
     pub fn key(&mut self, press: &KeyPress) -> bool {
-        let action = press.action().filter(|action| self.has_use_for(action));
+        let is_on_home = self.app.world().resource::<HomeVisit>().is_here();
+        let typed = press.typed().filter(|_| is_on_home).map(|it| HomeAction::Append(it).into());
+        let action = typed.or_else(|| press.action()).filter(|action| self.has_use_for(action));
         action.map(|action| self.act(action)).is_some()
     }
 
@@ -139,7 +148,10 @@ impl Viewer {
             _ if world.resource::<Overlay>().field().is_some() => {
                 matches!(
                     action,
-                    Action::Dismiss | Action::Rename | Action::Steer(SteerAction::SaveEdit)
+                    Action::Dismiss
+                        | Action::Rename
+                        | Action::Steer(SteerAction::SaveEdit)
+                        | Action::Bookmark(BookmarkAction::Save)
                 )
             }
             // A page that embeds the viewer may want these keys for itself.
@@ -147,6 +159,10 @@ impl Viewer {
                 *world.resource::<Overlay>() != Overlay::None
                     || world.resource::<Find>().open
                     || world.resource::<Selected>().is_some()
+            }
+            Action::Home(HomeAction::Choose) => {
+                world.resource::<HomeVisit>().is_here()
+                    && *world.resource::<Overlay>() == Overlay::None
             }
             Action::Focus(Field::Composer) => world.resource::<OpenTranscript>().is_workspace(),
             _ => features.offers(action),

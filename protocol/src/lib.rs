@@ -7,13 +7,16 @@
 //! This crate knows neither Bevy nor I/O.
 
 mod access;
+mod bookmarks;
 mod error;
 mod highlight;
+mod history;
 mod ids;
 pub mod limits;
 mod live;
 mod page;
 mod piece;
+mod query;
 mod replay;
 mod row;
 mod search;
@@ -22,16 +25,19 @@ mod steering;
 mod tool;
 
 pub use access::{SignIn, SignedIn};
+pub use bookmarks::{Bookmark, BookmarkList, BookmarksQuery, NewBookmark};
 pub use error::{ApiError, ErrorBody, ErrorCode};
 pub use highlight::{HighlightRequest, Highlights, TokenClass, TokenSpan};
+pub use history::{HistoryHit, HistoryQuery, HistoryResults, Overview, OverviewQuery, Project};
 pub use ids::{ObjectId, RawRow, SessionId};
 pub use live::{Delta, LiveEvent, RowSpan, StreamQuery};
 pub use page::{Cursor, Location, Page, PageQuery, Share, SourceRange};
 pub use piece::{Piece, PieceQuery};
+pub use query::{Filter, FilterName, Query};
 pub use replay::{EventSummary, ReplayProgress, ReplayQuery};
 pub use row::{ImageRef, Role, Row};
 pub use search::{SearchHit, SearchQuery, SearchResults};
-pub use sessions::{Rename, SessionList, SessionSummary, SessionsQuery};
+pub use sessions::{SessionChange, SessionList, SessionSummary, SessionsQuery, last_name};
 pub use steering::{
     AgentState, AgentStatus, Ask, Choice, Created, NewWorkspace, Prompt, Steer, WorkspaceStatus,
 };

@@ -41,6 +41,9 @@ pub const HIGHLIGHT_BYTES: usize = 64 * KIB;
 /// Transcripts in one page of the list, each of which costs a look at its file.
 pub const SESSIONS_PER_PAGE: usize = 100;
 
+/// Characters in the note of a bookmark, which is shown whole above its row.
+pub const NOTE_CHARACTERS: usize = 2000;
+
 /// Rows in each of the viewer's two windows.
 pub const WINDOW_ROWS: usize = 2048;
 

@@ -109,14 +109,14 @@ pub struct Share {
     pub end: f64,
 }
 
-/// The answer of the `locate` route.
+/// A raw row of a transcript.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema, utoipa::IntoParams), into_params(parameter_in = Query))]
 #[serde(rename_all = "camelCase")]
 pub struct Location {
-    /// The object near the requested share.
+    /// The object.
     pub object_id: ObjectId,
-    /// The raw row in it that is nearest.
+    /// The raw row in it.
     #[serde(default)]
     pub row: RawRow,
 }

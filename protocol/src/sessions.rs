@@ -9,7 +9,8 @@ use crate::{SessionId, is_default};
 #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 #[serde(deny_unknown_fields)]
 pub struct SessionsQuery {
-    /// Keeps transcripts whose title, project or file name contains every word, in any case.
+    /// Keeps transcripts whose title, project or file name contains every word, in any case. It
+    /// may hold filters, such as `agent:codex`.
     pub q: Option<String>,
     /// Where the previous answer stopped.
     pub cursor: Option<String>,
@@ -24,6 +25,9 @@ pub struct SessionList {
     /// Where to go on; absent at the end.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cursor: Option<String>,
+    /// Whether the server was started for no transcript in particular, so that a page opens on Home.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub home: bool,
 }
 
 /// What is known of a transcript without reading it whole.
@@ -52,6 +56,18 @@ pub struct SessionSummary {
     /// The whole path of that folder.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cwd: Option<String>,
+    /// The folder of the repository, if that folder is in one of its git worktrees.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repository: Option<String>,
+    /// The git branch that it was last on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub branch: Option<String>,
+    /// How often the user spoke; absent until that has been counted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub prompts: Option<u64>,
+    /// Whether its owner has starred it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub starred: bool,
     /// The size of its source.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bytes: Option<u64>,
@@ -64,7 +80,7 @@ pub struct SessionSummary {
     /// Why it cannot be opened, naming the file and the cause.
     #[serde(default, skip_serializing_if = "is_default")]
     pub problem: Option<String>,
-    /// Whether it is in Ringside's store, and so can be renamed and deleted.
+    /// Whether it is in Ringside's store, and so can be deleted.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stored: bool,
     /// Whether it was written in the last minute, or an agent is in a turn.
@@ -75,11 +91,32 @@ pub struct SessionSummary {
     pub workspace: bool,
 }
 
-/// The body of a `PATCH` of a stored transcript.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+impl SessionSummary {
+    /// The folder of its project, or only its name where no more is known.
+    pub fn project_folder(&self) -> Option<&str> {
+        self.repository.as_deref().or(self.cwd.as_deref()).or(self.project.as_deref())
+    }
+
+    /// The name of its project, which for a worktree is that of the repository.
+    pub fn project_name(&self) -> Option<&str> {
+        self.repository.as_deref().map(last_name).or(self.project.as_deref())
+    }
+}
+
+/// The last name in a path, which may be from another system than this one.
+pub fn last_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(path)
+}
+
+/// The body of a `PATCH` of a transcript. What is absent stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Rename {
+pub struct SessionChange {
     /// The new title.
-    pub title: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub title: Option<String>,
+    /// Whether it is starred.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub starred: Option<bool>,
 }

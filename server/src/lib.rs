@@ -6,6 +6,9 @@
 //! provider decodes the slice's lines to entries, and `page` turns a range of them into display rows.
 //! No step looks at more than that one object.
 //!
+//! The list and the search of all transcripts are an owner's `History`, which the `library` keeps
+//! current.
+//!
 //! What can only be read from its start goes through `import` into the store, once. `follow` notices
 //! what changes while it is read, a `workspace` is fed by live agents, and `replay` makes any
 //! transcript change again.
@@ -36,7 +39,6 @@ mod page;
 mod registry;
 mod replay;
 mod rewinds;
-mod search;
 mod server;
 mod startup;
 #[cfg(test)]

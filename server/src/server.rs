@@ -9,12 +9,12 @@ use ringside_model::{
 };
 use ringside_protocol::{ApiError, SessionId};
 use ringside_store::{Owner, Store};
-use tokio::net::TcpListener;
+use tokio::{net::TcpListener, task::AbortHandle};
 
 use crate::{
     export::{Format, export},
     http::{self, App, Patience},
-    library::{Focus, Library},
+    library::{Focus, Library, keep_digesting},
     startup::{self, Survey},
     threads::blocking,
     workspace::{Agents, Workspaces},
@@ -35,6 +35,9 @@ pub struct Config {
     /// A folder for the keys of the browsers of whoever starts the server, if not `data`. Whoever can
     /// write there can sign in as them.
     pub own_data: Option<PathBuf>,
+    /// A folder for digests and the search index. Without one, nothing is read in the background,
+    /// and so prompts are not counted.
+    pub cache: Option<PathBuf>,
     /// Names that the server may be reached by, besides `localhost` and IP addresses.
     pub allowed_hosts: Vec<String>,
     /// The agents that workspaces can prompt.
@@ -49,6 +52,7 @@ pub struct Config {
 pub struct Server {
     app: Arc<App>,
     problems: Vec<String>,
+    digesting: AbortHandle,
 }
 
 impl Server {
@@ -69,6 +73,8 @@ impl Server {
             None => store.clone(),
         };
         let agents = Agents::new(config.agents, store.owner(config.agent_owner.as_deref())?);
+        let places =
+            if config.paths.is_empty() { &config.usual_folders } else { &config.paths }.clone();
         let Survey { mut catalog, focus, problems } = match (&config.paths[..], config.demo) {
             ([], true) => Survey { focus: Focus::Demo, ..startup::browse(&store, Vec::new()) },
             ([], false) => startup::browse(&store, config.usual_folders),
@@ -78,8 +84,11 @@ impl Server {
             catalog.geometry.slice = bytes.get();
         }
         let workspaces = Workspaces::attach(&store, agents)?;
-        let library = Library::new(catalog, store, focus, workspaces);
-        Ok(Self { app: App::new(library, own_store, config.allowed_hosts)?, problems })
+        let mut library = Library::new(catalog, store, focus, workspaces);
+        (library.places, library.cache) = (places, config.cache);
+        let app = App::new(library, own_store, config.allowed_hosts)?;
+        let digesting = tokio::spawn(keep_digesting(Arc::downgrade(&app.library))).abort_handle();
+        Ok(Self { app, problems, digesting })
     }
 
     /// The page and the API.
@@ -100,6 +109,7 @@ impl Server {
     /// If the last events of a workspace could not be saved.
     pub async fn shut_down(&self) -> Result<(), ApiError> {
         self.app.stopping.send_replace(true);
+        self.digesting.abort();
         let workspaces = self.app.library.workspaces.shut_down();
         tokio::join!(workspaces, self.app.browsers.finish_saving()).0
     }
@@ -134,8 +144,10 @@ impl Server {
         blocking(move || {
             let (session, mut out) =
                 (library.find(&Owner::Local, &id, Deadline::NEVER)?, Vec::new());
-            let (transcript, summary) =
-                (session.open(Deadline::NEVER)?, session.summary(Deadline::NEVER)?);
+            let (transcript, summary) = (
+                session.open(Deadline::NEVER)?,
+                library.of(&Owner::Local).summary(&*session, Deadline::NEVER)?,
+            );
             let written = export(&*transcript, &summary, Format::Markdown, &mut out);
             written.map(|()| out).map_err(|error| unavailable(error.to_string()))
         })

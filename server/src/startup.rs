@@ -9,7 +9,7 @@ use ringside_model::{
 use ringside_protocol::{SessionId, limits::SESSIONS_PER_PAGE};
 use ringside_sources::{
     FileKind, Providers,
-    catalog::{Catalog, Found, ImportedFile, Origin},
+    catalog::{Catalog, FileSummary, Found, ImportedFile, Origin},
 };
 use ringside_store::{ImportReason, Importer, Owner, Store};
 
@@ -139,7 +139,7 @@ fn check_files(catalog: &Catalog) -> (bool, Vec<String>) {
         if any_opens && index >= SESSIONS_PER_PAGE && found.origin != Origin::Named {
             break;
         }
-        let (summary, is_listed) = catalog.summary(found);
+        let FileSummary { summary, is_listed, .. } = catalog.summary(found);
         any_opens |= is_listed && summary.problem.is_none();
         // An empty log is not listed, but whatever is left out is named.
         let is_foreign = || matches!(catalog.content(found).as_deref(), Ok(FileKind::Foreign(_)));

@@ -9,9 +9,3 @@ pub async fn blocking<T: Send + 'static>(
     let finished = tokio::task::spawn_blocking(work).await;
     finished.unwrap_or_else(|_| Err(unavailable("The server failed while it was working.")))
 }
-
-/// Gives the calling thread the lowest priority, where a thread can have its own.
-pub fn give_way() {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(19);
-}

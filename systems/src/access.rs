@@ -4,8 +4,10 @@ use bevy::prelude::*;
 use ringside_components::{
     access::Access,
     action::{Action, Actions},
+    home::{Home, Projects},
     host::{Effect, Effects},
-    list::{Rest, TranscriptList},
+    list::TranscriptList,
+    paged::Rest,
     view::Overlay,
 };
 
@@ -29,7 +31,10 @@ fn act(
                 *access = told.clone();
                 if told.refusal().is_some() {
                     commands.queue(close_transcript);
-                    *list = TranscriptList { rest: Rest::Nothing, ..default() };
+                    commands.insert_resource(Home::default());
+                    commands.insert_resource(Projects::default());
+                    *list = TranscriptList::default();
+                    list.rest = Rest::Nothing;
                     *overlay = Overlay::None;
                 }
             }
@@ -43,7 +48,14 @@ fn act(
     }
     if access.refusal().is_some() {
         actions.retain(|action| {
-            !matches!(action, Action::Open(_) | Action::Restore(_) | Action::New | Action::Retry)
+            !matches!(
+                action,
+                Action::Open(_)
+                    | Action::Restore(_)
+                    | Action::Home(_)
+                    | Action::New
+                    | Action::Retry
+            )
         });
     }
 }

@@ -56,11 +56,14 @@ fn act(
                 restart(find, &query, now);
             }
             Action::Find(FindAction::Step(direction)) => {
+                let is_from_home = std::mem::take(&mut find.is_from_home);
+                let from = find.hits.in_view().filter(|_| is_from_home).cloned();
                 if !std::mem::replace(&mut find.open, true) {
                     effects.push(Effect::Focus(Field::Find));
                     jumps.0 += 1;
                 }
                 step(find, *direction, &query, &mut navigator, now);
+                find.steps_from = from.map(|hit| (hit, *direction));
             }
             Action::Find(FindAction::Open) => {
                 effects.push(Effect::Focus(Field::Find));
@@ -116,7 +119,14 @@ fn show(find: &mut Find, index: usize, navigator: &mut Navigator) {
     }
 }
 
-fn receive(mut fetch: ResMut<Fetch>, mut find: ResMut<Find>, mut navigator: Navigator, rows: Rows) {
+fn receive(
+    mut fetch: ResMut<Fetch>,
+    mut find: ResMut<Find>,
+    mut navigator: Navigator,
+    query: Res<FindQuery>,
+    rows: Rows,
+    time: Res<Time>,
+) {
     let Some(result) = fetch.collect(find.awaited.as_ref().map(|(pending, _)| pending)) else {
         return;
     };
@@ -137,7 +147,14 @@ fn receive(mut fetch: ResMut<Fetch>, mut find: ResMut<Find>, mut navigator: Navi
         false if can_go_on && find.hits.list().len() < HELD_HITS => FindStatus::Searching,
         false => FindStatus::Paused,
     };
-    if find.hits.current.is_none() {
+    let place_of = |hit| find.hits.list().iter().position(|other| other == hit);
+    if let Some((index, step_direction)) =
+        find.steps_from.as_ref().and_then(|(hit, direction)| Some((place_of(hit)?, *direction)))
+    {
+        (find.hits.current, find.steps_from) = (Some(index), None);
+        step(&mut find, step_direction, &query, &mut navigator, time.elapsed());
+    } else if find.hits.current.is_none() {
+        find.steps_from = None;
         // Starting from a hit that is already on screen keeps the reader's place.
         let on_screen = find.hits.list().iter().position(|(object, (row, _))| {
             rows.visible().any(|(_, key, _)| {

@@ -21,7 +21,9 @@
 mod access;
 mod anchor;
 mod assets;
+mod bookmarks;
 mod find;
+mod home;
 mod host;
 mod layout;
 mod list;
@@ -39,6 +41,7 @@ mod prompt;
 mod replay;
 mod request;
 mod rewinds;
+mod route;
 mod row;
 mod scope;
 mod scroll;
@@ -51,6 +54,7 @@ mod view;
 
 use bevy::prelude::*;
 pub use phase::{AddToPhase, Phase};
+pub use route::Whereabouts;
 pub use row::Rows;
 pub use scope::InitPerTranscript;
 pub use selection::selected_text;
@@ -66,10 +70,11 @@ pub fn plugin(app: &mut App) {
         phase::plugin,
         host::plugin,
         pointer::plugin,
-        // These three withhold or rewrite actions, so they come before those that obey them.
+        // These withhold or rewrite actions, so they come before those that obey them.
         access::plugin,
         target::plugin,
         view::plugin,
+        home::plugin,
         // These may switch transcripts, so they come before all that belongs to one.
         manage::plugin,
         transcript::plugin,
@@ -81,6 +86,7 @@ pub fn plugin(app: &mut App) {
         replay::plugin,
         steering::plugin,
         find::plugin,
+        bookmarks::plugin,
         piece::plugin,
         assets::plugin,
         prompt::plugin,

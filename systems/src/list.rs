@@ -1,4 +1,4 @@
-//! Reads the list of transcripts as far as it is scrolled, and opens its first if none is open.
+//! Keeps the list of transcripts current as far as it is scrolled, and picks the first screen.
 
 use bevy::prelude::*;
 use ringside_components::{
@@ -6,70 +6,65 @@ use ringside_components::{
     action::{Action, Actions},
     embedding::Features,
     fetch::Fetch,
+    home::HomeVisit,
     input::Field,
-    list::{ENTRY_HEIGHT, Rest, TranscriptList},
+    list::{FirstScreen, TranscriptList},
     request::ListSessions,
     scroll::Scrolls,
     transcript::OpenTranscript,
 };
 use ringside_protocol::SessionsQuery;
 
-use crate::{AddToPhase, Phase, transcript};
-
-/// The list reads on when less than this lies below its visible part, in CSS pixels.
-const READ_AHEAD: f32 = 10.0 * ENTRY_HEIGHT;
+use crate::{AddToPhase, Phase, home, transcript};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<TranscriptList>()
         .add_to_phase(Phase::Act, act)
-        .add_to_phase(Phase::ApplyPages, (receive, open_newest))
+        .add_to_phase(Phase::ApplyPages, (receive, show_first_screen))
         .add_to_phase(Phase::Request, request);
 }
 
-/// Whether the list, and the particulars of the open transcript, should be read again.
+/// Whether all that the server has said of its transcripts should be read again.
 pub(crate) fn calls_for_refresh(action: &Action) -> bool {
-    matches!(action, Action::RefreshList | Action::Retry | Action::Edit(Field::Filter, _))
+    matches!(action, Action::RefreshList | Action::Retry)
 }
 
-/// Reads the list again.
-pub(crate) fn refresh(list: &mut TranscriptList, scrolls: &Scrolls) {
-    // Far down the list, a fresh first page would pull the entries from under the reader.
-    if scrolls.distance(TranscriptList::SCROLL, ENTRY_HEIGHT) < READ_AHEAD {
-        (list.awaited, list.rest) = (None, Rest::All);
-    }
-}
-
-fn act(mut list: ResMut<TranscriptList>, mut scrolls: ResMut<Scrolls>, actions: Res<Actions>) {
-    for action in actions.iter().filter(|action| calls_for_refresh(action)) {
+fn act(mut list: ResMut<TranscriptList>, actions: Res<Actions>) {
+    for action in actions.iter() {
         if let Action::Edit(Field::Filter, text) = action {
             list.filter.clone_from(text);
-            scrolls.rewind(TranscriptList::SCROLL);
+            list.restart();
+        } else if calls_for_refresh(action) {
+            list.is_stale = true;
         }
-        refresh(&mut list, &scrolls);
     }
 }
 
-fn receive(mut fetch: ResMut<Fetch>, mut list: ResMut<TranscriptList>) {
-    let Some(result) = fetch.collect(&list.awaited) else { return };
-    list.awaited = None;
-    match result {
-        Ok(page) => {
-            if list.rest == Rest::All {
-                list.entries.clear();
-            }
-            list.entries.extend(page.sessions);
-            list.rest = page.cursor.map_or(Rest::Nothing, Rest::After);
-        }
-        Err(error) => list.rest = Rest::Failed(error.message),
+fn receive(
+    mut fetch: ResMut<Fetch>,
+    mut list: ResMut<TranscriptList>,
+    mut scrolls: ResMut<Scrolls>,
+) {
+    if let Some(answer) = fetch.collect(&list.awaited) {
+        let needed = scrolls.needed(TranscriptList::SCROLL);
+        list.take_in(answer, needed, scrolls.of(TranscriptList::SCROLL));
     }
 }
 
-fn open_newest(mut commands: Commands, list: Res<TranscriptList>, transcript: Res<OpenTranscript>) {
-    if transcript.id.is_none() {
-        let readable = list.entries.iter().find(|entry| entry.problem.is_none());
-        if let Some(newest) = readable.or(list.entries.first()) {
-            commands.queue(transcript::open(newest.id.clone()));
-        }
+fn show_first_screen(
+    mut commands: Commands,
+    list: Res<TranscriptList>,
+    transcript: Res<OpenTranscript>,
+    visit: Res<HomeVisit>,
+) {
+    if transcript.id.is_some() || visit.is_here() {
+        return;
+    }
+    let readable = list.items.iter().find(|entry| entry.problem.is_none());
+    if list.about == FirstScreen::Home {
+        commands.queue(home::show(None));
+    } else if let Some(newest) = readable.or(list.items.first()) {
+        commands.queue(transcript::open(newest.id.clone()));
     }
 }
 
@@ -79,13 +74,14 @@ fn request(
     access: Res<Access>,
     features: Res<Features>,
     scrolls: Res<Scrolls>,
+    visit: Res<HomeVisit>,
 ) {
-    let cursor = match &list.rest {
-        _ if list.awaited.is_some() || !features.has_list || access.refusal().is_some() => return,
-        Rest::All => None,
-        Rest::After(cursor) if list.overhang(&scrolls) < READ_AHEAD => Some(cursor.clone()),
-        _ => return,
-    };
-    let q = Some(list.filter.trim().to_owned()).filter(|filter| !filter.is_empty());
-    list.awaited = Some(fetch.send(ListSessions(SessionsQuery { q, cursor })));
+    if features.has_list
+        && access.refusal().is_none()
+        && !visit.is_here()
+        && let Some(cursor) = list.due(scrolls.needed(TranscriptList::SCROLL))
+    {
+        let q = Some(list.filter.trim().to_owned()).filter(|filter| !filter.is_empty());
+        list.wait_for(fetch.send_as(ListSessions(SessionsQuery { q, cursor })));
+    }
 }

@@ -44,7 +44,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// Whether the tab is hidden. It gets no frames then, so it listens to nothing.
 #[derive(Resource, Default)]
-struct TabHidden(bool);
+pub(crate) struct TabHidden(pub bool);
 
 fn act(mut is_hidden: ResMut<TabHidden>, mut live: ResMut<Live>, actions: Res<Actions>) {
     for action in actions.iter() {

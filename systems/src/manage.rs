@@ -1,20 +1,20 @@
-//! Creates, renames, clears and deletes stored transcripts.
+//! Creates, renames, stars, clears and deletes transcripts.
 
 use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
     fetch::{Fetch, Pending},
-    host::{Effect, Effects},
-    input::Field,
+    home::{Home, HomeItem},
+    host::{Effect, Effects, Wake},
+    input::{Field, Input, Inputs},
     list::TranscriptList,
-    request::{CreateWorkspace, DeleteSession, RenameSession},
-    scroll::Scrolls,
+    request::{ChangeSession, CreateWorkspace, DeleteSession},
     transcript::OpenTranscript,
     view::{Overlay, Toast},
 };
-use ringside_protocol::SessionId;
+use ringside_protocol::{SessionChange, SessionId};
 
-use crate::{AddToPhase, Phase, list, scope::close_transcript, transcript};
+use crate::{AddToPhase, Phase, scope::close_transcript, transcript};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<AwaitedChanges>()
@@ -28,6 +28,7 @@ struct AwaitedChanges(Vec<Change>);
 
 enum Change {
     Rename(Pending<()>),
+    Star(Pending<()>, SessionId, bool),
     Delete(Pending<()>, SessionId),
     /// Clearing is creating a workspace and then deleting the one that it replaces.
     Create {
@@ -65,7 +66,12 @@ fn act(
                 continue;
             }
             (Action::Rename, Overlay::Rename(title), Some(id)) if !title.trim().is_empty() => {
-                Change::Rename(fetch.send(RenameSession(id.clone(), title.trim().to_owned())))
+                let change = SessionChange { title: Some(title.trim().into()), starred: None };
+                Change::Rename(fetch.send(ChangeSession(id.clone(), change)))
+            }
+            (Action::Star(id, starred), ..) => {
+                let change = SessionChange { title: None, starred: Some(*starred) };
+                Change::Star(fetch.send(ChangeSession(id.clone(), change)), id.clone(), *starred)
             }
             (Action::Delete, Overlay::Delete, Some(id)) => Change::delete(&mut fetch, id.clone()),
             (Action::Clear, Overlay::Clear, id) => Change::create(&mut fetch, id.cloned()),
@@ -81,19 +87,28 @@ fn receive(
     mut awaited: ResMut<AwaitedChanges>,
     mut commands: Commands,
     mut fetch: ResMut<Fetch>,
+    mut home: ResMut<Home>,
+    mut inputs: ResMut<Inputs>,
     mut list: ResMut<TranscriptList>,
     mut toast: ResMut<Toast>,
-    mut transcript: ResMut<OpenTranscript>,
-    scrolls: Res<Scrolls>,
+    mut wake: ResMut<Wake>,
     time: Res<Time>,
+    transcript: Res<OpenTranscript>,
 ) {
     for change in std::mem::take(&mut awaited.0) {
         let result = match &change {
             Change::Rename(renamed) => fetch.collect(renamed),
+            // Results are not searched for again because of it.
+            Change::Star(starred, id, is_starred) => fetch.collect(starred).map(|result| {
+                let shown = home.list.items.iter_mut().filter_map(HomeItem::session_mut);
+                result.map(|()| {
+                    shown.filter(|it| it.id == *id).for_each(|it| it.starred = *is_starred);
+                })
+            }),
             Change::Delete(deleted, id) => fetch.collect(deleted).map(|result| {
                 result?;
-                list.entries.retain(|entry| entry.id != *id);
-                // With no transcript open, the list opens its first.
+                list.items.retain(|entry| entry.id != *id);
+                // With no transcript open, the list picks the screen.
                 if transcript.id.as_ref() == Some(id) {
                     commands.queue(close_transcript);
                 }
@@ -111,10 +126,8 @@ fn receive(
                 if let Err(error) = result {
                     toast.show(error.message, time.elapsed());
                 }
-                list::refresh(&mut list, &scrolls);
-                if matches!(change, Change::Rename(_)) {
-                    transcript::refresh(&mut transcript, &mut fetch);
-                }
+                inputs.push(Input::Act(Action::RefreshList));
+                wake.now();
             }
         }
     }

@@ -45,7 +45,7 @@ fn paint_rows(
 
     for slot in layout.visible() {
         let Ok((key, mut body)) = bodies.get_mut(slot.entity) else { continue };
-        let hits = if find.open { find.hits.in_row(key) } else { &[] };
+        let hits = if find.highlights() { find.hits.in_row(key) } else { &[] };
         let current_hit = find.hits.in_view().filter(|(object, _)| *object == key.object_id);
         let pointer = hover.map(|point| slot.local(&viewport, screen.device_point(point)));
         let marks = Marks {

@@ -44,8 +44,8 @@ fn act(
         }
 
         match &*target {
-            // It spans rows, so it has a feature of its own.
-            Target::Fold(Fold::Undone) => {}
+            // These have features of their own.
+            Target::Fold(Fold::Undone) | Target::Bookmark => {}
             Target::Fold(fold) => rows.by_key(key).into_iter().for_each(|body| body.toggle(*fold)),
             Target::Piece { row, offset } => pieces.request(key, *row, *offset, None),
             Target::LoadImage(url) => press.allow_remote_image(url),

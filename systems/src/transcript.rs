@@ -20,8 +20,9 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_per_transcript::<OpenTranscript>()
         .init_resource::<CachedTail>()
         .init_resource::<Rebuilds>()
-        .add_to_phase(Phase::Act, (switch, refresh_on_request))
-        .add_to_phase(Phase::ApplyPages, receive);
+        .add_to_phase(Phase::Act, (switch, refresh))
+        .add_to_phase(Phase::ApplyPages, receive)
+        .add_to_phase(Phase::Request, request);
 }
 
 /// The command that closes the open transcript and opens another.
@@ -32,18 +33,11 @@ pub(crate) fn open(id: SessionId) -> impl FnOnce(&mut World) {
         if let Some((_, page)) = cached.filter(|(cached, _)| *cached == id) {
             world.resource_mut::<Ring>().show_cached(&page);
         }
-        let listed = world.resource::<TranscriptList>().entries.iter().find(|entry| entry.id == id);
+        let listed = world.resource::<TranscriptList>().items.iter().find(|entry| entry.id == id);
         let summary = listed.cloned();
         let awaited = Some(world.resource_mut::<Fetch>().send(ReadSummary(id.clone())));
-        world.insert_resource(OpenTranscript { id: Some(id), summary, awaited });
+        world.insert_resource(OpenTranscript { id: Some(id), summary, awaited, is_stale: false });
         world.resource_mut::<Rebuilds>().0 += 1;
-    }
-}
-
-/// Reads the particulars again.
-pub(crate) fn refresh(transcript: &mut OpenTranscript, fetch: &mut Fetch) {
-    if let (Some(id), None) = (&transcript.id, &transcript.awaited) {
-        transcript.awaited = Some(fetch.send(ReadSummary(id.clone())));
     }
 }
 
@@ -77,13 +71,9 @@ fn switch(
     }
 }
 
-fn refresh_on_request(
-    mut fetch: ResMut<Fetch>,
-    mut transcript: ResMut<OpenTranscript>,
-    actions: Res<Actions>,
-) {
+fn refresh(mut transcript: ResMut<OpenTranscript>, actions: Res<Actions>) {
     if actions.iter().any(crate::list::calls_for_refresh) {
-        refresh(&mut transcript, &mut fetch);
+        transcript.is_stale = true;
     }
 }
 
@@ -93,5 +83,12 @@ fn receive(mut fetch: ResMut<Fetch>, mut transcript: ResMut<OpenTranscript>) {
     // A missing transcript fails its page request too, which is where the error is shown.
     if let Ok(summary) = result {
         transcript.summary = Some(summary);
+    }
+}
+
+fn request(mut fetch: ResMut<Fetch>, mut transcript: ResMut<OpenTranscript>) {
+    if let OpenTranscript { id: Some(id), awaited: None, is_stale: true, .. } = &*transcript {
+        (transcript.awaited, transcript.is_stale) =
+            (Some(fetch.send(ReadSummary(id.clone()))), false);
     }
 }

@@ -3,8 +3,10 @@
 use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions, FindAction},
+    bookmarks::BookmarkAction,
     embedding::Colors,
     find::Find,
+    home::HomeVisit,
     host::{Effect, Effects, Wake},
     input::Field,
     row::Press,
@@ -34,6 +36,7 @@ fn act(
     mut toast: ResMut<Toast>,
     find: Res<Find>,
     time: Res<Time>,
+    visit: Res<HomeVisit>,
 ) {
     for action in actions.iter_mut() {
         match action {
@@ -47,12 +50,17 @@ fn act(
                 };
             }
             Action::Show(shown) => *overlay = shown.clone(),
+            // Home has a field of its own for that.
+            Action::Focus(Field::Filter) if visit.is_here() => {}
             Action::Focus(field) => {
                 *overlay = if *field == Field::Filter { Overlay::Drawer } else { Overlay::None };
                 effects.push(Effect::Focus(*field));
             }
             Action::Open(_)
             | Action::Restore(_)
+            | Action::Home(_)
+            | Action::Star(..)
+            | Action::Bookmark(BookmarkAction::Here)
             | Action::New
             | Action::Start
             | Action::Replay(_)

@@ -4,6 +4,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { endure } from "./endurance.js";
 import { TABLE_HEAD, tableRow } from "./figures.js";
+import { listHistory } from "./history/list.js";
+import { searchHistory } from "./history/search.js";
 import { live } from "./live.js";
 import { navigate } from "./navigation.js";
 import { firstText, launch } from "./open.js";
@@ -26,7 +28,9 @@ const SECTIONS = [
   ["caches", "Memory in long reading", endure],
   ["launch", "The server's launch", launch],
   ["navigate", "Jumping and resting", navigate],
-  ["search", "Search", search],
+  ["search", "Find in one transcript", search],
+  ["history", "Searching everything, beside ripgrep and agentsview", searchHistory],
+  ["list", "A long list", listHistory],
   ["import", "Import", importing],
   ["store", "The store", storedPages],
   ["live", "Live transcripts", live],

@@ -1,11 +1,12 @@
 /** The logs, servers and tabs that the benchmarks use. All of them are temporary. */
 
-import { existsSync, mkdtempSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { launchChromium } from "../support/chromium.js";
 import { logLines, upTo, workingDay, writePieces } from "../support/log.js";
 import { Server, scratchFolder } from "../support/server.js";
 import { browserOf, quietTab } from "./browser.js";
+import { sum } from "./figures.js";
 
 /** @import { Viewer } from "../support/viewer.js" */
 
@@ -13,8 +14,15 @@ import { browserOf, quietTab } from "./browser.js";
 export const SMALL = 10;
 
 export const SIZES = {
-  full: { large: 1000, rows: 1_000_000, screens: 5000, runs: 15, raced: [1, SMALL, 100, 1000] },
-  quick: { large: 30, rows: 20_000, screens: 100, runs: 3, raced: [1, 3] },
+  full: {
+    large: 1000,
+    rows: 1_000_000,
+    screens: 5000,
+    runs: 15,
+    sessions: 50_000,
+    raced: [1, SMALL, 100, 1000],
+  },
+  quick: { large: 30, rows: 20_000, screens: 100, runs: 3, sessions: 1000, raced: [1, 3] },
 };
 
 export const sizeName = (/** @type {number} */ megabytes) =>
@@ -33,14 +41,20 @@ export function memoryOf(pid, field) {
 export const peakMemory = (/** @type {import("node:child_process").ChildProcess} */ { pid }) =>
   memoryOf(pid, "VmHWM");
 
+/** The size of all the files in a folder. */
+export function megabytesIn(/** @type {string} */ folder) {
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  return sum(names.map((name) => statSync(join(folder, name)).size)) / 1e6;
+}
+
 /**
  * Adds the fields of real logs that Ringside ignores and other viewers insist on.
  * @param {Iterable<{ type?: string, message?: object }>} records
  */
-function* inFull(records) {
+export function* inFull(records, idPrefix = "msg_") {
   let count = 0;
   for (const record of records) {
-    const identity = record.type === "assistant" && { id: `msg_${++count}`, type: "message" };
+    const identity = record.type === "assistant" && { id: idPrefix + ++count, type: "message" };
     const message = { ...identity, ...record.message };
     yield { userType: "external", version: "2.0.0", ...record, message };
   }

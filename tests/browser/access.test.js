@@ -48,7 +48,7 @@ chromiumTest(
     assert.ok(named("StaticText").includes("The lock file was stale."));
     for (const name of ["Earlier", "Newer", "Latest", "Find", "Options", "Keys", "Talk", "Lines"]) {
       assert.ok(
-        named("button").some((button) => button.split(",")[0] === name),
+        named("button").some((button) => button.split(/,| · /)[0] === name),
         name,
       );
     }

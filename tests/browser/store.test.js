@@ -29,7 +29,7 @@ test("a dropped file opens, and dropping it again makes no duplicate", async () 
   for (const name of ["packed.jsonl.gz", "again.jsonl.gz"]) {
     const reader = await app.open("Kept");
     await drop(reader, name, log);
-    await reader.says(new RegExp(`^Imported ${name}`));
+    await reader.says(new RegExp(`^Imported ${name}, with 1 transcript: “Packed”$`));
     const state = await reader.settled();
     assert.deepEqual(textsOn(state), ["Unpack me", "Done"]);
     assert.ok(state.controls[`session:${state.sessionId}`], "it is listed");
@@ -74,11 +74,11 @@ test("a stored transcript is deleted only after a confirmation", async () => {
   assert.ok(state.rows.length > 0 && !textsOn(state).includes("Delete me"), "another one opens");
 });
 
-test("a file that is read in place can be neither renamed nor deleted", async () => {
+test("a file that is read in place can be renamed, and not deleted", async () => {
   const reader = await app.open("Kept");
   await reader.click("menu");
   const { controls } = await reader.until((state) => state.controls.theme);
-  assert.deepEqual([controls.rename, controls.delete], [undefined, undefined]);
+  assert.ok(controls.rename && !controls.delete);
 });
 
 test("a dropped export names the conversation that it skipped", async () => {

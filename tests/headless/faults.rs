@@ -62,7 +62,7 @@ fn an_answer_from_before_a_switch_changes_nothing() {
     let other = Log::default().prompt("Another subject").text.clone();
     let mut rig = Rig::serving(&[("a.jsonl", &long_log().text), ("b.jsonl", &other)], DESKTOP);
     let mut entries = rig.viewer.mirror().into_controls();
-    let entry = entries.find(|control| control.label == "Another subject").unwrap();
+    let entry = entries.find(|control| control.label.starts_with("Another subject")).unwrap();
     rig.click("earlier").frame();
     rig.click(&entry.name).frame();
     rig.answer();

@@ -4,12 +4,14 @@
 
 mod allocating;
 mod bookkeeping;
+mod bookmarks;
 mod chains;
 mod embedding;
 mod faults;
 mod fidelity;
 mod finding;
 mod following;
+mod home;
 mod paging;
 mod rendering;
 mod replaying;

@@ -11,7 +11,7 @@ use axum::{
     http,
 };
 use ringside_components::fetch::{Answer, Request, RequestResult};
-use ringside_protocol::{Cursor, Page, PageQuery, RawRow, SessionId};
+use ringside_protocol::{Cursor, Page, PageQuery, RawRow, SessionChange, SessionId};
 use ringside_server::{Config, Server};
 use ringside_viewer::wire;
 use tempfile::TempDir;
@@ -33,6 +33,16 @@ impl Backend {
 
     /// The same, with logs cut into objects of `slice_bytes`.
     pub fn sliced(files: &[(&str, &str)], slice_bytes: u64) -> Self {
+        let slice_bytes = slice_bytes.try_into().ok();
+        Self::start(files, |logs| Config { paths: vec![logs], slice_bytes, ..Config::default() })
+    }
+
+    /// A server that was given no path, and finds these files in a usual folder.
+    pub fn finding(files: &[(&str, &str)]) -> Self {
+        Self::start(files, |logs| Config { usual_folders: vec![logs], ..Config::default() })
+    }
+
+    fn start(files: &[(&str, &str)], config: impl FnOnce(PathBuf) -> Config) -> Self {
         let folder = TempDir::new().unwrap();
         let logs = folder.path().join("logs");
         fs::create_dir(&logs).unwrap();
@@ -42,12 +52,7 @@ impl Backend {
             fs::File::open(logs.join(name)).unwrap().set_modified(modified).unwrap();
         }
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let config = Config {
-            paths: vec![logs],
-            slice_bytes: slice_bytes.try_into().ok(),
-            ..Config::default()
-        };
-        let server = runtime.block_on(Server::open(config)).unwrap();
+        let server = runtime.block_on(Server::open(config(logs))).unwrap();
         Self { server, runtime, folder }
     }
 
@@ -60,6 +65,12 @@ impl Backend {
     pub fn export(&self, session: &SessionId) -> String {
         String::from_utf8(self.runtime.block_on(self.server.markdown(session.clone())).unwrap())
             .unwrap()
+    }
+
+    /// Renames a transcript, as another window would.
+    pub fn rename(&self, session: &SessionId, title: &str) {
+        let change = SessionChange { title: Some(title.into()), starred: None };
+        assert!(self.answer(&Request::Change(session.clone(), change)).is_ok());
     }
 
     /// The page that the server gives now.

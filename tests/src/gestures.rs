@@ -46,6 +46,13 @@ impl Rig {
         self
     }
 
+    /// Presses a key while a field has the caret.
+    pub fn key_in(&mut self, field: Field, key: &str) -> &mut Self {
+        let press = KeyPress { key: key.to_owned(), field: Some(field), ..KeyPress::default() };
+        assert!(self.viewer.key(&press));
+        self
+    }
+
     /// Replaces the text of a field.
     pub fn edit(&mut self, field: Field, text: &str) -> &mut Self {
         self.viewer.act(Action::Edit(field, text.to_owned()));

@@ -77,7 +77,7 @@ impl Rig {
         self.wake = self.viewer.frame(self.now);
         for dispatch in self.viewer.take_dispatches() {
             match dispatch {
-                Dispatch::Send(ticket, request @ (Request::Stream(..) | Request::Replay(..))) => {
+                Dispatch::Send(ticket, request) if request.is_stream() => {
                     assert!(
                         self.stream.replace((ticket, request)).is_none(),
                         "two streams are open"
@@ -167,6 +167,12 @@ impl Rig {
     /// Whether a row on screen has this text in it.
     pub fn shows(&self, text: &str) -> bool {
         self.state.rows.iter().any(|row| row.text.contains(text))
+    }
+
+    /// What a screen reader hears of the controls and statuses whose names start so, top first.
+    pub fn labels(&mut self, prefix: &str) -> Vec<String> {
+        let controls = self.viewer.mirror().controls.into_iter();
+        controls.filter(|it| it.name.starts_with(prefix)).map(|it| it.label).collect()
     }
 
     /// The numbers of the checkpoints on screen.

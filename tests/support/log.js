@@ -66,10 +66,9 @@ export const attachment = (/** @type {Buffer} */ image) =>
  * was lost, repeated or reordered. Most of its bytes are tool results.
  * @returns {Generator<object>}
  */
-export function* workingDay(seed = 1) {
-  const prose = new Prose(seed);
+export function* workingDay(prose = new Prose(), stockSize = 1000) {
   // Drawing on a stock of text is what makes a gigabyte quick to write.
-  const stock = (/** @type {() => string} */ make) => Array.from({ length: 1000 }, make);
+  const stock = (/** @type {() => string} */ make) => Array.from({ length: stockSize }, make);
   const replies = stock(() => prose.reply());
   const files = stock(() => prose.code(120));
   const edits = stock(() => prose.code(30));

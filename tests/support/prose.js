@@ -1,6 +1,7 @@
 /** Seeded text that reads, wraps and escapes like an agent's. */
 
-const NOUNS = `anchor batch buffer cache checksum cursor deadline fixture handler index journal
+export const NOUNS =
+  `anchor batch buffer cache checksum cursor deadline fixture handler index journal
   lease manifest parser queue reader retry schema shard socket timeout token worker`.split(/\s+/);
 const VERBS = `accepts blocks checks drains drops flushes holds ignores opens replaces reports
   returns skips splits wraps`.split(/\s+/);
@@ -9,8 +10,10 @@ const JOINS = ["and then", "because", "but only after", "so", "unless", "while"]
 
 export class Prose {
   #state;
+  #nouns;
 
-  constructor(seed = 1) {
+  constructor(seed = 1, nouns = NOUNS) {
+    this.#nouns = nouns;
     this.#state = seed;
   }
 
@@ -38,13 +41,13 @@ export class Prose {
   }
 
   name() {
-    return `${this.pick(TRAITS)}_${this.pick(NOUNS)}`;
+    return `${this.pick(TRAITS)}_${this.pick(this.#nouns)}`;
   }
 
   clause() {
-    const thing = `${this.pick(TRAITS)} ${this.pick(NOUNS)}`;
+    const thing = `${this.pick(TRAITS)} ${this.pick(this.#nouns)}`;
     const object = this.pick([thing, thing, thing, `**${thing}**`, `\`${this.name()}\``]);
-    return `${this.pick(NOUNS)} ${this.pick(VERBS)} the ${object}`;
+    return `${this.pick(this.#nouns)} ${this.pick(VERBS)} the ${object}`;
   }
 
   sentence() {
@@ -57,7 +60,7 @@ export class Prose {
 
   code(mostLines = 12) {
     const statement = () =>
-      `    let ${this.name()} = ${this.name()}.${this.pick(VERBS)}("${this.pick(NOUNS)}")?;`;
+      `    let ${this.name()} = ${this.name()}.${this.pick(VERBS)}("${this.pick(this.#nouns)}")?;`;
     return [`fn ${this.name()}() {`, ...this.some(mostLines, statement), "}"].join("\n");
   }
 

@@ -14,6 +14,7 @@
  *
  * @typedef {object} State
  * @property {boolean} ready
+ * @property {boolean} home
  * @property {string | null} sessionId
  * @property {boolean} followLatest
  * @property {boolean} loading

@@ -152,6 +152,8 @@ pub enum BlockButton {
     Copy(Target),
     Worded(&'static str, Target),
     Subagent(SessionId),
+    /// With the note, if the row has a bookmark.
+    Bookmark(Option<Arc<str>>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,9 +1,10 @@
 //! Text for the chrome, in any script.
 
-use std::{fmt::Write, sync::Arc};
+use std::{fmt::Write, ops::Range, sync::Arc};
 
 use crate::{
     Color, Point, Rect, Scene, Size, Typesetter,
+    geometry::rect,
     layout::{Drawing, Shape},
     limits::BLOCK_BYTES,
     text::{self, Flow, Form, Look, Metrics, Text},
@@ -32,6 +33,21 @@ impl Label {
     pub fn size(&self) -> Size {
         self.size
     }
+
+    /// Where some bytes of its text lie, as far as they are shown: a rectangle for each cluster.
+    pub fn areas(&self, bytes: Range<usize>) -> impl Iterator<Item = Rect> {
+        let Drawing { lines, carets, .. } = &*self.drawing;
+        let clusters = lines
+            .iter()
+            .flat_map(|line| carets[line.carets.clone()].iter().map(move |it| (line, it)));
+        clusters
+            .filter(move |(_, it)| {
+                bytes.start < it.source.end as usize && (it.source.start as usize) < bytes.end
+            })
+            .map(|(line, it)| {
+                rect(it.xs.start, line.bounds.min.y, it.xs.len() as i32, line.bounds.height())
+            })
+    }
 }
 
 impl Typesetter {
@@ -59,7 +75,8 @@ impl Typesetter {
         let look = Look { bold: style.bold, form, ..Look::default() };
         let text = Text::plain(&text.replace('\n', if one_line { " " } else { "\n" }), look);
         let metrics = Metrics { size: style.size, leading: (style.size * 1.45).round() };
-        let flow = Flow { one_line, ..Flow::caption(Point::zero(), width, metrics) };
+        let flow =
+            Flow { one_line, selectable: true, ..Flow::caption(Point::zero(), width, metrics) };
         let mut drawing = Drawing::default();
         let end = text::set(self, &text, flow, &mut drawing);
         let size = Size::new(end.x, end.y.max(self.scale().px(metrics.leading)));

@@ -39,10 +39,11 @@ pub use fonts::{FontData, SystemFonts, SystemWord};
 pub use geometry::{Device, Point, Rect, Size, Style};
 pub use images::{ImageId, ImageSource, LoadedImage};
 pub use label::{Label, LabelStyle};
+pub use local_time::Calendar;
 pub(crate) use raster::RowIcon;
 pub use raster::{ATLAS_SIZE, AtlasPatch, Brush};
 pub use scene::{Quad, Scene, Texture};
-pub use target::{Fold, Spot, Standing, Target};
+pub use target::{Bookmarking, Fold, Spot, Standing, Target};
 pub use theme::{BEHIND_IMAGES, Color, Palette, Theme};
 pub use typesetter::{Need, TypesetStats, Typesetter};
 

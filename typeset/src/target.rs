@@ -57,6 +57,18 @@ pub enum Standing {
     },
 }
 
+/// What a row's first line says about bookmarks. None of these changes the row's height.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Bookmarking {
+    /// Nothing, because the backend keeps none.
+    #[default]
+    Unavailable,
+    /// It offers to make one.
+    Unmarked,
+    /// It has one, with this note.
+    Marked(Arc<str>),
+}
+
 /// What activating a part of a row asks for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
@@ -85,4 +97,6 @@ pub enum Target {
     Subagent(SessionId),
     /// Scroll to a footnote.
     Jump(Spot),
+    /// Make or edit the row's bookmark.
+    Bookmark,
 }

@@ -216,7 +216,8 @@ impl Palette {
         }
     }
 
-    pub(crate) fn hit(&self, current: bool) -> Color {
+    /// The tint of a match, which is stronger for the one in view.
+    pub fn hit(&self, current: bool) -> Color {
         DARK.warm.with_alpha(if current { 0x78 } else { 0x40 })
     }
 }

@@ -5,9 +5,9 @@ use std::{mem, sync::Arc};
 use ringside_protocol::{HighlightRequest, Highlights, SessionId};
 
 use crate::{
-    AtlasPatch, FontData, ImageId, ImageSource, Label, LoadedImage, Palette, Style, SystemFonts,
-    cache::TextCache, fonts::Fonts, geometry::Scale, highlights::HighlightCache, images::Images,
-    limits::CACHED_LABELS, raster::Atlas,
+    AtlasPatch, Calendar, FontData, ImageId, ImageSource, Label, LoadedImage, Palette, Style,
+    SystemFonts, cache::TextCache, fonts::Fonts, geometry::Scale, highlights::HighlightCache,
+    images::Images, limits::CACHED_LABELS, raster::Atlas,
 };
 
 /// Something to fetch and hand to the [`Typesetter`].
@@ -44,7 +44,7 @@ pub struct TypesetStats {
 pub struct Typesetter {
     style: Style,
     palette: Palette,
-    pub(crate) utc_offset: fn(i64) -> i32,
+    pub(crate) calendar: Calendar,
     pub(crate) frame: u64,
     /// Counts fonts and images, so that a drawing made without one can tell when to try again.
     pub(crate) arrivals: u64,
@@ -65,7 +65,7 @@ impl Default for Typesetter {
         Self {
             style: Style::default(),
             palette: Palette::default(),
-            utc_offset: |_| 0,
+            calendar: Calendar::default(),
             frame: 0,
             arrivals: 0,
             last_recovery: 0,

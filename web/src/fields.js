@@ -10,7 +10,7 @@ import { create, focus, focusedIn, place, reconcile } from "./dom.js";
  * @property {import("./dom.js").Bounds} bounds
  */
 
-const MULTILINE = ["composer", "queued"];
+const MULTILINE = ["composer", "queued", "note"];
 
 export class Fields {
   #host;
@@ -38,7 +38,11 @@ export class Fields {
       placements,
       ({ field }) => (field === "composer" ? `${field}:${session}` : field),
       (placement) => this.#make(placement, session),
-      (input, { bounds }) => place(input, bounds),
+      (input, { field, value, bounds }) => {
+        place(input, bounds);
+        // The viewer writes in this one too.
+        if (field === "search" && input.value !== value) input.value = value;
+      },
     );
     if (hadFocus && !focusedIn(this.#container)) focus(this.#host.canvas);
   }
@@ -49,10 +53,13 @@ export class Fields {
     return /** @type {HTMLInputElement | HTMLTextAreaElement | null} */ (input);
   }
 
-  /** @param {string} field */
-  focus(field) {
+  /**
+   * @param {string} field
+   * @param {boolean} selects Whether typing should replace its text, if that is one line.
+   */
+  focus(field, selects) {
     focus(this.#find(field));
-    if (!MULTILINE.includes(field)) this.#find(field)?.select();
+    if (selects && !MULTILINE.includes(field)) this.#find(field)?.select();
   }
 
   /**

@@ -41,6 +41,7 @@ import { whenSettled } from "./settle.js";
  * @property {(page: HostPage, addressBefore?: string) => void} [onPage] Runs inside a frame.
  * @property {() => void} [signIn] Tries again after a refusal.
  * @property {() => void} [signOut]
+ * @property {() => void} [chooseFiles] Lets the reader choose files, and imports them.
  * @property {() => void} onSettled Runs when the view comes to rest, and now and then until it does.
  */
 
@@ -204,9 +205,16 @@ export class Host {
     this.#savedPreferences = preferences;
   }
 
-  /** @param {string} field */
-  focus(field) {
-    this.#fields.focus(field);
+  /**
+   * @param {string} field
+   * @param {boolean} selects
+   */
+  focus(field, selects) {
+    this.#fields.focus(field, selects);
+  }
+
+  chooseFiles() {
+    this.#setting.chooseFiles?.();
   }
 
   /**

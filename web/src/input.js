@@ -128,7 +128,7 @@ function pressKey(host, event) {
 
 /** Whether a focused button or slider of the mirror uses this key itself. */
 function belongsToControl(/** @type {KeyboardEvent} */ { target, key }) {
-  if (target instanceof HTMLButtonElement) return key === " ";
+  if (target instanceof HTMLButtonElement) return key === " " || key === "Enter";
   const isSlider = target instanceof HTMLInputElement && target.type === "range";
   return isSlider && /^(Arrow|Page|Home|End)/.test(key);
 }

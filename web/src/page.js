@@ -4,9 +4,9 @@ import { access, accessChanges, signOut } from "./access.js";
 import { AddressBar } from "./address.js";
 import { forgetDeletedTranscripts, request } from "./api.js";
 import { Connection } from "./connection.js";
-import { listenForDrops } from "./drop.js";
 import { Host } from "./host.js";
 import { loadImage } from "./image.js";
+import { chooseFiles, listenForDrops } from "./import.js";
 import { fetchOrTake } from "./prefetch.js";
 import * as storage from "./storage.js";
 import { listen } from "./stream.js";
@@ -32,6 +32,7 @@ export function runPage(root, context) {
     ownsPage: true,
     signIn: () => location.reload(),
     signOut,
+    chooseFiles: () => chooseFiles(host),
     onPage({ jumps, title, light }, addressBefore) {
       address.noteJumps(jumps, addressBefore);
       document.title = title ? `${title} · Ringside` : "Ringside";

@@ -8,8 +8,9 @@ let isOver = false;
 
 /** Asks for the list, and for the transcript and the page that the viewer will open. */
 export async function prefetch() {
-  const list = ask("api/sessions");
   const address = new URLSearchParams(location.hash.slice(1));
+  if (address.has("home")) return;
+  const list = ask("api/sessions");
   const session = address.get("session") ?? (await firstReadable(list));
   if (!session || isOver) return;
 
@@ -55,7 +56,7 @@ function firstReadable(list) {
   const isReadable = (/** @type {{ problem?: string }} */ { problem }) => !problem;
   return list
     .then((response) => response.clone().json())
-    .then(({ sessions }) => sessions.find(isReadable).id)
+    .then(({ sessions, home }) => (home ? undefined : sessions.find(isReadable).id))
     .catch(() => undefined);
 }
 

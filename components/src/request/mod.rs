@@ -6,9 +6,10 @@
 mod table;
 
 use ringside_protocol::{
-    self as protocol, ApiError, Created, HighlightRequest, Highlights, Location, NewWorkspace,
-    PageQuery, PieceQuery, ReplayQuery, SearchQuery, SearchResults, SessionId, SessionList,
-    SessionSummary, SessionsQuery, StreamQuery, WorkspaceStatus,
+    self as protocol, ApiError, BookmarkList, BookmarksQuery, Created, HighlightRequest,
+    Highlights, HistoryQuery, HistoryResults, Location, NewBookmark, NewWorkspace, Overview,
+    OverviewQuery, PageQuery, PieceQuery, ReplayQuery, SearchQuery, SearchResults, SessionChange,
+    SessionId, SessionList, SessionSummary, SessionsQuery, StreamQuery, WorkspaceStatus,
 };
 use ringside_typeset::{FontData, ImageId, ImageSource, LoadedImage};
 
@@ -40,9 +41,34 @@ requests! {
             call: HttpCall::get(under(id, "")),
             read: json,
         }
-        /// Gives a stored transcript a new title.
-        RenameSession = Rename(id: SessionId, title: String) -> () {
-            call: HttpCall::new("PATCH", under(id, "")).body(&protocol::Rename { title: title.clone() }),
+        /// The projects, and what else the transcripts add up to.
+        ReadOverview = Overview(query: OverviewQuery) -> Overview {
+            call: HttpCall::get("api/overview").query(query),
+            read: json,
+        }
+        /// The hits in one stretch of all transcripts.
+        SearchHistory = History(query: HistoryQuery) -> HistoryResults {
+            call: HttpCall::get("api/search").query(query),
+            read: json,
+        }
+        /// Renames or stars a transcript.
+        ChangeSession = Change(id: SessionId, change: SessionChange) -> () {
+            call: HttpCall::new("PATCH", under(id, "")).body(change),
+            read: |_| Ok(()),
+        }
+        /// A page of bookmarks.
+        ListBookmarks = Bookmarks(query: BookmarksQuery) -> BookmarkList {
+            call: HttpCall::get("api/bookmarks").query(query),
+            read: json,
+        }
+        /// Bookmarks a row, or changes its note.
+        SetBookmark = SetBookmark(id: SessionId, bookmark: NewBookmark) -> () {
+            call: HttpCall::new("POST", under(id, "/bookmarks")).body(bookmark),
+            read: |_| Ok(()),
+        }
+        /// Removes a row's bookmark.
+        RemoveBookmark = RemoveBookmark(id: SessionId, at: Location) -> () {
+            call: HttpCall::new("DELETE", under(id, "/bookmarks")).query(at),
             read: |_| Ok(()),
         }
         /// Removes a stored transcript.
@@ -102,6 +128,10 @@ requests! {
         }
     }
     streams {
+        /// A stream that tells when the list has changed.
+        FollowList = ListStream {
+            call: HttpCall::get("api/stream"),
+        }
         /// A stream of updates to a transcript.
         FollowTranscript = Stream(id: SessionId, query: StreamQuery) {
             call: HttpCall::get(under(id, "/stream")).query(query),

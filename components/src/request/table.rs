@@ -13,7 +13,7 @@ macro_rules! requests {
         )*}
         streams {$(
             $(#[$stream_doc:meta])*
-            $stream:ident = $stream_variant:ident($($stream_arg:ident: $stream_arg_type:ty),*) {
+            $stream:ident = $stream_variant:ident $(($($stream_arg:ident: $stream_arg_type:ty),*))? {
                 call: $stream_call:expr,
             }
         )*}
@@ -22,7 +22,7 @@ macro_rules! requests {
         #[derive(Clone, Debug)]
         pub enum Request {
             $($(#[$doc])* $variant $(($($arg_type),*))?,)*
-            $($(#[$stream_doc])* $stream_variant($($stream_arg_type),*),)*
+            $($(#[$stream_doc])* $stream_variant $(($($stream_arg_type),*))?,)*
         }
 
         /// The decoded answer to the [`Request`] of the same name.
@@ -37,8 +37,13 @@ macro_rules! requests {
             pub fn call(&self) -> HttpCall {
                 match self {
                     $(Self::$variant $(($($arg),*))? => $call,)*
-                    $(Self::$stream_variant($($stream_arg),*) => $stream_call,)*
+                    $(Self::$stream_variant $(($($stream_arg),*))? => $stream_call,)*
                 }
+            }
+
+            /// Whether it has many answers, and stays open until it fails or is aborted.
+            pub fn is_stream(&self) -> bool {
+                matches!(self, $(Self::$stream_variant { .. })|*)
             }
 
             /// Its answer, from the body of a successful response. A stream has no such body.
@@ -48,7 +53,7 @@ macro_rules! requests {
                         let read: fn(&[u8]) -> Result<$answer, ApiError> = $read;
                         read(body).map(Answer::$variant)
                     })*
-                    $(Self::$stream_variant(..))|* => Err(unreadable()),
+                    $(Self::$stream_variant { .. })|* => Err(unreadable()),
                 }
             }
         }
@@ -59,7 +64,7 @@ macro_rules! requests {
         })*
         $(requests! {
             @typed $(#[$stream_doc])*
-            $stream = $stream_variant($($stream_arg: $stream_arg_type),*) -> (Update, String),
+            $stream = $stream_variant $(($($stream_arg: $stream_arg_type),*))? -> (Update, String),
             Answer::Update(update, cursor) => (update, cursor)
         })*
     };

@@ -36,7 +36,9 @@ extern "C" {
     #[wasm_bindgen(method, js_name = openLink)]
     fn open_link(this: &Host, url: &str);
     #[wasm_bindgen(method)]
-    fn focus(this: &Host, field: JsValue);
+    fn focus(this: &Host, field: JsValue, selects: bool);
+    #[wasm_bindgen(method, js_name = chooseFiles)]
+    fn choose_files(this: &Host);
     #[wasm_bindgen(method)]
     fn sent(this: &Host, session: &str, text: &str);
     #[wasm_bindgen(method, catch)]
@@ -69,7 +71,7 @@ extern "C" {
 /// Changes whenever this file and the page's scripts stop fitting each other.
 #[wasm_bindgen(js_name = bridgeVersion)]
 pub fn bridge_version() -> u32 {
-    3
+    4
 }
 
 /// What frames and the transport's callbacks share. They never run at the same time.
@@ -98,6 +100,7 @@ impl Bridge {
         viewer.set_utc_offset(|at| {
             -js_sys::Date::new(&(at as f64).into()).get_timezone_offset() as i32
         });
+        viewer.set_clock(|| js_sys::Date::now() as i64);
         viewer.set_system_fonts(system_fonts::CANVAS);
         let shared = Rc::new(RefCell::new(Shared { viewer, painter: None }));
         let transport = HttpTransport::new(Rc::clone(&shared), host.clone());
@@ -153,7 +156,9 @@ impl Bridge {
             }
             Effect::Sent(session, text) => self.host.sent(session.as_str(), &text),
             Effect::OpenLink(url) => self.host.open_link(&url),
-            Effect::Focus(field) => self.host.focus(to_js(&field)),
+            Effect::Focus(field) => self.host.focus(to_js(&field), true),
+            Effect::FocusEnd(field) => self.host.focus(to_js(&field), false),
+            Effect::ChooseFiles => self.host.choose_files(),
             Effect::SignIn => self.host.sign_in(),
             Effect::SignOut => self.host.sign_out(),
             Effect::DropImage(image) => {

@@ -55,9 +55,7 @@ impl HttpTransport {
         let call = wire::call(&request);
         let result = match &request {
             Request::Image(_, image, _) => self.load_image(*image, &call.url).await,
-            Request::Stream(..) | Request::Replay(..) => {
-                Err(self.listen(ticket, &call.url, &aborted).await)
-            }
+            _ if request.is_stream() => Err(self.listen(ticket, &call.url, &aborted).await),
             _ => exchange(&self.host, &request, &call, &aborted).await,
         };
         self.under_way.borrow_mut().remove(&ticket);

@@ -5,6 +5,7 @@ use ringside_components::{
     action::Action,
     anchor::Position,
     direction::Direction::{Earlier, Newer},
+    home::HomeVisit,
     layout::Layout,
     live::Live,
     ring::Ring,
@@ -58,7 +59,11 @@ fn draw(
     regions: Res<Regions>,
     state: Res<BarState>,
     tracks: Res<Tracks>,
+    visit: Res<HomeVisit>,
 ) {
+    if visit.is_here() {
+        return;
+    }
     let BarState { following, at_start, is_down, has_news } = *state;
     let (palette, Regions { bottom_bar, column, compact, .. }) = (ui.palette(), *regions);
     let turns = [

@@ -2,11 +2,16 @@
 
 use bevy::prelude::Res;
 use ringside_components::{
-    action::Action, input::Field, steering::SteerAction, transcript::OpenTranscript, view::Overlay,
+    action::Action,
+    bookmarks::{BookmarkAction, BookmarkDraft},
+    input::Field,
+    steering::SteerAction,
+    transcript::OpenTranscript,
+    view::Overlay,
 };
 
 use crate::widget::{
-    BODY, Button, Node, TARGET, TITLE, TextView, Ui, column, row, space, text_field,
+    BODY, Button, Node, SMALL, TARGET, TITLE, TextView, Ui, column, row, space, text_field,
 };
 
 const SIGN_OUT_WARNING: &str = "Your drafts will be removed from this browser. To come back, you \
@@ -37,6 +42,16 @@ pub(super) fn draw(mut ui: Ui, overlay: Res<Overlay>, transcript: Res<OpenTransc
                 .height(3.0 * TARGET),
             save(&prompt.text, Action::Steer(SteerAction::SaveEdit)),
         ),
+        Overlay::Bookmark(BookmarkDraft { excerpt, note, exists, .. }) => {
+            let field = text_field(Field::Note, "A note, if you like", note, &overlay, &palette);
+            let excerpt = TextView::line(excerpt, SMALL, palette.muted).node().height(26.0);
+            let content = column().child(excerpt).child(field.height(2.0 * TARGET));
+            let remove =
+                Button::worded("remove", "Remove", Action::Bookmark(BookmarkAction::Remove));
+            let save = Button::worded("confirm", "Save", Action::Bookmark(BookmarkAction::Save));
+            let remove = exists.then(|| remove.inked(palette.ember_text));
+            return show(&mut ui, "Bookmark this row", content, remove, save);
+        }
         Overlay::Delete => (
             "Delete this transcript?",
             removal(),
@@ -52,11 +67,17 @@ pub(super) fn draw(mut ui: Ui, overlay: Res<Overlay>, transcript: Res<OpenTransc
         ),
         _ => return,
     };
-    show(&mut ui, heading, content, confirm);
+    show(&mut ui, heading, content, None, confirm);
 }
 
-/// Draws a dialog with a heading, its content, Cancel and one other button.
-fn show<'a>(ui: &mut Ui, heading: &'a str, content: Node<'a>, confirm: Button) {
+/// Draws a dialog with a heading, its content, Cancel, a button that confirms and perhaps another.
+fn show<'a>(
+    ui: &mut Ui,
+    heading: &'a str,
+    content: Node<'a>,
+    other: Option<Button>,
+    confirm: Button,
+) {
     let (palette, mut above_keyboard) = (ui.palette(), ui.bounds());
     above_keyboard.max.y *= 0.8;
     let buttons = row()
@@ -68,7 +89,7 @@ fn show<'a>(ui: &mut Ui, heading: &'a str, content: Node<'a>, confirm: Button) {
         .pad(20.0, 12.0)
         .floating("dialog", palette.border)
         .child(TextView::line(heading, TITLE, palette.strong).node().height(TARGET))
-        .child(Button::row().at_end().child(buttons.at_end()))
+        .child(Button::row().at_end().children(other).child(buttons.at_end()))
         .children([content, space(12.0)]);
     ui.backdrop(0.6);
     ui.show(card, above_keyboard);

@@ -1,24 +1,21 @@
-//! The menu of options.
+//! Menus: that of options, and those of Home's filters.
 
 use bevy::prelude::{App, Res, Resource};
 use ringside_components::{
     action::Action,
     control::ControlKind,
     embedding::Features,
+    home::{Home, HomeVisit, Projects},
     replay::ReplayAction,
     ring::Ring,
+    screen::CssPoint,
     transcript::OpenTranscript,
     view::{Overlay, Preferences, ThemeChoice},
 };
+use ringside_protocol::SessionSummary;
 
-use super::regions::Regions;
-use crate::widget::{AddPanel, BODY, Icon, TARGET, TextView, Ui, column, row, stack};
-
-const COLUMN_WIDTH: f32 = 220.0;
-const PADDING: f32 = 4.0;
-
-/// A name, a label and what it does.
-type MenuItem = (&'static str, &'static str, ControlKind);
+use super::{home, regions::Regions};
+use crate::widget::{AddPanel, Button, MenuItem, Ui, show_menu};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_summary(|ring: Res<Ring>| CanReplay(ring.is_ordered())).add_panel(draw);
@@ -31,74 +28,73 @@ fn draw(
     mut ui: Ui,
     can_replay: Res<CanReplay>,
     features: Res<Features>,
+    home: Res<Home>,
     overlay: Res<Overlay>,
     preferences: Res<Preferences>,
+    projects: Res<Projects>,
     regions: Res<Regions>,
     transcript: Res<OpenTranscript>,
+    visit: Res<HomeVisit>,
 ) {
-    if *overlay != Overlay::Menu {
-        return;
-    }
-    let mut items = items(&preferences, &transcript, can_replay.0);
-    items.retain(
-        |(.., kind)| !matches!(kind, ControlKind::Button(Some(action)) if !features.offers(action)),
-    );
-
-    // On a low screen the items flow into more columns, of even length.
-    let (palette, mut room) = (ui.palette(), ui.bounds().inflate(-8.0, -2.0));
+    let mut room = ui.bounds().inflate(-8.0, -2.0);
     room.min.y = regions.top_bar.max.y - 2.0;
-    let columns =
-        items.len().div_ceil((((room.height() - 2.0 * PADDING) / TARGET) as usize).max(1));
-    let width = (COLUMN_WIDTH * columns as f32).min(room.width());
-    let height = items.len().div_ceil(columns) as f32 * TARGET + 2.0 * PADDING;
-    let items = items.into_iter().map(|(name, label, kind)| {
-        let tick = match kind {
-            ControlKind::Toggle(_, true) => stack().icon(Icon::Check, palette.accent),
-            _ => stack(),
-        };
-        row()
-            .size((width - 2.0 * PADDING) / columns as f32, TARGET)
-            .item(name, label, kind, None, 0.0)
-            .child(tick.width(38.0))
-            .child(TextView::line(label, BODY, palette.text).node().grow())
-    });
-    let card = column().wrap().size(width, height).align(1.0, 0.0).pad(PADDING, PADDING);
-    ui.backdrop(0.0);
-    ui.show(card.floating("menuCard", palette.border).children(items), room);
+    match *overlay {
+        Overlay::Menu => {
+            let mut items = match visit.is_here() {
+                true => general_items(&preferences).into(),
+                false => transcript_items(&preferences, &transcript, can_replay.0),
+            };
+            items.retain(|item| item.action().is_none_or(|action| features.offers(action)));
+            show_menu(&mut ui, items, room, CssPoint::new(room.max.x, room.min.y));
+        }
+        Overlay::Pick(kind) => {
+            let chip = ui.place_of(home::chip_name(kind)).unwrap_or(room);
+            let items = home::choices(kind, &home.query, &projects.about.agents);
+            show_menu(&mut ui, items, room, CssPoint::new(chip.min.x + Button::INSET, chip.max.y));
+        }
+        _ => {}
+    }
 }
 
-fn items(
-    preferences: &Preferences,
-    transcript: &OpenTranscript,
-    can_replay: bool,
-) -> Vec<MenuItem> {
+fn general_items(preferences: &Preferences) -> [MenuItem; 2] {
     let theme = match preferences.theme {
         ThemeChoice::System => "Theme: system",
         ThemeChoice::Light => "Theme: light",
         ThemeChoice::Dark => "Theme: dark",
     };
-    let (toggle, button) = (ControlKind::Toggle, |action| ControlKind::Button(Some(action)));
+    [
+        MenuItem::button("theme", theme, Action::CycleTheme),
+        MenuItem::button("keys", "Keys", Action::Show(Overlay::Help)),
+    ]
+}
+
+fn transcript_items(
+    preferences: &Preferences,
+    transcript: &OpenTranscript,
+    can_replay: bool,
+) -> Vec<MenuItem> {
+    let (button, [theme, keys]) = (MenuItem::button, general_items(preferences));
+    let toggle =
+        |name, label, action, on| MenuItem::new(name, label, ControlKind::Toggle(action, on));
     let mut items = vec![
-        ("showTools", "Show tools", toggle(Action::ToggleTools, !preferences.hide_tools)),
-        (
-            "showThinking",
-            "Show thinking",
-            toggle(Action::ToggleThinking, !preferences.hide_thinking),
-        ),
-        ("theme", theme, button(Action::CycleTheme)),
-        ("start", "Go to the start", button(Action::Start)),
-        ("keys", "Keys", button(Action::Show(Overlay::Help))),
+        toggle("showTools", "Show tools", Action::ToggleTools, !preferences.hide_tools),
+        toggle("showThinking", "Show thinking", Action::ToggleThinking, !preferences.hide_thinking),
+        theme,
+        button("start", "Go to the start", Action::Start),
+        keys,
     ];
-    if can_replay {
-        items.push(("replay", "Replay", button(Action::Replay(ReplayAction::Open))));
-    }
-    if let Some(stored) = transcript.summary.as_ref().filter(|summary| summary.stored) {
-        let rename = Action::Show(Overlay::Rename(stored.title.clone()));
-        items.push(("rename", "Rename…", button(rename)));
+    items
+        .extend(can_replay.then(|| button("replay", "Replay", Action::Replay(ReplayAction::Open))));
+    if let Some(SessionSummary { id, title, starred, stored, workspace, .. }) = &transcript.summary
+    {
+        let star = if *starred { "Remove the star" } else { "Star" };
+        items.push(button("starItem", star, Action::Star(id.clone(), !starred)));
+        items.push(button("rename", "Rename…", Action::Show(Overlay::Rename(title.clone()))));
         items.extend(
-            stored.workspace.then(|| ("clear", "Clear…", button(Action::Show(Overlay::Clear)))),
+            (*stored && *workspace)
+                .then(|| button("clear", "Clear…", Action::Show(Overlay::Clear))),
         );
-        items.push(("delete", "Delete…", button(Action::Show(Overlay::Delete))));
+        items.extend(stored.then(|| button("delete", "Delete…", Action::Show(Overlay::Delete))));
     }
     items
 }

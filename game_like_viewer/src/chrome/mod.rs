@@ -6,9 +6,11 @@ mod ask;
 mod bottom_bar;
 mod composer;
 mod dialogs;
+mod entry;
 mod find_bar;
 mod full_image;
 mod help;
+mod home;
 mod list;
 mod menu;
 mod notices;
@@ -17,8 +19,10 @@ mod regions;
 mod replay_bar;
 mod replay_events;
 mod scroll_indicators;
+mod side_panel;
 mod top_bar;
 mod tracks;
+mod wordmark;
 mod words;
 mod workspace_cards;
 
@@ -31,8 +35,9 @@ use crate::widget::AddPanel;
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins(regions::plugin)
         .add_plugins(notices::emptiness_plugin)
+        .add_panel(home::draw)
         .add_panel(top_bar::draw)
-        .add_panel(list::draw_sidebar)
+        .add_panel(side_panel::draw_sidebar)
         .add_plugins(tracks::plugin)
         .add_plugins(bottom_bar::plugin)
         .add_panel(composer::draw)
@@ -41,7 +46,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_panel(replay_events::draw)
         .add_panel(find_bar::draw)
         .add_plugins(notices::plugin)
-        .add_panel(list::draw_drawer)
+        .add_panel(side_panel::draw_drawer)
         .add_plugins(menu::plugin)
         .add_panel(help::draw)
         .add_plugins(full_image::plugin)

@@ -9,10 +9,12 @@ use ringside_components::{
     action::Action,
     direction::Direction::{Earlier, Newer},
     gesture::{Gesture, PointerState},
+    home::HomeVisit,
     layout::Layout,
-    list::{Rest, TranscriptList},
+    list::TranscriptList,
     live::Live,
     navigation::{Failure, Navigation},
+    paged::Rest,
     replay::Replay,
     ring::Ring,
     selection::Selected,
@@ -44,12 +46,13 @@ pub(crate) struct Errors<'w> {
     live: Res<'w, Live>,
     navigation: Res<'w, Navigation>,
     transcript: Res<'w, OpenTranscript>,
+    visit: Res<'w, HomeVisit>,
 }
 
 impl Errors<'_> {
     /// The error on display.
     pub fn message(&self) -> Option<&str> {
-        let Self { access, list, live, navigation, transcript } = self;
+        let Self { access, list, live, navigation, transcript, visit } = self;
         let is_stored = transcript.summary.as_ref().is_some_and(|summary| summary.stored);
         access.refusal().or(match (&live.refusal, &navigation.failure, &list.rest) {
             (Some(error), ..) if error.code == ErrorCode::NotFound => Some(match is_stored {
@@ -59,7 +62,9 @@ impl Errors<'_> {
                 }
             }),
             (_, Some(Failure { error, .. }), _) | (Some(error), ..) => Some(&error.message),
-            (.., Rest::Failed(message)) if transcript.id.is_none() => Some(message),
+            (.., Rest::Failed(message)) if transcript.id.is_none() && !visit.is_here() => {
+                Some(message)
+            }
             _ => None,
         })
     }
@@ -75,8 +80,9 @@ fn emptiness(
     replay: Res<Replay>,
     ring: Res<Ring>,
 ) -> Emptiness {
-    let Errors { list, navigation, transcript, .. } = &errors;
-    let is_unexplained = layout.visible().is_empty() && errors.message().is_none();
+    let Errors { list, navigation, transcript, visit, .. } = &errors;
+    let is_unexplained =
+        layout.visible().is_empty() && !visit.is_here() && errors.message().is_none();
     Emptiness(is_unexplained.then(|| match ring.viewed() {
         None if transcript.id.is_none() && list.rest == Rest::Nothing => "No transcripts yet.",
         None => "Opening…",

@@ -20,7 +20,8 @@ pub(super) fn draw(
 ) {
     let Some(replay) = &replay.0 else { return };
     let time = replay.current().and_then(|index| replay.progress.events[index].at);
-    let caption = time.map_or("Replay".to_owned(), |at| format!("Replay · {}", ui.format_time(at)));
+    let caption =
+        time.map_or("Replay".to_owned(), |at| format!("Replay · {}", ui.calendar().time(at)));
     let caption =
         TextView::line(caption, SMALL, ui.palette().muted).node().height(24.0).align(0.0, 0.0);
 

@@ -9,7 +9,7 @@ use crate::widget::Ui;
 
 /// A transcript's project and time, as far as they are known.
 pub(super) fn particulars(summary: &SessionSummary, ui: &Ui) -> String {
-    let time = (summary.updated_at > 0).then(|| ui.format_time(summary.updated_at));
+    let time = (summary.updated_at > 0).then(|| ui.calendar().time(summary.updated_at));
     series([summary.project.clone(), time])
 }
 
@@ -18,7 +18,36 @@ pub(super) fn particulars_and_size(summary: &SessionSummary, ui: &Ui) -> String 
     series([Some(particulars(summary, ui)), summary.bytes.map(size)])
 }
 
-pub(super) fn series(parts: [Option<String>; 2]) -> String {
+/// Who worked on a transcript, and where.
+pub(super) fn origin(summary: &SessionSummary) -> String {
+    series([
+        summary.subagent.then(|| "Subagent".into()),
+        summary.agent.as_deref().map(agent),
+        summary.project_name().map(Into::into),
+        summary.branch.clone(),
+    ])
+}
+
+/// An agent's name, from the one that filters use.
+pub(super) fn agent(id: &str) -> String {
+    let capitalised = |word: &str| {
+        let (first, rest) = word.split_at(word.ceil_char_boundary(1));
+        first.to_uppercase() + rest
+    };
+    id.split('-')
+        .map(capitalised)
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace("code", "Code")
+        .replace("gpt", "GPT")
+}
+
+/// Such as "1 prompt" or "12 prompts".
+pub(super) fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(super) fn series(parts: impl IntoIterator<Item = Option<String>>) -> String {
     parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 

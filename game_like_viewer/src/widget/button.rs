@@ -5,7 +5,7 @@ use ringside_components::{
     control::ControlKind,
     screen::{CssPoint, CssRect, CssSize},
 };
-use ringside_typeset::LabelStyle;
+use ringside_typeset::{Color, LabelStyle};
 
 use super::{BODY, Icon, Node, RADIUS, TARGET, Ui, faded, node::Widget, row, ui::Words};
 use crate::strips::CutStrips;
@@ -21,6 +21,7 @@ pub struct Button {
     text: Option<Words>,
     prominent: bool,
     outlined: bool,
+    ink: Option<Color>,
 }
 
 impl Button {
@@ -39,7 +40,16 @@ impl Button {
         action: impl Into<Option<Action>>,
     ) -> Self {
         let (name, label, kind) = (name.into(), label.into(), ControlKind::Button(action.into()));
-        Self { name, label, kind, icon: None, text: None, prominent: false, outlined: false }
+        Self {
+            name,
+            label,
+            kind,
+            icon: None,
+            text: None,
+            prominent: false,
+            outlined: false,
+            ink: None,
+        }
     }
 
     /// A button that shows its label.
@@ -53,7 +63,12 @@ impl Button {
     }
 
     /// A button that is on or off.
-    pub fn toggle(name: &'static str, label: &'static str, action: Action, on: bool) -> Self {
+    pub fn toggle(
+        name: impl Into<Words>,
+        label: impl Into<Words>,
+        action: Action,
+        on: bool,
+    ) -> Self {
         Self {
             kind: ControlKind::Toggle(action, on),
             prominent: on,
@@ -79,6 +94,11 @@ impl Button {
     /// Fills it with the accent colour.
     pub fn prominent(self, prominent: bool) -> Self {
         Self { prominent, ..self }
+    }
+
+    /// Gives its icon and text a colour of their own.
+    pub fn inked(self, ink: Color) -> Self {
+        Self { ink: Some(ink), ..self }
     }
 
     /// Gives it a border.
@@ -107,10 +127,9 @@ impl Widget for Button {
     fn size(&self, ui: &mut Ui, room: f32) -> CssSize {
         let style = LabelStyle { bold: true, ..BODY };
         let label = self.text.as_ref().map(|text| ui.line(text, style, room));
-        CssSize::new(
-            label.map_or(TARGET, |label| (ui.size(&label).width + 32.0).max(TARGET)),
-            TARGET,
-        )
+        let margins = if self.icon.is_some() { 24.0 + ICON_ROOM } else { 32.0 };
+        let width = label.map_or(TARGET, |label| ui.size(&label).width + margins);
+        CssSize::new(width.max(TARGET), TARGET)
     }
 
     fn draw(self: Box<Self>, ui: &mut Ui, rect: CssRect) {
@@ -124,6 +143,7 @@ impl Widget for Button {
             (_, _, true) => (None, palette.text),
             _ => (None, faded(palette.muted, 0.55)),
         };
+        let ink = self.ink.unwrap_or(ink);
         match fill {
             Some(fill) => ui.fill(face, RADIUS, fill),
             None if self.outlined || self.prominent => {

@@ -21,6 +21,8 @@ pub fn text_field<'a>(
     let (name, icon) = match field {
         Field::Filter => ("filter", Some(Icon::Filter)),
         Field::Find => ("query", Some(Icon::Search)),
+        Field::Search => ("search", Some(Icon::Search)),
+        Field::Note => ("note", None),
         Field::Title => ("title", Some(Icon::Pencil)),
         Field::Composer => ("composer", None),
         Field::Queued => ("queued", None),

@@ -1,11 +1,12 @@
 //! Line icons, about 14 pixels square.
 
-use bevy_egui::egui::{Pos2, Shape, Stroke, vec2};
+use bevy_egui::egui::{Color32, Pos2, Shape, Stroke, Vec2, vec2};
 
 /// A picture that stands for an action.
 #[derive(Clone, Copy)]
 pub enum Icon {
     Back,
+    Bookmark,
     Check,
     Close,
     Down,
@@ -13,11 +14,14 @@ pub enum Icon {
     Latest,
     List,
     Options,
+    Parent,
     Pause,
     Pencil,
     Play,
     Plus,
     Skip,
+    Star,
+    Starred,
     Step,
     Search,
     Up,
@@ -31,6 +35,19 @@ impl Icon {
     fn strokes(self) -> (&'static [Polyline], &'static [Circle]) {
         match self {
             Self::Back => (&[&[[-1., -5.], [-6., 0.], [-1., 5.]], &[[-6., 0.], [6., 0.]]], &[]),
+            Self::Bookmark => (
+                &[&[
+                    [0., -6.],
+                    [4.5, -6.],
+                    [4.5, 6.],
+                    [0., 2.5],
+                    [-4.5, 6.],
+                    [-4.5, -6.],
+                    [0., -6.],
+                ]],
+                &[],
+            ),
+            Self::Star | Self::Starred => (&[], &[]),
             Self::Check => (&[&[[-5., 0.], [-1.5, 3.5], [5., -4.]]], &[]),
             Self::Close => (&[&[[-5., -5.], [5., 5.]], &[[-5., 5.], [5., -5.]]], &[]),
             Self::Down => (&[&[[-5., -2.5], [0., 2.5], [5., -2.5]]], &[]),
@@ -56,6 +73,9 @@ impl Icon {
             Self::Pencil => {
                 (&[&[[-5., 5.], [-4., 1.5], [3., -5.5], [5.5, -3.], [-1.5, 4.], [-5., 5.]]], &[])
             }
+            Self::Parent => {
+                (&[&[[-6., -2.], [-2., -6.], [2., -2.]], &[[-2., -6.], [-2., 5.], [6., 5.]]], &[])
+            }
             Self::Pause => (&[&[[-3., -5.], [-3., 5.]], &[[3., -5.], [3., 5.]]], &[]),
             Self::Play => (&[&[[-4., 0.], [-4., -5.5], [5.5, 0.], [-4., 5.5], [-4., 0.]]], &[]),
             Self::Plus => (&[&[[-6., 0.], [6., 0.]], &[[0., -6.], [0., 6.]]], &[]),
@@ -73,6 +93,9 @@ impl Icon {
     }
 
     pub(super) fn shapes(self, centre: Pos2, stroke: Stroke) -> Shape {
+        if let Self::Star | Self::Starred = self {
+            return star(centre, stroke.color, matches!(self, Self::Starred));
+        }
         let (polylines, circles) = self.strokes();
         let at = |x, y| centre + vec2(x, y);
         let polylines = (polylines.iter())
@@ -80,4 +103,18 @@ impl Icon {
         let circles = circles.iter().map(|&[x, y, r]| Shape::circle_stroke(at(x, y), r, stroke));
         Shape::Vec(polylines.chain(circles).collect())
     }
+}
+
+fn star(centre: Pos2, color: Color32, is_filled: bool) -> Shape {
+    let corner = |index: u8| {
+        let angle = (f32::from(index) - 2.5) * std::f32::consts::TAU / 10.0;
+        centre + Vec2::angled(angle) * if index.is_multiple_of(2) { 6.6 } else { 3.1 }
+    };
+    // egui fills convex shapes only.
+    let ray = |tip: u8| {
+        let kite = vec![centre, corner(2 * tip + 9), corner(2 * tip), corner(2 * tip + 1)];
+        Shape::convex_polygon(kite, color, Stroke::new(0.6, color))
+    };
+    let outline = Shape::closed_line((0..10).map(corner).collect(), Stroke::new(1.3, color));
+    Shape::Vec((0..5).filter(|_| is_filled).map(ray).chain([outline]).collect())
 }

@@ -81,6 +81,7 @@ impl<'a> VirtualList<'a> {
 
     /// Brings its scroll within its items, for a box of this size.
     pub fn settle(&self, ui: &mut Ui, size: CssSize) -> ShownEnds {
+        self.reveal(ui, size);
         let scroll = ui.scrolls.of(self.key);
         let (item, offset) = (scroll.item, scroll.offset);
         let (item, wanted) = self.normalized(ui, item.min(self.count), offset, size.width);
@@ -94,6 +95,23 @@ impl<'a> VirtualList<'a> {
         }
         (scroll.item, scroll.offset, scroll.height) = (item, offset.max(0.0), size.height);
         ShownEnds { start: item == 0 && offset <= 0.0, end: wanted.max(0.0) >= most - 0.5 }
+    }
+
+    /// Scrolls no further than it takes to show all of the item that was asked for, if one was.
+    fn reveal(&self, ui: &mut Ui, size: CssSize) {
+        let scroll = ui.scrolls.of(self.key);
+        let Some(index) = scroll.revealed.take().filter(|&index| index < self.count) else {
+            return;
+        };
+        let now = (scroll.item, scroll.offset);
+        let from_bottom = self.height_of(ui, index, size.width) - size.height;
+        let at_bottom = self.normalized(ui, index, from_bottom, size.width);
+        let scroll = ui.scrolls.of(self.key);
+        if now > (index, 0.0) {
+            (scroll.item, scroll.offset) = (index, 0.0);
+        } else if now < at_bottom {
+            (scroll.item, scroll.offset) = at_bottom;
+        }
     }
 
     /// The same place, named by the item that it lies in, or else by the first or the last.

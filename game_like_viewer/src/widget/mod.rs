@@ -26,8 +26,10 @@ mod field;
 mod icon;
 mod layout;
 mod list;
+mod menu;
 mod node;
 mod pass;
+mod snippet;
 mod style;
 mod text;
 mod ui;
@@ -39,8 +41,10 @@ pub(crate) use self::{
     icon::Icon,
     layout::wrap_lines,
     list::VirtualList,
+    menu::{MenuItem, show_menu},
     node::{Node, column, row, space, stack},
     pass::{AddPanel, ChromeStage, plugin},
+    snippet::snippet,
     style::{BODY, CODE, RADIUS, SMALL, TARGET, TITLE, faded},
     text::TextView,
     ui::{Hovered, Ui, to_egui},

@@ -1,6 +1,6 @@
 //! What widgets draw with: shapes, labels and controls, in CSS pixels.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_egui::{
@@ -15,7 +15,7 @@ use ringside_components::{
     screen::{CssPoint, CssRect, CssSize, Screen},
     scroll::Scrolls,
 };
-use ringside_typeset::{Color, Label, LabelStyle, Palette, Scene};
+use ringside_typeset::{Calendar, Color, Label, LabelStyle, Palette, Point, Scene};
 
 use super::{Icon, Node, faded};
 use crate::picture::{color32, fill_mesh};
@@ -91,9 +91,14 @@ impl Ui<'_, '_> {
         self.screen.bounds()
     }
 
-    /// A moment as a local date and time.
-    pub fn format_time(&self, at_ms: i64) -> String {
-        self.press.format_time(at_ms)
+    /// Spells moments in the reader's time.
+    pub fn calendar(&self) -> Calendar {
+        self.press.calendar()
+    }
+
+    /// Where a control that has been drawn lies.
+    pub fn place_of(&self, name: &str) -> Option<CssRect> {
+        self.controls.iter().find(|control| control.name == name).map(|control| control.rect)
     }
 
     /// Asks for another frame at once.
@@ -150,12 +155,28 @@ impl Ui<'_, '_> {
         CssSize::new(self.screen.css(label.size().width), self.screen.css(label.size().height))
     }
 
+    fn origin(&self, label: &Label, rect: CssRect, align: f32) -> Point {
+        let spare = rect.size() - self.size(label);
+        self.screen.device_point(rect.min + CssSize::new(spare.width * align, spare.height / 2.0))
+    }
+
+    /// Tints some bytes of a label that is about to be [`place`](Self::place)d at a rectangle's left.
+    pub(super) fn tint(&mut self, label: &Label, rect: CssRect, bytes: Range<usize>, color: Color) {
+        let origin = self.origin(label, rect, 0.0).to_vector();
+        let mut mesh = Mesh::default();
+        for area in label.areas(bytes) {
+            mesh.add_colored_rect(
+                to_egui(self.screen.css_rect(area.translate(origin))),
+                color32(color),
+            );
+        }
+        self.shape(mesh);
+    }
+
     /// Puts a label halfway down a rectangle, and `align` of the way across it.
     pub(super) fn place(&mut self, label: &Label, rect: CssRect, align: f32, color: Color) {
-        let spare = rect.size() - self.size(label);
-        let origin = rect.min + CssSize::new(spare.width * align, spare.height / 2.0);
         let (origin, clip) =
-            (self.screen.device_point(origin), self.screen.device_rect(self.clip()));
+            (self.origin(label, rect, align), self.screen.device_rect(self.clip()));
         self.scene.quads.clear();
         self.press.paint_label(label, origin, color, clip, &mut self.scene);
         let mut mesh = Mesh::default();

@@ -22,6 +22,8 @@ pub struct About {
     pub cwd: Option<String>,
     /// The last name in it.
     pub project: Option<String>,
+    /// The latest git branch.
+    pub branch: Option<String>,
     /// The time of the first record that has one.
     pub started_at: Option<i64>,
     /// Whose ids the next two are.
@@ -70,6 +72,7 @@ impl About {
                 self.project = name.map(|name| one_line(name, TITLE_BYTES));
                 self.cwd = Some(path);
             }
+            Fact::Branch(name) => self.branch = Some(one_line(&name, TITLE_BYTES)),
             Fact::Project(name) => self.project = Some(one_line(&name, TITLE_BYTES)),
             Fact::NativeId(id) if self.native_id.is_none() => self.native_id = Some(id),
             Fact::WrittenIn(id) if !self.is_subagent => self.native_id = Some(id),

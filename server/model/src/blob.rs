@@ -31,7 +31,7 @@ pub trait Blob: Send + Sync {
 }
 
 /// What can be told of a file's content without reading it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileStamp {
     /// Differs for another file that was moved to the same path.
     pub identity: u64,

@@ -10,6 +10,11 @@ pub fn bad_request(message: impl Into<String>) -> ApiError {
     ApiError::new(ErrorCode::BadRequest, message)
 }
 
+/// The request has a cursor that no answer gave.
+pub fn bad_cursor() -> ApiError {
+    bad_request("The cursor is not valid.")
+}
+
 /// What the request names does not exist.
 pub fn not_found(message: impl Into<String>) -> ApiError {
     ApiError::new(ErrorCode::NotFound, message)

@@ -1,7 +1,7 @@
 //! What records say besides their rows, as data.
 //!
 //! Some facts describe the session, and [`About`](crate::about::About) is their fold. The others say what happened in
-//! it. Those are worked out only when [`Transcript::facts`](crate::transcript::Transcript::facts)
+//! it. Those are worked out only when [`read_with_facts`](crate::transcript::Transcript::read_with_facts)
 //! is called, so that pages and searches do not pay for them.
 
 use ringside_protocol::{RawRow, Role};
@@ -28,6 +28,8 @@ pub enum Fact {
     Folder(String),
     /// The name of that folder, where its path is not known.
     Project(String),
+    /// The git branch that the agent was on. The last stands.
+    Branch(String),
     /// What the agent calls the session. The first stands, since a fork may repeat its parent's.
     NativeId(String),
     /// The native id of the session that the record was written in. The last stands, since a

@@ -25,3 +25,4 @@ pub mod sync;
 pub mod text;
 pub mod tools;
 pub mod transcript;
+pub mod undone;

@@ -67,24 +67,29 @@ impl Reading {
         matches
     }
 
+    /// What is shown of `source`, if that may differ from it.
+    pub fn shown(self, source: &str) -> Option<String> {
+        Shown::new(self, source).map(|shown| shown.text)
+    }
+
     /// Whether [`Self::matches`] would find anything.
     pub fn has_match(self, regex: &Regex, source: &str) -> bool {
-        regex.is_match(source)
-            || Shown::new(self, source).is_some_and(|it| regex.is_match(&it.text))
+        regex.is_match(source) || self.shown(source).is_some_and(|text| regex.is_match(&text))
     }
 }
 
 /// Shown text, and where each stretch of it comes from.
 #[derive(Default)]
-struct Shown {
-    text: String,
+pub struct Shown {
+    /// What is shown.
+    pub text: String,
     /// Where a stretch ends in `text`, and its source.
     stretches: Vec<(usize, Range<usize>)>,
 }
 
 impl Shown {
     /// `None` if the source shows as it is.
-    fn new(reading: Reading, source: &str) -> Option<Self> {
+    pub fn new(reading: Reading, source: &str) -> Option<Self> {
         let mut shown = Self::default();
         match reading {
             Reading::Markdown if source.contains(['`', '*', '_', '~', '[', '\\', '&', '\n']) => {
@@ -105,6 +110,19 @@ impl Shown {
     fn push(&mut self, text: &str, source: Range<usize>) {
         self.text.push_str(text);
         self.stretches.extend((!text.is_empty()).then_some((self.text.len(), source)));
+    }
+
+    /// Where some bytes of the source are shown, unless they start or end in what is not.
+    pub fn place_of(&self, source: &Range<usize>) -> Option<Range<usize>> {
+        let place_of = |byte: usize| {
+            let index = self.stretches.iter().position(|(_, source)| source.contains(&byte))?;
+            let start = index.checked_sub(1).map_or(0, |before| self.stretches[before].0);
+            let (end, source) = &self.stretches[index];
+            let at = start + (byte - source.start);
+            Some(if source.len() == end - start { at..at + 1 } else { start..*end })
+        };
+        let place = place_of(source.start)?.start..place_of(source.end.checked_sub(1)?)?.end;
+        self.text.get(place.clone()).map(|_| place)
     }
 
     /// The source of some shown bytes. A stretch that is spelt otherwise there counts whole.

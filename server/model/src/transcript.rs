@@ -20,9 +20,10 @@ pub trait Transcript: Send {
         self.read(key)
     }
 
-    /// The facts of an object, in order. Where only rows are kept, they are what the rows say.
-    fn facts(&self, key: Option<&str>) -> Result<Vec<LocatedFact>> {
-        Ok(facts_of_rows(&self.read(key)?.entries, 0).collect())
+    /// An object with its facts, in order. Where only rows are kept, they are what the rows say.
+    fn read_with_facts(&self, key: Option<&str>) -> Result<Object> {
+        let object = self.read(key)?;
+        Ok(Object { facts: facts_of_rows(&object.entries, 0).collect(), ..object })
     }
 
     /// Whether a later object may take back the rows of an earlier one, which does not show in it.
@@ -43,6 +44,8 @@ pub struct Object {
     pub entries: Vec<Entry>,
     /// What its records say about turns, each at the raw row where its record starts.
     pub turns: Vec<(u32, TurnMark)>,
+    /// Its facts, if they were asked for.
+    pub facts: Vec<LocatedFact>,
     /// The key of the object before it.
     pub prev: Option<String>,
     /// The key of the object after it, where that is known.
@@ -115,7 +118,12 @@ pub fn locate_numbered(
 
 /// Whether a transcript that changed at this time counts as active.
 pub fn is_recent(updated_at: i64) -> bool {
-    jiff::Timestamp::now().as_millisecond().abs_diff(updated_at) < 60_000
+    is_recent_at(updated_at, jiff::Timestamp::now().as_millisecond())
+}
+
+/// The same, at the time `now`.
+pub fn is_recent_at(updated_at: i64, now: i64) -> bool {
+    now.abs_diff(updated_at) < 60_000
 }
 
 /// Binds a key to its transcript.

@@ -134,6 +134,7 @@ pub trait Decoder {
 pub type TurnReader = fn(&Fields, &[Entry]) -> Option<TurnMark>;
 
 /// A file of JSON lines that name sessions. The last line about a session stands.
+#[derive(Clone)]
 pub struct NameIndex {
     /// Where it lies. It need not exist.
     pub path: PathBuf,

@@ -19,7 +19,7 @@ use crate::{
     diagnosis::diagnose,
     disk::without_ending,
     opening::{HEAD_BYTES, JsonLayout, Opening, compression},
-    provider::{FileRole, Home, Provider, Sample},
+    provider::{FileRole, Home, NameIndex, Provider, Sample},
     providers::BUILT_IN,
     session::{FileClaim, NativeSession, SessionFile},
 };
@@ -86,6 +86,10 @@ impl Providers {
 
     pub(crate) fn role(self, path: &Path) -> Option<(&'static dyn Provider, FileRole)> {
         self.iter().find_map(|provider| Some((provider, provider.role(path)?)))
+    }
+
+    pub(crate) fn name_index(self, log: &Path) -> Option<NameIndex> {
+        self.iter().find_map(|provider| provider.name_index(log))
     }
 
     pub(crate) fn subagent_folders(self, stem: &Path) -> impl Iterator<Item = PathBuf> {

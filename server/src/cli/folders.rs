@@ -9,6 +9,11 @@ pub fn default_store() -> Option<PathBuf> {
     Some(dirs::data_local_dir()?.join("ringside"))
 }
 
+/// Holds what can be worked out again: digests, and the search index.
+pub fn cache_folder() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("ringside").join("history"))
+}
+
 /// The folders in which agents leave their logs. They need not exist.
 pub fn usual_folders() -> Vec<PathBuf> {
     Providers::BUILT_IN.usual_folders(env::home_dir().as_deref(), |name| env::var_os(name))

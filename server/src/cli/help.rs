@@ -4,10 +4,11 @@ use clap::builder::Styles;
 use ringside_model::markup::join;
 use ringside_sources::Providers;
 
-use super::folders::{default_store, usual_folders};
+use super::folders::{cache_folder, default_store, usual_folders};
 
 const EXAMPLES: &[(&str, &str)] = &[
     ("ringside session.jsonl logs/", "Open a file and a folder"),
+    ("ringside search rate limit since:7d", "Find words in all of your transcripts"),
     ("ringside --agent \"opencode acp\"", "Run an agent in this folder, and steer it"),
     ("ringside import conversations.json", "Keep a ChatGPT export in the store"),
     ("ringside export session.jsonl > out.md", "Write a transcript as Markdown"),
@@ -16,11 +17,22 @@ const EXAMPLES: &[(&str, &str)] = &[
 const ENVIRONMENT: &[(&str, &str)] = &[
     #[cfg(not(any(target_os = "macos", windows)))]
     ("XDG_DATA_HOME", "The folder that holds the default store"),
+    #[cfg(not(any(target_os = "macos", windows)))]
+    ("XDG_CACHE_HOME", "The folder that holds the search index"),
     ("AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY", "The keys for --data s3://"),
     ("AWS_SESSION_TOKEN, AWS_REGION", "As the bucket needs"),
     ("AWS_ENDPOINT_URL", "The address of an S3 service other than Amazon's"),
     ("OPENCODE_SERVER_PASSWORD", "For --opencode, with OPENCODE_SERVER_USERNAME if need be"),
     ("OPENAI_API_KEY", "For --realtime"),
+];
+
+const FILTERS: &[(&str, &str)] = &[
+    ("project:NAME", "The last names of the project's folder, or its whole path"),
+    ("agent:NAME", "Such as claude or codex"),
+    ("role:NAME", "In a search: user, assistant, thinking, tool, system or error"),
+    ("file:PATH", "Transcripts that edited a file whose path ends so"),
+    ("since:DATE, until:DATE", "Such as 2026-03-02, 2026-03, today or 7d"),
+    ("is:starred", "Starred transcripts"),
 ];
 
 const COMPLETION_FILES: &[(&str, &str)] = &[
@@ -34,6 +46,7 @@ const COMPLETION_FILES: &[(&str, &str)] = &[
 pub fn overview() -> String {
     let logs = usual_folders().into_iter().map(|folder| ("Logs", folder));
     let folders = logs.chain(default_store().map(|folder| ("Store", folder)));
+    let folders = folders.chain(cache_folder().map(|folder| ("Cache", folder)));
     let folders: Vec<_> = folders.map(|(role, path)| (role, path.display().to_string())).collect();
     let open_logs = format!("Open your {} logs", Providers::BUILT_IN.agent_names());
     let examples = [&[("ringside", &*open_logs)], EXAMPLES].concat();
@@ -41,6 +54,11 @@ pub fn overview() -> String {
     let environment = [&[(&*variables, "Further places to look for logs")], ENVIRONMENT].concat();
     [table("Examples", &examples), table("Environment", &environment), table("Folders", &folders)]
         .join("\n")
+}
+
+/// What a query may hold beside its text.
+pub fn filters() -> String {
+    table("Filters", FILTERS)
 }
 
 /// Where each shell looks for completions.

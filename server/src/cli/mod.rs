@@ -2,9 +2,11 @@
 
 mod folders;
 mod help;
+mod history;
 mod serve;
 mod sign_out;
 mod signals;
+mod table;
 mod tasks;
 mod terminal;
 
@@ -39,6 +41,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Task {
+    /// Print the transcripts in the agents' usual folders and the store, newest first
+    #[command(after_help = help::filters())]
+    List(history::ListOptions),
+    /// Search all of those transcripts; the exit status is 1 if nothing matches
+    #[command(after_help = help::filters())]
+    Search(history::SearchOptions),
     /// Copy transcripts into the store, and print their ids
     Import {
         /// Files or folders
@@ -94,13 +102,17 @@ enum UserTask {
 /// Runs the `ringside` command with the process's arguments.
 pub fn run() -> ExitCode {
     terminal::start_logging();
-    match execute(terminal::parse_arguments()) {
+    let arguments: Arguments = terminal::parse_arguments();
+    // As with grep, 1 says only that nothing matched.
+    let failure = if matches!(arguments.task, Some(Task::Search(_))) { 2 } else { 1 };
+    match execute(arguments) {
         Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<history::NoMatch>() => ExitCode::FAILURE,
         // Whoever was reading has seen enough.
         Err(error) if error.downcast_ref().is_some_and(is_broken_pipe) => ExitCode::SUCCESS,
         Err(error) => {
             warn(&error.to_string());
-            ExitCode::FAILURE
+            failure.into()
         }
     }
 }
@@ -118,6 +130,8 @@ fn execute(arguments: Arguments) -> CliResult {
     let _context = runtime.enter();
     let store = || -> CliResult<Store> { Ok(Store::open(Some(&data.clone()?))?) };
     match task {
+        Task::List(options) => history::list(store()?, &options),
+        Task::Search(options) => history::search(store()?, &options),
         Task::Import { paths, user } => tasks::import(&store()?, user.as_deref(), &paths),
         Task::Export { source, format, user } => {
             tasks::export(store()?, user.as_deref(), &source, format)

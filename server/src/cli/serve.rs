@@ -14,7 +14,7 @@ use tokio::{net::TcpListener, time::sleep};
 
 use super::{
     CliResult,
-    folders::usual_folders,
+    folders::{cache_folder, usual_folders},
     sign_out::own_data,
     signals::{hung_up, interrupted},
     warn,
@@ -28,7 +28,7 @@ const ECHO_TIME: Duration = Duration::from_secs(1);
 #[derive(Args)]
 #[command(group(ArgGroup::new("agents").args(["opencode", "realtime", "agent"]).multiple(true)))]
 pub struct Options {
-    /// Files or folders to open [default: the agents' usual folders, or else a demo]
+    /// Files or folders to open [default: Home, over the agents' usual folders, or else a demo]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The port to listen on; 0 picks a free one [default: 7464, or else a free one]
@@ -85,6 +85,7 @@ pub async fn serve(options: Options, data: PathBuf) -> CliResult {
         demo: options.demo,
         own_data: own_data(&data)?,
         data: Some(data),
+        cache: cache_folder(),
         allowed_hosts,
         agents,
         agent_owner: options.agent_owner,

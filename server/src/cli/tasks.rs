@@ -4,6 +4,7 @@ use std::{
     collections::HashSet,
     io::{self, BufWriter, IsTerminal, Write},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use ringside_model::{deadline::Deadline, text::printable};
@@ -77,7 +78,7 @@ impl ImportRun {
         for found in scan.oldest_first() {
             let is_expected = match found.origin {
                 Origin::Named => true,
-                Origin::Neighbour if catalog.summary(found).0.parent.is_none() => false,
+                Origin::Neighbour if catalog.summary(found).summary.parent.is_none() => false,
                 _ => self.file(&found.path, |foreign| may_skip(found, foreign)),
             };
             expected.extend(is_expected.then_some(&found.id));
@@ -106,12 +107,15 @@ pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -
     let (owner, (library, id)) = match source.to_str().filter(is_id).filter(|_| !source.exists()) {
         Some(id) => (
             store.owner(user)?,
-            (startup::browse(&store, usual_folders()).into_library(store), id.into()),
+            (Arc::new(startup::browse(&store, usual_folders()).into_library(store)), id.into()),
         ),
         None => (Owner::Local, only_transcript(store, source)?),
     };
     let session = library.find(&owner, &id, Deadline::NEVER)?;
-    let summary = session.summary(Deadline::NEVER)?;
+    let own = library.of(&owner);
+    // Without the store, a log has its own title.
+    _ = own.refresh_stored(Deadline::start());
+    let summary = own.summary(&*session, Deadline::NEVER)?;
     let transcript = session.open(Deadline::NEVER)?;
     let mut out = BufWriter::with_capacity(256 << 10, io::stdout().lock());
     if io::stdout().is_terminal() {
@@ -120,11 +124,11 @@ pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -
     Ok(crate::export::export(&*transcript, &summary, format, &mut out)?)
 }
 
-fn only_transcript(store: Store, path: &Path) -> CliResult<(Library, SessionId)> {
+fn only_transcript(store: Store, path: &Path) -> CliResult<(Arc<Library>, SessionId)> {
     let survey = startup::open(&store, &[path.into()])?;
-    let (problems, library) = (survey.problems.clone(), survey.into_library(store));
-    let stored = library.list_stored(&Owner::Local, Deadline::NEVER);
-    let list = library.list(&Owner::Local, &SessionsQuery::default(), stored)?;
+    let (problems, library) = (survey.problems.clone(), Arc::new(survey.into_library(store)));
+    let own = library.of(&Owner::Local);
+    let list = own.list(&SessionsQuery::default(), own.refresh_stored(Deadline::NEVER))?;
     let is_named = |summary: &SessionSummary| match &library.focus {
         Focus::Paths(imported) if summary.stored => imported.contains(&summary.id),
         _ => summary.problem.is_none(),

@@ -13,12 +13,12 @@ use ringside_model::{
     error::{Result, too_large},
     hash::digest,
     transcript::Transcript,
+    undone::Undone,
 };
 use ringside_protocol::{Role, SessionSummary, limits::VISITED_OBJECTS};
 use ringside_sources::providers::ringside::{write_entry, write_header};
 
 use self::markdown::MarkdownWriter;
-use crate::rewinds::Undone;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {

@@ -1,4 +1,4 @@
-//! Noticing that an owner's list has changed, by making it again and again while someone watches.
+//! Noticing that an owner's list has changed, by looking again and again while someone watches.
 
 use std::{
     sync::Arc,
@@ -6,14 +6,18 @@ use std::{
 };
 
 use ringside_model::{deadline::Deadline, error::Result};
-use ringside_protocol::{SessionId, SessionsQuery};
+use ringside_sources::catalog::Urgency;
 use ringside_store::Owner;
 use tokio::{
     sync::watch,
     time::{sleep, timeout},
 };
 
-use crate::{library::Library, registry::Registry, threads::blocking};
+use crate::{
+    library::{Library, OwnLibrary},
+    registry::Registry,
+    threads::blocking,
+};
 
 const POLL: Duration = Duration::from_secs(1);
 /// A list that is slow to make is made less often, so that it takes at most this share of the time.
@@ -21,8 +25,8 @@ const DUTY: u32 = 20;
 /// A store that hangs must not keep a file's stream from opening.
 const FIRST_LISTING_WAIT: Duration = Duration::from_secs(1);
 
-/// What a reader would notice about the first page of the list.
-type Listing = Vec<(SessionId, String, bool)>;
+/// Differs once a reader could notice a change, with whether the store can be listed.
+type Listing = (u64, bool);
 type Latest = watch::Sender<Option<Listing>>;
 
 #[derive(Default)]
@@ -59,13 +63,10 @@ impl ListWatchers {
     }
 }
 
-fn listing(library: &Library, owner: &Owner) -> Result<Listing> {
-    let stored = library.list_stored(owner, Deadline::start());
-    let sessions = library.list(owner, &SessionsQuery::default(), stored)?.sessions;
-    let mut listing: Listing =
-        sessions.into_iter().map(|it| (it.id, it.title, it.active)).collect();
-    listing.sort();
-    Ok(listing)
+fn listing(own: &OwnLibrary) -> Listing {
+    let has_store = own.refresh_stored(Deadline::start()).is_ok();
+    own.refresh_files(Urgency::Followed);
+    (own.history().state(&own.sessions()), has_store)
 }
 
 async fn keep_listing(
@@ -75,8 +76,8 @@ async fn keep_listing(
     latest: Arc<Latest>,
 ) {
     loop {
-        let (began, library, asker) = (Instant::now(), library.clone(), owner.clone());
-        if let Ok(now) = blocking(move || listing(&library, &asker)).await {
+        let (began, own) = (Instant::now(), library.of(&owner));
+        if let Ok(now) = blocking(move || Ok(listing(&own))).await {
             latest.send_if_modified(|before| before.replace(now) != *before);
         }
         sleep((began.elapsed() * DUTY).clamp(POLL, 10 * POLL)).await;

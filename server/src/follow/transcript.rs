@@ -13,6 +13,7 @@ use ringside_model::{
     error::Result,
     sync::lock,
     transcript::{Object, Transcript},
+    undone::Undone,
 };
 use ringside_protocol::{Cursor, LiveEvent, SessionId};
 
@@ -21,7 +22,7 @@ use crate::{
     library::{ChangeMark, SessionHandle},
     page::{Links, Pager},
     registry::Registry,
-    rewinds::{RewindFinder, Undone},
+    rewinds::RewindFinder,
     threads::blocking,
 };
 

@@ -22,7 +22,10 @@ use super::{
     limiters::{Limiter, Limiters},
     upload::Upload,
 };
-use crate::{library::SessionHandle, workspace::Workspace};
+use crate::{
+    library::{OwnLibrary, SessionHandle},
+    workspace::Workspace,
+};
 
 const PAYLOAD_BYTES: u64 = 2 << 20;
 
@@ -101,6 +104,11 @@ impl Session {
     pub fn limiter(&self) -> Limiter {
         let Limiters { store_reads, file_reads, .. } = &self.app.limiters;
         if is_stored_id(&self.id) { store_reads.clone() } else { file_reads.clone() }
+    }
+
+    /// All that the asker can reach.
+    pub fn library(&self) -> OwnLibrary {
+        self.app.library.of(&self.owner)
     }
 
     /// The workspace, if it is in memory. The store is not asked.

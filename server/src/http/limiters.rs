@@ -21,6 +21,8 @@ const LONGEST_WAIT: Duration = REQUEST_TIMEOUT.saturating_sub(READ_BUDGET);
 pub struct Limiters {
     pub file_reads: Limiter,
     pub store_reads: Limiter,
+    /// Each keeps every core busy for a while.
+    pub searches: Limiter,
     /// Writes, and passes over a whole capture. Neither has a deadline.
     pub store_tasks: Limiter,
     pub highlights: Limiter,
@@ -37,6 +39,7 @@ impl Default for Limiters {
             file_reads: limiter(8),
             // A bucket's time goes on waiting, not on work.
             store_reads: limiter(16),
+            searches: limiter(4),
             store_tasks: limiter(16),
             highlights: limiter(4),
             large_bodies: limiter(4),

@@ -1,20 +1,22 @@
 //! The routes that read transcripts.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use axum::{Extension, Json, extract::State, http::header, response::IntoResponse};
 use ringside_model::{
-    deadline::Deadline,
-    error::{bad_request, not_found, store_timeout},
+    error::{bad_request, not_found},
     shown::Reading,
     transcript::object_id,
 };
 use ringside_protocol::{
     HighlightRequest, Highlights, Location, ObjectId, Page, PageQuery, Piece, PieceQuery, RawRow,
-    SearchQuery, SearchResults, SessionId, SessionList, SessionSummary, SessionsQuery,
+    SearchQuery, SearchResults, SessionId, SessionSummary,
     limits::{BULK_PIECE_BYTES, PIECE_BYTES, READ_BUDGET},
 };
-use ringside_store::Owner;
+use ringside_store::{Owner, is_stored_id};
 use serde::Deserialize;
 use tokio::time::timeout;
 use utoipa::IntoParams;
@@ -25,29 +27,8 @@ use super::{
 };
 use crate::page::{Links, Pager};
 
-#[utoipa::path(
-    get,
-    path = "/sessions",
-    operation_id = "listTranscripts",
-    summary = "List transcripts, 100 at a time",
-    params(SessionsQuery),
-    responses((status = OK, body = SessionList, description = "A `SessionList`.")),
-)]
-pub async fn sessions(
-    State(app): State<Arc<App>>,
-    Extension(owner): Extension<Owner>,
-    Params(query): Params<SessionsQuery>,
-) -> RouteResult<Json<SessionList>> {
-    // The wait for a turn counts too, so that a store that hangs leaves time for the files.
-    let (library, asker) = (app.library.clone(), owner.clone());
-    let stored =
-        app.limiters.store_reads.run(move || library.list_stored(&asker, Deadline::start()));
-    let stored = timeout(READ_BUDGET, stored).await.unwrap_or_else(|_| Err(store_timeout()));
-
-    let library = app.library.clone();
-    let list = move |_| library.list(&owner, &query, stored);
-    Ok(Json(app.limiters.file_reads.within_budget(list).await?))
-}
+/// How long a summary waits for the store to say whether it was renamed.
+const MARKS_WAIT: Duration = Duration::from_secs(1);
 
 #[utoipa::path(
     get,
@@ -56,8 +37,17 @@ pub async fn sessions(
     summary = "Describe a transcript",
     responses((status = OK, body = SessionSummary, description = "A `SessionSummary`.")),
 )]
-pub async fn summary(session: Session) -> RouteResult<Json<SessionSummary>> {
-    session.with_source(|source, deadline| source.summary(deadline).map(Json)).await
+pub async fn summary(
+    State(app): State<Arc<App>>,
+    Extension(owner): Extension<Owner>,
+    session: Session,
+) -> RouteResult<Json<SessionSummary>> {
+    let own = session.library();
+    if !own.knows_store() {
+        // The list tells of a store that fails.
+        _ = timeout(MARKS_WAIT, app.refreshed(&owner)).await;
+    }
+    session.with_source(move |source, deadline| own.summary(&*source, deadline).map(Json)).await
 }
 
 #[utoipa::path(
@@ -224,12 +214,16 @@ pub async fn image(
     responses((status = OK, body = SearchResults, description = "A `SearchResults`.")),
 )]
 pub async fn search(
+    State(app): State<Arc<App>>,
+    Extension(owner): Extension<Owner>,
     session: Session,
     Params(query): Params<SearchQuery>,
 ) -> RouteResult<Json<SearchResults>> {
-    let read =
-        session.read(move |opened| crate::search::search(opened.id, opened.transcript, &query));
-    read.await.map(Json)
+    let (own, id, library) = (session.library(), session.id.clone(), app.library.clone());
+    let limiter = if is_stored_id(&id) { session.limiter() } else { app.limiters.searches.clone() };
+    let find =
+        move |deadline| own.find(&id, &*library.find(&owner, &id, deadline)?, &query, deadline);
+    Ok(Json(limiter.within_budget(find).await?))
 }
 
 #[utoipa::path(

@@ -23,8 +23,8 @@ use utoipa_axum::{
 };
 
 use super::{
-    App, access, assets, extract::ErrorResponse, reading, sign_in, steering, storing, streams,
-    websocket,
+    App, access, assets, extract::ErrorResponse, history, marks, reading, sign_in, steering,
+    storing, streams, websocket,
 };
 
 const API: &str = "/api";
@@ -36,8 +36,13 @@ type Routes = OpenApiRouter<Arc<App>>;
 
 fn authenticated() -> Routes {
     Routes::default()
-        .routes(routes!(reading::sessions, steering::create))
-        .routes(routes!(reading::summary, storing::rename, storing::delete))
+        .routes(routes!(history::sessions, steering::create))
+        .routes(routes!(history::search))
+        .routes(routes!(history::overview))
+        .routes(routes!(streams::list_stream).layer(from_fn(websocket::upgrade)))
+        .routes(routes!(marks::bookmarks))
+        .routes(routes!(marks::set_bookmark, marks::remove_bookmark))
+        .routes(routes!(reading::summary, marks::change, storing::delete))
         .routes(routes!(reading::viewport))
         .routes(routes!(reading::locate))
         .routes(routes!(reading::call))

@@ -7,15 +7,16 @@ use axum::{
     extract::{Request, State},
     http::StatusCode,
 };
+use ringside_history::Source;
 use ringside_model::{error::bad_request, text::one_line};
-use ringside_protocol::{ApiError, Rename, SessionList, SessionSummary};
+use ringside_protocol::{ApiError, SessionList};
 use ringside_store::{Owner, Stored};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::{
     App,
-    extract::{Params, Payload, RouteResult, Session},
+    extract::{Params, RouteResult, Session},
     upload::Upload,
 };
 use crate::library::problem_entry;
@@ -34,24 +35,6 @@ async fn stored(session: Session) -> RouteResult<Stored> {
 }
 
 #[utoipa::path(
-    patch,
-    path = "/sessions/{id}",
-    operation_id = "rename",
-    summary = "Rename a stored transcript",
-    request_body = Rename,
-    responses((status = OK, body = SessionSummary, description = "A `SessionSummary`.")),
-)]
-pub async fn rename(
-    State(app): State<Arc<App>>,
-    session: Session,
-    body: RouteResult<Payload<Rename>>,
-) -> RouteResult<Json<SessionSummary>> {
-    let stored = stored(session).await?;
-    let Payload(Rename { title }) = body?;
-    Ok(Json(app.limiters.store_tasks.run(move || stored.rename(&title)).await?))
-}
-
-#[utoipa::path(
     delete,
     path = "/sessions/{id}",
     operation_id = "delete",
@@ -59,13 +42,14 @@ pub async fn rename(
     responses((status = NO_CONTENT, description = "It is gone.")),
 )]
 pub async fn delete(State(app): State<Arc<App>>, session: Session) -> RouteResult<StatusCode> {
-    let stored = stored(session).await?;
+    let (own, stored) = (session.library(), stored(session).await?);
     let library = app.library.clone();
     let delete = move || {
         library.workspaces.close(stored.id());
         stored.delete()?;
         // A request that was under way may have opened it again.
         library.workspaces.close(stored.id());
+        own.history().forget(Source::Store, stored.id());
         Ok(())
     };
     app.limiters.store_tasks.run(delete).await?;
@@ -115,7 +99,7 @@ pub async fn import(
         sessions.extend(imported.skips(&name).enumerate().map(|(index, problem)| {
             problem_entry(format!("skipped-{index}").into(), name.clone(), problem)
         }));
-        Ok(SessionList { sessions, cursor: None })
+        Ok(SessionList { sessions, ..SessionList::default() })
     };
     Ok(Json(app.limiters.imports.turn().await.run(import).await?))
 }

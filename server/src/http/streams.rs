@@ -1,4 +1,4 @@
-//! The routes that answer with Server-Sent Events: following a transcript, and replaying one.
+//! The routes that answer with Server-Sent Events: following a transcript or the list, and replay.
 
 use std::{
     convert::Infallible,
@@ -161,6 +161,29 @@ pub async fn stream(
             _ = relay(&client, &limiter, followed, joined, cursor.map(Into::into)) => {}
             () = listing => {}
         }
+    }))
+}
+
+#[utoipa::path(
+    get,
+    path = "/stream",
+    operation_id = "followList",
+    summary = "Hear when the list has changed",
+    responses((
+        status = OK,
+        content_type = "text/event-stream",
+        body = LiveEvent,
+        description = "Server-Sent Events, of the types `list` and `heartbeat`.",
+    )),
+)]
+pub async fn list_stream(
+    State(app): State<Arc<App>>,
+    Extension(owner): Extension<Owner>,
+    Extension(token): Extension<Token>,
+) -> RouteResult<Response> {
+    let mut list = app.lists.watch(&app.library, &owner).await?;
+    Ok(respond(app, token, "-", move |client| async move {
+        while list.changed().await && client.tell(&LiveEvent::List).await.is_some() {}
     }))
 }
 

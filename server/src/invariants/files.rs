@@ -9,6 +9,7 @@ use ringside_model::{
     facts::{Fact, LocatedFact},
     pattern::Pattern,
     transcript::{Object, Transcript},
+    undone::Undone,
 };
 use ringside_protocol::{ErrorCode, SearchQuery};
 use ringside_sources::{
@@ -21,7 +22,7 @@ use ringside_store::{Owner, Store};
 use tokio::runtime::Runtime;
 
 use super::rows::{pages, spelled};
-use crate::{import::import, rewinds::Undone};
+use crate::import::import;
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().expect("a runtime starts"));
 
@@ -132,7 +133,9 @@ fn check_search(log: &Log, object: &Object) {
 
 /// Facts are worked out apart from rows, and must still point at them.
 fn check_facts(log: &Log, object: &Object) {
-    for LocatedFact { row, fact } in log.facts(Some(&object.key)).expect("facts can be read") {
+    for LocatedFact { row, fact } in
+        log.read_with_facts(Some(&object.key)).expect("facts can be read").facts
+    {
         assert!(row.0 as usize <= object.entries.len(), "a fact lies outside its object");
         if matches!(fact, Fact::Prompt(_) | Fact::Failure { .. }) {
             assert_eq!(object.entry(row).ok().and_then(Fact::of_row), Some(fact));

@@ -2,6 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
+use ringside_history::{Candidate, Description, Tier, Version};
 use ringside_model::{
     blob::FileStamp,
     deadline::Deadline,
@@ -22,14 +23,6 @@ pub trait Collection: Send + Sync {
         id: &SessionId,
         deadline: Deadline,
     ) -> Result<Option<SessionHandle>>;
-
-    /// What it offers to the list, in no order.
-    fn candidates(&self, request: &ListRequest) -> Result<Vec<Candidate>>;
-
-    /// Whether it may hang or fail as a whole. It is then listed apart, so that the others still show.
-    fn is_remote(&self) -> bool {
-        false
-    }
 }
 
 /// A transcript that is known to exist.
@@ -40,12 +33,22 @@ pub trait KnownSession: Send + Sync {
     /// Opens it for one request.
     fn open(&self, deadline: Deadline) -> Result<Box<dyn Transcript>>;
 
-    /// Opens it for work that no reader waits for.
-    fn open_in_background(&self) -> Result<Box<dyn Transcript>> {
-        self.open(Deadline::NEVER)
+    /// Opens it without any effect, as on a workspace that is not running.
+    fn peek(&self, deadline: Deadline) -> Result<Box<dyn Transcript>> {
+        self.open(deadline)
     }
 
-    fn summary(&self, deadline: Deadline) -> Result<SessionSummary>;
+    /// The same transcript for work that no reader waits for, if that makes a difference.
+    fn in_background(&self) -> Option<SessionHandle> {
+        None
+    }
+
+    fn describe(&self, deadline: Deadline) -> Result<Description>;
+
+    /// The version of its rows just now, as the history would be told it, if that is exact.
+    fn content_version(&self, _deadline: Deadline) -> Result<Option<u64>> {
+        Ok(None)
+    }
 
     /// The transcript that this one calls `name`.
     fn relative(&self, _name: &str) -> Option<SessionId> {
@@ -104,67 +107,25 @@ pub enum Focus {
     },
 }
 
-pub struct ListRequest<'a> {
-    pub owner: &'a Owner,
-    pub focus: &'a Focus,
-    /// Later pages go on from what the first has found.
-    pub is_first_page: bool,
-    /// What the collections before this one have offered.
-    pub earlier: &'a [Candidate],
-    pub deadline: Deadline,
-}
-
-/// An entry that the list may show. It is read only when its turn in the list may have come.
-pub struct Candidate {
-    pub id: SessionId,
-    pub tier: Tier,
-    pub updated_at: i64,
-    /// Reads its true date, if `updated_at` is only the latest that this can be.
-    pub read_date: Option<Box<dyn FnOnce() -> i64 + Send>>,
-    pub detail: Detail,
-}
-
-/// The list shows higher tiers first. Their numbers are in its cursors.
-#[derive(Clone, Copy)]
-pub enum Tier {
-    Other = 0,
-    InFocus = 1,
-    /// A workspace of the folder that the agents were started for.
-    Steered = 2,
-}
-
-pub enum Detail {
-    Known(Box<SessionSummary>),
-    /// Called when its page is asked for. It gives nothing if the entry does not belong in the list.
-    Unread(Box<dyn FnOnce() -> Option<Examined> + Send>),
-}
-
-/// What reading a candidate has shown.
-pub struct Examined {
-    pub summary: SessionSummary,
-    /// A filter matches this too.
-    pub file_name: String,
-}
-
-impl Tier {
-    pub fn in_focus_if(is_in_focus: bool) -> Self {
-        if is_in_focus { Self::InFocus } else { Self::Other }
-    }
-}
-
-impl Candidate {
-    pub fn known(summary: SessionSummary, tier: Tier) -> Self {
-        let (id, updated_at) = (summary.id.clone(), summary.updated_at);
-        Self { id, tier, updated_at, read_date: None, detail: Detail::Known(Box::new(summary)) }
-    }
-
-    /// Whether it is known to be something that can be opened.
-    pub fn opens(&self) -> bool {
-        matches!(&self.detail, Detail::Known(summary) if summary.problem.is_none())
+impl Focus {
+    /// The tier of a transcript that is in the store, or with no id of one that is read in place.
+    pub fn tier(&self, stored: Option<&SessionId>) -> Tier {
+        match self {
+            Self::Paths(imported) if stored.is_none_or(|id| imported.contains(id)) => Tier::InFocus,
+            _ => Tier::Other,
+        }
     }
 }
 
 /// An entry that stands for something that cannot be opened.
 pub fn problem_entry(id: SessionId, title: String, message: String) -> SessionSummary {
     SessionSummary { id, title, problem: Some(message), ..SessionSummary::default() }
+}
+
+/// A candidate that costs no read to describe.
+pub fn described(description: Description, tier: Tier, content: u64) -> Candidate {
+    let SessionSummary { id, updated_at: changed_at, active: is_live, .. } =
+        description.summary.clone();
+    let version = Version { content, context: 0 };
+    Candidate { id, tier, changed_at, is_live, version, description: Some(Box::new(description)) }
 }

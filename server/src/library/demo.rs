@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
+use ringside_history::{Description, History, Source, Tier};
 use ringside_model::{
     about::About,
     deadline::Deadline,
@@ -16,9 +17,7 @@ use ringside_sources::{
 };
 use ringside_store::{Owner, Store, Stored};
 
-use super::collection::{
-    Candidate, Collection, Focus, KnownSession, ListRequest, SessionHandle, Tier,
-};
+use super::collection::{Collection, Focus, KnownSession, SessionHandle, described};
 use crate::{
     import::import,
     workspace::{Workspace, Workspaces},
@@ -56,16 +55,20 @@ impl Collection for DemoCollection {
             _ => None,
         })
     }
+}
 
-    fn candidates(&self, request: &ListRequest) -> Result<Vec<Candidate>> {
-        let is_alone = || !request.earlier.iter().any(Candidate::opens);
-        let tier = match (request.owner, request.focus) {
-            (Owner::Local, Focus::Demo) => Tier::InFocus,
-            (Owner::Local, Focus::Everything { has_logs: false }) if is_alone() => Tier::Other,
-            _ => return Ok(Vec::new()),
-        };
-        Ok(summaries()?.map(|summary| Candidate::known(summary, tier)).into())
-    }
+/// Offers the demo while it is asked for, or while there is nothing else.
+pub fn offer(history: &History, focus: &Focus, has_stored: bool) -> Result<bool> {
+    let tier = match focus {
+        Focus::Demo => Some(Tier::InFocus),
+        Focus::Everything { has_logs: false } if !has_stored => Some(Tier::Other),
+        _ => None,
+    };
+    let candidates =
+        |tier| summaries().map(|all| all.map(|it| described(Description::listed(it), tier, 0)));
+    history
+        .replace(Source::Demo, tier.map(candidates).transpose()?.into_iter().flatten().collect());
+    Ok(tier.is_some())
 }
 
 struct DemoLog;
@@ -76,8 +79,8 @@ impl KnownSession for DemoLog {
         Ok(Box::new(Log::open(blob, identify()?.0, Geometry::STANDARD, LongLines::default())?))
     }
 
-    fn summary(&self, _: Deadline) -> Result<SessionSummary> {
-        summaries().map(|[log, _]| log)
+    fn describe(&self, _: Deadline) -> Result<Description> {
+        summaries().map(|[log, _]| Description::listed(log))
     }
 }
 
@@ -91,8 +94,12 @@ impl KnownSession for DemoCapture {
         Ok(self.workspaces.open(&self.stored, deadline)?.transcript(deadline))
     }
 
-    fn summary(&self, _: Deadline) -> Result<SessionSummary> {
-        summaries().map(|[_, capture]| capture)
+    fn peek(&self, deadline: Deadline) -> Result<Box<dyn Transcript>> {
+        self.workspaces.peek(&self.stored, deadline)
+    }
+
+    fn describe(&self, _: Deadline) -> Result<Description> {
+        summaries().map(|[_, capture]| Description::listed(capture))
     }
 
     fn workspace(&self, deadline: Deadline) -> Result<Option<Arc<Workspace>>> {
@@ -116,6 +123,11 @@ fn capture() -> Result<Stored> {
 
 /// The log's summary, then the capture's.
 fn summaries() -> Result<[SessionSummary; 2]> {
+    static SUMMARIES: OnceLock<Result<[SessionSummary; 2]>> = OnceLock::new();
+    SUMMARIES.get_or_init(read_summaries).clone()
+}
+
+fn read_summaries() -> Result<[SessionSummary; 2]> {
     let (_, about) = identify()?;
     let newest = DemoLog.open(Deadline::NEVER)?.read(None)?;
     let of_log = SessionSummary {

@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
-use ringside_model::{deadline::Deadline, error::Result, transcript::Transcript};
-use ringside_protocol::{AgentLink, SessionId, SessionSummary};
-use ringside_sources::catalog::{Catalog, Found, Origin, path_id};
+use ringside_history::{Candidate, Description, History, Source, Tier, Version};
+use ringside_model::{deadline::Deadline, error::Result, hash::digest, transcript::Transcript};
+use ringside_protocol::{AgentLink, SessionId};
+use ringside_sources::catalog::{Catalog, Changed, FileSummary, Found, Urgency, path_id};
 use ringside_store::Owner;
 
 use super::collection::{
-    Candidate, ChangeMark, Collection, Detail, Examined, Focus, KnownSession, ListRequest,
-    SessionHandle, Tier, problem_entry,
+    ChangeMark, Collection, KnownSession, SessionHandle, described, problem_entry,
 };
+
+/// Those of a stored id, so that the keys of all marks look alike.
+const MARK_KEY_DIGITS: usize = 24;
 
 pub struct FileCollection(pub Arc<Catalog>);
 
@@ -22,28 +25,56 @@ impl Collection for FileCollection {
         let Some(found) = self.0.find(id) else { return Ok(None) };
         Ok(Some(Arc::new(FileSession { catalog: self.0.clone(), found })))
     }
+}
 
-    fn candidates(&self, request: &ListRequest) -> Result<Vec<Candidate>> {
-        if *request.owner != Owner::Local {
-            return Ok(Vec::new());
+/// Tells the history what has changed among the files. Only one such call may run at a time.
+pub fn offer(catalog: &Catalog, history: &History, tier: Tier, urgency: Urgency) {
+    catalog.refresh(urgency);
+    let (changed, scan) = (catalog.take_changed(), catalog.scan());
+    let candidate = |found: &Arc<Found>| Candidate {
+        id: found.id.clone(),
+        tier,
+        changed_at: catalog.changed_at(found),
+        is_live: true,
+        version: Version {
+            content: catalog.content_version(found),
+            context: catalog.context_version(found),
+        },
+        description: None,
+    };
+    if let Changed::Only(ids) = changed {
+        let offered = ids.iter().filter_map(|id| scan.files.get(id)).map(candidate).collect();
+        let gone = ids.into_iter().filter(|id| !scan.files.contains_key(id)).collect();
+        return history.update(Source::Files, offered, gone);
+    }
+    let problems = scan.unreachable.iter().map(|place| {
+        let title = place.path.file_name().unwrap_or_default().to_string_lossy().into();
+        let entry = problem_entry(path_id(&place.path), title, place.message.clone());
+        described(Description::listed(entry), Tier::Other, 0)
+    });
+    history.replace(Source::Files, scan.files.values().map(candidate).chain(problems).collect());
+}
+
+pub fn describe(catalog: &Catalog, found: &Found) -> Description {
+    let FileSummary { summary, is_listed, is_searched, is_log, is_provisional } =
+        catalog.summary(found);
+    let file_name = found.name();
+    // Agents move their logs, and a file's id is that of its path.
+    let mark_key = match (&summary.agent, &summary.native_id) {
+        (Some(agent), Some(id)) => {
+            digest(format!("{agent} {id} {file_name}").as_bytes(), MARK_KEY_DIGITS).into()
         }
-        let scan = if request.is_first_page { self.0.rescan() } else { self.0.scan() };
-        let problems = scan.unreachable.iter().map(|place| {
-            let title = place.path.file_name().unwrap_or_default().to_string_lossy().into();
-            let entry = problem_entry(path_id(&place.path), title, place.message.clone());
-            Candidate::known(entry, Tier::Other)
-        });
-        let tier = Tier::in_focus_if(matches!(request.focus, Focus::Paths(_)));
-        let files = scan.files.values().filter(|found| found.origin > Origin::Companion);
-        let files = files.map(|found| {
-            let session = FileSession { catalog: self.0.clone(), found: found.clone() };
-            let detail = Detail::Unread(Box::new(move || session.examine()));
-            let (id, updated_at) = (found.id.clone(), self.0.changed_at(found));
-            let (catalog, found) = (self.0.clone(), found.clone());
-            let read_date = Some(Box::new(move || catalog.updated_at(&found)) as _);
-            Candidate { id, tier, updated_at, read_date, detail }
-        });
-        Ok(problems.chain(files).collect())
+        _ => summary.id.clone(),
+    };
+    let (file_name, has_exact_version) = (file_name.into(), is_log);
+    Description {
+        summary,
+        file_name,
+        mark_key,
+        is_listed,
+        is_searched,
+        has_exact_version,
+        is_provisional,
     }
 }
 
@@ -52,24 +83,24 @@ struct FileSession {
     found: Arc<Found>,
 }
 
-impl FileSession {
-    fn examine(&self) -> Option<Examined> {
-        let (summary, is_listed) = self.catalog.summary(&self.found);
-        is_listed.then(|| Examined { summary, file_name: self.found.name() })
-    }
-}
-
 impl KnownSession for FileSession {
     fn open(&self, deadline: Deadline) -> Result<Box<dyn Transcript>> {
         self.catalog.open(&self.found, deadline)
     }
 
-    fn open_in_background(&self) -> Result<Box<dyn Transcript>> {
-        self.catalog.open_in_background(&self.found)
+    fn in_background(&self) -> Option<SessionHandle> {
+        Some(Arc::new(Self {
+            catalog: Arc::new(self.catalog.in_background()),
+            found: self.found.clone(),
+        }))
     }
 
-    fn summary(&self, _: Deadline) -> Result<SessionSummary> {
-        Ok(self.catalog.summary(&self.found).0)
+    fn describe(&self, _: Deadline) -> Result<Description> {
+        Ok(describe(&self.catalog, &self.found))
+    }
+
+    fn content_version(&self, _: Deadline) -> Result<Option<u64>> {
+        Ok(self.catalog.content_version_now(&self.found))
     }
 
     fn relative(&self, name: &str) -> Option<SessionId> {

@@ -1,129 +1,100 @@
-//! The list: the candidates of all collections in one order, a page at a time.
+//! The answers that cover all of an owner's transcripts.
+//!
+//! None of them asks the store. Each takes what came of [`OwnLibrary::refresh_stored`].
 
-use std::{cmp::Reverse, collections::BTreeMap, iter::successors};
+use ringside_history::{Listing, Source, Tier};
+use ringside_model::{deadline::Deadline, error::Result};
+use ringside_protocol::{
+    HistoryQuery, HistoryResults, Overview, SearchQuery, SearchResults, SessionId, SessionList,
+    SessionsQuery, limits::SESSIONS_PER_PAGE,
+};
+use ringside_sources::catalog::Urgency;
+use ringside_store::Owner;
 
-use ringside_model::error::{Result, bad_request};
-use ringside_protocol::{SessionId, SessionList, SessionSummary, limits::SESSIONS_PER_PAGE};
-
-use super::collection::{Candidate, Detail, Examined, problem_entry};
-
-/// Files looked into for one page of the list.
-const EXAMINED_PER_PAGE: usize = 5 * SESSIONS_PER_PAGE;
+use super::{Focus, KnownSession, OwnLibrary, demo, problem_entry};
 
 /// Starts a cursor once a page has named the store's failure, so that no later page repeats it.
 const STORE_FAILED: &str = "x";
 
-/// A place in the list: what is in focus first, then the newest by its records and by its file, then by id.
-type Rank = (Reverse<u8>, Reverse<i64>, Reverse<i64>, SessionId);
-
-/// Where a page starts.
-pub struct ListCursor {
-    after: Option<Rank>,
-    has_named_failure: bool,
+/// How things stand for one answer.
+struct Refreshed {
+    /// Why the store cannot be listed.
+    failure: Option<String>,
+    shows_demo: bool,
 }
 
-impl ListCursor {
-    pub fn parse(cursor: Option<&str>) -> Result<Self> {
-        let after_failure = cursor.and_then(|cursor| cursor.strip_prefix(STORE_FAILED));
-        let after = after_failure.or(cursor).map(parse_rank).transpose()?;
-        Ok(Self { after, has_named_failure: after_failure.is_some() })
+impl Refreshed {
+    fn failed_source(&self) -> Option<Source> {
+        self.failure.as_ref().map(|_| Source::Store)
+    }
+}
+
+impl OwnLibrary {
+    /// Later pages go on from what the first has found.
+    fn refresh(&self, stored: Result<()>, is_first_page: bool) -> Result<Refreshed> {
+        if self.owner != Owner::Local {
+            return stored.map(|()| Refreshed { failure: None, shows_demo: false });
+        } else if is_first_page {
+            self.refresh_files(Urgency::Asked);
+        }
+        // Files can be read in place without the store, so its failure is only an entry.
+        let failure = stored.err().map(|error| error.message);
+        let has_stored = failure.is_none() && self.has_stored();
+        Ok(Refreshed {
+            failure,
+            shows_demo: demo::offer(self.history(), &self.library.focus, has_stored)?,
+        })
     }
 
-    /// No filter hides the store's `failure`: the missing transcripts might have matched.
-    pub fn page(
-        self,
-        candidates: Vec<Candidate>,
-        filter: &str,
-        failure: Option<String>,
-    ) -> SessionList {
-        let failure = failure.filter(|_| !self.has_named_failure);
-        let room = SESSIONS_PER_PAGE - usize::from(failure.is_some());
-        let mut list = fill(candidates, self.after, &filter.to_lowercase(), room);
-        if failure.is_some() || self.has_named_failure {
+    /// No filter hides the store's failure: the missing transcripts might have matched.
+    pub fn list(&self, query: &SessionsQuery, stored: Result<()>) -> Result<SessionList> {
+        let refreshed = self.refresh(stored, query.cursor.is_none())?;
+        let after_failure = query.cursor.as_deref().and_then(|it| it.strip_prefix(STORE_FAILED));
+        let failure = refreshed.failure.clone().filter(|_| after_failure.is_none());
+        let listing = Listing {
+            query: query.q.as_deref().unwrap_or_default(),
+            cursor: after_failure.or(query.cursor.as_deref()),
+            room: SESSIONS_PER_PAGE - usize::from(failure.is_some()),
+            without: refreshed.failed_source(),
+        };
+        let mut list = self.history().list(&self.sessions(), &listing)?;
+        if failure.is_some() || after_failure.is_some() {
             list.cursor = list.cursor.map(|cursor| format!("{STORE_FAILED}{cursor}"));
         }
         let title = "Stored transcripts";
         list.sessions.extend(failure.map(|it| problem_entry("store".into(), title.into(), it)));
-        list
+        list.home = matches!(self.library.focus, Focus::Everything { .. })
+            && !refreshed.shows_demo
+            && !self.history().has_tier(Tier::Steered);
+        Ok(list)
     }
-}
 
-fn fill(candidates: Vec<Candidate>, after: Option<Rank>, filter: &str, room: usize) -> SessionList {
-    let mut ranked = in_order(candidates)
-        .filter(|(rank, _)| after.as_ref().is_none_or(|after| rank > after))
-        .peekable();
-    let (mut page, mut examined, mut cursor) = (Vec::new(), 0, None);
-    while let Some(((Reverse(tier), Reverse(date), Reverse(changed), id), detail)) = ranked.next() {
-        let entry = match detail {
-            Detail::Known(summary) => {
-                Some(Examined { summary: *summary, file_name: String::new() })
-            }
-            Detail::Unread(examine) => {
-                examined += 1;
-                examine()
-            }
-        };
-        page.extend(entry.filter(|it| matches(it, filter)).map(|it| (tier, it.summary)));
-        // Without a filter, a page goes on until it has something to open.
-        let may_stop = !filter.is_empty() || !page.is_empty();
-        if page.len() == room || (examined >= EXAMINED_PER_PAGE && may_stop) {
-            cursor = ranked.peek().map(|_| format!("{tier}.{date}.{changed}.{id}"));
-            break;
-        }
+    pub fn search(&self, query: &HistoryQuery, stored: Result<()>) -> Result<HistoryResults> {
+        let refreshed = self.refresh(stored, query.cursor.is_none())?;
+        let mut results =
+            self.history().search(&self.sessions(), query, refreshed.failed_source())?;
+        results.problems.extend(
+            refreshed.failure.map(|it| format!("Stored transcripts were not searched. {it}")),
+        );
+        Ok(results)
     }
-    // A record may be dated later than its file.
-    page.sort_by_key(|(tier, summary)| Reverse((*tier, summary.updated_at)));
-    SessionList { sessions: under_parents(page.into_iter().map(|(_, it)| it).collect()), cursor }
-}
 
-/// A candidate's date is read when it would be next by its file's, so most are never read.
-fn in_order(candidates: Vec<Candidate>) -> impl Iterator<Item = (Rank, Detail)> {
-    let ranked = |it: Candidate| {
-        (
-            (Reverse(it.tier as u8), Reverse(it.updated_at), Reverse(it.updated_at), it.id),
-            (it.read_date, it.detail),
-        )
-    };
-    let mut waiting: BTreeMap<Rank, _> = candidates.into_iter().map(ranked).collect();
-    std::iter::from_fn(move || {
-        loop {
-            let (mut rank, (read_date, detail)) = waiting.pop_first()?;
-            let Some(read_date) = read_date else { return Some((rank, detail)) };
-            rank.1 = rank.1.max(Reverse(read_date()));
-            waiting.insert(rank, (None, detail));
-        }
-    })
-}
+    /// Find, in one transcript.
+    pub fn find(
+        &self,
+        id: &SessionId,
+        session: &dyn KnownSession,
+        query: &SearchQuery,
+        deadline: Deadline,
+    ) -> Result<SearchResults> {
+        let version = session.content_version(deadline)?;
+        self.history().find(&self.sessions(), id, version, session.open(deadline)?, query)
+    }
 
-/// Moves each subagent to just after its parent, if that is on the page.
-fn under_parents(page: Vec<SessionSummary>) -> Vec<SessionSummary> {
-    let index_of = |id: &SessionId| page.iter().position(|it| it.id == *id);
-    let parent =
-        |&index: &usize| index_of(page[index].parent.as_ref().filter(|_| page[index].subagent)?);
-    let path = |index| {
-        // Parents may lead in a circle.
-        let mut path: Vec<_> = successors(Some(index), parent).take(page.len()).collect();
-        path.reverse();
-        path
-    };
-    let mut order: Vec<_> = (0..page.len()).collect();
-    order.sort_by_cached_key(|&index| path(index));
-    order.into_iter().map(|index| page[index].clone()).collect()
-}
-
-fn matches(Examined { summary, file_name }: &Examined, filter: &str) -> bool {
-    let project = summary.project.as_deref().unwrap_or_default();
-    let words = format!("{} {project} {file_name}", summary.title).to_lowercase();
-    filter.split_whitespace().all(|word| words.contains(word))
-}
-
-fn parse_rank(cursor: &str) -> Result<Rank> {
-    let parse = || {
-        let [tier, date, changed, id] = cursor.splitn(4, '.').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let time = |text: &str| text.parse().ok().map(Reverse);
-        Some((Reverse(tier.parse().ok()?), time(date)?, time(changed)?, id.into()))
-    };
-    parse().ok_or_else(|| bad_request("The cursor is not valid."))
+    pub fn overview(&self, cursor: Option<&str>, stored: Result<()>) -> Result<Overview> {
+        self.refresh(stored, cursor.is_none())?;
+        let places = self.library.places.iter().filter(|_| self.owner == Owner::Local);
+        let folders = places.map(|path| path.display().to_string()).collect();
+        Ok(Overview { folders, ..self.history().overview(&self.sessions(), cursor)? })
+    }
 }

@@ -2,19 +2,18 @@
 
 use std::sync::Arc;
 
+use ringside_history::{Candidate, Description, Tier};
 use ringside_model::{
     deadline::Deadline,
     entry::Entry,
     error::Result,
     transcript::{Object, Transcript},
 };
-use ringside_protocol::{SessionId, SessionSummary};
+use ringside_protocol::SessionId;
 use ringside_sources::catalog::Catalog;
 use ringside_store::{Listed, Owner, Store, Stored};
 
-use super::collection::{
-    Candidate, ChangeMark, Collection, Focus, KnownSession, ListRequest, SessionHandle, Tier,
-};
+use super::collection::{ChangeMark, Collection, Focus, KnownSession, SessionHandle, described};
 use crate::workspace::{Workspace, Workspaces};
 
 pub struct StoreCollection {
@@ -35,30 +34,21 @@ impl Collection for StoreCollection {
         let (workspaces, catalog) = (self.workspaces.clone(), self.catalog.clone());
         Ok(Some(Arc::new(StoredSession { stored, workspaces, catalog })))
     }
-
-    fn candidates(&self, request: &ListRequest) -> Result<Vec<Candidate>> {
-        let candidate = |listed: Listed| {
-            let id = &listed.summary.id;
-            let is_named = matches!(request.focus, Focus::Paths(imported) if imported.contains(id));
-            let tier = match self.workspaces.is_local(&listed.summary) {
-                true => Tier::Steered,
-                false => Tier::in_focus_if(is_named),
-            };
-            let is_listed = is_named || !listed.is_companion();
-            is_listed
-                .then(|| Candidate::known(with_activity(&self.workspaces, listed.summary), tier))
-        };
-        let all = self.store.namespace(request.owner).entries(request.deadline)?;
-        Ok(all.into_iter().filter_map(candidate).collect())
-    }
-
-    fn is_remote(&self) -> bool {
-        true
-    }
 }
 
-fn with_activity(workspaces: &Workspaces, summary: SessionSummary) -> SessionSummary {
-    SessionSummary { active: summary.active || workspaces.is_in_turn(&summary.id), ..summary }
+pub fn candidate(listed: Listed, focus: &Focus, workspaces: &Workspaces) -> Candidate {
+    let tier = match workspaces.is_local(&listed.summary) {
+        true => Tier::Steered,
+        false => focus.tier(Some(&listed.summary.id)),
+    };
+    let (is_listed, version) =
+        (tier == Tier::InFocus || !listed.is_companion(), listed.content_version());
+    let has_exact_version = !listed.summary.workspace;
+    described(
+        Description { is_listed, has_exact_version, ..Description::listed(listed.summary) },
+        tier,
+        version,
+    )
 }
 
 struct StoredSession {
@@ -75,8 +65,21 @@ impl KnownSession for StoredSession {
         }
     }
 
-    fn summary(&self, deadline: Deadline) -> Result<SessionSummary> {
-        Ok(with_activity(&self.workspaces, self.stored.summary(deadline)?))
+    fn peek(&self, deadline: Deadline) -> Result<Box<dyn Transcript>> {
+        match self.stored.is_workspace() {
+            true => self.workspaces.peek(&self.stored, deadline),
+            false => self.stored.open(deadline),
+        }
+    }
+
+    fn describe(&self, deadline: Deadline) -> Result<Description> {
+        let mut summary = self.stored.summary(deadline)?;
+        summary.active |= self.workspaces.is_in_turn(&summary.id);
+        Ok(Description::listed(summary))
+    }
+
+    fn content_version(&self, deadline: Deadline) -> Result<Option<u64>> {
+        self.stored.content_version(deadline)
     }
 
     fn relative(&self, name: &str) -> Option<SessionId> {

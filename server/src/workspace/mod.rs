@@ -10,6 +10,7 @@ mod capture;
 mod merge;
 mod queue;
 mod running;
+mod saved;
 mod stop;
 mod timeline;
 mod workspaces;

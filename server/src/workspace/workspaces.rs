@@ -4,11 +4,11 @@ use std::{cmp::Reverse, collections::HashMap, sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use ringside_agents::{Agent, Bookmark, RemoteSession};
-use ringside_model::{deadline::Deadline, error::Result};
+use ringside_model::{deadline::Deadline, error::Result, transcript::Transcript};
 use ringside_protocol::{SessionId, SessionSummary};
 use ringside_store::{Namespace, Owner, Store, Stored, WorkspaceDraft};
 
-use super::{Agents, Capture, Workspace};
+use super::{Agents, Capture, Workspace, saved::SavedRows};
 use crate::{registry::Registry, threads::blocking};
 
 const TICK: Duration = Duration::from_millis(200);
@@ -64,6 +64,14 @@ impl Workspaces {
             return self.open(stored, deadline);
         }
         workspace.refresh(deadline).map(|()| workspace)
+    }
+
+    /// A workspace's rows. One that is not in memory stays so.
+    pub fn peek(&self, stored: &Stored, deadline: Deadline) -> Result<Box<dyn Transcript>> {
+        match self.held(stored.id()).filter(|held| held.stored.has_same_journal(stored)) {
+            Some(held) => held.refresh(deadline).map(|()| held.transcript(deadline)),
+            None => Ok(Box::new(SavedRows(Capture::open(stored.journal()?, deadline)?, deadline))),
+        }
     }
 
     /// The workspace, if it is in memory.

@@ -2,7 +2,10 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex, OnceLock,
+        atomic::{AtomicU64, Ordering},
+    },
     time::Duration,
 };
 
@@ -36,6 +39,8 @@ pub(crate) struct Backend {
     pub objects: Arc<dyn ObjectStore>,
     /// The same objects, through a client that retries.
     pub retrying: Arc<dyn ObjectStore>,
+    /// Where it lies. One in memory lies nowhere.
+    pub location: OnceLock<String>,
     /// For a store on disk.
     pub folder: Option<Folder>,
     runtime: Handle,
@@ -44,6 +49,8 @@ pub(crate) struct Backend {
     listed: Mutex<HashMap<Path, (ObjectMeta, Bytes)>>,
     /// By the first batch of an updated import, the latest revision that this process has met.
     pub known_revisions: Mutex<HashMap<String, u64>>,
+    /// How often this process has written or deleted.
+    pub changes: AtomicU64,
 }
 
 /// A small JSON object, which starts with its format's version.
@@ -78,11 +85,13 @@ impl Store {
         Self(Arc::new(Backend {
             objects,
             retrying,
+            location: OnceLock::new(),
             folder,
             runtime: Handle::current(),
             long_lines: LongLines::default(),
             listed: Mutex::default(),
             known_revisions: Mutex::default(),
+            changes: AtomicU64::new(0),
         }))
     }
 
@@ -161,7 +170,14 @@ impl Store {
     /// Deletes objects, whether or not they are still there.
     pub(crate) fn delete(&self, paths: Vec<Path>) -> Result<()> {
         let deleted = self.0.retrying.delete_stream(stream::iter(paths).map(Ok).boxed());
-        self.wait(Deadline::NEVER, deleted.map(unless_missing).try_for_each(async |_| Ok(())))
+        self.change(deleted.map(unless_missing).try_for_each(async |_| Ok(())))
+    }
+
+    /// Waits for a write or a deletion, which may have taken effect even if it fails.
+    pub(crate) fn change<T>(&self, work: impl Future<Output = Result<T, Error>>) -> Result<T> {
+        let result = self.wait(Deadline::NEVER, work);
+        self.0.changes.fetch_add(1, Ordering::SeqCst);
+        result
     }
 
     pub(crate) fn delete_folder(&self, folder: &Path) -> Result<()> {

@@ -50,6 +50,7 @@ impl Stored {
         for batch in added.chain(manifest.iter().map(|it| &*it.batch)) {
             namespace.store.delete_folder(&namespace.batch_path(batch))?;
         }
+        namespace.marks_of(id).remove_all()?;
         // A disk that was full has room now.
         remembered.or_else(|_| remember()).map_err(|error| {
             unavailable(format!("It is deleted, but may return from its file. {error}"))

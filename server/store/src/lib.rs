@@ -15,6 +15,7 @@ mod lineage;
 mod listing;
 mod location;
 mod manifest;
+mod marks;
 mod namespace;
 mod owner;
 mod put;
@@ -38,6 +39,7 @@ pub use self::{
     journal::{Commit, Journal},
     lease::Lease,
     listing::Listed,
+    marks::{Mark, Marks, StoredBookmark},
     namespace::{Namespace, is_stored_id},
     owner::Owner,
     receipts::Receipt,

@@ -20,6 +20,8 @@ pub struct Lineage {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub started_at: Option<i64>,
 }
 
@@ -38,6 +40,7 @@ impl Lineage {
             parent: about.parent.clone(),
             is_subagent: about.is_subagent,
             cwd: about.cwd.clone(),
+            branch: about.branch.clone(),
             started_at,
         }
     }

@@ -1,16 +1,26 @@
 //! Listing an owner's transcripts without opening any.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    sync::atomic::Ordering,
+    time::{Duration, SystemTime},
+};
 
 use bytes::Bytes;
 use object_store::path::Path;
-use ringside_model::{deadline::Deadline, error::Result};
+use ringside_model::{deadline::Deadline, error::Result, hash::fingerprint};
 use ringside_protocol::{SessionId, SessionSummary};
 use serde::de::DeserializeOwned;
 
 use crate::{
-    backend::decode, lineage::Lineage, manifest::Revision, namespace::Namespace, stored::Stored,
+    backend::decode, lineage::Lineage, manifest::Revision, marks::MARKS, namespace::Namespace,
+    stored::Stored,
 };
+
+/// How long the writes of other servers to a bucket may go unnoticed.
+const BUCKET_DELAY: Duration = Duration::from_secs(30);
+/// A folder that is changed twice within this may show the same time for both.
+const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 /// A transcript as the list knows it.
 pub struct Listed {
@@ -27,6 +37,12 @@ impl Listed {
         self.revision.as_ref()?.lineage.as_ref()
     }
 
+    /// Differs once its rows do. That of a workspace may lag behind them.
+    pub fn content_version(&self) -> u64 {
+        let of_workspace = || fingerprint((&self.stored.id, self.summary.updated_at));
+        self.revision.as_ref().map_or_else(of_workspace, Revision::content_version)
+    }
+
     /// Whether it is a subagent's, to be reached through the call in its parent.
     pub fn is_companion(&self) -> bool {
         self.summary.parent.is_some() && self.lineage().is_some_and(Lineage::is_called)
@@ -34,6 +50,22 @@ impl Listed {
 }
 
 impl Namespace {
+    /// Differs once the transcripts or the marks may have. It costs no listing.
+    pub fn listing_version(&self) -> u64 {
+        let now = SystemTime::now();
+        let Some(folder) = &self.store.0.folder else {
+            let age = now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+            let changes = self.store.0.changes.load(Ordering::SeqCst);
+            return fingerprint((changes, age.as_secs() / BUCKET_DELAY.as_secs()));
+        };
+        fingerprint(["transcripts", MARKS].map(|name| {
+            let changed =
+                folder.path.join(self.path(name).as_ref()).metadata().ok()?.modified().ok()?;
+            let is_settled = now.duration_since(changed).is_ok_and(|age| age > CLOCK_TICK);
+            Some(if is_settled { changed } else { now })
+        }))
+    }
+
     /// Every transcript with its summary, in no order.
     pub fn list(&self, deadline: Deadline) -> Result<Vec<(Stored, SessionSummary)>> {
         Ok(self.entries(deadline)?.into_iter().map(|it| (it.stored, it.summary)).collect())

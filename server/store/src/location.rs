@@ -29,11 +29,20 @@ impl Store {
             Some(_) => Err("only folders and s3:// addresses work".into()),
             None => Self::in_folder(location),
         };
-        opened.map_err(|cause| {
+        let name = |store: &Self| {
+            let real = store.0.folder.as_ref().map_or(location, |folder| &folder.path);
+            store.0.location.get_or_init(|| real.display().to_string());
+        };
+        opened.inspect(name).map_err(|cause| {
             let (location, cause) = (location.display(), cause.to_string());
             let cause = cause.trim_end_matches('.');
             unavailable(printable(&format!("The store at {location} cannot be used: {cause}.")))
         })
+    }
+
+    /// The real path of its folder, or the address of its bucket.
+    pub fn location(&self) -> &str {
+        self.0.location.get().map_or("", String::as_str)
     }
 
     /// A store over any backend. With `on_disk`, that backend keeps its objects in this folder.

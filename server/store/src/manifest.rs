@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use ringside_model::{
     error::{Result, bad_request},
+    hash::fingerprint,
     rewinds::RowPlace,
     text::{TITLE_BYTES, one_line},
 };
+use ringside_protocol::last_name;
 use serde::{Deserialize, Serialize};
 
 use crate::lineage::Lineage;
@@ -71,6 +73,11 @@ impl Revision {
         self.parts.iter().map(|part| &*part.batch)
     }
 
+    /// Differs from that of any other revision, of any import.
+    pub fn content_version(&self) -> u64 {
+        fingerprint((self.batches().next(), self.number))
+    }
+
     /// What only its content identifies has no later version.
     pub fn can_be_updated(&self) -> bool {
         self.lineage.as_ref().is_none_or(|lineage| lineage.identity().is_some())
@@ -105,8 +112,7 @@ pub struct WorkingFolder {
 }
 
 impl WorkingFolder {
-    /// The path may be from another system than this one.
     pub fn name(&self) -> String {
-        self.path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(&self.path).into()
+        last_name(&self.path).into()
     }
 }

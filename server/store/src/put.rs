@@ -4,7 +4,7 @@ use std::{error::Error as _, io, iter::successors, time::Duration};
 
 use bytes::Bytes;
 use object_store::{Error, ObjectStoreExt, PutMode, path::Path};
-use ringside_model::{deadline::Deadline, error::Result};
+use ringside_model::error::Result;
 
 use crate::{
     backend::{Store, encode, unless_missing},
@@ -38,7 +38,7 @@ impl Store {
     /// content it counts as created: a write that landed but reported failure meets itself when it
     /// is retried.
     fn write(&self, path: &Path, bytes: &Bytes, mode: &PutMode) -> Result<bool> {
-        self.wait(Deadline::NEVER, async {
+        self.change(async {
             for retry in 0..=CONFLICT_RETRIES {
                 let written = match mode {
                     PutMode::Create => self.try_to_create(path, bytes).await,

@@ -27,6 +27,11 @@ impl Stored {
         Ok(Box::new(Batches { parts: parts.into_iter().map(open).collect(), undone }))
     }
 
+    /// That of an import as it is now. A workspace has none that can be relied on.
+    pub fn content_version(&self, deadline: Deadline) -> Result<Option<u64>> {
+        self.is_import().then(|| Ok(self.revision(deadline)?.content_version())).transpose()
+    }
+
     pub(crate) fn first_revision(&self) -> Result<Revision> {
         let Manifest { title, project, updated_at, bytes, batch, body } = self.manifest.clone()?;
         let ManifestBody::Rows { segments, lineage, undone } = body else {

@@ -56,25 +56,22 @@ impl Stored {
             cwd: folder.map(|it| it.path).or(lineage.cwd),
             started_at: lineage.started_at,
             agent: lineage.agent,
+            branch: lineage.branch,
             native_id: lineage.native_id,
             subagent: lineage.is_subagent,
             bytes: revision.map(|it| it.bytes),
-            parent: None,
             problem: self.manifest.as_ref().err().map(ToString::to_string),
             stored: true,
             active: changed_at.is_some_and(is_recent),
             workspace,
+            ..SessionSummary::default()
         }
     }
 
     /// The title lies beside the manifest, so a rename cannot bring back what was just deleted.
-    pub fn rename(&self, title: &str) -> Result<SessionSummary> {
+    pub fn rename(&self, title: &str) -> Result<()> {
         let title = encode(Title { title: checked_title(title)? });
-        self.namespace.store.put(
-            &self.namespace.title_path(&self.id),
-            title,
-            PutMode::Overwrite,
-        )?;
-        self.summary(Deadline::NEVER)
+        let path = self.namespace.title_path(&self.id);
+        self.namespace.store.put(&path, title, PutMode::Overwrite).map(drop)
     }
 }

@@ -28,12 +28,12 @@ fn shows_demo_alone(server: &Served) -> bool {
 }
 
 #[test]
-fn with_no_path_it_serves_the_usual_logs_or_the_demo_and_writes_nothing() {
+fn with_no_path_it_serves_the_usual_logs_or_the_demo_and_stores_nothing() {
     let home = Folder::new();
     let server = Served::start(&mut ringside(&home));
     assert_eq!(server.url.host_str(), Some("127.0.0.1"));
     assert!(shows_demo_alone(&server));
-    assert_eq!(home.path().read_dir().unwrap().count(), 0);
+    assert!(home.path().read_dir().unwrap().all(|it| it.unwrap().file_name() == ".cache"));
 
     home.write(".claude/projects/p/a.jsonl", lines(&[user("at home")]));
     home.write("elsewhere/projects/p/b.jsonl", lines(&[user("configured")]));

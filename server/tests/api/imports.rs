@@ -155,17 +155,17 @@ async fn input_past_a_limit_or_of_no_known_format_is_refused() {
 }
 
 #[tokio::test]
-async fn stored_transcripts_are_renamed_and_deleted_and_files_never() {
+async fn stored_transcripts_are_renamed_and_deleted_and_files_are_never_deleted() {
     let (folder, data) = (Folder::new(), Folder::new());
     let file = folder.write("log.jsonl", log(1));
     let config =
         Config { paths: vec![file.clone()], data: Some(data.path().into()), ..Config::default() };
     let (mut client, other_server) = (Client::new(config.clone()).await, Client::new(config).await);
     let rename = |title: &str| json!({"title": title}).to_string();
-    for method in ["PATCH", "DELETE"] {
-        let reply = client.ask(method, &format!("sessions/{}", client.id), rename("New")).await;
-        reply.refusal(ErrorCode::BadRequest);
-    }
+    client
+        .ask("DELETE", &format!("sessions/{}", client.id), ())
+        .await
+        .refusal(ErrorCode::BadRequest);
     assert_eq!((std::fs::read_to_string(file).unwrap(), data.files()), (log(1), vec![]));
 
     client.import(log(1200)).await;

@@ -14,6 +14,7 @@ mod folders;
 mod follow;
 mod formats;
 mod gate;
+mod history;
 mod imports;
 mod invariants;
 mod list;

@@ -59,6 +59,7 @@ async fn what_is_anothers_looks_missing_on_every_route() {
                 reads.chain(object_routes.iter().map(String::as_str)).map(|route| ("GET", route));
             for (method, route) in reads
                 .chain([("PATCH", ""), ("DELETE", ""), ("POST", "/events"), ("POST", "/steer")])
+                .chain([("POST", "/bookmarks"), ("DELETE", "/bookmarks")])
                 .filter(|_| owner != token)
             {
                 let reply =

@@ -109,6 +109,16 @@ test("the routes that keep and read a transcript fit the description", async () 
   const code = { language: "rust", text: 'fn main() { "a"; } // b' };
   assert.ok((await call("highlight", {}, { body: code })).spans.length);
 
+  const everywhere = { q: "long", regex: true, matchCase: true };
+  const next = (await call("searchAll", everywhere)).cursor;
+  assert.ok((await call("searchAll", { ...everywhere, cursor: next, perSession: 2 })).hits.length);
+  assert.ok((await call("getOverview", { cursor: "0" })).projects.length);
+  await call("rename", { id }, { body: { starred: true } });
+  await call("setBookmark", { id }, { body: { objectId, row: 0, note: "A note" } });
+  const { bookmarks } = await call("listBookmarks", { sessionId: id, q: "note", cursor: "0" });
+  assert.equal(bookmarks.length, 1);
+  await call("removeBookmark", { id, objectId, row: 0 });
+
   await call("delete", { id });
   await call("getPage", { id }, { fails: true });
 });
@@ -120,6 +130,9 @@ test("the routes of workspaces and streams fit the description", async () => {
   await call("getEvents", { id });
   await call("steer", { id }, { body: { command: "pause" } });
   await call("follow", { id, cursor: "stale" }, { last: "status" });
+
+  const changes = setInterval(() => call("createWorkspace", {}, { body: {} }), 200);
+  await call("followList", {}, { last: "list" }).finally(() => clearInterval(changes));
 
   const replayed = await call("replay", { id: "demo-replay", fraction: 0, speed: 1e9 });
   const types = new Set(replayed.map((event) => event.type));

@@ -38,6 +38,10 @@ async fn has_method(server: &Server, method: &str, path: &str) -> bool {
     let request = request.header("authorization", format!("Bearer {}", server.token()));
     let reply = server.router().oneshot(request.body(Body::empty()).unwrap()).await.unwrap();
     let status = reply.status();
+    // The body of a stream has no end.
+    if status.is_success() {
+        return true;
+    }
     let body = to_bytes(reply.into_body(), usize::MAX).await.unwrap();
     status != 405 && !String::from_utf8_lossy(&body).contains("no such method")
 }

@@ -1,18 +1,15 @@
 /** From launch to readable text, beside other viewers, where they can reach nothing but loopback. */
 
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { figure, median } from "../figures.js";
 import { SMALL, sizeName } from "../workbench.js";
 import { installPeers } from "./install.js";
+import { lackOfIsolation, runIsolated } from "./isolation.js";
 import { plot } from "./plot.js";
 
 /** @import { Figure, Plot } from "../figures.js" */
 /** @import { Workbench } from "../workbench.js" */
-/** @import { Heat, Result } from "./race.js" */
+/** @import { Result } from "./race.js" */
 
 export const OPENS = {
   ringside: { name: "Ringside", colour: "#12a594" },
@@ -22,30 +19,23 @@ export const OPENS = {
 };
 
 const LEAD_AT_LARGE = 50;
-const RACE = fileURLToPath(new URL("race.js", import.meta.url));
-
-/** With processes of its own as well, the namespace leaves nothing running when it ends. */
-const ISOLATED = [
-  ...["--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"],
-  ...["sh", "-c", 'ip link set lo up && "$@"', "sh"],
-];
+const RACE = new URL("race.js", import.meta.url);
 
 /**
  * @param {Workbench} bench
  * @returns {AsyncGenerator<Figure | Plot>}
  */
 export async function* peers(bench) {
-  const trial = spawnSync("unshare", [...ISOLATED, "true"], { encoding: "utf8" });
-  if (trial.status !== 0) {
-    const cause = trial.error?.message ?? trial.stderr.trim().replaceAll("\n", " ");
-    yield { name: `Other viewers need a network namespace (${cause})`, value: "not run" };
+  const lack = lackOfIsolation();
+  if (lack) {
+    yield lack;
     return;
   }
   installPeers();
   const { raced } = bench.sizes;
   const runs = Math.ceil(bench.sizes.runs / 5);
   const heats = raced.map((megabytes) => ({ megabytes, runs, path: bench.log(megabytes) }));
-  const results = medianResults(await race(heats, bench.home()));
+  const results = medianResults(await runIsolated(RACE, heats, bench.home()));
 
   for (const megabytes of raced) {
     const [ours, ...theirs] = results.filter((result) => result.megabytes === megabytes);
@@ -59,26 +49,6 @@ export async function* peers(bench) {
     points: results.filter((result) => result.open === open),
   }));
   yield { file: "open-time.svg", title: "Time to readable text by log size", svg: plot(series) };
-}
-
-/**
- * @param {Heat[]} heats
- * @param {string} scratch
- * @returns {Promise<Result[]>}
- */
-async function race(heats, scratch) {
-  const child = spawn("unshare", [...ISOLATED, process.execPath, RACE, JSON.stringify(heats)], {
-    env: { ...process.env, TMPDIR: scratch },
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  // `unshare` ignores gentler signals.
-  process.prependListener("exit", () => child.kill("SIGKILL"));
-  const [output, [status]] = await Promise.all([text(child.stdout), once(child, "exit")]);
-  assert.equal(status, 0, "the viewers could not be timed");
-  return output
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
 }
 
 /** The middle try of each open at each size. @param {Result[]} tries */

@@ -36,6 +36,17 @@ export function furnish(home, log) {
   linkSync(log, logIn(home));
 }
 
+/**
+ * @param {string} HOME
+ * @param {string} CLAUDE_PROJECTS_DIR
+ */
+export function startAgentsview(HOME, CLAUDE_PROJECTS_DIR) {
+  const args = ["serve", "--no-browser", "--no-update-check", "--port", "0"];
+  const env = { HOME, CLAUDE_PROJECTS_DIR, AGENTSVIEW_TELEMETRY_ENABLED: "0" };
+  const child = spawn(installed("agentsview"), args, { env });
+  return { child, origin: printed(child, /(?<=listening at )http:\S+/) };
+}
+
 /** @type {Contestant[]} */
 export const CONTESTANTS = [
   {
@@ -51,14 +62,7 @@ export const CONTESTANTS = [
     capSeconds: 150,
     isSlow: true,
     launch(HOME) {
-      const args = ["serve", "--no-browser", "--no-update-check", "--port", "0"];
-      const env = {
-        HOME,
-        CLAUDE_PROJECTS_DIR: projectsIn(HOME),
-        AGENTSVIEW_TELEMETRY_ENABLED: "0",
-      };
-      const child = spawn(installed("agentsview"), args, { env });
-      const origin = printed(child, /(?<=listening at )http:\S+/);
+      const { child, origin } = startAgentsview(HOME, projectsIn(HOME));
       return { child, address: origin.then((origin) => `${origin}/sessions/${SESSION}`) };
     },
   },

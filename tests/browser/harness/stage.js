@@ -20,15 +20,16 @@ export const PHONE = {
 };
 
 /**
- * Serves `files`, each a list of pieces to write. Every test also proves that the page threw
+ * Serves `files`, each a list of pieces to write: by their paths, or with `found` from Claude Code's
+ * usual folder. Every test also proves that the page threw
  * nothing and asked no other origin for anything.
  */
 export function stage(
   files,
-  { browser: defaults = {}, allowedOrigins = [], flags = [], env } = {},
+  { browser: defaults = {}, allowedOrigins = [], flags = [], env, found = false } = {},
 ) {
   const home = scratchFolder();
-  const path = (name) => join(home, "logs", name);
+  const path = (name) => join(home, found ? ".claude/projects" : "logs", name);
   let browser, server, shared, args;
   let own = [];
 
@@ -38,7 +39,7 @@ export function stage(
       writePieces(path(name), pieces);
     }
     const paths = new Set(Object.keys(files).map((name) => path(name.split("/")[0])));
-    args = [...paths, ...flags];
+    args = [...(found ? [] : paths), ...flags];
     server = await Server.start(home, args, env);
     browser = await openBrowser();
   });

@@ -9,7 +9,7 @@ use super::{
     tools, typed,
 };
 use crate::{
-    Fold, ImageSource, RowIcon, Spot, Standing, Target,
+    Bookmarking, Fold, ImageSource, RowIcon, Spot, Standing, Target,
     block::{Bar, BlockButton, Content, FrameKind, ImageBlock, Margins, Time},
     geometry::CssLength,
     text::{Look, Text},
@@ -100,13 +100,13 @@ fn head(source: RowContent, dress: Dress, out: &mut Composition) {
         Dress::Card(kind) => {
             out.pad_next(if kind == FrameKind::Prompt { 18.0 } else { 8.0 });
             out.open(kind, 7.0, Margins { left: CARD_PADDING, right: 8.0 }, None);
-            out.bar(Spot::START, header(title(source)));
+            out.first_bar(source, header(title(source)));
             out.placement.margins.right = CARD_PADDING;
             out.pad_next(0.0);
         }
         Dress::Reply => {
             out.pad_next(6.0);
-            out.bar(Spot::START, header(title(source)));
+            out.first_bar(source, header(title(source)));
             out.pad_next(0.0);
         }
         Dress::Notice => {
@@ -114,7 +114,7 @@ fn head(source: RowContent, dress: Dress, out: &mut Composition) {
             let bar =
                 Bar { icons, time: row.at.map(Time::Clock), ..Bar::caption(title(source), 26.0) };
             out.pad_next(2.0);
-            out.bar(Spot::START, bar);
+            out.first_bar(source, bar);
             out.placement.margins.left += 20.0;
             out.pad_next(0.0);
         }
@@ -126,7 +126,7 @@ fn head(source: RowContent, dress: Dress, out: &mut Composition) {
             }
             let bar = Bar::control(chevron(is_open), text, Target::Fold(Fold::Row));
             let buttons = if is_open { vec![BlockButton::CopyRow] } else { Vec::new() };
-            out.bar(Spot::START, Bar { time: row.at.map(Time::Clock), buttons, ..bar });
+            out.first_bar(source, Bar { time: row.at.map(Time::Clock), buttons, ..bar });
             if is_open {
                 out.open_rail();
             }
@@ -179,6 +179,17 @@ fn preview(markdown: &str) -> String {
 }
 
 impl Composition {
+    /// Pushes the line that stands for the whole row.
+    pub(super) fn first_bar(&mut self, source: RowContent, mut bar: Bar) {
+        let note = match source.bookmarking {
+            Bookmarking::Unavailable => return self.bar(Spot::START, bar),
+            Bookmarking::Unmarked => None,
+            Bookmarking::Marked(note) => Some(one_line(note).into()),
+        };
+        bar.buttons.insert(0, BlockButton::Bookmark(note));
+        self.bar(Spot::START, bar);
+    }
+
     /// Starts the inside of a fold, under its chevron.
     pub(super) fn open_rail(&mut self) {
         self.pad_next(2.0);

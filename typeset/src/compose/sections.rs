@@ -2,7 +2,7 @@
 
 use ringside_protocol::{ObjectId, Piece, RawRow, Row, ToolBody};
 
-use crate::{Fold, Spot, Standing};
+use crate::{Bookmarking, Fold, Spot, Standing};
 
 /// The parts of a row, which [`Spot::section`] numbers in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +61,7 @@ pub struct RowContent<'a> {
     pub open: &'a [Fold],
     pub pieces: &'a [(RawRow, Piece)],
     pub standing: Standing,
+    pub bookmarking: &'a Bookmarking,
 }
 
 /// The part of a raw row's text that is at hand.

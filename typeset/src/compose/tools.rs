@@ -10,7 +10,7 @@ use super::{
     sections::{RowContent, Section},
 };
 use crate::{
-    Fold, RowIcon, Spot, Target,
+    Fold, RowIcon, Target,
     block::{Bar, BlockButton, FrameKind, Margins, Time},
     layout::PANEL_PADDING,
     text::{Form, Look, Text},
@@ -24,7 +24,7 @@ pub fn compose(source: RowContent, out: &mut Composition) {
     let (row, is_open) = (source.row, source.is_open(Fold::Row));
     let bar = Bar::control(chevron(is_open), summary(source), Target::Fold(Fold::Row));
     let buttons = if let [call] = &row.calls[..] { buttons(call) } else { Vec::new() };
-    out.bar(Spot::START, Bar { time: row.at.map(Time::Clock), buttons, ..bar });
+    out.first_bar(source, Bar { time: row.at.map(Time::Clock), buttons, ..bar });
     if !is_open {
         return;
     }

@@ -18,7 +18,7 @@ use ringside_protocol::{ObjectId, Piece, RawRow, Role, Row};
 
 use self::measure::BlockSlot;
 use crate::{
-    Fold, Spot, Standing, Target,
+    Bookmarking, Fold, Spot, Standing, Target,
     compose::{Composition, RowContent, Section, folded_length},
     geometry::Scale,
     limits::ROW_PIECES,
@@ -34,6 +34,7 @@ pub struct Document {
     open: Vec<Fold>,
     pieces: Vec<(RawRow, Piece)>,
     standing: Standing,
+    bookmarking: Bookmarking,
     /// How far each wide table or formula is scrolled.
     scrolls: Vec<(Spot, i32)>,
     copy_row: OnceLock<Target>,
@@ -68,6 +69,7 @@ impl Document {
             open: Vec::new(),
             pieces: Vec::new(),
             standing: Standing::Stands,
+            bookmarking: Bookmarking::Unavailable,
             scrolls: Vec::new(),
             copy_row: OnceLock::new(),
             composition: Composition::default(),
@@ -110,6 +112,16 @@ impl Document {
         if std::mem::replace(&mut self.standing, standing) != standing {
             self.change = Staleness::Any;
         }
+    }
+
+    /// What it says about bookmarks.
+    pub fn bookmarking(&self) -> &Bookmarking {
+        &self.bookmarking
+    }
+
+    /// Changes what it says about bookmarks.
+    pub fn set_bookmarking(&mut self, bookmarking: Bookmarking) {
+        (self.bookmarking, self.change) = (bookmarking, Staleness::Any);
     }
 
     /// Frees the parsed and shaped text. Folds and the last height stay.
@@ -169,6 +181,7 @@ impl Document {
             open: &self.open,
             pieces: &self.pieces,
             standing: self.standing,
+            bookmarking: &self.bookmarking,
         }
     }
 

@@ -179,20 +179,22 @@ impl<'a> RowPainter<'a> {
         {
             self.brush.rounded(area, scale.px(6.0), p.hit(is_current));
         }
-        if hotspot.kind == HotspotKind::Copy {
-            let has_copied =
-                self.marks.copied.is_some_and(|copied| copied == document.target_of(hotspot));
-            let row_is_hovered =
-                self.marks.pointer.is_some_and(|at| (0..document.height).contains(&at.y));
-            let side = scale.px(ICON_SIZE);
-            let inset = (area.width() - side) / 2;
-            let square = rect(area.min.x + inset, area.min.y + inset, side, side);
-            if has_copied {
-                self.brush.icon(RowIcon::Check, square, p.accent);
-            } else if hotspot.target.is_some() || row_is_hovered || scale.is_narrow() {
-                self.brush.icon(RowIcon::Copy, square, if is_hovered { p.strong } else { p.muted });
+        let row_is_hovered =
+            self.marks.pointer.is_some_and(|at| (0..document.height).contains(&at.y));
+        let is_offered = row_is_hovered || scale.is_narrow();
+        let has_copied = || self.marks.copied == Some(document.target_of(hotspot));
+        let ink = if is_hovered { p.strong } else { p.muted };
+        let (icon, ink) = match hotspot.kind {
+            HotspotKind::Copy if self.marks.copied.is_some() && has_copied() => {
+                (RowIcon::Check, p.accent)
             }
-        }
+            HotspotKind::Copy if is_offered || hotspot.target.is_some() => (RowIcon::Copy, ink),
+            HotspotKind::Bookmark if is_offered => (RowIcon::Bookmark, ink),
+            _ => return,
+        };
+        let side = scale.px(ICON_SIZE);
+        let inset = (area.width() - side) / 2;
+        self.brush.icon(icon, rect(area.min.x + inset, area.min.y + inset, side, side), ink);
     }
 
     /// Whether a hit in the heading of a call is the current one, if the heading has one.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Drawing, HotspotKind, ICON_SIZE, Shape, TOUCH_SIZE};
 use crate::{
-    Point, Rect, Target, Typesetter,
+    Point, Rect, RowIcon, Target, Typesetter,
     block::{Bar, BlockButton, Time},
     geometry::{Scale, rect},
     text::{self, Align, Flow, Look, Metrics, Text},
@@ -33,9 +33,9 @@ pub fn draw(t: &mut Typesetter, bar: &Bar, xs: Range<i32>, drawing: &mut Drawing
     let muted = Look::inked(Ink::Muted);
     let mut text = bar.text.clone();
     match bar.time {
-        Some(Time::Full(at)) => text = text.then("   ", muted).then(&t.format_time(at), muted),
+        Some(Time::Full(at)) => text = text.then("   ", muted).then(&t.calendar.time(at), muted),
         Some(Time::Clock(at)) if !scale.is_narrow() => {
-            let clock = Text::plain(&t.format_clock(at), muted);
+            let clock = Text::plain(&t.calendar.clock(at), muted);
             let room = Rect::new(free.min, Point::new(free.max.x - scale.px(6.0), free.max.y));
             let flow = centred(room, Metrics::CAPTION, scale);
             text::set(t, &clock, Flow { align: Align::Right, ..flow }, drawing);
@@ -78,6 +78,10 @@ fn draw_button(
             let name = format!("Copy {subject}");
             drawing.hotspot(HotspotKind::Copy, square, Some(target.clone()), &name);
         }
+        BlockButton::Bookmark(None) => {
+            drawing.hotspot(HotspotKind::Bookmark, square, Some(Target::Bookmark), "Bookmark");
+        }
+        BlockButton::Bookmark(Some(note)) => return draw_bookmark(t, note, square, free, drawing),
         BlockButton::Worded(words, target) => {
             return draw_worded(t, words, words, target.clone(), square, drawing);
         }
@@ -88,6 +92,27 @@ fn draw_button(
         }
     }
     square.min.x
+}
+
+/// Grows leftward from `square` to fit its note, over half of `free` at most, and returns where it starts.
+fn draw_bookmark(
+    t: &mut Typesetter,
+    note: &str,
+    square: Rect,
+    free: Rect,
+    drawing: &mut Drawing,
+) -> i32 {
+    let (scale, text) = (t.scale(), Text::plain(note, Look::inked(Ink::Warm)));
+    let inset = (square.width() - scale.px(ICON_SIZE)) / 2;
+    drawing.add(square.inflate(-inset, -inset), Ink::Warm, Shape::Icon(RowIcon::Bookmark));
+    let wanted = if note.is_empty() { 0.0 } else { text.nominal_widths().1 + 1.0 };
+    let width = scale.px(wanted * Metrics::CAPTION.size).min(free.width() / 2);
+    let words = rect(square.min.x - width, square.min.y, width, square.height());
+    let flow = Flow { align: Align::Right, ..centred(words, Metrics::CAPTION, scale) };
+    text::set(t, &text, flow, drawing);
+    let name = if note.is_empty() { "Bookmarked".into() } else { format!("Bookmarked: {note}") };
+    drawing.hotspot(HotspotKind::Button, square.union(&words), Some(Target::Bookmark), &name);
+    words.min.x
 }
 
 /// Grows leftward from `square` to fit its words, and returns where it starts.

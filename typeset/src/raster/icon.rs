@@ -13,6 +13,7 @@ pub enum RowIcon {
     Cross,
     Dash,
     Copy,
+    Bookmark,
     Info,
     Warning,
     Image,
@@ -44,6 +45,7 @@ impl RowIcon {
                 "M7 5.5H12Q13.5 5.5 13.5 7V12Q13.5 13.5 12 13.5H7Q5.5 13.5 5.5 12V7Q5.5 5.5 7 5.5Z\
                  M3.5 10.5Q2.5 10.3 2.5 9V4Q2.5 2.5 4 2.5H9Q10.3 2.5 10.5 3.5"
             }
+            Self::Bookmark => "M4 2.5H12V13.5L8 10.5L4 13.5Z",
             Self::Info => "M2 8A6 6 0 0 1 14 8A6 6 0 0 1 2 8ZM8 7.6V11M8 5.1V5.3",
             Self::Warning => "M8 2.5L14 13.5H2ZM8 6.8V9.2M8 11.3V11.5",
             Self::Image => square!("M3 12L7 8L11.5 13M10.3 5.8H10.6"),

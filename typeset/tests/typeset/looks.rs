@@ -184,8 +184,8 @@ fn labels_fit_their_width() {
 #[test]
 fn time_is_local() {
     let mut t = Stage::new(760).t;
-    assert_eq!(t.format_time(1_767_225_617_000), "Jan 1, 2026, 00:00");
+    assert_eq!(t.calendar().time(1_767_225_617_000), "Jan 1, 2026, 00:00");
     t.set_utc_offset(|_| -210);
-    assert_eq!(t.format_time(1_767_225_617_000), "Dec 31, 2025, 20:30");
-    assert_eq!(t.format_time(i64::MAX), "");
+    assert_eq!(t.calendar().time(1_767_225_617_000), "Dec 31, 2025, 20:30");
+    assert_eq!(t.calendar().time(i64::MAX), "");
 }

@@ -2,7 +2,7 @@
 
 mod prefilter;
 
-use std::{num::NonZero, sync::LazyLock, thread};
+use std::thread;
 
 use memchr::memchr;
 use regex::{Regex, RegexBuilder};
@@ -17,6 +17,7 @@ use crate::{
     entry::{Entry, Kind},
     error::{Result, bad_request},
     shown::Reading,
+    sync::CORES,
     text::split_lines,
 };
 
@@ -27,13 +28,15 @@ const WEIGHT: usize = 300;
 
 /// Less than this is searched sooner than a thread starts.
 const SMALLEST_SHARE: usize = 128 << 10;
-static THREADS: LazyLock<usize> =
-    LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
 
 /// What a search looks for.
 pub struct Pattern {
     /// Finds the matches in a row's text.
     pub regex: Regex,
+    /// The same, as it was parsed.
+    pub tree: Hir,
+    /// How many threads may share the lines of one object.
+    pub threads: usize,
     prefilter: Option<Prefilter>,
 }
 
@@ -45,7 +48,7 @@ impl Pattern {
         } else if query.q.len() > QUERY_BYTES {
             return Err(bad_request(format!("The query is longer than {QUERY_BYTES} bytes.")));
         }
-        let source = if query.regex { query.q.clone() } else { regex::escape(&query.q) };
+        let source = if query.regex { query.q.clone() } else { phrase(&query.q) };
         let ignore_case = !query.match_case;
         let mut parser =
             ParserBuilder::new().case_insensitive(ignore_case).multi_line(true).build();
@@ -67,7 +70,8 @@ impl Pattern {
         }
         let regex =
             RegexBuilder::new(&source).case_insensitive(ignore_case).multi_line(true).build();
-        Ok(Self { regex: regex.map_err(|_| too_complex())?, prefilter: Prefilter::new(&tree) })
+        let (regex, prefilter) = (regex.map_err(|_| too_complex())?, Prefilter::new(&tree));
+        Ok(Self { regex, tree, threads: *CORES, prefilter })
     }
 
     fn may_be_in(&self, entry: &Entry) -> bool {
@@ -87,7 +91,7 @@ impl Pattern {
             None => split_lines(lines).any(matches),
         };
         // Decoding the candidates is most of the work, so the other cores take a share each.
-        let mut shares = shares(lines, (lines.len() / *THREADS).max(SMALLEST_SHARE));
+        let mut shares = shares(lines, (lines.len() / self.threads).max(SMALLEST_SHARE));
         let own = shares.next().unwrap_or_default();
         thread::scope(|scope| {
             let others: Vec<_> =
@@ -95,6 +99,12 @@ impl Pattern {
             has_match(own) || others.into_iter().any(|other| other.join().unwrap_or(true))
         })
     }
+}
+
+/// A space between words stands for any white space, since a line may break there.
+fn phrase(text: &str) -> String {
+    let (escaped, words) = (regex::escape(text), regex::escape(text.trim_matches(' ')));
+    escaped.replacen(&words, &words.replace(' ', r"\s+"), 1)
 }
 
 /// Cuts `lines` at the first line end after every `size` bytes.

@@ -4,6 +4,7 @@
 
 use std::{
     collections::HashMap,
+    mem,
     path::PathBuf,
     sync::{Arc, Mutex},
 };
@@ -14,15 +15,17 @@ use ringside_model::{
     deadline::Deadline,
     error::Result,
     facts::{Fact, TitleRank},
+    hash::fingerprint,
     json::{self, Json},
     sync::lock,
     transcript::Transcript,
 };
 use ringside_protocol::SessionId;
 
-use super::{Catalog, Found, Origin, Scan};
+use super::{Catalog, Found, Origin, Scan, scan::version_of};
 use crate::{
     containers::log::{Geometry, Log, last_time},
+    disk::stamp_of,
     provider::NameIndex,
     registry::FileKind,
 };
@@ -36,15 +39,23 @@ const SLICES_FOR_A_BETTER: usize = 64;
 /// Of an index of names, the newest are read.
 const NAME_BYTES: u64 = 32 << 20;
 
-/// The size and time of a file.
-type FileVersion = (Option<u64>, i64);
 type Names = Arc<HashMap<String, String>>;
 
 #[derive(Default)]
 pub struct Descriptions {
     openings: Mutex<HashMap<SessionId, FirstRows>>,
-    dates: Mutex<HashMap<SessionId, (FileVersion, i64)>>,
-    names: Mutex<HashMap<PathBuf, (Option<FileStamp>, Names)>>,
+    dates: Mutex<HashMap<SessionId, (u64, i64)>>,
+    names: Mutex<HashMap<PathBuf, NamesRead>>,
+    /// The native ids whose names have changed.
+    renamed: Mutex<Vec<String>>,
+}
+
+/// An index of names, as it last was.
+#[derive(Clone)]
+struct NamesRead {
+    index: NameIndex,
+    stamp: Option<FileStamp>,
+    names: Names,
 }
 
 /// What the rows of a log say, as far as they have been read.
@@ -107,27 +118,71 @@ impl Catalog {
             about.add_rows_of(&rows.about);
             lock(&self.descriptions.openings).insert(found.id.clone(), rows);
         }
-        let names = provider.name_index(&found.path).and_then(|index| self.names(&index).ok());
+        let names = provider.name_index(&found.path).map(|index| self.names(index));
         let name =
             names.as_ref().zip(about.native_id.as_ref()).and_then(|(names, id)| names.get(id));
         about.extend(name.and_then(|name| Fact::title(TitleRank::Chosen, name)));
         about
     }
 
-    fn names(&self, index: &NameIndex) -> Result<Names> {
-        let file = self.disk.open(&index.path, Deadline::start())?;
+    /// An index that cannot be read has no names.
+    fn names(&self, index: NameIndex) -> Names {
+        let stamp = index.path.metadata().ok().as_ref().map(stamp_of);
         let known = lock(&self.descriptions.names).get(&index.path).cloned();
-        if let Some((_, names)) = known.filter(|(stamp, _)| *stamp == file.stamp()) {
-            return Ok(names);
+        if let Some(known) = known.as_ref().filter(|known| known.stamp == stamp) {
+            return known.names.clone();
         }
+        let names = Arc::new(self.read_names(&index).unwrap_or_default());
+        if let Some(NamesRead { names: before, .. }) = known {
+            let ids = names.keys().chain(before.keys());
+            let renamed = ids.filter(|&id| names.get(id) != before.get(id));
+            lock(&self.descriptions.renamed).extend(renamed.cloned());
+        }
+        let read = NamesRead { index, stamp, names: names.clone() };
+        lock(&self.descriptions.names).insert(read.index.path.clone(), read);
+        names
+    }
+
+    fn read_names(&self, index: &NameIndex) -> Result<HashMap<String, String>> {
+        let file = self.disk.open(&index.path, Deadline::start())?;
         let bytes = file.read(file.size().saturating_sub(NAME_BYTES)..file.size())?;
         let source = json::mend(&bytes);
         let records = source.trim_start_matches('\u{FEFF}').lines().filter_map(Json::parse);
         let named = records.map(Json::fields).map(|it| (it.text(index.id), it.text(index.name)));
-        let names = Arc::new(named.map(|(id, name)| (id.into(), name.into())).collect());
-        lock(&self.descriptions.names)
-            .insert(index.path.clone(), (file.stamp(), Arc::clone(&names)));
-        Ok(names)
+        Ok(named.map(|(id, name)| (id.into(), name.into())).collect())
+    }
+
+    /// The files whose sessions an index has named otherwise since the last call.
+    pub(super) fn take_renamed(&self) -> Vec<SessionId> {
+        let known: Vec<_> = lock(&self.descriptions.names).values().cloned().collect();
+        known.into_iter().for_each(|read| drop(self.names(read.index)));
+        let (scan, renamed) = (self.scan(), mem::take(&mut *lock(&self.descriptions.renamed)));
+        renamed.iter().flat_map(|name| scan.named(name)).map(|found| found.id.clone()).collect()
+    }
+
+    /// Differs once a session's own files have changed, as far as the last refresh knows.
+    pub fn content_version(&self, found: &Found) -> u64 {
+        let scan = self.scan();
+        let versions: Vec<_> = scan.series(found).iter().map(|log| log.version).collect();
+        fingerprint((versions, self.geometry.slice))
+    }
+
+    /// The same, by a look at the files.
+    pub fn content_version_now(&self, found: &Found) -> Option<u64> {
+        let (scan, version) =
+            (self.scan(), |log: &&Found| Some(version_of(&log.path.metadata().ok()?)));
+        let versions: Option<Vec<_>> = scan.series(found).iter().map(version).collect();
+        Some(fingerprint((versions?, self.geometry.slice)))
+    }
+
+    /// Differs once something else that its summary depends on has changed.
+    pub fn context_version(&self, found: &Found) -> u64 {
+        let name = self.providers.name_index(&found.path).and_then(|index| {
+            let known = lock(&self.descriptions.names).get(&index.path).map(|it| it.names.clone());
+            let names = known.unwrap_or_else(|| self.names(index));
+            names.get(&self.providers.alias(&found.path)).cloned()
+        });
+        fingerprint((found.origin, name))
     }
 
     /// When a session's files last changed. No record is likely to be later.
@@ -139,7 +194,7 @@ impl Catalog {
     pub fn updated_at(&self, found: &Found) -> i64 {
         let scan = self.scan();
         let found = scan.series(found).pop().unwrap_or(found);
-        let version = (found.size, found.updated_at);
+        let version = found.version;
         let known = lock(&self.descriptions.dates).get(&found.id).copied();
         if let Some((_, date)) = known.filter(|(of, _)| *of == version) {
             return date;

@@ -1,16 +1,19 @@
 //! The transcripts that are read in place: which there are, and how to open one.
 
 mod description;
+mod refresh;
 mod scan;
 mod subagents;
 mod summary;
 mod walk;
+mod watch;
 
 use std::{
     collections::HashMap,
     io,
     path::PathBuf,
     sync::{Arc, Mutex},
+    time::Instant,
 };
 
 use ringside_model::{
@@ -22,9 +25,11 @@ use ringside_model::{
 };
 use ringside_protocol::SessionId;
 
-use self::description::Descriptions;
+use self::{description::Descriptions, refresh::Refresher};
 pub use self::{
+    refresh::{Changed, Urgency},
     scan::{Found, Origin, Scan, path_id},
+    summary::FileSummary,
     walk::Unreachable,
 };
 use crate::{
@@ -35,10 +40,14 @@ use crate::{
     session::SessionFile,
 };
 
+/// The logs of which it is remembered what they are. Each may hold a few kilobytes.
+const IDENTIFIED_LOGS: usize = 512;
+
 /// What a file was found to be, and the version of it that was looked at.
 type Identified = (Option<String>, Arc<FileKind>);
 
 /// What an import made of a file that cannot be read in place.
+#[derive(Clone)]
 pub struct ImportedFile {
     /// The first transcript in it, which is where links to the file lead.
     pub id: Option<SessionId>,
@@ -46,37 +55,46 @@ pub struct ImportedFile {
     pub problem: Option<String>,
 }
 
-/// The sessions under some paths, and what is known of each.
+/// The sessions under some paths, and what is known of each. Its clones share that.
+#[derive(Clone)]
 pub struct Catalog {
     /// The sizes that logs are read by.
     pub geometry: Geometry,
     providers: Providers,
-    roots: Vec<PathBuf>,
+    roots: Arc<[PathBuf]>,
     disk: Disk,
     long_lines: LongLines,
-    scan: Mutex<Arc<Scan>>,
-    contents: Mutex<HashMap<SessionId, Identified>>,
-    descriptions: Descriptions,
-    imported: HashMap<SessionId, ImportedFile>,
+    scan: Arc<Mutex<Arc<Scan>>>,
+    refresher: Arc<Mutex<Refresher>>,
+    contents: Arc<Mutex<HashMap<SessionId, Identified>>>,
+    descriptions: Arc<Descriptions>,
+    imported: Arc<HashMap<SessionId, ImportedFile>>,
     /// For each of those imports, the file.
-    imported_from: HashMap<SessionId, SessionId>,
+    imported_from: Arc<HashMap<SessionId, SessionId>>,
 }
 
 impl Catalog {
     /// Walks the files and folders in `roots`.
     pub fn new(providers: Providers, roots: Vec<PathBuf>) -> Self {
+        let began = Instant::now();
         Self {
-            scan: Mutex::new(Arc::new(Scan::new(providers, &roots))),
+            scan: Arc::new(Mutex::new(Arc::new(Scan::new(providers, &roots)))),
+            refresher: Arc::new(Mutex::new(Refresher::after_walk(began))),
             providers,
-            roots,
+            roots: roots.into(),
             geometry: Geometry::STANDARD,
             disk: Disk::default(),
             long_lines: LongLines::default(),
-            contents: Mutex::default(),
-            descriptions: Descriptions::default(),
-            imported: HashMap::new(),
-            imported_from: HashMap::new(),
+            contents: Arc::default(),
+            descriptions: Arc::default(),
+            imported: Arc::default(),
+            imported_from: Arc::default(),
         }
+    }
+
+    /// The same, for work that no reader waits for. What that reads is not counted.
+    pub fn in_background(&self) -> Self {
+        Self { disk: Disk::default(), ..self.clone() }
     }
 
     /// The bytes read from files so far.
@@ -89,25 +107,20 @@ impl Catalog {
         lock(&self.scan).clone()
     }
 
-    /// Looks at the folders again, but into no file other than a database.
-    pub fn rescan(&self) -> Arc<Scan> {
-        let scan = Arc::new(Scan::new(self.providers, &self.roots));
-        lock(&self.contents).retain(|id, _| scan.files.contains_key(id));
-        self.descriptions.keep_only(&scan);
-        *lock(&self.scan) = scan.clone();
-        scan
-    }
-
     /// What has this id. The folders are looked at again if it is not known.
     pub fn find(&self, id: &SessionId) -> Option<Arc<Found>> {
-        let find = |scan: Arc<Scan>| scan.files.get(id).cloned();
-        find(self.scan()).or_else(|| find(self.rescan()))
+        let find = || self.scan().files.get(id).cloned();
+        find().or_else(|| {
+            self.refresh(Urgency::Asked);
+            find()
+        })
     }
 
     /// Remembers what came of importing a file, for its summary and for links to it.
     pub fn note_import(&mut self, found: &Found, imported: ImportedFile) {
-        self.imported_from.extend(imported.id.clone().map(|id| (id, found.id.clone())));
-        self.imported.insert(found.id.clone(), imported);
+        let source = imported.id.clone().map(|id| (id, found.id.clone()));
+        Arc::make_mut(&mut self.imported_from).extend(source);
+        Arc::make_mut(&mut self.imported).insert(found.id.clone(), imported);
     }
 
     /// The file here that a stored transcript was imported from.
@@ -123,21 +136,7 @@ impl Catalog {
 
     /// Opens a session for one request.
     pub fn open(&self, found: &Found, deadline: Deadline) -> Result<Box<dyn Transcript>> {
-        self.open_through(&self.disk, found, deadline)
-    }
-
-    /// Opens a session for work that no reader waits for. What that reads is not counted.
-    pub fn open_in_background(&self, found: &Found) -> Result<Box<dyn Transcript>> {
-        self.open_through(&Disk::default(), found, Deadline::NEVER)
-    }
-
-    fn open_through(
-        &self,
-        disk: &Disk,
-        found: &Found,
-        deadline: Deadline,
-    ) -> Result<Box<dyn Transcript>> {
-        let file = SessionFile::open(disk, &found.path, deadline)?;
+        let file = SessionFile::open(&self.disk, &found.path, deadline)?;
         match &*self.identify(found, &file)? {
             FileKind::Log(provider, _) => match &self.scan().series(found)[..] {
                 [_] => Ok(Box::new(self.log(&file, *provider, self.geometry)?)),
@@ -208,6 +207,13 @@ impl Catalog {
         Ok(!checkpoint.is_start_of(&self.disk.open(&last.path, Deadline::start())?)?)
     }
 
+    /// Whether it is a log, which has at most gained lines since its stream was at `cursor`.
+    pub fn has_only_grown(&self, found: &Found, cursor: &str) -> bool {
+        LogCheckpoint::parse(cursor).is_some()
+            && self.scan().series(found).len() == 1
+            && self.is_replaced_since(found, cursor) == Ok(false)
+    }
+
     fn import_problem(&self, found: &Found) -> String {
         self.imported.get(&found.id).and_then(|it| it.problem.clone()).unwrap_or_else(|| {
             format!(
@@ -238,7 +244,12 @@ impl Catalog {
             return Ok(content);
         }
         let content = Arc::new(self.providers.identify(file)?);
-        lock(&self.contents).insert(found.id.clone(), (version, content.clone()));
+        let mut contents = lock(&self.contents);
+        let is_log = |(_, content): &Identified| matches!(**content, FileKind::Log(..));
+        if contents.len().is_multiple_of(IDENTIFIED_LOGS) {
+            contents.retain(|_, known| !is_log(known));
+        }
+        contents.insert(found.id.clone(), (version, content.clone()));
         Ok(content)
     }
 }

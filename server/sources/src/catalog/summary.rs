@@ -11,9 +11,23 @@ use ringside_protocol::SessionSummary;
 use super::{Catalog, Found, Origin, Scan};
 use crate::{diagnosis, registry::FileKind};
 
+/// What the list knows of a file.
+pub struct FileSummary {
+    /// What it says.
+    pub summary: SessionSummary,
+    /// Whether it belongs in the list.
+    pub is_listed: bool,
+    /// Whether it has rows that no other file stands for, as a subagent's log does too.
+    pub is_searched: bool,
+    /// Whether it is a log, all of whose rows and summary come from its own files.
+    pub is_log: bool,
+    /// Whether it may say something else once other files have come or gone.
+    pub is_provisional: bool,
+}
+
 impl Catalog {
-    /// A file's summary, and whether it belongs in the list.
-    pub fn summary(&self, found: &Found) -> (SessionSummary, bool) {
+    /// What the list knows of a file.
+    pub fn summary(&self, found: &Found) -> FileSummary {
         let scan = self.scan();
         let logs = scan.series(found);
         let summary = SessionSummary {
@@ -28,12 +42,22 @@ impl Catalog {
         let content = self.content(found).unwrap_or_else(|error| FileKind::Broken(error).into());
         let (is_listed, problem) = match &*content {
             FileKind::Log(..) | FileKind::Claimed(_) => {
-                let about = self.about(logs[0]);
+                let (about, is_log) = (self.about(logs[0]), matches!(*content, FileKind::Log(..)));
                 let summary = self.described(summary, found, &about);
-                let is_first = logs.iter().find(|log| log.origin > Origin::Companion);
-                let is_listed = is_first.is_some_and(|first| first.id == found.id)
-                    && (is_named || self.is_worth_listing(found, &content, &about, &summary));
-                return (summary, is_listed);
+                let first = logs.iter().find(|log| log.origin > Origin::Companion);
+                let is_empty = is_log && about.agent.is_some() && !about.has_conversation();
+                let stands = first.unwrap_or(&logs[0]).id == found.id
+                    && (is_named || !(is_empty || self.is_continued(found, &content)));
+                // A subagent that has no name outside its session is reached through its call.
+                let has_caller = about.is_called && summary.parent.is_some();
+                let is_stray = found.origin == Origin::Neighbour && summary.parent.is_none();
+                return FileSummary {
+                    is_listed: stands && first.is_some() && (is_named || !has_caller),
+                    is_searched: stands && (first.is_some() || !is_stray),
+                    is_log,
+                    is_provisional: !is_log || (about.parent.is_some() && summary.parent.is_none()),
+                    summary,
+                };
             }
             FileKind::NeedsImport => {
                 let imported = self.imported.get(&found.id);
@@ -46,8 +70,13 @@ impl Catalog {
             }
             FileKind::Broken(error) => (true, error.to_string()),
         };
-        let summary = SessionSummary { problem: Some(problem), ..summary };
-        (summary, is_listed && found.origin > Origin::Companion)
+        FileSummary {
+            summary: SessionSummary { problem: Some(problem), ..summary },
+            is_listed: is_listed && found.origin > Origin::Companion,
+            is_searched: false,
+            is_log: false,
+            is_provisional: matches!(*content, FileKind::Broken(_)),
+        }
     }
 
     fn described(&self, summary: SessionSummary, found: &Found, about: &About) -> SessionSummary {
@@ -60,24 +89,11 @@ impl Catalog {
             native_id: about.native_id.clone(),
             project: about.project.clone(),
             cwd: about.cwd.clone(),
+            branch: about.branch.clone(),
             parent: about.parent.as_ref().and_then(|parent| self.relative(found, parent)),
             subagent: about.is_subagent,
             ..summary
         }
-    }
-
-    fn is_worth_listing(
-        &self,
-        found: &Found,
-        content: &FileKind,
-        about: &About,
-        summary: &SessionSummary,
-    ) -> bool {
-        let is_log = matches!(content, FileKind::Log(..));
-        let is_empty = is_log && about.agent.is_some() && !about.has_conversation();
-        // A subagent that has no name outside its session is reached through its call.
-        let has_caller = about.is_called && summary.parent.is_some();
-        !(is_empty || has_caller || self.is_continued(found, content))
     }
 
     fn is_continued(&self, found: &Found, content: &FileKind) -> bool {

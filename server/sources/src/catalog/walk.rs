@@ -32,9 +32,11 @@ pub struct WalkedFile {
     pub real_path: PathBuf,
     pub metadata: Metadata,
     pub role: KnownRole,
+    pub is_link: bool,
 }
 
 /// A place that may hold transcripts, and could not be looked into.
+#[derive(Clone, PartialEq)]
 pub struct Unreachable {
     /// Where it is.
     pub path: PathBuf,
@@ -45,6 +47,8 @@ pub struct Unreachable {
 pub struct Walk {
     providers: Providers,
     pub files: Vec<WalkedFile>,
+    /// Each folder that was entered, and its real path.
+    pub folders: Vec<(PathBuf, PathBuf)>,
     pub unreachable: Vec<Unreachable>,
     /// Sentences that name what was passed over on purpose.
     pub notes: Vec<String>,
@@ -61,6 +65,7 @@ impl Walk {
         let mut walk = Self {
             providers,
             files: Vec::new(),
+            folders: Vec::new(),
             unreachable: Vec::new(),
             notes: Vec::new(),
             named_others: Vec::new(),
@@ -116,25 +121,24 @@ impl Walk {
             return false;
         }
         self.visited.insert(real.clone());
+        self.folders.push((path.into(), real.clone()));
         self.trail.push(real);
         true
     }
 
     fn file(&mut self, root: &Path, file: DirEntry) {
         let role = self.providers.role(file.path());
-        let is_wanted = match role {
-            Some((_, FileRole::Side)) => return,
-            Some((_, FileRole::Session | FileRole::Database)) => true,
-            Some((_, FileRole::Subagent)) | None => may_be_transcript(file.path()),
-        };
-        if !file.file_type().is_file() || !is_wanted {
+        if matches!(role, Some((_, FileRole::Side))) {
+            return;
+        } else if !file.file_type().is_file() || !is_wanted(file.path(), role) {
             return self.pass_over(root, file.path());
         }
         let folder = file.depth().checked_sub(1).and_then(|depth| self.trail.get(depth));
         let real_path = folder.map_or(file.path().into(), |it| it.join(file.file_name()));
         match file.path().metadata() {
             Ok(metadata) => {
-                self.files.push(WalkedFile { path: file.into_path(), real_path, metadata, role });
+                let (is_link, path) = (file.path_is_symlink(), file.into_path());
+                self.files.push(WalkedFile { path, real_path, metadata, role, is_link });
             }
             Err(error) => self.cannot_reach(file.path(), &format!("cannot be read: {error}")),
         }
@@ -161,6 +165,14 @@ impl Walk {
         if self.others <= NAMED_OTHERS {
             self.named_others.push(path.strip_prefix(root).unwrap_or(path).display().to_string());
         }
+    }
+}
+
+pub fn is_wanted(path: &Path, role: KnownRole) -> bool {
+    match role {
+        Some((_, FileRole::Side)) => false,
+        Some((_, FileRole::Session | FileRole::Database)) => true,
+        Some((_, FileRole::Subagent)) | None => may_be_transcript(path),
     }
 }
 

@@ -7,7 +7,6 @@ use ringside_model::{
     blob::Blob,
     entry::Entry,
     error::{Result, too_large, unavailable},
-    facts::LocatedFact,
     json::{self, Fields, Json},
     transcript::{Object, Transcript, locate_numbered, numbered_index},
 };
@@ -106,10 +105,11 @@ impl Transcript for JsonDocument {
         Ok(Object { entries, ..Object::numbered(index, self.count()) })
     }
 
-    fn facts(&self, key: Option<&str>) -> Result<Vec<LocatedFact>> {
-        let mut decoder = self.decoder().with_facts();
-        self.decode(numbered_index(key, self.count())?, &mut decoder);
-        Ok(decoder.into_facts())
+    fn read_with_facts(&self, key: Option<&str>) -> Result<Object> {
+        let (index, mut decoder) =
+            (numbered_index(key, self.count())?, self.decoder().with_facts());
+        let entries = self.decode(index, &mut decoder);
+        Ok(Object { entries, facts: decoder.into_facts(), ..Object::numbered(index, self.count()) })
     }
 
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {

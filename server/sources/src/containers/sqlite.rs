@@ -12,7 +12,6 @@ use ringside_model::{
     deadline::Deadline,
     entry::Entry,
     error::{Result, no_object, unavailable},
-    facts::LocatedFact,
     json::{self, Json},
     transcript::{Object, Transcript},
 };
@@ -156,10 +155,8 @@ impl SessionRows {
     fn decoder(&self) -> ObjectDecoder {
         ObjectDecoder::new(self.provider, &self.side_files)
     }
-}
 
-impl Transcript for SessionRows {
-    fn read(&self, key: Option<&str>) -> Result<Object> {
+    fn read_through(&self, key: Option<&str>, mut decoder: ObjectDecoder) -> Result<Object> {
         let (first, last) = self.ends()?;
         let index = Self::index(key, (first, last))?;
         let start = index * KEYS_PER_OBJECT;
@@ -167,18 +164,23 @@ impl Transcript for SessionRows {
         let next = if index < last { self.first_from(start + KEYS_PER_OBJECT)? } else { None };
         Ok(Object {
             key: index.to_string(),
-            entries: self.decode(index, &mut self.decoder())?,
+            entries: self.decode(index, &mut decoder)?,
+            facts: decoder.into_facts(),
             prev: self.last_before(start)?.map(|prev| prev.to_string()),
             next: next.map(|next| next.to_string()),
             share: Some(Share { start: share(index), end: share(next.unwrap_or(last + 1)) }),
             ..Object::default()
         })
     }
+}
 
-    fn facts(&self, key: Option<&str>) -> Result<Vec<LocatedFact>> {
-        let mut decoder = self.decoder().with_facts();
-        self.decode(Self::index(key, self.ends()?)?, &mut decoder)?;
-        Ok(decoder.into_facts())
+impl Transcript for SessionRows {
+    fn read(&self, key: Option<&str>) -> Result<Object> {
+        self.read_through(key, self.decoder())
+    }
+
+    fn read_with_facts(&self, key: Option<&str>) -> Result<Object> {
+        self.read_through(key, self.decoder().with_facts())
     }
 
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {

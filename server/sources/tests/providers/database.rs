@@ -112,7 +112,10 @@ fn a_reader_sees_the_write_ahead_log_and_neither_writes_nor_blocks() {
     assert_eq!(texts(&*transcript), ["one"]);
     add(&writer, "a", "two");
     assert_eq!(texts(&*transcript), ["one", "two"]);
-    assert_eq!(transcript.facts(None).unwrap()[1], Fact::Prompt("two".into()).at(1));
+    assert_eq!(
+        transcript.read_with_facts(None).unwrap().facts[1],
+        Fact::Prompt("two".into()).at(1)
+    );
     assert_ne!(catalog.stamps(&found).unwrap(), stamps);
     let reader = Database::open(&found.path).unwrap();
     assert!(reader.query("DELETE FROM message", [], |_| Ok(())).is_err());

@@ -73,7 +73,10 @@ fn a_document_is_read_in_objects_that_keep_their_rows_as_it_grows() {
     let last = folder.open().read(None).unwrap();
     write(600);
     assert_eq!(folder.open().read(Some(&last.key)).unwrap().entries[0].text, last.entries[0].text);
-    assert_eq!(folder.open().facts(Some("1")).unwrap()[1], Fact::Prompt("129".into()).at(1));
+    assert_eq!(
+        folder.open().read_with_facts(Some("1")).unwrap().facts[1],
+        Fact::Prompt("129".into()).at(1)
+    );
 }
 
 #[test]

@@ -12,7 +12,14 @@ use crate::support::{Folder, lines};
 fn facts(log: &str) -> Vec<(u32, Fact)> {
     let folder = Folder::new(Providers::BUILT_IN);
     folder.write("log.jsonl", log);
-    folder.open().facts(None).unwrap().into_iter().map(|it| (it.row.0, it.fact)).collect()
+    folder
+        .open()
+        .read_with_facts(None)
+        .unwrap()
+        .facts
+        .into_iter()
+        .map(|it| (it.row.0, it.fact))
+        .collect()
 }
 
 /// The facts that say what happened, each with its raw row.
@@ -78,6 +85,31 @@ fn claude_code_gives_prompts_usage_edits_and_failures() {
         (6, failure(Some("c3"))),
         (7, failure(None)),
     ];
+    assert_eq!(activity(&log), expected);
+}
+
+#[test]
+fn the_edits_of_a_claude_code_subagent_are_known_from_its_calls() {
+    let path = format!("/{}/a.rs", "deep".repeat(100));
+    let said =
+        |who, block| json!({"type": who, "isSidechain": true, "message": {"content": [block]}});
+    let call = |id, name, input| {
+        said("assistant", json!({"type": "tool_use", "id": id, "name": name, "input": input}))
+    };
+    let result = |id, is_error| {
+        said("user", json!({"type": "tool_result", "tool_use_id": id, "is_error": is_error}))
+    };
+    let change = json!({"file_path": path, "old_string": "x\ny\n", "new_string": "x\nz\n+\n"});
+    let log = lines([
+        call("c1", "Edit", change.clone()),
+        call("c2", "Write", json!({"file_path": "b.rs", "content": "1\n2\n3\n"})),
+        call("c3", "Edit", change),
+        result("c1", false),
+        result("c2", false),
+        result("c3", true),
+    ]);
+    let expected =
+        [(3, edit("c1", &path, 2, 1)), (4, edit("c2", "b.rs", 3, 0)), (5, failure(Some("c3")))];
     assert_eq!(activity(&log), expected);
 }
 

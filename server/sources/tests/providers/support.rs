@@ -36,7 +36,7 @@ impl Folder {
         let catalog = self.catalog();
         let scan = catalog.scan();
         let summaries = scan.oldest_first().into_iter().map(|found| catalog.summary(found));
-        summaries.filter_map(|(summary, is_listed)| is_listed.then_some(summary)).collect()
+        summaries.filter_map(|file| file.is_listed.then_some(file.summary)).collect()
     }
 
     /// Opens the oldest session.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ringside_model::{
     deadline::Deadline,
     error::Result,
-    transcript::{Object, Transcript, numbered_index},
+    transcript::{Object, Transcript},
 };
 use ringside_protocol::RawRow;
 
@@ -17,7 +17,6 @@ impl Workspace {
     }
 }
 
-/// The newest objects come from memory, and the others from the store.
 struct Rows {
     workspace: Arc<Workspace>,
     deadline: Deadline,
@@ -26,18 +25,10 @@ struct Rows {
 impl Transcript for Rows {
     fn read(&self, key: Option<&str>) -> Result<Object> {
         let state = self.workspace.state()?;
-        let timeline = state.capture.timeline();
-        let index = numbered_index(key, timeline.count())?;
-        let outline = Object {
-            stream_cursor: Some(self.workspace.cursor(&state)),
-            ..timeline.outline(index)
-        };
-        let held = timeline.rows(index).map(<[_]>::to_vec);
-        let sealed = state.capture.journal.segments(timeline.count(), self.deadline);
+        let stream_cursor = Some(self.workspace.cursor(&state));
+        let read = state.capture.reading(key, self.deadline)?;
         drop(state);
-        let entries =
-            held.map_or_else(|| sealed.read(Some(&outline.key)).map(|it| it.entries), Ok)?;
-        Ok(Object { entries, ..outline })
+        Ok(Object { stream_cursor, ..read()? })
     }
 
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {

@@ -18,7 +18,6 @@ use ringside_model::{
     blob::Blob,
     entry::Entry,
     error::{Result, no_object},
-    facts::LocatedFact,
     hash::digest,
     json::Fields,
     pattern::Pattern,
@@ -97,6 +96,10 @@ impl Log {
         Ok(offset.ok_or_else(no_object)? / geometry.slice)
     }
 
+    fn slice(&self, key: Option<&str>) -> Result<Slice> {
+        self.lines.slice(self.index(key)?)
+    }
+
     /// The raw rows of the lines in `slice` that start before `limit`.
     fn decode(&self, slice: &Slice, limit: u64) -> Result<Vec<Entry>> {
         self.decode_with(&mut self.decoder(slice), slice, limit)
@@ -137,6 +140,26 @@ impl Log {
         Ok(entries)
     }
 
+    fn read_through(
+        &self,
+        slice: Slice,
+        prepare: fn(ObjectDecoder) -> ObjectDecoder,
+    ) -> Result<Object> {
+        let mut decoder = prepare(self.decoder(&slice));
+        let entries = self.decode_with(&mut decoder, &slice, u64::MAX)?;
+        let (turns, facts) = (decoder.take_turns(), decoder.into_facts());
+        let mut object = Object { turns, facts, ..self.object(&slice, entries)? };
+        object.mark_own_rewinds();
+        if object.next.is_none() {
+            let Lines { blob, end, .. } = &self.lines;
+            let ends_log = slice.start + slice.held.len() as u64 == *end;
+            let held = if ends_log { &slice.held[..] } else { &[] };
+            object.stream_cursor =
+                LogCheckpoint::new(&**blob, *end, held)?.map(|it| it.to_string());
+        }
+        Ok(object)
+    }
+
     fn object(&self, slice: &Slice, entries: Vec<Entry>) -> Result<Object> {
         let boundary = slice.index * self.lines.geometry.slice;
         let prev = boundary.checked_sub(1).map(|last| self.lines.start_of(last)).transpose()?;
@@ -155,33 +178,19 @@ impl Log {
 
 impl Transcript for Log {
     fn read(&self, key: Option<&str>) -> Result<Object> {
-        let slice = self.lines.slice(self.index(key)?)?;
-        let mut decoder = self.decoder(&slice);
-        let entries = self.decode_with(&mut decoder, &slice, u64::MAX)?;
-        let mut object = Object { turns: decoder.take_turns(), ..self.object(&slice, entries)? };
-        object.mark_own_rewinds();
-        if object.next.is_none() {
-            let Lines { blob, end, .. } = &self.lines;
-            let ends_log = slice.start + slice.held.len() as u64 == *end;
-            let held = if ends_log { &slice.held[..] } else { &[] };
-            object.stream_cursor =
-                LogCheckpoint::new(&**blob, *end, held)?.map(|it| it.to_string());
-        }
-        Ok(object)
+        self.read_through(self.slice(key)?, |decoder| decoder)
+    }
+
+    fn read_with_facts(&self, key: Option<&str>) -> Result<Object> {
+        self.read_through(self.slice(key)?, ObjectDecoder::with_facts)
     }
 
     fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {
-        let slice = self.lines.slice(self.index(key)?)?;
-        let may_match =
-            slice.long.is_some() || self.decoder(&slice).may_match(pattern, &slice.held);
-        self.object(&slice, if may_match { self.decode(&slice, u64::MAX)? } else { Vec::new() })
-    }
-
-    fn facts(&self, key: Option<&str>) -> Result<Vec<LocatedFact>> {
-        let slice = self.lines.slice(self.index(key)?)?;
-        let mut decoder = self.decoder(&slice).with_facts();
-        self.decode_with(&mut decoder, &slice, u64::MAX)?;
-        Ok(decoder.into_facts())
+        let slice = self.slice(key)?;
+        match slice.long.is_some() || self.decoder(&slice).may_match(pattern, &slice.held) {
+            true => self.read_through(slice, |decoder| decoder),
+            false => self.object(&slice, Vec::new()),
+        }
     }
 
     fn may_rewind(&self) -> bool {

@@ -2,7 +2,6 @@
 
 use ringside_model::{
     error::{Result, no_object},
-    facts::LocatedFact,
     pattern::Pattern,
     transcript::{Object, Transcript},
 };
@@ -64,8 +63,8 @@ impl Transcript for LogSeries {
         self.object(key, |log| log.skim(key, pattern))
     }
 
-    fn facts(&self, key: Option<&str>) -> Result<Vec<LocatedFact>> {
-        self.0[self.index(key)?].facts(key)
+    fn read_with_facts(&self, key: Option<&str>) -> Result<Object> {
+        self.object(key, |log| log.read_with_facts(key))
     }
 
     fn may_rewind(&self) -> bool {

@@ -97,6 +97,8 @@ impl Provider for ClaudeCode {
         facts.extend(Fact::title(TitleRank::Generated, &record.text("aiTitle")));
         facts.extend(Fact::title(TitleRank::Chosen, &record.text("customTitle")));
         facts.extend(text("cwd").map(Fact::Folder));
+        // Outside a repository, too, it writes `HEAD`.
+        facts.extend(text("gitBranch").filter(|name| name != "HEAD").map(Fact::Branch));
         if matches!(&*record.text("type"), "user" | "assistant") {
             if rows::is_in_subagent_log(record) {
                 let name = format!("{SUBAGENT}{}", record.text("agentId"));
@@ -108,7 +110,7 @@ impl Provider for ClaudeCode {
     }
 
     fn activity_reader(&self) -> Option<Box<dyn ActivityReader>> {
-        Some(Box::new(activity::Activity))
+        Some(Box::new(activity::Activity::default()))
     }
 }
 

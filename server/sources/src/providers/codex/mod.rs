@@ -175,6 +175,7 @@ fn describe_thread(meta: &Fields) -> Vec<Fact> {
     let text = |key| meta.first_text(&[key]).map(String::from);
     let mut facts = vec![Fact::Agent("codex")];
     facts.extend(text("cwd").map(Fact::Folder));
+    facts.extend(meta.object("git").first_text(&["branch"]).map(|name| Fact::Branch(name.into())));
     facts.extend(is_delegated(meta).then_some(Fact::Delegated));
     let spawn = meta.object("source").object("subagent").object("thread_spawn");
     let spawned_by = spawn.first_text(&["parent_thread_id"]).map(String::from);

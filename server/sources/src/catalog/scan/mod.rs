@@ -1,5 +1,7 @@
 //! Finding the files under the paths that were named.
 
+mod revisit;
+
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
     fs::Metadata,
@@ -8,12 +10,13 @@ use std::{
     time::UNIX_EPOCH,
 };
 
-use ringside_model::hash::digest;
+use ringside_model::hash::{digest, fingerprint};
 use ringside_protocol::SessionId;
 
+pub(super) use self::revisit::Revisit;
 use super::walk::{KnownRole, LOG_ENDINGS, Unreachable, Walk, may_be_transcript};
 use crate::{
-    disk::{ends_with, without_ending},
+    disk::{ends_with, stamp_of, without_ending},
     provider::{FileRole, Provider},
     registry::{FileKind, Providers},
 };
@@ -21,7 +24,7 @@ use crate::{
 const ID_DIGITS: usize = 16;
 
 /// How a file came to be known, the least direct way first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Origin {
     /// It lies beside a named log, and holds more of its session, or the work of some log's subagent.
     Neighbour,
@@ -44,6 +47,8 @@ pub struct Found {
     /// When it last changed, in milliseconds since the Unix epoch.
     pub updated_at: i64,
     pub(super) size: Option<u64>,
+    /// Differs once the file has changed.
+    pub(super) version: u64,
     /// The session, if the file is a database.
     pub(super) in_database: Option<Arc<FileKind>>,
 }
@@ -54,6 +59,7 @@ impl Found {
             metadata.as_ref().and_then(|it| it.modified().ok()?.duration_since(UNIX_EPOCH).ok());
         Self {
             id: path_id(real_path),
+            version: metadata.as_ref().map_or(0, version_of),
             path,
             origin,
             size: Some(metadata.map_or(0, |it| it.len())),
@@ -72,10 +78,30 @@ impl Found {
         self.origin == Origin::Named || self.name().contains(".jsonl") || self.is_named_like_log()
     }
 
+    /// What other sessions call it.
+    fn alias(&self, providers: Providers) -> Option<String> {
+        match &self.in_database {
+            Some(content) => content.about()?.native_id.clone(),
+            None => self.should_be_transcript().then(|| providers.alias(&self.path)),
+        }
+    }
+
     /// The file's name.
     pub fn name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
+}
+
+pub(super) fn version_of(metadata: &Metadata) -> u64 {
+    // Unlike the other time, this one cannot be set back.
+    #[cfg(unix)]
+    let changed = {
+        use std::os::unix::fs::MetadataExt;
+        (metadata.ctime(), metadata.ctime_nsec())
+    };
+    #[cfg(not(unix))]
+    let changed = 0;
+    fingerprint((stamp_of(metadata), changed))
 }
 
 /// The id of whatever lies at a real path.
@@ -84,17 +110,23 @@ pub fn path_id(path: &Path) -> SessionId {
 }
 
 /// The files that were there at one moment.
+#[derive(Clone)]
 pub struct Scan {
     providers: Providers,
     /// All that may be a transcript.
     pub files: HashMap<SessionId, Arc<Found>>,
-    /// Each folder that was named, with the files under it.
+    /// Each folder that was named, with the files that the walk found under it.
     pub folders: Vec<(PathBuf, Vec<SessionId>)>,
     /// The places that could not be looked into.
     pub unreachable: Vec<Unreachable>,
     /// Sentences that name what was passed over on purpose.
     pub notes: Vec<String>,
-    by_name: HashMap<String, Vec<Arc<Found>>>,
+    /// The files that change elsewhere than in their folder.
+    pub(super) linked_files: Vec<PathBuf>,
+    /// The real path of each folder that was entered, and how its files are known, if it has any.
+    walked: HashMap<PathBuf, (PathBuf, Option<Origin>)>,
+    databases: Vec<PathBuf>,
+    by_name: HashMap<Box<str>, Vec<SessionId>>,
     /// By the alias of a session's first log, those of its later ones, in order.
     later_logs: HashMap<String, BTreeSet<String>>,
     /// Worked out when the first file of a chain is met.
@@ -109,6 +141,9 @@ impl Scan {
             folders: Vec::new(),
             unreachable: Vec::new(),
             notes: Vec::new(),
+            linked_files: Vec::new(),
+            walked: HashMap::new(),
+            databases: Vec::new(),
             by_name: HashMap::new(),
             later_logs: HashMap::new(),
             continued: OnceLock::new(),
@@ -129,15 +164,12 @@ impl Scan {
         scan.unreachable.sort_by(|a, b| a.path.cmp(&b.path));
         scan.unreachable.dedup_by(|a, b| a.path == b.path);
         for found in scan.files.values() {
-            let name = match &found.in_database {
-                Some(content) => content.about().and_then(|about| about.native_id.clone()),
-                None => found.should_be_transcript().then(|| providers.alias(&found.path)),
-            };
-            if let Some(name) = name {
+            if let Some(name) = found.alias(providers) {
                 if let Some(first) = providers.first_log(&found.path) {
                     scan.later_logs.entry(first).or_default().insert(name.clone());
                 }
-                scan.by_name.entry(name).or_default().push(found.clone());
+                let named = scan.by_name.entry(name.into());
+                named.or_insert_with(|| Vec::with_capacity(1)).push(found.id.clone());
             }
         }
         scan
@@ -160,6 +192,7 @@ impl Scan {
     }
 
     fn add_database(&mut self, provider: &dyn Provider, file: &Found) -> Vec<SessionId> {
+        self.databases.push(file.path.clone());
         let sessions = provider.sessions(&file.path).unwrap_or_else(|error| {
             self.unreachable.push(Unreachable { path: file.path.clone(), message: error.message });
             Vec::new()
@@ -174,6 +207,7 @@ impl Scan {
                 origin: file.origin.min(Origin::Folder),
                 updated_at: session.updated_at.unwrap_or(file.updated_at),
                 size: None,
+                version: fingerprint((session.updated_at, file.version)),
                 in_database: Some(Arc::new(FileKind::Claimed(Box::new(session)))),
             })
         });
@@ -184,8 +218,15 @@ impl Scan {
         self.unreachable.extend(walk.unreachable);
         self.notes.extend(walk.notes);
         let mut ids = Vec::with_capacity(walk.files.len());
+        for (folder, real_path) in walk.folders {
+            self.walked.entry(folder).or_insert((real_path, None));
+        }
         for file in walk.files {
             let origin = origin(&file.path);
+            if let Some(folder) = file.path.parent().and_then(|it| self.walked.get_mut(it)) {
+                folder.1 = folder.1.max(Some(origin));
+            }
+            self.linked_files.extend(file.is_link.then(|| file.path.clone()));
             let found = Found::new(file.path, &file.real_path, origin, Some(file.metadata));
             self.add_file(found, file.role, &mut ids);
         }
@@ -270,7 +311,13 @@ impl Scan {
         let own_folder = without_ending(&from.path);
         let shared =
             |other: &Path| other.iter().zip(&own_folder).take_while(|(a, b)| a == b).count();
-        let others = self.by_name.get(name)?.iter().filter(|other| other.id != from.id);
-        Some(others.max_by_key(|it| (shared(&it.path), it.is_named_like_log(), &it.id))?)
+        let others = self.named(name).filter(|other| other.id != from.id);
+        others.max_by_key(|it| (shared(&it.path), it.is_named_like_log(), &it.id))
+    }
+
+    /// The files that others call `name`.
+    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = &Found> {
+        let ids = self.by_name.get(name).into_iter().flatten();
+        ids.filter_map(|id| self.files.get(id)).map(|found| &**found)
     }
 }

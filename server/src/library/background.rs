@@ -1,0 +1,52 @@
+//! Digesting transcripts while nobody waits.
+
+use std::{
+    collections::HashSet,
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use ringside_history::Cache;
+use ringside_sources::catalog::Urgency;
+use ringside_store::Owner;
+use tokio::time::sleep;
+
+use super::Library;
+use crate::threads::blocking;
+
+/// Between looks for something new. The first leaves the start to the first page.
+const PAUSE: Duration = Duration::from_millis(500);
+
+/// Runs for as long as the library is in use. Without a folder for the caches it does nothing.
+pub async fn keep_digesting(library: Weak<Library>) {
+    let Some(folder) = library.upgrade().and_then(|it| it.cache.clone()) else { return };
+    sleep(PAUSE).await;
+    let scratch = folder.join("watching");
+    if let (Some(library), Ok(())) = (library.upgrade(), Cache::make_folder(&scratch)) {
+        library.catalog.watch_from(&scratch);
+    }
+    let mut swept = HashSet::new();
+    while let Some(library) = library.upgrade() {
+        let has_more;
+        (has_more, swept) =
+            blocking(move || Ok((round(&library, &mut swept), swept))).await.unwrap_or_default();
+        if !has_more {
+            sleep(PAUSE).await;
+        }
+    }
+}
+
+/// Gives each owner a turn, and tells whether there may be more to read.
+fn round(library: &Arc<Library>, swept: &mut HashSet<Owner>) -> bool {
+    library.of(&Owner::Local).refresh_files(Urgency::Idle);
+    let mut has_more = false;
+    for own in library.in_use() {
+        let sessions = own.sessions_in_background();
+        if own.history().catch_up(&sessions) {
+            has_more = true;
+        } else if own.knows_store() && swept.insert(own.owner.clone()) {
+            own.history().sweep_cache(&sessions);
+        }
+    }
+    has_more
+}
