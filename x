@@ -136,8 +136,9 @@ if_installed() {
 check() {
     cargo fmt --all --check
     if_installed shellcheck x .ci/run fuzz/run
-    if_installed ruff check --no-cache assets/fonts examples
+    if_installed ruff check --no-cache assets examples
     if_installed mypy --cache-dir=/dev/null --strict --ignore-missing-imports assets/fonts/regenerate.py
+    if_installed mypy --cache-dir=/dev/null --strict assets/prices/regenerate.py
     if_installed mypy --cache-dir=/dev/null --strict --exclude node_modules examples
     [[ $(cargo tree --locked --workspace --invert inventory --depth 1 | wc -l) -eq 2 ]] ||
         die "Something besides bevy_reflect uses inventory. See game_like_viewer/no_inventory."

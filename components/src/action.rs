@@ -10,11 +10,14 @@ use crate::{
     direction::Direction,
     home::HomeAction,
     input::Field,
+    navigation::Landmark,
     replay::ReplayAction,
+    review::ReviewAction,
     route::Route,
     row::SourceKey,
     scroll::{ScrollKey, Stride},
     steering::SteerAction,
+    usage::UsageAction,
     view::Overlay,
 };
 
@@ -31,8 +34,8 @@ pub enum Action {
     ScrollPanel(ScrollKey, Direction, Stride),
     /// Go to the neighbouring object or page: the Earlier and Newer controls.
     Turn(Direction),
-    /// Go to the neighbouring prompt.
-    Prompt(Direction),
+    /// Go to the neighbouring prompt, failure or edit.
+    Step(Landmark, Direction),
     /// Go to the start of the transcript.
     Start,
     /// Go to its end and follow it.
@@ -47,6 +50,8 @@ pub enum Action {
         total_rows: u32,
         /// From 0 to 1.
         share: f32,
+        /// The share of the screen's height at which that place goes.
+        of_screen: f32,
     },
     /// Go to a share of the whole transcript.
     SeekTranscript(f32),
@@ -64,6 +69,10 @@ pub enum Action {
     Star(SessionId, bool),
     /// Something about Home.
     Home(HomeAction),
+    /// Something about the review of the open session.
+    Review(ReviewAction),
+    /// Something about the screen of usage.
+    Usage(UsageAction),
     /// Something about bookmarks.
     Bookmark(BookmarkAction),
     /// Delete the open transcript from the store.
@@ -102,6 +111,10 @@ pub enum Action {
     ToggleTools,
     /// Show or hide thinking.
     ToggleThinking,
+    /// Show only what was said, or everything again.
+    ToggleConversation,
+    /// Open every call, or fold them all.
+    ToggleCalls,
     /// Step through the system's theme, light and dark.
     CycleTheme,
     /// Open something over the transcript.
@@ -115,6 +128,18 @@ pub enum Action {
 impl From<HomeAction> for Action {
     fn from(action: HomeAction) -> Self {
         Self::Home(action)
+    }
+}
+
+impl From<ReviewAction> for Action {
+    fn from(action: ReviewAction) -> Self {
+        Self::Review(action)
+    }
+}
+
+impl From<UsageAction> for Action {
+    fn from(action: UsageAction) -> Self {
+        Self::Usage(action)
     }
 }
 

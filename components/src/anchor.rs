@@ -68,6 +68,8 @@ pub enum Landing {
     },
     /// The row goes to the top, or as near to it as leaves the screen full of the page in hand.
     Nearby,
+    /// The raw row goes near the top, and if it belongs to a call, that is opened.
+    Opened,
     /// These bytes of the raw row's text are unfolded and brought into view, or with none its call's heading.
     Hit(Range<u64>),
 }

@@ -2,7 +2,7 @@
 //!
 //! Pointers, the screen reader's mirror and `state()` all work from this one list.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use bevy::prelude::{Deref, DerefMut, Resource};
 use ringside_protocol::ObjectId;
@@ -10,9 +10,12 @@ use ringside_protocol::ObjectId;
 use crate::{
     action::Action,
     input::Field,
+    page::ObjectInfo,
     replay::ReplayAction,
+    review::ReviewAction,
     screen::{CssPoint, CssRect},
     scroll::{ScrollKey, Scrolled},
+    usage::UsageAction,
 };
 
 /// One interactive rectangle.
@@ -41,6 +44,8 @@ pub enum ControlKind {
     Field(Field, String),
     /// Words that a screen reader announces when they change.
     Status,
+    /// Words that a screen reader can read, and does not announce.
+    Text,
     /// Takes wheels and drags for a list, whatever buttons lie on it, and keys while it has the focus.
     Scroller {
         /// The list.
@@ -96,8 +101,12 @@ pub struct Slider {
 pub enum SliderScope {
     /// The raw rows of one object.
     Object(ObjectId, u32),
-    /// The whole transcript, approximately.
-    Transcript,
+    /// The whole transcript. Within the object that is on screen, it is exact.
+    Transcript(Option<Arc<ObjectInfo>>),
+    /// The responses in the plot of a session's context.
+    Context,
+    /// The bars of the chart of cost.
+    CostBars,
     /// The events of a replay.
     Replay,
 }
@@ -122,12 +131,31 @@ impl Slider {
     pub fn seek(&self, share: f32) -> Action {
         match self.scope.clone() {
             SliderScope::Object(object, total_rows) => {
-                Action::SeekObject { object, total_rows, share }
+                Action::SeekObject { object, total_rows, share, of_screen: share }
             }
-            SliderScope::Transcript => Action::SeekTranscript(share),
+            SliderScope::Transcript(Some(object))
+                if let Some(span) = object.share
+                    && span.start < share.into()
+                    && f64::from(share) < span.end =>
+            {
+                Action::SeekObject {
+                    object: object.id.clone(),
+                    total_rows: object.total_rows,
+                    share: span.depth_of(share.into()) as f32,
+                    of_screen: share,
+                }
+            }
+            SliderScope::Transcript(_) => Action::SeekTranscript(share),
+            SliderScope::Context => ReviewAction::SeekContext(share).into(),
+            SliderScope::CostBars => UsageAction::PickBar(share).into(),
             SliderScope::Replay => Action::Replay(ReplayAction::Seek(share)),
         }
     }
+}
+
+/// Which of so many things, spread evenly over a slider's travel, is nearest to a value.
+pub fn index_at(value: f32, count: usize) -> usize {
+    (value * count.saturating_sub(1) as f32).round() as usize
 }
 
 /// The controls, back to front.
@@ -136,7 +164,8 @@ pub struct Controls(pub Vec<Control>);
 
 impl Controls {
     fn under(&self, point: CssPoint) -> impl Iterator<Item = &Control> {
-        let takes_input = |control: &&Control| !matches!(control.kind, ControlKind::Status);
+        let takes_input =
+            |control: &&Control| !matches!(control.kind, ControlKind::Status | ControlKind::Text);
         self.iter().rev().filter(takes_input).filter(move |control| control.rect.contains(point))
     }
 

@@ -31,6 +31,8 @@ impl Features {
             | Action::Replay(_)
             | Action::Home(_)
             | Action::Bookmark(_)
+            | Action::Review(_)
+            | Action::Usage(_)
             | Action::Star(..)
             | Action::Show(Overlay::Rename(_) | Overlay::Clear | Overlay::Delete) => self.has_list,
             _ => true,

@@ -1,6 +1,10 @@
 //! The find bar's query and hits.
 
-use std::{collections::HashMap, ops::Range, time::Duration};
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+    time::Duration,
+};
 
 use bevy::prelude::{Deref, DerefMut, Resource};
 use ringside_protocol::{ObjectId, RawRow, SearchHit, SearchQuery, SearchResults};
@@ -13,6 +17,9 @@ use crate::{
 
 /// The search pauses with this many hits in hand, and goes on when the reader steps past them.
 pub const HELD_HITS: usize = 5000;
+
+/// Hits that lie closer together than one of so many parts of the rail share a mark.
+pub const RAIL_SLOTS: f64 = 300.0;
 
 /// Bytes of a raw row's text that matched.
 pub type Mark = (RawRow, Range<u64>);
@@ -99,6 +106,8 @@ pub enum FindStatus {
 pub struct Hits {
     list: Vec<(ObjectId, Mark)>,
     by_object: HashMap<ObjectId, Vec<Mark>>,
+    /// Which stretches of the transcript have had a hit, for the rail. Each is one of [`RAIL_SLOTS`].
+    pub slots: BTreeSet<u16>,
     /// The index of the hit in view.
     pub current: Option<usize>,
     /// How many hits were let go at each end to make room.
@@ -124,6 +133,11 @@ impl Hits {
 
     /// Adds hits beyond one end of those in hand, the nearest first.
     pub fn extend(&mut self, end: Direction, hits: Vec<SearchHit>) {
+        self.slots.extend(
+            hits.iter().filter_map(|hit| {
+                Some((hit.position?.clamp(0.0, 1.0) * RAIL_SLOTS).round() as u16)
+            }),
+        );
         let mark = |hit: SearchHit| {
             (hit.object_id, (hit.row, hit.offset..hit.offset.saturating_add(hit.length.into())))
         };
@@ -144,7 +158,7 @@ impl Hits {
     pub fn pass(&mut self, toward: Direction) {
         let mut passed = self.passed;
         passed[toward.reversed()] += self.list.len();
-        *self = Self { passed, ..Self::default() };
+        *self = Self { passed, slots: std::mem::take(&mut self.slots), ..Self::default() };
     }
 
     /// The hits inside one row.

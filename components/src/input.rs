@@ -71,6 +71,8 @@ pub enum Field {
     Find,
     /// Searches all transcripts.
     Search,
+    /// Names the dates that usage is added up for.
+    Dates,
     /// Renames a transcript.
     Title,
     /// Writes a bookmark's note.

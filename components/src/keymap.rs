@@ -10,6 +10,8 @@ use crate::{
     direction::Direction::{Earlier, Newer},
     home::HomeAction,
     input::Field,
+    navigation::Landmark,
+    review::ReviewAction,
     steering::SteerAction,
     view::Overlay,
 };
@@ -42,7 +44,7 @@ const fn bind(chords: &'static [&'static str], meaning: &'static str, action: Ac
 }
 
 /// Every key, in the order of the help.
-pub static BINDINGS: [Binding; 25] = [
+pub static BINDINGS: [Binding; 32] = [
     bind(&["↑", "k"], "Scroll up", Action::ScrollLines(Earlier)),
     bind(&["↓", "j"], "Scroll down", Action::ScrollLines(Newer)),
     bind(&["←"], "Scroll a wide table left", Action::ScrollSideways(Earlier)),
@@ -51,10 +53,15 @@ pub static BINDINGS: [Binding; 25] = [
     bind(&["PageDown", "Space"], "Screen down", Action::ScrollScreen(Newer)),
     bind(&["Home", "Ctrl+↑"], "Start", Action::Start),
     bind(&["End", "Ctrl+↓"], "Latest", Action::Latest),
-    bind(&["p"], "Previous prompt", Action::Prompt(Earlier)),
-    bind(&["n"], "Next prompt", Action::Prompt(Newer)),
-    bind(&["["], "Earlier part", Action::Turn(Earlier)),
-    bind(&["]"], "Newer part", Action::Turn(Newer)),
+    bind(&["p"], "Previous prompt", Action::Step(Landmark::Prompt, Earlier)),
+    bind(&["n"], "Next prompt", Action::Step(Landmark::Prompt, Newer)),
+    bind(&["F"], "Previous failure", Action::Step(Landmark::Failure, Earlier)),
+    bind(&["f"], "Next failure", Action::Step(Landmark::Failure, Newer)),
+    bind(&["E"], "Previous edit", Action::Step(Landmark::Edit, Earlier)),
+    bind(&["e"], "Next edit", Action::Step(Landmark::Edit, Newer)),
+    bind(&["["], "Far back", Action::Turn(Earlier)),
+    bind(&["]"], "Far ahead", Action::Turn(Newer)),
+    bind(&["v"], "Show or hide the review", Action::Review(ReviewAction::Toggle)),
     bind(&["Ctrl+k"], "Search everything", Action::Home(HomeAction::Search)),
     bind(&["Ctrl+f", "/"], "Find", Action::Find(FindAction::Open)),
     bind(&["Ctrl+g", "F3"], "Earlier match", Action::Find(FindAction::Step(Earlier))),
@@ -65,6 +72,8 @@ pub static BINDINGS: [Binding; 25] = [
     bind(&["i"], "Write a prompt", Action::Focus(Field::Composer)),
     bind(&["t"], "Show or hide tools", Action::ToggleTools),
     bind(&["h"], "Show or hide thinking", Action::ToggleThinking),
+    bind(&["c"], "Conversation only", Action::ToggleConversation),
+    bind(&["o"], "Open or fold all tools", Action::ToggleCalls),
     bind(&["r"], "Retry", Action::Retry),
     bind(&["?"], "These keys", Action::Show(Overlay::Help)),
     bind(&["Escape"], "Close", Action::Dismiss),

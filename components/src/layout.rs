@@ -99,13 +99,12 @@ impl Layout {
 #[derive(Resource, Default)]
 pub struct ScrollProgress(pub Option<Progress>);
 
-/// The content of a [`ScrollProgress`]. Positions count raw rows, with fractions inside a row.
+/// The content of a [`ScrollProgress`].
 #[derive(Clone, Debug)]
 pub struct Progress {
     /// The current object.
     pub object: Arc<ObjectInfo>,
-    /// The part of it that is on screen.
-    pub shown: Range<f32>,
+
     /// From 0 with the object's start at the screen's top, to 1 with its end at the bottom.
     pub in_object: f32,
     /// The same for the whole transcript, approximately, if it is ordered.

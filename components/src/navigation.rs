@@ -62,9 +62,22 @@ pub enum ReadAhead {
     Push,
 }
 
-/// A search for the next prompt that may have to read several pages.
+/// What a key can step through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Landmark {
+    /// A prompt.
+    Prompt,
+    /// A call that failed, or an error.
+    Failure,
+    /// A call that changed a file.
+    Edit,
+}
+
+/// A search for the next of them, which may have to read several pages.
 #[derive(Clone, Copy, Debug)]
-pub struct PromptSearch {
+pub struct LandmarkSearch {
+    /// What to look for.
+    pub landmark: Landmark,
     /// Which way to look.
     pub direction: Direction,
     /// How many more pages it may read.
@@ -121,14 +134,14 @@ pub struct Navigation {
     pub failure: Option<Failure>,
     /// How much may be read ahead.
     pub read_ahead: Ends<ReadAhead>,
-    /// A jump to a prompt that is not held yet.
-    pub prompt_search: Option<PromptSearch>,
+    /// A jump to a landmark that is not held yet.
+    pub landmark_search: Option<LandmarkSearch>,
 }
 
 impl Default for Navigation {
     fn default() -> Self {
         let (wanted, read_ahead) = (Some(Intent::Tail), Ends::both(ReadAhead::Fill));
-        Self { wanted, in_flight: None, failure: None, read_ahead, prompt_search: None }
+        Self { wanted, in_flight: None, failure: None, read_ahead, landmark_search: None }
     }
 }
 
@@ -137,7 +150,7 @@ impl Navigation {
     pub fn want(&mut self, intent: Intent) {
         self.wanted = Some(intent);
         self.failure = None;
-        self.prompt_search = None;
+        self.landmark_search = None;
     }
 
     /// Abandons all that was wanted or under way, so that no earlier answer can change anything.

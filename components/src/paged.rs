@@ -135,8 +135,8 @@ impl<Item: Listed, About> Paged<Item, About> {
     }
 }
 
-/// Follows most of the items on screen, and not one that has gone to the top.
-fn same_place<Item: Listed>(first: usize, old: &[Item], new: &[Item]) -> usize {
+/// The first item to show of a list that replaces another, so that most of those on screen stay there.
+pub fn same_place<Item: Listed>(first: usize, old: &[Item], new: &[Item]) -> usize {
     let start_beside = |(below, item): (usize, &Item)| {
         let key = item.key();
         Some(new.iter().position(|other| other.key() == key)?.saturating_sub(below))

@@ -5,7 +5,7 @@ use ringside_protocol::{ObjectId, Query, RawRow, SessionId};
 use ringside_typeset::Spot;
 use serde::{Deserialize, Serialize};
 
-use crate::home::HomeQuery;
+use crate::{home::HomeQuery, usage::UsageView};
 
 /// A screen and a place in it. Addresses are saved and shared, so their spelling never changes.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +16,8 @@ pub enum Route {
     Transcript(SessionId, Option<TopLine>),
     /// Home, with what it is asked.
     Home(HomeQuery),
+    /// The screen of usage, likewise.
+    Usage(UsageView),
 }
 
 /// The line of a transcript that an address puts at the top of the screen.
@@ -81,6 +83,8 @@ impl Route {
         let fragment = fragment.trim_start_matches('#');
         if let Ok(home) = serde_urlencoded::from_str::<HomeFragment>(fragment) {
             return Self::Home(home.into());
+        } else if let Ok(view) = serde_urlencoded::from_str(fragment) {
+            return Self::Usage(view);
         }
         let Fragment { session, object, row, section, offset, y } =
             serde_urlencoded::from_str(fragment).unwrap_or_default();
@@ -101,6 +105,8 @@ impl Route {
         // Strings and numbers always have a spelling.
         if let Self::Home(query) = self {
             return serde_urlencoded::to_string(HomeFragment::from(query)).unwrap_or_default();
+        } else if let Self::Usage(view) = self {
+            return serde_urlencoded::to_string(view).unwrap_or_default();
         }
         let line = self.line();
         let fragment = Fragment {
@@ -117,7 +123,7 @@ impl Route {
     /// The transcript that it names.
     pub fn session(&self) -> Option<&SessionId> {
         match self {
-            Self::Current(_) | Self::Home(_) => None,
+            Self::Current(_) | Self::Home(_) | Self::Usage(_) => None,
             Self::Transcript(session, _) => Some(session),
         }
     }
@@ -126,7 +132,7 @@ impl Route {
     pub fn line(&self) -> Option<&TopLine> {
         match self {
             Self::Current(line) | Self::Transcript(_, line) => line.as_ref(),
-            Self::Home(_) => None,
+            Self::Home(_) | Self::Usage(_) => None,
         }
     }
 }

@@ -17,6 +17,10 @@ pub struct Preferences {
     pub hide_tools: bool,
     /// Whether thinking is left out.
     pub hide_thinking: bool,
+    /// Whether notices, and what skills have added, are left out.
+    pub hide_notices: bool,
+    /// Whether the review is shown, on a screen that has room for it beside the rows.
+    pub shows_review: bool,
     /// Which colours to use.
     pub theme: ThemeChoice,
 }
@@ -42,6 +46,7 @@ impl Preferences {
             (Standing::Undone { is_open: false }, _) => false,
             (_, Role::ToolRun) => !self.hide_tools,
             (_, Role::Thinking) => !self.hide_thinking,
+            (_, Role::System | Role::SkillAttached) => !self.hide_notices,
             _ => true,
         }
     }
@@ -50,6 +55,12 @@ impl Preferences {
     pub fn reveal(&mut self, role: Role) {
         self.hide_tools &= role != Role::ToolRun;
         self.hide_thinking &= role != Role::Thinking;
+        self.hide_notices &= !matches!(role, Role::System | Role::SkillAttached);
+    }
+
+    /// Whether only prompts, replies and errors are shown.
+    pub fn is_conversation_only(&self) -> bool {
+        self.hide_tools && self.hide_thinking && self.hide_notices
     }
 
     /// The theme in force.
@@ -69,6 +80,8 @@ pub enum Overlay {
     None,
     /// The list of transcripts, or on Home of projects, on a screen too narrow to keep it at the side.
     Drawer,
+    /// The review, on a screen too narrow to keep it beside the rows.
+    Review,
     /// The view options.
     Menu,
     /// The keys.

@@ -9,6 +9,7 @@ use ringside_components::{
     route::{Jumps, Route},
     screen::{CssPoint, Screen},
     transcript::OpenTranscript,
+    usage::Usage,
     view::Preferences,
 };
 use ringside_protocol::SessionId;
@@ -89,9 +90,10 @@ fn cursor_at(point: CssPoint, controls: &Controls, rows: &Rows) -> &'static str 
 }
 
 /// The route that returns to what is on screen, unless the viewer is between places.
-pub(crate) fn route(home: Res<Home>, whereabouts: Whereabouts) -> Option<Route> {
+pub(crate) fn route(home: Res<Home>, usage: Res<Usage>, whereabouts: Whereabouts) -> Option<Route> {
     match whereabouts.is_on_home() {
         true => Some(Route::Home(home.query.clone())),
+        false if whereabouts.is_on_usage() => Some(Route::Usage(usage.view.clone())),
         false => whereabouts.in_transcript(),
     }
 }

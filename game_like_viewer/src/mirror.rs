@@ -5,6 +5,7 @@ use ringside_components::{
     action::Action,
     control::{Control, ControlKind, Controls},
     home::{HomeAction, Link},
+    review::OpenFile,
     row::Press,
     screen::{Screen, Viewport},
     steering::SteerAction,
@@ -51,7 +52,7 @@ pub struct MirrorControl {
     pub name: String,
     /// What it is called, or what it says.
     pub label: String,
-    /// Its ARIA role: `button`, `link`, `slider`, `status`, or `group` for a list that scrolls.
+    /// Its ARIA role: `button`, `link`, `slider`, `status`, `note` for text, or `group` for a list that scrolls.
     pub role: &'static str,
     /// Where its focus ring goes.
     pub bounds: Bounds,
@@ -113,6 +114,7 @@ impl MirrorControl {
                 Some(Self { role: "slider", value: Some(slider.value), disabled: false, ..button })
             }
             ControlKind::Status => Some(Self { role: "status", disabled: false, ..button }),
+            ControlKind::Text => Some(Self { role: "note", disabled: false, ..button }),
             ControlKind::Scroller { .. } => Some(Self { role: "group", disabled: false, ..button }),
             ControlKind::Field(..) | ControlKind::Panel | ControlKind::Backdrop => None,
         }
@@ -121,6 +123,7 @@ impl MirrorControl {
 
 pub(crate) fn read(
     controls: Res<Controls>,
+    file: Res<OpenFile>,
     overlay: Res<Overlay>,
     press: Res<Press>,
     rows: Rows,
@@ -128,7 +131,7 @@ pub(crate) fn read(
     viewport: Res<Viewport>,
 ) -> Mirror {
     let modal = *overlay != Overlay::None;
-    let mirrored = rows.visible().filter(|_| !modal).map(|(slot, key, body)| {
+    let mirrored = rows.visible().filter(|_| !modal && file.is_none()).map(|(slot, key, body)| {
         let name = format!("{}:{}-{}", key.object_id, key.raw_start, key.raw_end);
         let mut controls = Vec::new();
         rows.targets(slot, |rect, target, label| {

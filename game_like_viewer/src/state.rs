@@ -14,6 +14,7 @@ use ringside_components::{
     row::{Press, SourceKey},
     screen::{CssRect, Screen, Viewport},
     transcript::{OpenTranscript, Rebuilds},
+    usage::Usage,
     window::RowWindow,
 };
 use ringside_protocol::{ObjectId, RawRow, Role, SessionId};
@@ -29,7 +30,7 @@ use crate::chrome::Errors;
 pub struct State {
     /// Whether Home's list, the transcript's first page, or the reason for there being none, is shown.
     pub ready: bool,
-    /// Whether Home is shown, and no transcript.
+    /// Whether Home or its screen of usage is shown, and no transcript.
     pub home: bool,
     /// The open transcript.
     pub session_id: Option<SessionId>,
@@ -129,7 +130,7 @@ pub struct Stats {
 pub(crate) fn read(
     controls: Res<Controls>,
     errors: Errors,
-    home: Res<Home>,
+    (home, usage): (Res<Home>, Res<Usage>),
     keys: Query<&SourceKey>,
     list: Res<TranscriptList>,
     navigation: Res<Navigation>,
@@ -149,16 +150,20 @@ pub(crate) fn read(
     let error = errors.message();
     let has_nothing = transcript.id.is_none() && list.rest == Rest::Nothing;
     let caches = press.stats();
+    let (rest, is_awaited) = match *visit {
+        HomeVisit::Usage => (&usage.table.rest, usage.table.awaited.is_some()),
+        _ => (&home.list.rest, home.list.awaited.is_some()),
+    };
     State {
         ready: match visit.is_here() {
-            true => home.list.rest != Rest::All,
+            true => *rest != Rest::All,
             false => ring.viewed().is_some() || error.is_some() || has_nothing,
         },
         home: visit.is_here(),
         session_id: transcript.id.clone(),
         follow_latest: *position == Position::Following,
         loading: match visit.is_here() {
-            true => home.list.rest == Rest::All || home.list.awaited.is_some(),
+            true => *rest == Rest::All || is_awaited,
             false => transcript.id.is_some() && navigation.awaited().is_some(),
         },
         error: error.map(str::to_owned),

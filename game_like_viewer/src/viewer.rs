@@ -27,6 +27,7 @@ use ringside_components::{
     selection::Selected,
     steering::SteerAction,
     transcript::OpenTranscript,
+    usage::Usage,
     view::{Overlay, Preferences},
 };
 use ringside_protocol::ApiError;
@@ -76,6 +77,11 @@ impl Viewer {
         self.world().resource_mut::<Press>().set_utc_offset(offset_at);
     }
 
+    /// Names the reader's time zone as the IANA database does, so that usage is added up by their days.
+    pub fn set_time_zone(&mut self, name: Option<String>) {
+        self.world().resource_mut::<Usage>().time_zone = name;
+    }
+
     /// Says how to tell the present moment, in milliseconds since the Unix epoch.
     pub fn set_clock(&mut self, now: fn() -> i64) {
         self.world().resource_mut::<Press>().set_clock(now);
@@ -123,7 +129,7 @@ impl Viewer {
 
     /// Queues a key press. Tells whether it is the viewer's; if not, the host should let it be.
     pub fn key(&mut self, press: &KeyPress) -> bool {
-        let is_on_home = self.app.world().resource::<HomeVisit>().is_here();
+        let is_on_home = self.app.world().resource::<HomeVisit>().shows_list();
         let typed = press.typed().filter(|_| is_on_home).map(|it| HomeAction::Append(it).into());
         let action = typed.or_else(|| press.action()).filter(|action| self.has_use_for(action));
         action.map(|action| self.act(action)).is_some()
@@ -161,7 +167,7 @@ impl Viewer {
                     || world.resource::<Selected>().is_some()
             }
             Action::Home(HomeAction::Choose) => {
-                world.resource::<HomeVisit>().is_here()
+                world.resource::<HomeVisit>().shows_list()
                     && *world.resource::<Overlay>() == Overlay::None
             }
             Action::Focus(Field::Composer) => world.resource::<OpenTranscript>().is_workspace(),

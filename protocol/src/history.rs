@@ -43,7 +43,7 @@ pub struct HistoryResults {
 }
 
 /// One match, in any transcript.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct HistoryHit {
@@ -71,6 +71,9 @@ pub struct HistoryHit {
     pub offset: u64,
     /// As in a `SearchHit`.
     pub length: u32,
+    /// As in a `SearchHit`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub position: Option<f64>,
 }
 
 impl HistoryHit {
@@ -84,8 +87,10 @@ impl HistoryHit {
 }
 
 impl From<HistoryHit> for SearchHit {
-    fn from(HistoryHit { object_id, row, snippet, offset, length, .. }: HistoryHit) -> Self {
-        Self { object_id, row, snippet, offset, length }
+    fn from(
+        HistoryHit { object_id, row, snippet, offset, length, position, .. }: HistoryHit,
+    ) -> Self {
+        Self { object_id, row, snippet, offset, length, position }
     }
 }
 

@@ -8,40 +8,56 @@
 
 mod access;
 mod bookmarks;
+mod changes;
 mod error;
 mod highlight;
 mod history;
 mod ids;
 pub mod limits;
 mod live;
+mod outline;
 mod page;
 mod piece;
 mod query;
 mod replay;
+mod review;
 mod row;
 mod search;
 mod sessions;
 mod steering;
 mod tool;
+mod usage;
 
 pub use access::{SignIn, SignedIn};
 pub use bookmarks::{Bookmark, BookmarkList, BookmarksQuery, NewBookmark};
+pub use changes::{
+    ChangedFile, Changes, ChangesQuery, DiffHeading, DiffItem, DiffLine, DiffQuery, FileChange,
+    FileDiff, LineChange, RowLink,
+};
 pub use error::{ApiError, ErrorBody, ErrorCode};
 pub use highlight::{HighlightRequest, Highlights, TokenClass, TokenSpan};
 pub use history::{HistoryHit, HistoryQuery, HistoryResults, Overview, OverviewQuery, Project};
 pub use ids::{ObjectId, RawRow, SessionId};
 pub use live::{Delta, LiveEvent, RowSpan, StreamQuery};
+pub use outline::{Outline, OutlineItem, OutlineKind, OutlineQuery};
 pub use page::{Cursor, Location, Page, PageQuery, Share, SourceRange};
 pub use piece::{Piece, PieceQuery};
 pub use query::{Filter, FilterName, Query};
 pub use replay::{EventSummary, ReplayProgress, ReplayQuery};
+pub use review::{ContextPoint, MarkKind, RailMark, Review};
 pub use row::{ImageRef, Role, Row};
 pub use search::{SearchHit, SearchQuery, SearchResults};
-pub use sessions::{SessionChange, SessionList, SessionSummary, SessionsQuery, last_name};
+pub use sessions::{
+    SessionChange, SessionList, SessionSummary, SessionsQuery, last_name, relative_path,
+};
 pub use steering::{
     AgentState, AgentStatus, Ask, Choice, Created, NewWorkspace, Prompt, Steer, WorkspaceStatus,
 };
-pub use tool::{AgentLink, BodyKind, CallStatus, ToolBody, ToolCall};
+pub use tool::{AgentLink, BodyKind, CallStatus, LineCounts, ToolBody, ToolCall};
+pub use usage::{
+    CostBar, CostChart, Grouping, Spend, UsageColumn, UsageGroup, UsageQuery, UsageReport, dollars,
+    in_thousands,
+};
 
 /// The `version` of every [`Page`].
 pub const PAGE_VERSION: u32 = 1;

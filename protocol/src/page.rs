@@ -109,6 +109,18 @@ pub struct Share {
     pub end: f64,
 }
 
+impl Share {
+    /// The position of a raw row, in an object that has so many and covers this stretch.
+    pub fn position_of(self, row: f64, total_rows: u32) -> f64 {
+        self.start + (self.end - self.start) * row / f64::from(total_rows.max(1))
+    }
+
+    /// How far into this stretch a position lies, from 0 to 1.
+    pub fn depth_of(self, position: f64) -> f64 {
+        ((position - self.start) / (self.end - self.start).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+    }
+}
+
 /// A raw row of a transcript.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema, utoipa::IntoParams), into_params(parameter_in = Query))]

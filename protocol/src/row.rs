@@ -29,6 +29,9 @@ pub struct Row {
     /// A few words shown beside the role, such as "Subagent" or "Compaction summary".
     #[serde(default, skip_serializing_if = "is_default")]
     pub label: Option<String>,
+    /// Whether it is a reply that follows another in the same turn, and so needs no header.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub continues: bool,
     /// The calls of a tool group.
     #[serde(default, skip_serializing_if = "is_default")]
     pub calls: Vec<ToolCall>,

@@ -46,7 +46,7 @@ pub struct SearchResults {
 }
 
 /// One match.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SearchHit {
@@ -62,4 +62,7 @@ pub struct SearchHit {
     /// Its length in bytes. It is 0 for a match in the heading of a call, whose input is that row.
     #[serde(default)]
     pub length: u32,
+    /// Where its raw row lies, from 0 at the transcript's start to 1 at its end, if that is known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub position: Option<f64>,
 }

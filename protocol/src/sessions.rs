@@ -108,6 +108,12 @@ pub fn last_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(path)
 }
 
+/// A path from within a folder, if it lies there.
+pub fn relative_path<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let within = path.strip_prefix(folder.trim_end_matches(['/', '\\']))?.strip_prefix(['/', '\\']);
+    within.filter(|path| !path.is_empty())
+}
+
 /// The body of a `PATCH` of a transcript. What is absent stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -21,6 +21,9 @@ pub struct ToolCall {
     /// The exit code of a command that failed, where the source says.
     #[serde(default, skip_serializing_if = "is_default")]
     pub exit_code: Option<i64>,
+    /// What it changes in a file, if it is an edit.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lines: Option<LineCounts>,
     /// What the tool was given.
     #[serde(default, skip_serializing_if = "is_default")]
     pub input: Option<ToolBody>,
@@ -36,6 +39,36 @@ pub struct ToolCall {
     /// The agents of a call that started several, as a workflow does.
     #[serde(default, skip_serializing_if = "is_default")]
     pub agents: Vec<AgentLink>,
+}
+
+/// The size of an edit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct LineCounts {
+    /// Lines added.
+    pub added: u64,
+    /// Lines removed.
+    pub removed: u64,
+}
+
+impl LineCounts {
+    /// Counts the lines of a diff's hunks.
+    pub fn of<S: AsRef<str>>(lines: impl IntoIterator<Item = S>) -> Self {
+        let count = |line: S| Self {
+            added: line.as_ref().starts_with('+').into(),
+            removed: line.as_ref().starts_with('-').into(),
+        };
+        lines.into_iter().map(count).sum()
+    }
+}
+
+impl std::iter::Sum for LineCounts {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |sum, it| Self {
+            added: sum.added.saturating_add(it.added),
+            removed: sum.removed.saturating_add(it.removed),
+        })
+    }
 }
 
 /// One of the agents that a call started.

@@ -7,7 +7,8 @@ use std::{
 
 use ringside_model::error::{Result, too_large};
 use ringside_protocol::{
-    HighlightRequest, Highlights, TokenClass, TokenSpan, limits::HIGHLIGHT_BYTES,
+    DiffItem, DiffLine, HighlightRequest, Highlights, LineChange, TokenClass, TokenSpan, last_name,
+    limits::HIGHLIGHT_BYTES,
 };
 use syntect::{
     easy::ScopeRangeIterator,
@@ -88,6 +89,41 @@ pub fn highlight(request: &HighlightRequest) -> Highlights {
         }
     }
     Highlights { spans }
+}
+
+/// Colours the lines of a file's diff. Each side of each hunk is read as one text.
+pub fn highlight_diff(path: &str, items: &mut [DiffItem]) {
+    let (language, began) =
+        (last_name(path).rsplit('.').next().unwrap_or_default(), Instant::now());
+    for hunk in items.split_mut(|item| !matches!(item, DiffItem::Line(_))) {
+        for other_side in [LineChange::Added, LineChange::Removed]
+            .into_iter()
+            .filter(|_| began.elapsed() < TIME / 2)
+        {
+            let lines = hunk
+                .iter_mut()
+                .filter_map(|it| if let DiffItem::Line(line) = it { Some(line) } else { None });
+            highlight_lines(language, lines.filter(|line| line.change != other_side).collect());
+        }
+    }
+}
+
+fn highlight_lines(language: &str, lines: Vec<&mut DiffLine>) {
+    let text = lines.iter().flat_map(|line| [&line.text, "\n"]).collect();
+    let (spans, mut start) =
+        (highlight(&HighlightRequest { language: language.into(), text }).spans, 0);
+    for line in lines {
+        let end = start + line.text.len() as u32;
+        let own = spans[spans.partition_point(|span| span.1 <= start)..]
+            .iter()
+            .take_while(|span| span.0 < end);
+        line.spans = own
+            .map(|&TokenSpan(from, to, class)| {
+                TokenSpan(from.max(start) - start, to.min(end) - start, class)
+            })
+            .collect();
+        start = end + 1;
+    }
 }
 
 /// The names that people write after a fence and that no grammar answers to.

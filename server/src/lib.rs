@@ -48,4 +48,5 @@ mod workspace;
 
 pub use cli::run;
 pub use http::{Patience, openapi};
+pub use ringside_history::Prices;
 pub use server::{Config, Server};

@@ -3,6 +3,7 @@
 use std::{convert::Infallible, num::NonZeroU64, path::PathBuf, sync::Arc, time::Instant};
 
 use axum::Router;
+use ringside_history::Prices;
 use ringside_model::{
     deadline::Deadline,
     error::{Result, unavailable},
@@ -38,6 +39,8 @@ pub struct Config {
     /// A folder for digests and the search index. Without one, nothing is read in the background,
     /// and so prompts are not counted.
     pub cache: Option<PathBuf>,
+    /// What models cost.
+    pub prices: Prices,
     /// Names that the server may be reached by, besides `localhost` and IP addresses.
     pub allowed_hosts: Vec<String>,
     /// The agents that workspaces can prompt.
@@ -85,7 +88,7 @@ impl Server {
         }
         let workspaces = Workspaces::attach(&store, agents)?;
         let mut library = Library::new(catalog, store, focus, workspaces);
-        (library.places, library.cache) = (places, config.cache);
+        (library.places, library.cache, library.prices) = (places, config.cache, config.prices);
         let app = App::new(library, own_store, config.allowed_hosts)?;
         let digesting = tokio::spawn(keep_digesting(Arc::downgrade(&app.library))).abort_handle();
         Ok(Self { app, problems, digesting })

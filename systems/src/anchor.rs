@@ -71,6 +71,10 @@ fn land(
             let spot = body.spot_at_y(depth);
             (spot, viewport.y_at(*of_screen) - (depth - body.y_of(spot)))
         }
+        Landing::Opened => {
+            preferences.reveal(body.row().role);
+            (body.open_call(destination.row), viewport.head_room / 2)
+        }
         Landing::Hit(bytes) => {
             preferences.reveal(body.row().role);
             let height_before = body.height();

@@ -22,9 +22,11 @@ mod access;
 mod anchor;
 mod assets;
 mod bookmarks;
+mod calls;
 mod find;
 mod home;
 mod host;
+mod landmark;
 mod layout;
 mod list;
 mod live;
@@ -37,9 +39,9 @@ mod phase;
 mod piece;
 mod pointer;
 mod progress;
-mod prompt;
 mod replay;
 mod request;
+mod review;
 mod rewinds;
 mod route;
 mod row;
@@ -50,6 +52,7 @@ mod steering;
 mod target;
 mod transcript;
 mod transport;
+mod usage;
 mod view;
 
 use bevy::prelude::*;
@@ -73,7 +76,9 @@ pub fn plugin(app: &mut App) {
         // These withhold or rewrite actions, so they come before those that obey them.
         access::plugin,
         target::plugin,
+        review::keys_plugin,
         view::plugin,
+        usage::plugin,
         home::plugin,
         // These may switch transcripts, so they come before all that belongs to one.
         manage::plugin,
@@ -87,9 +92,11 @@ pub fn plugin(app: &mut App) {
         steering::plugin,
         find::plugin,
         bookmarks::plugin,
+        review::plugin,
         piece::plugin,
         assets::plugin,
-        prompt::plugin,
+        landmark::plugin,
+        calls::plugin,
         // It unfolds the rows that an anchor is about to land in.
         rewinds::plugin,
         anchor::plugin,

@@ -98,7 +98,7 @@ fn receive(
     for change in std::mem::take(&mut awaited.0) {
         let result = match &change {
             Change::Rename(renamed) => fetch.collect(renamed),
-            // Results are not searched for again because of it.
+            // A search is repeated only after a rest, and the star should show at once.
             Change::Star(starred, id, is_starred) => fetch.collect(starred).map(|result| {
                 let shown = home.list.items.iter_mut().filter_map(HomeItem::session_mut);
                 result.map(|()| {

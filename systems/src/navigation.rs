@@ -7,7 +7,7 @@ use ringside_components::{
     direction::Direction::{self, Earlier, Newer},
     layout::Layout,
     motion::RowScroll,
-    navigation::{Intent, Navigation, PromptSearch},
+    navigation::{Intent, LandmarkSearch, Navigation},
     replay::Replay,
     ring::Ring,
     route::{Jumps, Route, TopLine},
@@ -23,8 +23,8 @@ const KEY_STEP: f32 = 48.0;
 const SCREEN_STEP: f32 = 0.875;
 /// Raw rows read above a place, so that one page fills the screen and there is room to scroll up.
 pub(crate) const LEAD_IN: u32 = 64;
-/// Pages that one key press may read in search of a prompt.
-const PROMPT_SEARCH_PAGES: u32 = 24;
+/// Pages that one key press may read in search of a landmark.
+const LANDMARK_SEARCH_PAGES: u32 = 24;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Jumps>().init_per_transcript::<Navigation>().add_to_phase(Phase::Act, act);
@@ -97,14 +97,14 @@ impl Navigator<'_> {
         }
     }
 
-    fn seek_object(&mut self, object: &ObjectId, total_rows: u32, share: f32) {
+    fn seek_object(&mut self, object: &ObjectId, total_rows: u32, share: f32, of_screen: f32) {
         let newest = self.ring.latest().map(|rows| &rows.frontier(Newer).object.id);
         if share >= 1.0 && newest == Some(object) {
             return self.go_to_latest();
         }
         let raw = share * total_rows as f32;
         let row = (raw as u32).min(total_rows.saturating_sub(1));
-        let landing = Landing::Share { of_row: raw - row as f32, of_screen: share };
+        let landing = Landing::Share { of_row: raw - row as f32, of_screen };
         self.go(Destination { object: object.clone(), row: RawRow(row), landing });
     }
 
@@ -162,10 +162,9 @@ fn act(
                 scroll(&mut navigator, direction.sign() * distance);
             }
             Action::Turn(direction) => navigator.turn(*direction, &layout),
-            Action::Prompt(direction) => {
-                let prompt_search =
-                    PromptSearch { direction: *direction, pages_left: PROMPT_SEARCH_PAGES };
-                navigator.navigation.prompt_search = Some(prompt_search);
+            &Action::Step(landmark, direction) => {
+                navigator.navigation.landmark_search =
+                    Some(LandmarkSearch { landmark, direction, pages_left: LANDMARK_SEARCH_PAGES });
             }
             Action::Start | Action::SeekTranscript(..=0.0) => navigator.go_to_start(),
             Action::SeekTranscript(1.0..) if *navigator.position == Position::Following => {}
@@ -173,8 +172,8 @@ fn act(
             Action::SeekTranscript(share) => {
                 navigator.navigation.want(Intent::Share(f64::from(*share)));
             }
-            Action::SeekObject { object, total_rows, share } => {
-                navigator.seek_object(object, *total_rows, *share);
+            Action::SeekObject { object, total_rows, share, of_screen } => {
+                navigator.seek_object(object, *total_rows, *share, *of_screen);
             }
             Action::Retry => {
                 if let Some(failure) = navigator.navigation.failure.take() {

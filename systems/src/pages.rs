@@ -114,7 +114,7 @@ fn apply(
                 if is_refusal && navigator.ring.is_from_cache() {
                     *navigator.ring = Ring::default();
                 }
-                navigator.navigation.prompt_search = None;
+                navigator.navigation.landmark_search = None;
                 navigator.navigation.failure = Some(Failure { intent, error });
                 None
             }
@@ -201,7 +201,7 @@ impl Navigator<'_> {
     fn step_over(&mut self, page: &HeldPage, end: Direction, was_blank: bool) {
         if self.shows_nothing(page) {
             self.navigation.read_ahead[end] = ReadAhead::Push;
-            self.navigation.prompt_search.iter_mut().for_each(|search| search.pages_left += 1);
+            self.navigation.landmark_search.iter_mut().for_each(|search| search.pages_left += 1);
         } else if was_blank && self.ring.is_ordered() {
             self.navigation.read_ahead[end] = ReadAhead::Fill;
             // The place that a jump led to has no row, and these are the nearest.

@@ -6,6 +6,7 @@ use ringside_components::{
     find::Find,
     gesture::PointerState,
     layout::Layout,
+    review::VisitedRow,
     ring::Ring,
     row::{Body, Press, RowScene, SourceKey},
     screen::{Screen, Viewport},
@@ -36,6 +37,7 @@ fn paint_rows(
     selected: Res<Selected>,
     toast: Res<Toast>,
     viewport: Res<Viewport>,
+    visited: Res<VisitedRow>,
 ) {
     scene.quads.clear();
     let clip = viewport.column.inflate(screen.device(BLEED), 0);
@@ -48,12 +50,16 @@ fn paint_rows(
         let hits = if find.highlights() { find.hits.in_row(key) } else { &[] };
         let current_hit = find.hits.in_view().filter(|(object, _)| *object == key.object_id);
         let pointer = hover.map(|point| slot.local(&viewport, screen.device_point(point)));
+        let current_hit =
+            current_hit.map(|(_, mark)| mark.clone()).filter(|mark| hits.contains(mark));
+        let visited = visited.0.as_ref().filter(|(object, _)| {
+            *object == key.object_id && !find.open && !body.row().calls.is_empty()
+        });
+        let visited = visited.filter(|(_, row)| (key.raw_start..key.raw_end).contains(row));
         let marks = Marks {
             selection: extent.as_ref().and_then(|extent| extent.within(slot.index)),
             hits,
-            current_hit: current_hit
-                .map(|(_, mark)| mark.clone())
-                .filter(|mark| hits.contains(mark)),
+            current_hit: current_hit.or(visited.map(|&(_, row)| (row, 0..0))),
             pointer: pointer.filter(|point| (0..slot.height).contains(&point.y)),
             copied: copied.filter(|(row, _)| row == key).map(|(_, target)| target),
         };

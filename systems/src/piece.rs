@@ -72,7 +72,7 @@ fn receive(
             let is_here = |landing: &Landing| match landing {
                 Landing::Hit(bytes) => matches!(body.reveal(row, bytes.clone()), Reveal::At(_)),
                 Landing::Line { spot, .. } => body.missing_piece(*spot).is_none(),
-                Landing::Share { .. } | Landing::Nearby => true,
+                Landing::Share { .. } | Landing::Nearby | Landing::Opened => true,
             };
             if let Some(landing) = landing.filter(|_| is_on_screen).filter(is_here) {
                 *position = Position::Arriving(Destination { object: key.object_id, row, landing });

@@ -168,7 +168,7 @@ impl Gestures<'_, '_> {
         let offset = slider.along(press.at) - slider.thumb_middle();
         let on_thumb = offset.abs() <= slider.thumb / 2.0;
         let seek = slider.seek(slider.value_at(slider.along(press.at)));
-        // Thumbs swipe along the screen's edge, so off the scrollbar's thumb only a tap seeks.
+        // Thumbs swipe along the screen's edge, so off the rail's thumb only a tap seeks.
         if press.touch && !on_thumb && !slider.horizontal {
             let beside_rows =
                 self.rows.screen.device(press.at.x) >= self.rows.viewport.column.max.x;

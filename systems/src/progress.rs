@@ -1,4 +1,4 @@
-//! Works out where the screen is, for the scrollbar and the rail.
+//! Works out where the screen is, for the rail.
 
 use std::sync::Arc;
 
@@ -47,20 +47,18 @@ fn read(
         _ => share,
     };
 
-    scroll_progress.0 = at(0.0).and_then(|(top, first)| {
+    scroll_progress.0 = at(0.0).and_then(|(top, _)| {
         let total = top.object.total_rows.max(1) as f32;
         let in_object = |share| {
             at(share).map(|(held, raw)| if held.object.id == top.object.id { raw } else { total })
         };
         let in_transcript = |share| {
             let (held, raw) = at(share)?;
-            let span = held.object.share?;
-            let depth = raw / held.object.total_rows.max(1) as f32;
-            Some((span.start as f32).lerp(span.end as f32, depth))
+            Some(held.object.share?.position_of(raw.into(), held.object.total_rows) as f32)
         };
         Some(Progress {
             object: Arc::clone(&top.object),
-            shown: first..in_object(1.0)?,
+
             in_object: pinned(solve(&|share| Some((in_object(share)? / total).min(1.0)))?),
             // What lies ahead of a replay has not happened yet.
             in_transcript: solve(&in_transcript).filter(|_| replay.is_none()).map(pinned),

@@ -47,7 +47,7 @@ fn arrange(
         Position::Arriving(to) => {
             let is_inside = match to.landing {
                 Landing::Line { spot, .. } => spot != Spot::START,
-                Landing::Hit(_) => true,
+                Landing::Hit(_) | Landing::Opened => true,
                 Landing::Share { .. } | Landing::Nearby => false,
             };
             let index = ring.viewed().and_then(|rows| rows.nearest(&to.object, to.row));

@@ -21,9 +21,14 @@ pub struct Whereabouts<'w> {
 }
 
 impl Whereabouts<'_> {
-    /// Whether Home is on screen.
+    /// Whether Home's list is on screen.
     pub fn is_on_home(&self) -> bool {
-        self.visit.is_here()
+        self.visit.shows_list()
+    }
+
+    /// Whether the screen of usage is.
+    pub fn is_on_usage(&self) -> bool {
+        *self.visit == HomeVisit::Usage
     }
 
     /// The route to the place in the open transcript, unless the viewer is between places.

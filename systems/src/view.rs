@@ -42,6 +42,11 @@ fn act(
         match action {
             Action::ToggleTools => preferences.hide_tools ^= true,
             Action::ToggleThinking => preferences.hide_thinking ^= true,
+            Action::ToggleConversation => {
+                let hides = !preferences.is_conversation_only();
+                (preferences.hide_tools, preferences.hide_thinking, preferences.hide_notices) =
+                    (hides, hides, hides);
+            }
             Action::CycleTheme => {
                 preferences.theme = match preferences.theme {
                     ThemeChoice::System => ThemeChoice::Light,
@@ -59,6 +64,9 @@ fn act(
             Action::Open(_)
             | Action::Restore(_)
             | Action::Home(_)
+            | Action::Usage(_)
+            | Action::ToggleCalls
+            | Action::Step(..)
             | Action::Star(..)
             | Action::Bookmark(BookmarkAction::Here)
             | Action::New

@@ -6,11 +6,13 @@ import { endure } from "./endurance.js";
 import { TABLE_HEAD, tableRow } from "./figures.js";
 import { listHistory } from "./history/list.js";
 import { searchHistory } from "./history/search.js";
+import { countUsage } from "./history/usage.js";
 import { live } from "./live.js";
 import { navigate } from "./navigation.js";
 import { firstText, launch } from "./open.js";
 import { peers } from "./peers/index.js";
 import { DOCS, describeSetting, record } from "./report.js";
+import { review } from "./review.js";
 import { scroll } from "./scroll.js";
 import { search } from "./search.js";
 import { importing, storedPages } from "./store.js";
@@ -31,6 +33,8 @@ const SECTIONS = [
   ["search", "Find in one transcript", search],
   ["history", "Searching everything, beside ripgrep and agentsview", searchHistory],
   ["list", "A long list", listHistory],
+  ["usage", "Usage, beside ccusage", countUsage],
+  ["review", "The outline", review],
   ["import", "Import", importing],
   ["store", "The store", storedPages],
   ["live", "Live transcripts", live],
@@ -89,5 +93,5 @@ for (const [name, title, run] of SECTIONS) {
     console.log(line);
     lines.push(line);
   }
-  if (isRecorded) record(setting, lines.join("\n"));
+  if (isRecorded) record(setting, lines.join("\n"), positionals.length === 0);
 }

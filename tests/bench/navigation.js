@@ -65,8 +65,9 @@ async function jump(viewer, share) {
  * @param {Viewer} viewer
  */
 async function driftAsPageArrives(viewer) {
-  // From the middle of the object, the wheel cannot run into the edge before the page is asked for.
-  await viewer.click("scrollbar", 0.5, 0.5);
+  // From well inside an object, the wheel cannot run into the edge before the page is asked for.
+  await viewer.press("]");
+  await viewer.wheel(20 * NOTCH);
   await viewer.settled();
   const pages = await viewer.hold(/\/viewport/);
   let notches = 0;

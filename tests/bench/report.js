@@ -25,14 +25,17 @@ The others are ${new Intl.ListFormat("en-GB").format(peers)}.`;
  * Replaces the results that have the same heading, or adds these after the others.
  * @param {string} setting
  * @param {string} section Markdown that starts with a heading.
+ * @param {boolean} isOneOfAll If not, the page keeps its setting, and a section from another says so.
  */
-export function record(setting, section) {
+export function record(setting, section, isOneOfAll) {
   const page = readFileSync(PAGE, "utf8");
   const results = RESULTS.exec(page)?.[0] ?? assert.fail(`${PAGE} has no part called Results`);
-  const [, ...earlier] = results.split(/\n\n(?=### )/);
-  const sections = new Map([...earlier, section].map((it) => [it.split("\n")[0], it]));
+  const [stated, ...earlier] = results.split(/\n\n(?=### )/);
+  const [common, [machine]] = [isOneOfAll ? setting : stated, setting.split("\n")];
+  const own = common.startsWith(machine) ? section : `${section}\n\n${machine}`;
+  const sections = new Map([...earlier, own].map((it) => [it.split("\n")[0], it]));
   writeFileSync(
     PAGE,
-    page.replace(RESULTS, () => [setting, ...sections.values()].join("\n\n")),
+    page.replace(RESULTS, () => [common, ...sections.values()].join("\n\n")),
   );
 }

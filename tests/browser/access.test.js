@@ -46,7 +46,7 @@ chromiumTest(
     const speakers = named("article").map((name) => name.split(",")[0]);
     assert.deepEqual(speakers, ["Prompt", "Thinking", "Tool calls", "Reply"]);
     assert.ok(named("StaticText").includes("The lock file was stale."));
-    for (const name of ["Earlier", "Newer", "Latest", "Find", "Options", "Keys", "Talk", "Lines"]) {
+    for (const name of ["Latest", "Find", "Options", "Keys", "Talk", "Lines"]) {
       assert.ok(
         named("button").some((button) => button.split(/,| · /)[0] === name),
         name,
@@ -88,11 +88,7 @@ test("Tab, Enter and Space open a tool group and then a call", async () => {
 
 test("the buttons and sliders work by keyboard", async () => {
   const reader = await app.open("Lines");
-  await tabTo(reader, /^Earlier$/);
-  const earlier = await reader.press("Enter");
-  assert.ok(numbersOn(earlier).at(-1) < 200);
-
-  await tabTo(reader, /whole transcript/);
+  await tabTo(reader, /Position in the transcript/);
   assert.equal(numbersOn(await reader.press("Home"))[0], 1);
   await reader.caughtUp();
   assert.ok(numbersOn(await reader.press("PageUp"))[0] > 10);
@@ -105,7 +101,8 @@ test("a menu takes the focus, and gives it back", async () => {
   const reader = await app.open("Talk");
   await tabTo(reader, /^Options$/);
   await reader.press("Enter");
-  assert.equal(await reader.focused(), "Show tools");
+  assert.equal(await reader.focused(), "Conversation only");
+  await reader.page.keyboard.press("Tab");
   assert.deepEqual(rolesOn(await reader.press("Enter")), ["user", "thinking", "assistant"]);
   assert.equal(await reader.target("Show tools").getAttribute("aria-pressed"), "false");
   await reader.press("Enter");

@@ -23,8 +23,8 @@ const app = stage(
   { browser: { ...PHONE, deviceScaleFactor: 1 } },
 );
 
-const tap = async (reader, control, across) =>
-  reader.finger.tap(within(await reader.control(control), across));
+const tap = async (reader, control, ...shares) =>
+  reader.finger.tap(within(await reader.control(control), ...shares));
 
 /** Pulls until the viewer asks for the page before, which is kept back. */
 async function pullTowardNextPage(reader) {
@@ -102,7 +102,7 @@ test("a long press selects a word, and a button copies it", async () => {
   assert.equal(await reader.copied(() => tap(reader, "copy")), "Supercalifragilistic");
 });
 
-test("the list is a drawer, and the rail lies along the bottom", async () => {
+test("the list is a drawer, and a tap on the rail jumps", async () => {
   const reader = await app.open("Word");
   const entry = `session:${await app.server.idOf("Lines")}`;
   assert.equal((await reader.state()).controls[entry], undefined);
@@ -111,7 +111,7 @@ test("the list is a drawer, and the rail lies along the bottom", async () => {
   const opened = await reader.until((state) => numbersOn(state).includes(380));
   assert.equal(opened.controls[entry], undefined);
 
-  await tap(reader, "archive", 0.3);
+  await tap(reader, "archive", 0.5, 0.3);
   assertNear(numbersOn(await reader.settled())[0], 0.3 * 380, 15);
 });
 

@@ -139,38 +139,28 @@ test("a jump along the rail is one page read", async () => {
   }
 });
 
-test("dragging the scrollbar seeks within the current part", async () => {
+test("dragging the rail moves the rows with it", async () => {
   const reader = await app.open("Lines");
-  await reader.click("archive", 0.5, 0.55);
-  const part = (await reader.settled()).anchor.objectId;
-  const track = await reader.control("scrollbar");
+  const track = await reader.control("archive");
   const { mouse } = reader.page;
-  const reach = async (share) => {
-    const { x, y } = within(track, 0.5, share);
-    await mouse.move(x, y);
-    const state = await reader.settled();
-    assert.ok(state.rows.some(({ objectId }) => objectId === part));
-    return numbersOn(state)[0];
-  };
-  await reach(0.1);
+  await mouse.move(within(track).x, within(track).y);
   await mouse.down();
-  const [low, high, middle] = [await reach(0.2), await reach(0.8), await reach(0.5)];
+  for (const share of [0.2, 0.23, 0.8]) {
+    await mouse.move(within(track).x, within(track, 0.5, share).y);
+    assertNear(numbersOn(await reader.settled())[0], share * LINES, 0.03 * LINES);
+  }
   await mouse.up();
-  assert.ok(low < middle && middle < high, `${low}, ${middle}, ${high}`);
-  assertNear(high - low, 0.6 * 50, 10);
 });
 
-test("Earlier, Newer and Latest move between the parts", async () => {
+test("keys move between the parts, and Latest returns", async () => {
   const reader = await app.open("Lines");
-  const use = async (control) => {
-    await reader.click(control);
-    return numbersOn(await reader.settled());
-  };
-  const places = [await use("earlier"), await use("earlier"), await use("earlier")];
+  const use = async (key) => numbersOn(await reader.press(key));
+  const places = [await use("["), await use("["), await use("[")];
   assertNear(places[1][0] - places[2][0], 60, 3);
-  assertNear((await use("newer"))[0], places[1][0], 8);
-  assert.equal((await use("latest")).at(-1), LINES);
-  assert.ok((await reader.state()).followLatest);
+  assertNear((await use("]"))[0], places[1][0], 8);
+  await reader.click("latest");
+  const state = await reader.settled();
+  assert.deepEqual([numbersOn(state).at(-1), state.followLatest], [LINES, true]);
 });
 
 test("a failed page keeps the picture, waits, and comes with Retry", async () => {

@@ -122,8 +122,7 @@ test("a result of 13 million characters hides no line, and is copied whole", asy
 test("a file that is replaced while it is read starts over", async () => {
   const reader = await app.open("Replaced");
   writePieces(app.path("replaced.jsonl"), logLines("Other", [prompt("Anew"), reply("Yes")]));
-  await reader.click("earlier");
-  const state = await reader.settled();
+  const state = await reader.press("[");
   assert.deepEqual([textsOn(state), state.error], [["Anew", "Yes"], null]);
 
   writePieces(app.path("replaced.jsonl"), lines("Again", 2));

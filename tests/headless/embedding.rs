@@ -109,9 +109,9 @@ fn what_the_backend_lacks_has_no_control_and_no_key() {
     let mut rig = Rig::open(&Log::of_turns(9, 0), DESKTOP);
     rig.viewer.world().insert_resource(Features::NONE);
     let bare: Vec<_> = rig.settle().controls.keys().cloned().collect();
-    assert_eq!(bare, ["archive", "earlier", "help", "latest", "menu", "newer", "scrollbar"]);
+    assert_eq!(bare, ["archive", "help", "latest", "menu"]);
     let menu: Vec<_> = rig.click("menu").settle().controls.keys().cloned().collect();
-    assert_eq!(menu, ["keys", "showThinking", "showTools", "start"]);
+    assert_eq!(menu, ["calls", "conversation", "keys", "showThinking", "showTools", "start"]);
     for key in ["/", "l", "i"] {
         assert!(!rig.viewer.key(&KeyPress { key: key.to_owned(), ..default() }));
     }

@@ -20,7 +20,7 @@ use crate::{long_log, paging::walk};
 fn an_error_keeps_the_picture_and_waits_for_retry() {
     let mut rig = Rig::open(&long_log(), DESKTOP);
     let before = rig.state.clone();
-    rig.click("earlier").frame();
+    rig.key("[").frame();
     rig.fail();
     rig.settle();
     assert_eq!(rig.state.error.as_deref(), Some("The link is down."));
@@ -37,7 +37,7 @@ fn an_error_keeps_the_picture_and_waits_for_retry() {
 #[test]
 fn a_page_that_fails_after_the_reader_has_asked_for_another_place_is_no_error() {
     let mut rig = Rig::open(&long_log(), DESKTOP);
-    rig.click("earlier").frame();
+    rig.key("[").frame();
     rig.key("Home").frame();
     rig.fail();
     assert_eq!(rig.frame().error, None);
@@ -50,7 +50,7 @@ fn an_answer_from_before_latest_changes_nothing() {
     let mut rig = Rig::open(&long_log(), DESKTOP);
     let tail = rig.state.clone();
     rig.wheel(-100.0).frame();
-    rig.click("earlier").frame();
+    rig.key("[").frame();
     rig.click("latest").frame();
     rig.settle();
     assert_eq!(rig.state.rows, tail.rows);
@@ -63,7 +63,7 @@ fn an_answer_from_before_a_switch_changes_nothing() {
     let mut rig = Rig::serving(&[("a.jsonl", &long_log().text), ("b.jsonl", &other)], DESKTOP);
     let mut entries = rig.viewer.mirror().into_controls();
     let entry = entries.find(|control| control.label.starts_with("Another subject")).unwrap();
-    rig.click("earlier").frame();
+    rig.key("[").frame();
     rig.click(&entry.name).frame();
     rig.answer();
     assert!(rig.frame().rows.is_empty());
@@ -93,7 +93,7 @@ fn a_log_that_shrinks_or_is_replaced_stays_usable() {
     for (log, last) in [(shrunk, "checkpoint 5"), (replaced, "A fresh start")] {
         let mut rig = Rig::open(&long_log(), DESKTOP);
         fs::write(rig.backend.path("log.jsonl"), &log.text).unwrap();
-        rig.click("earlier").settle();
+        rig.key("[").settle();
         assert!(rig.shows(last) && rig.state.error.is_none());
     }
 }
@@ -157,7 +157,7 @@ fn failures_at_both_ends_do_not_take_turns_for_ever() {
         }
     }
     let mut rig = Rig::open(&log, DESKTOP);
-    rig.click_at(rig.in_control("scrollbar", 0.5, 0.4)).settle();
+    rig.click_at(rig.in_control("archive", 0.5, 0.4)).settle();
     let requests = rig.state.stats.page_requests;
     rig.wheel(-50.0).frame();
     rig.wheel(50.0);
@@ -181,7 +181,7 @@ fn a_replaced_log_is_read_again_at_the_readers_place_and_everywhere_else() {
     let edited = long_log().text.replace("checkpoint", "Checkpoint");
     let edited = edited.replacen("Checkpoint", "checkpoint", 1);
     let mut rig = Rig::open(&long_log(), DESKTOP);
-    rig.click("earlier").settle();
+    rig.key("[").settle();
     let before = rig.state.clone();
     replace_log(&mut rig, &edited);
     assert!(rig.shows("Checkpoint") && !rig.shows("checkpoint"));

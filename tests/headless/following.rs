@@ -14,15 +14,15 @@ use serde_json::json;
 use crate::{long_log, paging::walk};
 
 /// A log that grows under an open viewer.
-struct Growing {
-    rig: Rig,
+pub struct Growing {
+    pub rig: Rig,
     log: Log,
     /// The last page that the stream has covered.
     tail: Page,
 }
 
 impl Growing {
-    fn open(log: Log) -> Self {
+    pub fn open(log: Log) -> Self {
         let rig = Rig::open(&log, DESKTOP);
         Self { tail: rig.page(PageQuery::default()), rig, log }
     }
@@ -40,7 +40,7 @@ impl Growing {
         pages.into_iter().map(|page| LiveEvent::Rows { page }).collect()
     }
 
-    fn stream(&mut self, grow: impl FnOnce(&mut Log) -> &mut Log) {
+    pub fn stream(&mut self, grow: impl FnOnce(&mut Log) -> &mut Log) {
         for event in self.grow(grow) {
             assert!(self.rig.emit(&event));
         }
@@ -84,7 +84,8 @@ fn scrolling_up_three_pixels_ends_following_and_nothing_snaps_back() {
     assert!(live.has_news());
 
     live.rig.click("latest").frame();
-    assert!(live.rig.shows("checkpoint 21") && live.rig.pending.is_empty() && !live.has_news());
+    assert!(live.rig.shows("checkpoint 21") && !live.has_news());
+    assert_eq!(live.rig.state.stats.page_requests, before.stats.page_requests);
 }
 
 #[test]
@@ -138,13 +139,13 @@ fn a_tool_group_that_grows_stays_one_open_row() {
 }
 
 #[test]
-fn rows_that_arrive_during_a_scrollbar_drag_do_not_turn_it_round() {
+fn rows_that_arrive_during_a_drag_of_the_rail_do_not_turn_it_round() {
     let mut live = Growing::open(Log::of_turns(60, 0));
-    live.rig.mouse(Down, live.rig.in_control("scrollbar", 0.5, 0.99)).frame();
+    live.rig.mouse(Down, live.rig.in_control("archive", 0.5, 0.99)).frame();
     let mut last = u32::MAX;
     for step in (2..18).rev() {
         live.stream(|log| (0..30).fold(log, |log, _| log.checkpoint()));
-        live.rig.mouse(Move, live.rig.in_control("scrollbar", 0.5, step as f32 / 20.0)).settle();
+        live.rig.mouse(Move, live.rig.in_control("archive", 0.5, step as f32 / 20.0)).settle();
         let top = live.rig.state.rows[0].key.raw_start.0;
         assert!(top < last, "the drag turned round at {step}");
         last = top;
@@ -217,7 +218,7 @@ fn a_dropped_link_resumes_and_a_gap_asks_for_a_snapshot() {
         live.rig.frame();
         assert!(live.rig.stream.is_none(), "it waits before it tries again");
         live.rig.settle();
-        assert_eq!(cursor(&live.rig).as_deref(), Some("after-the-last-event"));
+        assert!(cursor(&live.rig).unwrap().starts_with("after-"));
     }
 
     live.delta("this one is lost");
@@ -283,13 +284,13 @@ fn rows_missed_across_the_start_of_a_new_object_are_not_skipped() {
 }
 
 #[test]
-fn the_scrollbar_knows_how_far_a_live_object_has_grown() {
+fn the_rail_knows_how_far_a_live_object_has_grown() {
     let mut live = Growing::open(Log::of_turns(1, 0));
     for _ in 0..100 {
         live.stream(Log::checkpoint);
     }
     live.rig.key("Home").settle();
-    live.rig.click_at(live.rig.in_control("scrollbar", 0.5, 0.5)).settle();
+    live.rig.click_at(live.rig.in_control("archive", 0.5, 0.5)).settle();
     assert!(live.rig.checkpoints().contains(&50), "{:?}", live.rig.checkpoints());
 }
 

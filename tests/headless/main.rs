@@ -15,6 +15,7 @@ mod home;
 mod paging;
 mod rendering;
 mod replaying;
+mod reviewing;
 mod rewinds;
 mod scrolling;
 mod selecting;
@@ -22,6 +23,7 @@ mod simulation;
 mod steering;
 mod subagents;
 mod tables;
+mod usage;
 
 use ringside_tests::Log;
 

@@ -141,22 +141,22 @@ fn targets_coalesce_while_a_request_is_in_flight() {
 }
 
 #[test]
-fn the_scrollbar_covers_one_object_from_end_to_end() {
+fn a_drag_of_the_rail_goes_from_end_to_end() {
     let mut rig = Rig::open(&Log::of_turns(300, 0), DESKTOP);
-    rig.mouse(Down, rig.in_control("scrollbar", 0.5, 0.99)).frame();
+    rig.mouse(Down, rig.in_control("archive", 0.5, 0.99)).frame();
     let mut last = u32::MAX;
     for step in (0..10).rev() {
-        rig.mouse(Move, rig.in_control("scrollbar", 0.5, step as f32 / 10.0)).settle();
+        rig.mouse(Move, rig.in_control("archive", 0.5, step as f32 / 10.0)).settle();
         let top = rig.state.rows[0].key.raw_start.0;
         assert!(top < last, "the drag turned round at {step}");
         last = top;
     }
     assert_eq!(rig.checkpoints()[0], 1);
-    assert!(rig.mouse(Move, rig.in_control("scrollbar", 0.5, 1.2)).settle().follow_latest);
+    assert!(rig.mouse(Move, rig.in_control("archive", 0.5, 1.2)).settle().follow_latest);
 }
 
 #[test]
-fn earlier_and_newer_work_with_nothing_to_scroll() {
+fn the_keys_for_far_steps_work_with_nothing_to_scroll() {
     let mut log = Log::default();
     for _ in 0..6 {
         log.checkpoint().bookkeeping(1 << 20);
@@ -164,11 +164,11 @@ fn earlier_and_newer_work_with_nothing_to_scroll() {
     let mut rig = Rig::open(log.checkpoint(), DESKTOP);
     assert_eq!(rig.state.stats.page_requests, 2, "it reads one object ahead, not a screenful");
     for _ in 0..6 {
-        rig.click("earlier").settle();
+        rig.key("[").settle();
     }
     assert_eq!(rig.checkpoints()[0], 1);
     for _ in 0..7 {
-        rig.click("newer").settle();
+        rig.key("]").settle();
     }
     assert!(rig.state.follow_latest && rig.shows("checkpoint 7"));
 }
@@ -207,7 +207,7 @@ fn a_huge_row_costs_only_its_visible_part() {
         Rig::open(Log::default().prompt("go").reply(&"A line.\n\n".repeat(25_000)), PHONE);
     let shaped = |rig: &mut Rig| rig.viewer.world().resource::<Press>().stats().blocks_shaped;
     assert!(rig.state.rows[0].height > 500_000.0);
-    rig.click_at(rig.in_control("scrollbar", 0.9, 0.75)).settle();
+    rig.click_at(rig.in_control("archive", 0.9, 0.75)).settle();
     rig.wheel(-3000.0).settle();
     assert!(shaped(&mut rig) < 500, "{} blocks", shaped(&mut rig));
 }

@@ -118,7 +118,9 @@ impl Rig {
     pub fn emit(&mut self, event: &LiveEvent) -> bool {
         let (ticket, _) = self.stream.as_ref().expect("a stream should be open");
         let data = serde_json::to_string(event).unwrap();
-        self.viewer.deliver_event(*ticket, &data, "after-the-last-event").is_ok()
+        self.viewer
+            .deliver_event(*ticket, &data, &format!("after-{}", self.now.as_millis()))
+            .is_ok()
     }
 
     /// Ends the stream, as a dropped link does.

@@ -109,6 +109,8 @@ pub struct Bar {
     pub metrics: Metrics,
     pub icons: Vec<(RowIcon, Ink)>,
     pub text: Text,
+    /// The bytes of the text that are the folders of a path. They give way to the file's name.
+    pub folders: Range<usize>,
     pub selectable: bool,
     pub time: Option<Time>,
     /// What a click anywhere on it does.
@@ -123,6 +125,7 @@ impl Bar {
             metrics: Metrics::CAPTION,
             icons: Vec::new(),
             text,
+            folders: 0..0,
             selectable: false,
             time: None,
             target: None,

@@ -2,9 +2,12 @@
 
 use std::{fmt::Write, ops::Range, sync::Arc};
 
+use ringside_protocol::TokenSpan;
+
 use crate::{
     Color, Point, Rect, Scene, Size, Typesetter,
     geometry::rect,
+    highlights::span_at,
     layout::{Drawing, Shape},
     limits::BLOCK_BYTES,
     text::{self, Flow, Form, Look, Metrics, Text},
@@ -94,9 +97,26 @@ impl Typesetter {
         clip: Rect,
         scene: &mut Scene,
     ) {
+        self.paint_code(label, origin, (color, &[]), clip, scene);
+    }
+
+    /// The same, with syntax colours for some of its bytes.
+    pub fn paint_code(
+        &mut self,
+        label: &Label,
+        origin: Point,
+        (color, spans): (Color, &[TokenSpan]),
+        clip: Rect,
+        scene: &mut Scene,
+    ) {
+        let palette = self.palette();
         let mut brush = self.brush(origin, clip, scene);
         for glyph in &label.drawing.glyphs {
-            brush.glyph(glyph.key, glyph.origin, color);
+            brush.glyph(
+                glyph.key,
+                glyph.origin,
+                span_at(spans, glyph.source).map_or(color, |span| palette.ink(span.2.into())),
+            );
         }
         for figure in &label.drawing.figures {
             if let Shape::SystemWord(word, origin) = &figure.shape {

@@ -43,7 +43,7 @@ pub use local_time::Calendar;
 pub(crate) use raster::RowIcon;
 pub use raster::{ATLAS_SIZE, AtlasPatch, Brush};
 pub use scene::{Quad, Scene, Texture};
-pub use target::{Bookmarking, Fold, Spot, Standing, Target};
+pub use target::{Bookmarking, Fold, Spot, Standing, Surroundings, Target};
 pub use theme::{BEHIND_IMAGES, Color, Palette, Theme};
 pub use typesetter::{Need, TypesetStats, Typesetter};
 

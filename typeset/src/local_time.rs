@@ -58,6 +58,27 @@ impl Calendar {
         self.spell(at, |time| if is_today(time) { self.clock(at) } else { self.date(time.date()) })
     }
 
+    /// The clock, after the date unless that is today's.
+    pub fn day_and_clock(&self, at: i64) -> String {
+        let (brief, clock) = (self.briefly(at), self.clock(at));
+        if brief == clock { clock } else { format!("{brief}, {clock}") }
+    }
+
+    /// A day that is written as `2026-03-02`, or a month as `2026-03`. Anything else stays as it is.
+    pub fn period(&self, key: &str) -> String {
+        let mut numbers = key.split('-').map(|number| number.parse::<i16>().ok());
+        let (year, month, day) =
+            (numbers.next().flatten(), numbers.next().flatten(), numbers.next());
+        let date = year.zip(month).and_then(|(year, month)| {
+            Date::new(year, month as i8, day.unwrap_or(Some(1))? as i8).ok()
+        });
+        match (date, day) {
+            (Some(date), Some(_)) => self.date(date),
+            (Some(date), None) => format!("{} {}", MONTHS[date.month() as usize - 1], date.year()),
+            (None, _) => key.into(),
+        }
+    }
+
     /// The year is left out if it is this one.
     fn date(&self, date: Date) -> String {
         match self.today().is_some_and(|today| today.year() == date.year()) {

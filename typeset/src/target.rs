@@ -69,6 +69,15 @@ pub enum Bookmarking {
     Marked(Arc<str>),
 }
 
+/// What a tool group must know of its transcript. None of it changes the group's height.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Surroundings {
+    /// The folder that the agent worked in, to which paths are relative.
+    pub folder: Option<Arc<str>>,
+    /// Whether the agent is at work in it, so that a call with no result is still running.
+    pub is_running: bool,
+}
+
 /// What activating a part of a row asks for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {

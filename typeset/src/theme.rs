@@ -197,6 +197,12 @@ impl Palette {
         self.ink(Ink::Hue(Hue::Red))
     }
 
+    /// The colour of one of the things that a chart compares. After the fifth, all are alike.
+    pub fn series(&self, index: usize) -> Color {
+        let hues = [Hue::Blue, Hue::Magenta, Hue::Yellow, Hue::Red].map(Ink::Hue);
+        self.ink([Ink::Accent].into_iter().chain(hues).nth(index).unwrap_or(Ink::Muted))
+    }
+
     pub(crate) fn ink(&self, ink: Ink) -> Color {
         match ink {
             Ink::Text => self.text,

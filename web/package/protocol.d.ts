@@ -13,6 +13,8 @@ export interface Row {
   at?: number;
   /** A few words shown beside the role. */
   label?: string;
+  /** Whether it is a reply that follows another in the same turn, and so needs no header. */
+  continues?: boolean;
   /** Whether `text` is only the start of `totalBytes`. */
   excerpt?: boolean;
   totalBytes?: number;
@@ -31,6 +33,8 @@ export interface ToolCall {
   purpose?: string;
   status: "done" | "failed" | "refused" | "unanswered";
   exitCode?: number;
+  /** What it changes in a file, if it is an edit. */
+  lines?: { added: number; removed: number };
   input?: ToolBody;
   output?: ToolBody;
   images?: ImageRef[];
@@ -104,8 +108,8 @@ export interface SearchQuery {
 }
 
 export interface SearchResults {
-  /** Newest first. */
-  hits: (Place & { offset?: number; length?: number; snippet: string })[];
+  /** Newest first. A `position`, from 0 to 1, marks a hit on the rail. */
+  hits: (Place & { offset?: number; length?: number; snippet: string; position?: number })[];
   cursor?: string;
   progress?: number;
   /** Whether the search started at the query's place. */

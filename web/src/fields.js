@@ -11,6 +11,8 @@ import { create, focus, focusedIn, place, reconcile } from "./dom.js";
  */
 
 const MULTILINE = ["composer", "queued", "note"];
+/** The viewer writes in these too. */
+const WRITTEN = ["search", "dates"];
 
 export class Fields {
   #host;
@@ -40,8 +42,7 @@ export class Fields {
       (placement) => this.#make(placement, session),
       (input, { field, value, bounds }) => {
         place(input, bounds);
-        // The viewer writes in this one too.
-        if (field === "search" && input.value !== value) input.value = value;
+        if (WRITTEN.includes(field) && input.value !== value) input.value = value;
       },
     );
     if (hadFocus && !focusedIn(this.#container)) focus(this.#host.canvas);

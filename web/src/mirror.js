@@ -6,7 +6,7 @@ import { create, focus, focusedIn, place, reconcile } from "./dom.js";
  * @typedef {object} Control
  * @property {string} name
  * @property {string} label
- * @property {"button" | "link" | "slider" | "status" | "group"} role
+ * @property {"button" | "link" | "slider" | "status" | "note" | "group"} role
  * @property {import("./dom.js").Bounds} bounds
  * @property {boolean} disabled
  * @property {boolean | null} pressed
@@ -92,6 +92,7 @@ export class Mirror {
       list.dataset.list = name;
       return list;
     }
+    if (role === "note") return create("p", { role });
     if (role === "slider") {
       const slider = create("input", { className: "control", type: "range", step: "any" });
       slider.addEventListener("input", () => {
@@ -121,7 +122,8 @@ function makeRow() {
  * @param {HTMLElement} element
  * @param {Control} control
  */
-function updateControl(element, { label, bounds, disabled, pressed, expanded, value }) {
+function updateControl(element, { role, label, bounds, disabled, pressed, expanded, value }) {
+  if (role === "note") return setText(element, label);
   place(element, bounds);
   element.ariaLabel = label;
   // Not `disabled`, which would throw the focus out of a button that has just done its job.

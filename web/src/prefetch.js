@@ -9,7 +9,7 @@ let isOver = false;
 /** Asks for the list, and for the transcript and the page that the viewer will open. */
 export async function prefetch() {
   const address = new URLSearchParams(location.hash.slice(1));
-  if (address.has("home")) return;
+  if (address.has("home") || address.has("usage")) return;
   const list = ask("api/sessions");
   const session = address.get("session") ?? (await firstReadable(list));
   if (!session || isOver) return;

@@ -59,13 +59,20 @@ pub enum HomeVisit {
     Away,
     /// On Home, with the place that Escape returns to.
     Here(Option<Route>),
+    /// On the screen of usage, which Home leads to.
+    Usage,
     /// In a transcript that one of Home's results led to.
     InResult,
 }
 
 impl HomeVisit {
-    /// Whether Home is on screen.
+    /// Whether Home or its screen of usage is shown, and so no transcript.
     pub fn is_here(&self) -> bool {
+        matches!(self, Self::Here(_) | Self::Usage)
+    }
+
+    /// Whether Home's own list is shown.
+    pub fn shows_list(&self) -> bool {
         matches!(self, Self::Here(_))
     }
 }

@@ -6,10 +6,11 @@
 mod table;
 
 use ringside_protocol::{
-    self as protocol, ApiError, BookmarkList, BookmarksQuery, Created, HighlightRequest,
-    Highlights, HistoryQuery, HistoryResults, Location, NewBookmark, NewWorkspace, Overview,
-    OverviewQuery, PageQuery, PieceQuery, ReplayQuery, SearchQuery, SearchResults, SessionChange,
-    SessionId, SessionList, SessionSummary, SessionsQuery, StreamQuery, WorkspaceStatus,
+    self as protocol, ApiError, BookmarkList, BookmarksQuery, ChangesQuery, Created, DiffQuery,
+    FileDiff, HighlightRequest, Highlights, HistoryQuery, HistoryResults, Location, NewBookmark,
+    NewWorkspace, OutlineQuery, Overview, OverviewQuery, PageQuery, PieceQuery, ReplayQuery,
+    SearchQuery, SearchResults, SessionChange, SessionId, SessionList, SessionSummary,
+    SessionsQuery, StreamQuery, UsageQuery, UsageReport, WorkspaceStatus,
 };
 use ringside_typeset::{FontData, ImageId, ImageSource, LoadedImage};
 
@@ -49,6 +50,31 @@ requests! {
         /// The hits in one stretch of all transcripts.
         SearchHistory = History(query: HistoryQuery) -> HistoryResults {
             call: HttpCall::get("api/search").query(query),
+            read: json,
+        }
+        /// A page of a table of usage.
+        ReadUsage = Usage(query: UsageQuery) -> UsageReport {
+            call: HttpCall::get("api/usage").query(query),
+            read: json,
+        }
+        /// What a session adds up to so far.
+        ReadReview = Review(id: SessionId) -> protocol::Review {
+            call: HttpCall::get(under(id, "/review")),
+            read: json,
+        }
+        /// A part of a session's outline.
+        ReadOutline = Outline(id: SessionId, query: OutlineQuery) -> protocol::Outline {
+            call: HttpCall::get(under(id, "/outline")).query(query),
+            read: json,
+        }
+        /// A page of the files that a session edited.
+        ListChanges = Changes(id: SessionId, query: ChangesQuery) -> protocol::Changes {
+            call: HttpCall::get(under(id, "/changes")).query(query),
+            read: json,
+        }
+        /// A page of the edits to one of them.
+        ReadDiff = Diff(id: SessionId, query: DiffQuery) -> FileDiff {
+            call: HttpCall::get(under(id, "/diff")).query(query),
             read: json,
         }
         /// Renames or stars a transcript.

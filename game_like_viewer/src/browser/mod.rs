@@ -100,6 +100,10 @@ impl Bridge {
         viewer.set_utc_offset(|at| {
             -js_sys::Date::new(&(at as f64).into()).get_timezone_offset() as i32
         });
+        let format =
+            js_sys::Intl::DateTimeFormat::new(&js_sys::Array::new(), &js_sys::Object::new());
+        let zone = js_sys::Reflect::get(&format.resolved_options(), &"timeZone".into());
+        viewer.set_time_zone(zone.ok().and_then(|name| name.as_string()));
         viewer.set_clock(|| js_sys::Date::now() as i64);
         viewer.set_system_fonts(system_fonts::CANVAS);
         let shared = Rc::new(RefCell::new(Shared { viewer, painter: None }));

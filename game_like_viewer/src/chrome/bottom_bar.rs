@@ -1,4 +1,4 @@
-//! Earlier, Newer and Latest, with room between them for the reader's position.
+//! Latest, the reader's position, and Earlier and Newer where scrolling cannot do their job.
 
 use bevy::prelude::{App, Res, ResMut, Resource};
 use ringside_components::{
@@ -8,14 +8,13 @@ use ringside_components::{
     home::HomeVisit,
     layout::Layout,
     live::Live,
+    navigation::Navigation,
+    review::OpenFile,
     ring::Ring,
     screen::{CssRect, Viewport},
 };
 
-use super::{
-    regions::Regions,
-    tracks::{self, Tracks},
-};
+use super::regions::Regions;
 use crate::widget::{AddPanel, Button, Icon, SMALL, Side, TextView, Ui, dot, row, stack};
 
 const WORDED_BUTTON: f32 = 100.0;
@@ -33,6 +32,7 @@ pub(super) struct PositionRoom(pub CssRect);
 #[derive(Resource, Clone, Copy, Default, PartialEq)]
 struct BarState {
     following: bool,
+    has_turns: bool,
     at_start: bool,
     is_down: bool,
     has_news: bool,
@@ -41,12 +41,18 @@ struct BarState {
 fn summarize(
     layout: Res<Layout>,
     live: Res<Live>,
+    navigation: Res<Navigation>,
     position: Res<Position>,
     ring: Res<Ring>,
     viewport: Res<Viewport>,
 ) -> BarState {
+    // An empty screen has nothing to scroll.
+    let is_stuck = layout.visible().is_empty()
+        && navigation.awaited().is_none()
+        && !(ring.reaches(Earlier) && ring.reaches(Newer));
     BarState {
         following: *position == Position::Following,
+        has_turns: ring.viewed().is_some() && (!ring.is_ordered() || is_stuck),
         at_start: ring.reaches(Earlier) && layout.gap(Earlier, &viewport) > 0,
         is_down: live.is_down,
         has_news: live.has_news,
@@ -58,13 +64,13 @@ fn draw(
     mut room: ResMut<PositionRoom>,
     regions: Res<Regions>,
     state: Res<BarState>,
-    tracks: Res<Tracks>,
+    file: Res<OpenFile>,
     visit: Res<HomeVisit>,
 ) {
-    if visit.is_here() {
+    if visit.is_here() || file.is_some() {
         return;
     }
-    let BarState { following, at_start, is_down, has_news } = *state;
+    let BarState { following, has_turns, at_start, is_down, has_news } = *state;
     let (palette, Regions { bottom_bar, column, compact, .. }) = (ui.palette(), *regions);
     let turns = [
         ("earlier", "Earlier", Icon::Up, (!at_start).then_some(Action::Turn(Earlier))),
@@ -79,7 +85,7 @@ fn draw(
         let words = TextView::line("Reconnecting…", SMALL, palette.warm).centred();
         words.node().status("link", "Reconnecting to the server")
     } else {
-        stack().pad(8.0, 0.0).children((tracks.has_rail && compact).then(|| tracks::rail(true)))
+        stack()
     };
 
     let label = if has_news { "Latest, with new rows" } else { "Latest" };
@@ -96,7 +102,8 @@ fn draw(
         .padding([PADDING, right, PADDING, left])
         .opaque("bottomBar")
         .rule(Side::Top)
-        .children(turns)
+        .children(turns.into_iter().filter(|_| has_turns))
+        .children((!has_turns).then(|| stack().width(WORDED_BUTTON)))
         .child(middle.grow().behind(|_, rect| room.0 = rect))
         .child(latest.prominent(!following).wide(WORDED_BUTTON).children(badge));
     ui.show(bar, bottom_bar);

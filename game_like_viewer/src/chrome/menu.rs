@@ -40,6 +40,7 @@ fn draw(
     room.min.y = regions.top_bar.max.y - 2.0;
     match *overlay {
         Overlay::Menu => {
+            room.max.x -= regions.review.width();
             let mut items = match visit.is_here() {
                 true => general_items(&preferences).into(),
                 false => transcript_items(&preferences, &transcript, can_replay.0),
@@ -77,8 +78,15 @@ fn transcript_items(
     let toggle =
         |name, label, action, on| MenuItem::new(name, label, ControlKind::Toggle(action, on));
     let mut items = vec![
+        toggle(
+            "conversation",
+            "Conversation only",
+            Action::ToggleConversation,
+            preferences.is_conversation_only(),
+        ),
         toggle("showTools", "Show tools", Action::ToggleTools, !preferences.hide_tools),
         toggle("showThinking", "Show thinking", Action::ToggleThinking, !preferences.hide_thinking),
+        button("calls", "Open or fold all tools", Action::ToggleCalls),
         theme,
         button("start", "Go to the start", Action::Start),
         keys,

@@ -14,14 +14,18 @@ mod home;
 mod list;
 mod menu;
 mod notices;
+mod quads;
 mod queue;
+mod rail;
 mod regions;
 mod replay_bar;
 mod replay_events;
+mod review;
 mod scroll_indicators;
 mod side_panel;
 mod top_bar;
 mod tracks;
+mod usage;
 mod wordmark;
 mod words;
 mod workspace_cards;
@@ -36,6 +40,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_plugins(regions::plugin)
         .add_plugins(notices::emptiness_plugin)
         .add_panel(home::draw)
+        .add_panel(usage::draw)
         .add_panel(top_bar::draw)
         .add_panel(side_panel::draw_sidebar)
         .add_plugins(tracks::plugin)
@@ -44,13 +49,15 @@ pub(crate) fn plugin(app: &mut App) {
         .add_panel(workspace_cards::draw)
         .add_panel(replay_bar::draw)
         .add_panel(replay_events::draw)
+        .add_panel(review::draw_beside)
         .add_panel(find_bar::draw)
         .add_plugins(notices::plugin)
         .add_panel(side_panel::draw_drawer)
+        .add_panel(review::draw_sheet)
         .add_plugins(menu::plugin)
         .add_panel(help::draw)
         .add_plugins(full_image::plugin)
         .add_panel(dialogs::draw)
         .add_panel(notices::draw_toast)
-        .add_plugins(scroll_indicators::plugin);
+        .add_plugins((scroll_indicators::plugin, rail::plugin));
 }

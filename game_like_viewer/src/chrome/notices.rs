@@ -94,7 +94,7 @@ fn emptiness(
         Some(_) if ring.reaches(Earlier) && ring.reaches(Newer) => {
             "This transcript has no messages."
         }
-        Some(_) => "Nothing to show in this part. Try Earlier or Newer.",
+        Some(_) => "Nothing to show here. Try Earlier or Newer.",
     }))
 }
 

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use ringside_components::{
     embedding::Features,
     replay::Replay,
+    review::ReviewPlace,
     screen::{CssRect, Screen, Viewport},
     transcript::OpenTranscript,
     view::Overlay,
@@ -25,7 +26,10 @@ const BAR_HEIGHT: f32 = 52.0;
 const LIST_WIDTH: f32 = 288.0;
 /// From this width on, the list stays at the side.
 const SIDEBAR_FROM: f32 = 980.0;
-/// Under this width, buttons lose their words and the rail moves into the bottom bar.
+/// The review takes the list's room, unless there is enough for both and the widest column.
+const REVIEW_WIDTH: f32 = 380.0;
+const BOTH_PANELS_FROM: f32 = 1520.0;
+/// Under this width, buttons lose their words.
 const COMPACT_UNDER: f32 = 640.0;
 /// About 100 characters of body text.
 const WIDEST_COLUMN: f32 = 760.0;
@@ -40,6 +44,8 @@ pub(super) struct Regions {
     /// The list, at the side or as a drawer.
     pub list: CssRect,
     pub has_sidebar: bool,
+    /// The review, if it is beside the rows.
+    pub review: CssRect,
     pub compact: bool,
     pub top_bar: CssRect,
     pub bottom_bar: CssRect,
@@ -47,7 +53,7 @@ pub(super) struct Regions {
     pub dock: CssRect,
     /// How much of the stage's foot the queue and the agents' questions covered in the last frame.
     pub cards_height: f32,
-    /// Between the bars: the rows, and the tracks at their right.
+    /// Between the bars: the rows, and the rail at their right.
     pub stage: CssRect,
     pub column: CssRect,
 }
@@ -82,11 +88,15 @@ fn arrange(
     mut viewport: ResMut<Viewport>,
     features: Res<Features>,
     replay: Res<Replay>,
+    review_place: Res<ReviewPlace>,
     screen: Res<Screen>,
     transcript: Res<OpenTranscript>,
 ) {
     let mut rest = screen.bounds();
-    let has_sidebar = features.has_list && rest.width() >= SIDEBAR_FROM;
+    let has_review = *review_place == ReviewPlace::Beside;
+    let has_sidebar = features.has_list
+        && rest.width() >= if has_review { BOTH_PANELS_FROM } else { SIDEBAR_FROM };
+    let review = rest.cut_right(if has_review { REVIEW_WIDTH } else { 0.0 });
     let compact = rest.width() < COMPACT_UNDER;
     let list = if has_sidebar {
         rest.cut_left(LIST_WIDTH)
@@ -101,7 +111,7 @@ fn arrange(
     let (top_bar, bottom_bar) = (rest.cut_top(BAR_HEIGHT), rest.cut_bottom(BAR_HEIGHT));
     let stage = rest;
 
-    let (left, right) = if compact { (16.0, 28.0) } else { (28.0, 2.0 * TARGET) };
+    let (left, right) = if compact { (16.0, 28.0) } else { (28.0, TARGET + 8.0) };
     let centred = (stage.width() - WIDEST_COLUMN) / 2.0;
     rest.cut_left(centred.min(stage.width() - WIDEST_COLUMN - right).max(left));
     let column = rest.cut_left((rest.width() - right).clamp(TARGET, WIDEST_COLUMN));
@@ -110,6 +120,7 @@ fn arrange(
     regions.set_if_neq(Regions {
         list,
         has_sidebar,
+        review,
         compact,
         top_bar,
         bottom_bar,

@@ -8,8 +8,10 @@ use ringside_components::{
     home::{Home, HomeAction, HomeVisit, Projects},
     list::TranscriptList,
     transcript::OpenTranscript,
+    usage::Usage,
     view::Overlay,
 };
+use ringside_protocol::FilterName;
 use ringside_typeset::Palette;
 
 use super::{home::projects, list, regions::Regions, wordmark::wordmark};
@@ -30,6 +32,7 @@ pub(super) struct SideContent<'w> {
     projects: Res<'w, Projects>,
     regions: Res<'w, Regions>,
     transcript: Res<'w, OpenTranscript>,
+    usage: Res<'w, Usage>,
     visit: Res<'w, HomeVisit>,
 }
 
@@ -49,6 +52,13 @@ pub(super) fn draw_drawer(mut ui: Ui, content: SideContent) {
 }
 
 impl SideContent<'_> {
+    fn picked_project(&self) -> Option<&String> {
+        match *self.visit {
+            HomeVisit::Usage => self.usage.view.project.as_ref(),
+            _ => self.home.query.picked(FilterName::Project).map(|filter| &filter.value),
+        }
+    }
+
     fn panel(&self, palette: &Palette) -> Node<'_> {
         let is_home = self.visit.is_here();
         let (scroll, label) = match is_home {
@@ -78,7 +88,7 @@ impl SideContent<'_> {
             .children((!is_home).then(|| search.icon(Icon::Search)))
             .child(Button::new("new", "New workspace", Action::New).icon(Icon::Plus));
         let content = match is_home {
-            true => projects::node(&self.projects, &self.home.query, palette),
+            true => projects::node(&self.projects, self.picked_project(), palette),
             false => list::node(&self.list, self.transcript.id.as_ref(), &self.overlay, palette),
         };
         panel.child(head).child(content.grow()).children(user_name.map(|name| user(name, palette)))

@@ -5,6 +5,8 @@ use ringside_components::{
     action::{Action, FindAction},
     embedding::Features,
     home::{HomeAction, HomeVisit},
+    replay::Replay,
+    review::{ReviewAction, ReviewPlace, Sums},
     transcript::OpenTranscript,
     view::Overlay,
 };
@@ -20,6 +22,9 @@ pub(super) fn draw(
     mut ui: Ui,
     features: Res<Features>,
     regions: Res<Regions>,
+    replay: Res<Replay>,
+    review_place: Res<ReviewPlace>,
+    sums: Res<Sums>,
     transcript: Res<OpenTranscript>,
     visit: Res<HomeVisit>,
 ) {
@@ -43,6 +48,13 @@ pub(super) fn draw(
         let action = open(summary.parent.clone()?);
         Some(Button::new("parent", "Open the parent transcript", action).icon(Icon::Parent))
     });
+    let review =
+        Button::new("review", "Review", Action::from(ReviewAction::Toggle)).icon(Icon::Review);
+    let review = if regions.compact { review } else { review.text("Review").outlined() };
+    let has_review = features.has_list
+        && transcript.id.is_some()
+        && replay.is_none()
+        && *review_place != ReviewPlace::Beside;
     let find = Button::new("find", "Find", Action::Find(FindAction::Open)).icon(Icon::Search);
     let menu = Button::new("menu", "Options", Action::Show(Overlay::Menu)).icon(Icon::Options);
     let help = Button::new("help", "Keys", Action::Show(Overlay::Help)).text("?").wide(TARGET);
@@ -52,13 +64,14 @@ pub(super) fn draw(
     let buttons_end =
         regions.top_bar.min.x + PADDING + leading.iter().map(|(_, width)| width).sum::<f32>();
     let indent = (regions.column.min.x - buttons_end).max(PADDING);
-    let title = summary.map_or_else(column, |summary| title(&ui, summary));
+    let title = summary.map_or_else(column, |summary| title(&ui, summary, &sums));
     let bar = row()
         .pad(PADDING, PADDING)
         .opaque("topBar")
         .rule(Side::Bottom)
         .children(leading.into_iter().map(|(button, width)| button.wide(width)))
         .child(title.grow().padding([2.0, 0.0, 2.0, indent]))
+        .children(has_review.then_some(review))
         .children(star)
         .children(features.find.then_some(find))
         .child(menu)
@@ -66,13 +79,13 @@ pub(super) fn draw(
     ui.show(bar, regions.top_bar);
 }
 
-fn title<'a>(ui: &Ui, summary: &'a SessionSummary) -> Node<'a> {
-    let (palette, particulars) = (ui.palette(), words::particulars_and_size(summary, ui));
+fn title<'a>(ui: &Ui, summary: &'a SessionSummary, sums: &Sums) -> Node<'a> {
+    let (palette, [all, shorter @ ..]) =
+        (ui.palette(), words::particulars(summary, sums.review.as_ref(), ui.calendar()));
     let title = TextView::line(&summary.title, TITLE, palette.strong).node();
-    if particulars.is_empty() {
+    if all.is_empty() {
         return column().child(title.grow());
     }
-    let particulars = TextView::line(particulars, SMALL, palette.muted)
-        .or_shorter([words::particulars(summary, ui)]);
-    column().child(title.height(22.0)).child(particulars.node().grow())
+    let particulars = TextView::line(all.clone(), SMALL, palette.muted).or_shorter(shorter);
+    column().child(title.height(22.0)).child(particulars.node().grow().readable("particulars", all))
 }

@@ -2,20 +2,87 @@
 
 use std::fmt::{self, Display};
 
-use ringside_components::layout::Progress;
-use ringside_protocol::SessionSummary;
+use ringside_protocol::{Review, SessionSummary, Spend};
+use ringside_typeset::Calendar;
 
-use crate::widget::Ui;
-
-/// A transcript's project and time, as far as they are known.
-pub(super) fn particulars(summary: &SessionSummary, ui: &Ui) -> String {
-    let time = (summary.updated_at > 0).then(|| ui.calendar().time(summary.updated_at));
-    series([summary.project.clone(), time])
+/// All that is known of a session on one line, and then ever less of it.
+pub(super) fn particulars(
+    summary: &SessionSummary,
+    review: Option<&Review>,
+    calendar: Calendar,
+) -> [String; 5] {
+    let whole = review.filter(|review| review.is_complete());
+    let start = whole.and_then(|it| it.started_at).or(summary.started_at);
+    let length = start
+        .zip(review.and_then(|it| it.ended_at))
+        .map(|(start, end)| duration(end.saturating_sub(start)));
+    let start = start.or(Some(summary.updated_at)).filter(|&at| at > 0);
+    let (agent, model) =
+        (summary.agent.as_deref().map(agent), review.and_then(|it| it.model.as_deref()).map(model));
+    let (project, cost) =
+        (summary.project_name().map(String::from), whole.and_then(|it| estimate(&it.spend)));
+    let (time, day) = (start.map(|at| calendar.time(at)), start.map(|at| calendar.briefly(at)));
+    let line = |parts: &[&Option<String>]| series(parts.iter().copied().cloned());
+    [
+        line(&[&agent, &model, &project, &summary.branch, &time, &length, &cost]),
+        line(&[&agent, &model, &project, &summary.branch, &day, &length, &cost]),
+        line(&[&agent, &project, &day, &length, &cost]),
+        line(&[&project, &day, &cost]),
+        line(&[&day, &cost]),
+    ]
 }
 
-/// The same, and its size.
-pub(super) fn particulars_and_size(summary: &SessionSummary, ui: &Ui) -> String {
-    series([Some(particulars(summary, ui)), summary.bytes.map(size)])
+/// A cost as the estimate that it is, unless nothing was used.
+pub(super) fn estimate(spend: &Spend) -> Option<String> {
+    let about = if spend.cost_usd.is_some_and(|cost| cost >= 0.005) { "≈ " } else { "" };
+    (spend.tokens() > 0).then(|| format!("{about}{}", spend.cost_in_words()))
+}
+
+/// A model's name, without the date of its version.
+pub(super) fn model(name: &str) -> String {
+    let is_date = |end: &str| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_digit());
+    match name.rsplit_once('-') {
+        _ if name.is_empty() => "Unknown model".into(),
+        Some((model, end)) if is_date(end) => model.into(),
+        _ => name.into(),
+    }
+}
+
+/// Such as "45 s", "12 min", "3 h 5 min" or "4 days".
+pub(super) fn duration(milliseconds: i64) -> String {
+    let seconds = milliseconds.max(0).saturating_add(500) / 1000;
+    match (seconds + 30) / 60 {
+        _ if seconds < 60 => format!("{seconds} s"),
+        minutes @ ..60 => format!("{minutes} min"),
+        minutes @ ..2880 if minutes % 60 == 0 => format!("{} h", minutes / 60),
+        minutes @ ..2880 => format!("{} h {} min", minutes / 60, minutes % 60),
+        minutes => format!("{} days", (minutes + 720) / 1440),
+    }
+}
+
+/// Such as "950", "1.2k", "48k" or "3.4M".
+pub(super) fn tokens(count: u64) -> String {
+    let (unit, tenth) = match count {
+        999_500_000.. => ("B", 100_000_000),
+        999_500.. => ("M", 100_000),
+        1000.. => ("k", 100),
+        _ => return count.to_string(),
+    };
+    match count.saturating_add(tenth / 2) / tenth {
+        tenths @ ..100 => format!("{}.{}{unit}", tenths / 10, tenths % 10),
+        _ => format!("{}{unit}", count.saturating_add(5 * tenth) / (10 * tenth)),
+    }
+}
+
+/// The four counts of some tokens.
+pub(super) fn token_counts(spend: &Spend) -> String {
+    let counts = [
+        (spend.input_tokens, "in"),
+        (spend.output_tokens, "out"),
+        (spend.cache_read_tokens, "cache read"),
+        (spend.cache_write_tokens, "cache write"),
+    ];
+    series(counts.map(|(count, kind)| (count > 0).then(|| format!("{} {kind}", tokens(count)))))
 }
 
 /// Who worked on a transcript, and where.
@@ -42,6 +109,13 @@ pub(super) fn agent(id: &str) -> String {
         .replace("gpt", "GPT")
 }
 
+/// A path with ever more of its start left out, since its end tells more.
+pub(super) fn path_ends(path: &str) -> impl Iterator<Item = String> {
+    path.match_indices(['/', '\\'])
+        .filter(|&(at, _)| at > 0)
+        .map(|(at, _)| format!("…{}", &path[at..]))
+}
+
 /// Such as "1 prompt" or "12 prompts".
 pub(super) fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -51,53 +125,28 @@ pub(super) fn series(parts: impl IntoIterator<Item = Option<String>>) -> String 
     parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
-/// Which raw rows of the current object are on screen.
-pub(super) fn rows(progress: &Progress) -> impl Display {
-    let total = progress.object.total_rows;
-    let first = (progress.shown.start as u32 + 1).min(total);
-    fmt::from_fn(move |f| match (progress.shown.end.ceil() as u32).min(total) {
-        last if last > first => write!(f, "Rows {first}–{last} of {total}"),
-        _ => write!(f, "Row {first} of {total}"),
-    })
-}
-
-/// The same, where there is room to say what is counted.
-pub(super) fn rows_in_part(progress: &Progress) -> impl Display {
-    fmt::from_fn(move |f| write!(f, "{} in this part", rows(progress)))
-}
-
-/// How far through the whole transcript the screen is. Only its very ends are 0% and 100%.
-pub(super) fn share_of_all(share: f32) -> impl Display {
+/// A share as a percentage. Only the very ends are 0% and 100%.
+pub(super) fn share(share: f32) -> impl Display {
     let (least, most) = (u32::from(share > 0.0), 100 - u32::from(share < 1.0));
     let percent = ((share * 100.0).round() as u32).clamp(least, most);
-    fmt::from_fn(move |f| write!(f, "About {percent}% through"))
-}
-
-fn size(bytes: u64) -> String {
-    let (unit, scale) = match bytes {
-        999_500_000.. => ("GB", 100_000_000),
-        999_500.. => ("MB", 100_000),
-        _ => return format!("{} KB", ((bytes + 500) / 1000).max(1)),
-    };
-    match (bytes + scale / 2) / scale {
-        tenths @ ..100 => format!("{}.{} {unit}", tenths / 10, tenths % 10),
-        tenths => format!("{} {unit}", (tenths + 5) / 10),
-    }
+    fmt::from_fn(move |f| write!(f, "{percent}%"))
 }
 
 #[cfg(test)]
 mod tests {
-    #[test]
-    fn only_the_ends_are_all_or_nothing() {
-        for (share, percent) in [(0.0, 0), (0.001, 1), (0.5, 50), (0.999, 99), (1.0, 100)] {
-            assert_eq!(super::share_of_all(share).to_string(), format!("About {percent}% through"));
-        }
-    }
+    use super::*;
 
     #[test]
-    fn sizes_round_to_a_few_digits() {
-        let sizes = [1, 48_958, 999_499, 999_500, 1_046_783, 250_400_000, 10_000_000_000];
-        let words = ["1 KB", "49 KB", "999 KB", "1.0 MB", "1.0 MB", "250 MB", "10 GB"];
-        assert_eq!(sizes.map(super::size), words);
+    fn numbers_are_rounded_as_a_reader_would() {
+        assert_eq!(
+            [999, 1000, 9949, 9950, 48_499, 999_499, 999_500, 3_440_000_000].map(tokens),
+            ["999", "1.0k", "9.9k", "10k", "48k", "999k", "1.0M", "3.4B"]
+        );
+        let seconds = [-5, 59, 60, 3569, 3570, 11_100, 350_000].map(|it| duration(it * 1000));
+        assert_eq!(seconds, ["0 s", "59 s", "1 min", "59 min", "1 h", "3 h 5 min", "4 days"]);
+        assert_eq!(
+            [0.0, 0.001, 0.999, 1.0].map(|it| share(it).to_string()),
+            ["0%", "1%", "99%", "100%"]
+        );
     }
 }

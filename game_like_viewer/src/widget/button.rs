@@ -5,9 +5,11 @@ use ringside_components::{
     control::ControlKind,
     screen::{CssPoint, CssRect, CssSize},
 };
-use ringside_typeset::{Color, LabelStyle};
+use ringside_typeset::{Color, LabelStyle, Palette};
 
-use super::{BODY, Icon, Node, RADIUS, TARGET, Ui, faded, node::Widget, row, ui::Words};
+use super::{
+    BODY, Icon, Node, RADIUS, TARGET, TextView, Ui, faded, node::Widget, row, stack, ui::Words,
+};
 use crate::strips::CutStrips;
 
 const ICON_ROOM: f32 = 24.0;
@@ -115,6 +117,25 @@ impl Button {
     pub fn wide<'a>(self, width: f32) -> Node<'a> {
         self.node().width(width)
     }
+}
+
+/// One of several words, of which one at a time is chosen and underlined.
+pub fn tab<'a>(
+    name: impl Into<Words>,
+    label: impl Into<Words>,
+    action: Action,
+    is_chosen: bool,
+    palette: &Palette,
+) -> Node<'a> {
+    let (label, ink) = (label.into(), if is_chosen { palette.strong } else { palette.muted });
+    let words = TextView::line(label.clone(), LabelStyle { bold: true, ..BODY }, ink).centred();
+    let line = is_chosen.then(|| stack().height(2.0).align(0.5, 1.0).fill(1.0, palette.accent));
+    stack()
+        .height(TARGET)
+        .pad(11.0, 0.0)
+        .item(name, label, ControlKind::Toggle(action, is_chosen), None, Button::INSET)
+        .child(words)
+        .children(line)
 }
 
 impl From<Button> for Node<'_> {

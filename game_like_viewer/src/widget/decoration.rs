@@ -13,6 +13,7 @@ pub enum Side {
     Top,
     Right,
     Bottom,
+    Left,
 }
 
 /// A disc.
@@ -38,6 +39,7 @@ impl Node<'_> {
                 Side::Top => rect.cut_top(1.0),
                 Side::Right => rect.cut_right(1.0),
                 Side::Bottom => rect.cut_bottom(1.0),
+                Side::Left => rect.cut_left(1.0),
             };
             ui.fill(line, 0.0, ui.palette().border);
         })
@@ -79,6 +81,11 @@ impl Node<'_> {
     pub fn status(self, name: impl Into<Words>, words: impl Into<Words>) -> Self {
         let (name, words) = (name.into(), words.into());
         self.in_front(|ui, rect| _ = ui.control(name, words, rect, ControlKind::Status))
+    }
+
+    /// Lets a screen reader read these words for it.
+    pub fn readable(self, name: impl Into<Words>, words: impl Into<Words>) -> Self {
+        self.control(name, words, ControlKind::Text)
     }
 
     /// Makes it a control that draws nothing of its own.

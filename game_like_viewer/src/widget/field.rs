@@ -22,6 +22,7 @@ pub fn text_field<'a>(
         Field::Filter => ("filter", Some(Icon::Filter)),
         Field::Find => ("query", Some(Icon::Search)),
         Field::Search => ("search", Some(Icon::Search)),
+        Field::Dates => ("dates", Some(Icon::Calendar)),
         Field::Note => ("note", None),
         Field::Title => ("title", Some(Icon::Pencil)),
         Field::Composer => ("composer", None),

@@ -21,6 +21,8 @@
 //! egui needs no fonts of its own.
 
 mod button;
+mod chart;
+mod code;
 mod decoration;
 mod field;
 mod icon;
@@ -35,7 +37,9 @@ mod text;
 mod ui;
 
 pub(crate) use self::{
-    button::Button,
+    button::{Button, tab},
+    chart::bar_chart,
+    code::code_line,
     decoration::{Side, dot},
     field::text_field,
     icon::Icon,

@@ -15,6 +15,7 @@ use ringside_components::{
     screen::{CssPoint, CssRect, CssSize, Screen},
     scroll::Scrolls,
 };
+use ringside_protocol::TokenSpan;
 use ringside_typeset::{Calendar, Color, Label, LabelStyle, Palette, Point, Scene};
 
 use super::{Icon, Node, faded};
@@ -175,10 +176,21 @@ impl Ui<'_, '_> {
 
     /// Puts a label halfway down a rectangle, and `align` of the way across it.
     pub(super) fn place(&mut self, label: &Label, rect: CssRect, align: f32, color: Color) {
+        self.place_code(label, rect, align, (color, &[]));
+    }
+
+    /// The same, with syntax colours for some of its bytes.
+    pub(super) fn place_code(
+        &mut self,
+        label: &Label,
+        rect: CssRect,
+        align: f32,
+        colors: (Color, &[TokenSpan]),
+    ) {
         let (origin, clip) =
             (self.origin(label, rect, align), self.screen.device_rect(self.clip()));
         self.scene.quads.clear();
-        self.press.paint_label(label, origin, color, clip, &mut self.scene);
+        self.press.paint_code(label, origin, colors, clip, &mut self.scene);
         let mut mesh = Mesh::default();
         fill_mesh(&mut mesh, &self.scene.quads, self.screen.pixel_ratio);
         self.shape(mesh);

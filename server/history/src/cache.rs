@@ -35,6 +35,7 @@ const SCHEMA: &str = "
         (id TEXT PRIMARY KEY, location TEXT, record BLOB, checksum INTEGER) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS filters
         (session TEXT, object TEXT, bits BLOB, PRIMARY KEY (session, object));
+    CREATE TABLE IF NOT EXISTS ledgers (session TEXT PRIMARY KEY, ledger BLOB, checksum INTEGER);
 ";
 
 /// One owner's cache. The default keeps nothing.
@@ -143,14 +144,42 @@ impl Cache {
         self.with(|_| Ok(())).is_ok()
     }
 
-    pub(crate) fn record(&self, id: &SessionId) -> Option<Record> {
+    /// What a statement selects for a transcript, if it has the checksum that comes with it.
+    fn checked(&self, select: &str, id: &SessionId) -> Option<Vec<u8>> {
         let read = |connection: &mut Connection| {
-            let mut select =
-                connection.prepare_cached("SELECT record, checksum FROM sessions WHERE id = ?")?;
+            let mut select = connection.prepare_cached(select)?;
             select.query_row([id.as_str()], |row| Ok((row.get(0)?, row.get(1)?))).optional()
         };
-        let (record, checksum): (Vec<u8>, u32) = self.with(read).ok()??;
-        (checksum == self.checksum(id, &record)).then(|| serde_json::from_slice(&record).ok())?
+        let (bytes, checksum): (Vec<u8>, u32) = self.with(read).ok()??;
+        (checksum == self.checksum(id, &bytes)).then_some(bytes)
+    }
+
+    pub(crate) fn record(&self, id: &SessionId) -> Option<Record> {
+        serde_json::from_slice(
+            &self.checked("SELECT record, checksum FROM sessions WHERE id = ?", id)?,
+        )
+        .ok()
+    }
+
+    pub(crate) fn ledger(&self, id: &SessionId) -> Option<Vec<u8>> {
+        self.checked("SELECT ledger, checksum FROM ledgers WHERE session = ?", id)
+    }
+
+    pub(crate) fn save_ledgers<'a>(
+        &self,
+        ledgers: impl Iterator<Item = (&'a SessionId, Vec<u8>)>,
+    ) -> Result<(), Unavailable> {
+        self.with(|connection| {
+            let all = connection.transaction()?;
+            for (id, ledger) in ledgers {
+                run(
+                    &all,
+                    "REPLACE INTO ledgers VALUES (?, ?, ?)",
+                    params![id.as_str(), ledger, self.checksum(id, &ledger)],
+                )?;
+            }
+            all.commit()
+        })
     }
 
     /// `None` unless it is the very filter that has this checksum.
@@ -200,6 +229,7 @@ impl Cache {
             for id in ids {
                 run(&all, "DELETE FROM sessions WHERE id = ?", [id.as_str()])?;
                 run(&all, "DELETE FROM filters WHERE session = ?", [id.as_str()])?;
+                run(&all, "DELETE FROM ledgers WHERE session = ?", [id.as_str()])?;
             }
             all.commit()
         })

@@ -29,8 +29,6 @@ use crate::{
 const BATCH_TIME: Duration = Duration::from_millis(200);
 /// Each may hold an object that is several megabytes long.
 const THREADS: usize = 4;
-/// A file that is written again within a tick of its clock could keep its version.
-const SETTLING_MILLISECONDS: u64 = 50;
 
 /// What has been read of one transcript, and is not yet saved.
 struct Read {
@@ -66,6 +64,11 @@ impl History {
         let has_read = self.examine(sessions, unread, Priority::Background);
         *lock(&self.caught_up_at) = (!has_read).then_some(revision);
         has_read
+    }
+
+    /// Keeps the background from reading for a moment.
+    pub(crate) fn note_search(&self) {
+        *lock(&self.searched_at) = Some(Instant::now());
     }
 
     /// A low priority alone would still take a share of the cores from a search.
@@ -147,11 +150,9 @@ impl History {
         until: Instant,
     ) -> Option<Read> {
         let item = Some(self.recalled(item)).filter(|item| !item.is_examined())?;
-        let age = jiff::Timestamp::now().as_millisecond().abs_diff(item.changed_at);
-        std::thread::sleep(Duration::from_millis(SETTLING_MILLISECONDS.saturating_sub(age)));
+        item.wait_until_settled();
         let item = self.described(sessions, item);
-        let mut read =
-            Read { item: item.clone(), digest: None, filters: Vec::new(), starts_over: false };
+        let mut read = Read::of(item.clone());
         let Some(description) = item.description.as_ref().filter(|_| !item.is_examined()) else {
             return Some(read);
         };
@@ -176,6 +177,15 @@ impl History {
         Some(read)
     }
 
+    /// Saves what is known of these transcripts already.
+    pub(crate) fn save_descriptions(
+        &self,
+        sessions: &dyn Sessions,
+        items: impl Iterator<Item = Arc<Item>>,
+    ) {
+        self.save(sessions, items.map(Read::of).collect());
+    }
+
     fn save(&self, sessions: &dyn Sessions, batch: Vec<Read>) {
         let is_kept = |read: &&Read| read.item.source != Source::Demo;
         let entries: Vec<_> =
@@ -192,6 +202,10 @@ impl History {
 }
 
 impl Read {
+    fn of(item: Arc<Item>) -> Self {
+        Self { item, digest: None, filters: Vec::new(), starts_over: false }
+    }
+
     fn entry(&self, sessions: &dyn Sessions) -> Entry<'_> {
         let Self { item, filters, starts_over, .. } = self;
         // The store describes its own transcripts for nothing.

@@ -20,6 +20,7 @@ use crate::{
     find::visit_texts,
     grams::{GramFilter, GramSet},
     index::FilterSlot,
+    review::items::count_prompts,
 };
 
 /// The share of an object's source that its filter may take.
@@ -36,7 +37,7 @@ pub struct Digest {
     pub objects: VecDeque<ObjectDigest>,
     /// The object before those, unless they are all.
     pub rest: Option<Box<str>>,
-    /// The last edit of each file.
+    /// For each object, the last edit of each file that the object does not take back itself.
     pub edits: Vec<Edit>,
     /// What its rewinds took back, if all of it was read at one go.
     pub undone: Option<Undone>,
@@ -140,7 +141,7 @@ impl Digester<'_> {
         }
         digest.objects.extend(known.objects.iter().skip(1).cloned());
         digest.rest.clone_from(&known.rest);
-        add_edits(&mut digest.edits, known.edits.iter().cloned());
+        digest.edits.extend(known.edits.iter().filter(|it| it.object != grown.key).cloned());
         Ok(())
     }
 
@@ -150,12 +151,19 @@ impl Digester<'_> {
             return Ok(());
         }
         let (key, facts) = (Box::<str>::from(&*object.key), object.facts.iter().rev());
-        let prompts = facts.clone().filter(|it| matches!(it.fact, Fact::Prompt(_))).count() as u32;
+        let prompts = count_prompts(&object) as u32;
         let edits = facts.filter_map(|located| {
             let Fact::Edit(edit) = &located.fact else { return None };
-            Some(Edit { path: edit.path.as_str().into(), object: key.clone(), row: located.row })
+            let row = object.entries.get(located.row.0 as usize).or(object.entries.last());
+            let stands = row.is_none_or(|it| !it.undone);
+            stands.then(|| Edit {
+                path: edit.path.as_str().into(),
+                object: key.clone(),
+                row: located.row,
+            })
         });
-        add_edits(&mut digest.edits, edits);
+        let mut paths = HashSet::new();
+        digest.edits.extend(edits.filter(|edit| paths.insert(edit.path.clone())));
         let filter = self.filter(&object)?.map(|filter| {
             let slot = Arc::new(FilterSlot::of(&filter));
             self.filters.push((key.clone(), filter));
@@ -174,14 +182,5 @@ impl Digester<'_> {
         let filter = grams
             .take_filter((self.bytes as f64 * (share.end - share.start) * FILTER_SHARE) as usize);
         added.map(|()| Some(filter))
-    }
-}
-
-/// Adds the first of these earlier edits for each file that has none yet.
-fn add_edits(edits: &mut Vec<Edit>, earlier: impl Iterator<Item = Edit>) {
-    let mut earlier = earlier.peekable();
-    if earlier.peek().is_some() {
-        let mut paths: HashSet<_> = edits.iter().map(|edit| edit.path.clone()).collect();
-        edits.extend(earlier.filter(|edit| paths.insert(edit.path.clone())));
     }
 }

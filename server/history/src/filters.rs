@@ -36,11 +36,10 @@ impl Filters {
                 FilterName::Role => all.roles.extend(roles_named(value)?),
                 FilterName::File => all.files.push(plain_path(value)),
                 FilterName::Since => {
-                    all.times.start =
-                        all.times.start.max(period(value, &ZonedDateTime::now())?.start);
+                    all.times.start = all.times.start.max(times(value)?.start);
                 }
                 FilterName::Until => {
-                    all.times.end = all.times.end.min(period(value, &ZonedDateTime::now())?.end);
+                    all.times.end = all.times.end.min(times(value)?.end);
                 }
                 FilterName::Is if value == "starred" => all.only_starred = true,
                 FilterName::Is => return Err(unknown("is:", "“starred”")),
@@ -127,8 +126,14 @@ fn unknown(filter: &str, values: &str) -> ringside_protocol::ApiError {
     ))
 }
 
+fn times(date: &str) -> Result<Range<i64>> {
+    period(date, &ZonedDateTime::now()).ok_or_else(|| {
+        unknown("since: or until:", "a date such as 2026-03-02, 2026-03, today or 7d")
+    })
+}
+
 /// The times that a date stands for, in the zone of `now`.
-fn period(text: &str, now: &ZonedDateTime) -> Result<Range<i64>> {
+pub fn period(text: &str, now: &ZonedDateTime) -> Option<Range<i64>> {
     let from_day = |day: Date, length: Span| {
         let start = day.to_zoned_datetime(now.time_zone().clone()).ok()?;
         Some(
@@ -137,7 +142,7 @@ fn period(text: &str, now: &ZonedDateTime) -> Result<Range<i64>> {
         )
     };
     let moment = |at: jiff::Timestamp| at.as_millisecond()..at.as_millisecond() + 1;
-    let period = match text {
+    match text {
         "today" => from_day(now.date(), 1.day()),
         "yesterday" => now.date().yesterday().ok().and_then(|day| from_day(day, 1.day())),
         _ if let Ok(at) = text.parse() => Some(moment(at)),
@@ -154,10 +159,7 @@ fn period(text: &str, now: &ZonedDateTime) -> Result<Range<i64>> {
             now.checked_sub(age).ok().map(|then| moment(then.timestamp()))
         }
         _ => None,
-    };
-    period.ok_or_else(|| {
-        unknown("since: or until:", "a date such as 2026-03-02, 2026-03, today or 7d")
-    })
+    }
 }
 
 #[cfg(test)]
@@ -178,10 +180,10 @@ mod tests {
             ("2026-03-02T10:00:00Z", "2026-03-02T10:00:00Z", "2026-03-02T10:00:00.001Z"),
         ] {
             let at = |time: &str| time.parse::<Timestamp>().unwrap().as_millisecond();
-            assert_eq!(period(text, &now), Ok(at(start)..at(end)), "{text}");
+            assert_eq!(period(text, &now), Some(at(start)..at(end)), "{text}");
         }
         for text in ["March", "2026-13", "3/2/2026", "7m", "99999999d"] {
-            assert!(period(text, &now).is_err(), "{text}");
+            assert!(period(text, &now).is_none(), "{text}");
         }
     }
 

@@ -234,6 +234,9 @@ impl Search<'_> {
                         mark_end: mark.end as u32,
                         offset,
                         length: origin.map_or(0, |_| bytes.len() as u32),
+                        position: object
+                            .share
+                            .map(|it| it.position_of(row as f64, object.entries.len() as u32)),
                     });
                     if hits.len() == self.most_hits {
                         return Ok(Some((row, offset + u64::from(forward))));

@@ -13,7 +13,7 @@ use ringside_model::{
     hash::fingerprint,
     pattern::Pattern,
     sync::lock,
-    transcript::{Transcript, is_recent, is_recent_at},
+    transcript::{Transcript, is_recent},
 };
 use ringside_protocol::{SearchQuery, SearchResults, SessionId, SessionSummary};
 
@@ -23,9 +23,11 @@ use crate::{
     grams::Needs,
     index::Index,
     priority::Priority,
+    review::Reviews,
     session::{Candidate, Description, Label, Sessions, Source, Version},
     table::{Item, Rank, Table, Wanted},
     undone_hits::UndoneHits,
+    usage::{Ledgers, Sums},
     worktree,
 };
 
@@ -34,6 +36,10 @@ pub struct History {
     table: Mutex<Table>,
     pub(crate) cache: Cache,
     pub(crate) undone: UndoneHits,
+    pub(crate) ledgers: Ledgers,
+    /// The last count of all usage.
+    pub(crate) sums: Mutex<Arc<Sums>>,
+    pub(crate) reviews: Reviews,
     /// Whether the folders that its transcripts name are on this machine, and its owner's to see.
     is_local: bool,
     /// For each working folder, the repository that it is a worktree of.
@@ -47,8 +53,20 @@ pub struct History {
 impl History {
     /// A history with no transcripts yet.
     pub fn new(cache: Cache, is_local: bool) -> Self {
-        let (table, undone, repositories, caught_up_at, searched_at) = Default::default();
-        Self { table, cache, undone, is_local, repositories, caught_up_at, searched_at }
+        let (table, undone, ledgers, sums, reviews, repositories, caught_up_at, searched_at) =
+            Default::default();
+        Self {
+            table,
+            cache,
+            undone,
+            ledgers,
+            sums,
+            reviews,
+            is_local,
+            repositories,
+            caught_up_at,
+            searched_at,
+        }
     }
 
     pub(crate) fn table(&self) -> MutexGuard<'_, Table> {
@@ -88,11 +106,11 @@ impl History {
     /// Differs once a reader of the list could notice a change.
     pub fn state(&self, sessions: &dyn Sessions) -> u64 {
         let mut table = self.table();
-        let now = jiff::Timestamp::now().as_millisecond();
+
         let is_active = |item: &&Arc<Item>| {
             let is_workspace =
                 item.source == Source::Store && item.summary().is_some_and(|it| it.workspace);
-            (item.is_live && is_recent_at(item.changed_at, now))
+            (item.is_live && is_recent(item.changed_at))
                 || (is_workspace && sessions.is_in_turn(&item.id))
         };
         fingerprint((table.revision, table.possibly_active().filter(is_active).count()))
@@ -126,6 +144,7 @@ impl History {
         query: &SearchQuery,
     ) -> Result<SearchResults> {
         let pattern = Pattern::new(query)?;
+        self.note_search();
         let (needs, item) = (Needs::of(&pattern.tree), self.table().get(id).cloned());
         // The table may be a moment behind.
         let item = item.zip(content).map(|(item, content)| {

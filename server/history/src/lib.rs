@@ -9,6 +9,9 @@
 //! filter rules its query out, and reads the others as it would without one. So the cache that keeps
 //! all this between runs can only save time.
 //!
+//! Usage is read on request into a ledger for each transcript, which the cache keeps too. A
+//! [`Reviewer`] reads one session for its outline, changes and cost, and keeps that in memory.
+//!
 //! This crate knows no agent, no store and no HTTP. It reaches transcripts through [`Sessions`].
 
 mod cache;
@@ -22,16 +25,20 @@ mod index;
 mod list;
 mod overview;
 pub mod priority;
+mod review;
 mod search;
 mod session;
 mod snippet;
 mod table;
 mod undone_hits;
+mod usage;
 mod worktree;
 
 pub use self::{
     cache::Cache,
     history::History,
     list::{Listing, WordFilter},
+    review::Reviewer,
     session::{Candidate, Description, Label, Sessions, Source, Tier, Version},
+    usage::{Prices, UsageRequest},
 };

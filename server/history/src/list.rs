@@ -106,10 +106,11 @@ impl History {
             let mut is_admitted = filter.may_admit(&item);
             if is_admitted && filter.filters.name_files() {
                 item = self.digested(sessions, item, until);
-                let Some(digest) = item.whole_digest() else {
+                if item.whole_digest().is_none() {
                     return Ok(finish(page, last.or_else(|| Some(FIRST.into()))));
-                };
-                is_admitted = digest.edits.iter().any(|edit| filter.filters.admit_edit(edit));
+                }
+                is_admitted =
+                    !self.undone.standing_edits(sessions, &item, &filter.filters).is_empty();
                 examined += if Instant::now() > until { EXAMINED_PER_PAGE } else { 0 };
             }
             page.extend(is_admitted.then(|| (item.tier, present(sessions, &item))));

@@ -64,7 +64,7 @@ impl History {
         without: Option<Source>,
     ) -> Result<HistoryResults> {
         let search = HistorySearch::new(self, sessions, query)?;
-        *lock(&self.searched_at) = Some(search.began);
+        self.note_search();
         let (after, within) = query.cursor.as_deref().map(parse_cursor).transpose()?.unzip();
         let admits = |item: &Item| Some(item.source) != without && search.may_admit(item);
         let wanted =
@@ -177,9 +177,11 @@ impl<'a> HistorySearch<'a> {
         let mut edits = Vec::new();
         if self.filters.name_files() {
             item = self.history.digested(self.sessions, item, until);
-            let Some(digest) = item.whole_digest() else { return nothing(item, Some(from)) };
-            let admitted = digest.edits.iter().filter(|edit| self.filters.admit_edit(edit));
-            edits.extend(admitted.map(|edit| hit_of_edit(&item, edit)));
+            if item.whole_digest().is_none() {
+                return nothing(item, Some(from));
+            }
+            let standing = self.history.undone.standing_edits(self.sessions, &item, &self.filters);
+            edits.extend(standing.into_iter().map(|edit| hit_of_edit(&item, edit)));
             if edits.is_empty() {
                 return nothing(item, None);
             }
@@ -274,5 +276,6 @@ fn hit_of_edit(item: &Item, Edit { path, object, row }: &Edit) -> HistoryHit {
         mark_end: path.len() as u32,
         offset: 0,
         length: 0,
+        position: None,
     }
 }

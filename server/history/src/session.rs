@@ -1,6 +1,10 @@
 //! What the history is told of transcripts, and how it asks for more.
 
-use ringside_model::{deadline::Deadline, error::Result, transcript::Transcript};
+use ringside_model::{
+    deadline::Deadline,
+    error::Result,
+    transcript::{Object, Transcript},
+};
 use ringside_protocol::{SessionId, SessionSummary};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +21,15 @@ pub trait Sessions: Sync {
 
     /// Whether its objects are as they were when its stream was at `cursor`, but for the last.
     fn has_only_grown(&self, id: &SessionId, cursor: &str) -> bool;
+
+    /// The version of its rows just now, if that is exact.
+    fn content_version(&self, id: &SessionId) -> Option<u64>;
+
+    /// Each raw row of one of its objects that leads to a subagent, in order, with that subagent.
+    fn calls(&self, id: &SessionId, object: &Object) -> Vec<(usize, SessionId)>;
+
+    /// The subagents that are known to be its own without any call.
+    fn subagents(&self, id: &SessionId) -> Vec<SessionId>;
 
     /// Whether an agent is in a turn in it.
     fn is_in_turn(&self, id: &SessionId) -> bool;

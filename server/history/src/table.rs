@@ -6,6 +6,7 @@ use std::{
     fmt,
     ops::Bound,
     sync::Arc,
+    time::Duration,
 };
 
 use ringside_model::transcript::is_recent;
@@ -15,6 +16,9 @@ use crate::{
     digest::Digest,
     session::{Candidate, Description, Label, Source, Tier, Version},
 };
+
+/// A file that is written again within a tick of its clock could keep its version.
+const SETTLING_MILLISECONDS: u64 = 50;
 
 /// Stands for a star among the words of a [`Signature`].
 pub const STAR: &str = "★";
@@ -85,6 +89,12 @@ impl Item {
     /// Its digest, if that is of all that it holds now.
     pub fn whole_digest(&self) -> Option<&Arc<Digest>> {
         self.digest.as_ref().filter(|digest| digest.is_complete_at(self.version.content))
+    }
+
+    /// What is read of it after this can be kept under its version.
+    pub fn wait_until_settled(&self) {
+        let age = jiff::Timestamp::now().as_millisecond().abs_diff(self.changed_at);
+        std::thread::sleep(Duration::from_millis(SETTLING_MILLISECONDS.saturating_sub(age)));
     }
 
     /// Whether there is nothing more to read of it.

@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
-use ringside_protocol::{BodyKind, Role};
+use ringside_protocol::{BodyKind, LineCounts, Role};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     markup::join,
     text::{Spills, WholeText},
 };
+
+const COMPACTED: &str = "The conversation was compacted here.";
+
+const INTERRUPTED: &str = "The turn was interrupted.";
 
 /// One raw row: a block of text or thinking, a tool call, or a tool result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,6 +105,9 @@ pub struct ToolResult {
     /// The exit code of a command that failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_code: Option<i64>,
+    /// The size of the edit that was made, where the result says more of it than the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<LineCounts>,
     /// How to show the output.
     pub body: BodyKind,
     /// What the source calls the transcript of the subagent that answered.
@@ -117,6 +124,14 @@ pub mod labels {
     pub const COMMAND: &str = "Command";
     /// What another agent asked of this one.
     pub const DELEGATED: &str = "Prompt to a subagent";
+    /// What a model wrote of the conversation, to stand in for it.
+    pub const SUMMARY: &str = "Compaction summary";
+    /// What the user answered to a question. One of several goes on with its number.
+    pub const ANSWER: &str = "Answer";
+    /// What the user said as they refused a call.
+    pub const REFUSAL: &str = "With a refusal";
+    /// A plan that comes within a reply.
+    pub const PLAN: &str = "Plan";
     /// A prompt that only fills the model's cache.
     pub const WARM_UP: &str = "Warm-up";
 }
@@ -125,6 +140,11 @@ impl ToolResult {
     /// The plain success of a call.
     pub fn of(call_id: &str) -> Self {
         Self { call_id: call_id.into(), ..Self::default() }
+    }
+
+    /// Whether the call was allowed, and did not fail.
+    pub fn has_succeeded(&self) -> bool {
+        !self.failed && !self.refused
     }
 
     /// The same for a command that ended with this code. Any but 0 is a failure.
@@ -167,8 +187,8 @@ impl Entry {
     /// What the user answered to some questions. Where there are several, each is numbered.
     pub fn answers(answers: &[String]) -> Vec<Self> {
         let label = |number| match answers.len() {
-            1 => "Answer".to_owned(),
-            count => format!("Answer {number} of {count}"),
+            1 => labels::ANSWER.to_owned(),
+            count => format!("{} {number} of {count}", labels::ANSWER),
         };
         let row = |(text, number)| Self::message(Role::User, text).labelled(label(number));
         answers.iter().zip(1..).map(row).filter(|entry| !entry.is_blank()).collect()
@@ -177,13 +197,28 @@ impl Entry {
     /// The result of a call that the user did not allow, and what they said with that.
     pub fn refusal(call_id: &str, words: &str) -> Vec<Self> {
         let result = Self::outcome(ToolResult { refused: true, ..ToolResult::of(call_id) }, "");
-        let said = Self::message(Role::User, words).labelled("With a refusal");
+        let said = Self::message(Role::User, words).labelled(labels::REFUSAL);
         [result, said].into_iter().filter(|entry| !entry.is_blank()).collect()
     }
 
     /// The notice that a turn was stopped.
     pub fn interrupted() -> Self {
-        Self::notice("The turn was interrupted.")
+        Self::notice(INTERRUPTED)
+    }
+
+    /// Whether it is that notice.
+    pub fn is_interruption(&self) -> bool {
+        self.role() == Role::System && self.text == INTERRUPTED
+    }
+
+    /// The notice that the conversation was compacted.
+    pub fn compaction() -> Self {
+        Self::notice(COMPACTED)
+    }
+
+    /// Whether it is that notice.
+    pub fn is_compaction(&self) -> bool {
+        matches!(self.kind, Kind::Notice(_)) && self.text == COMPACTED
     }
 
     /// A tool's result with its output.

@@ -5,8 +5,10 @@
 //! is called, so that pages and searches do not pay for them.
 
 use ringside_protocol::{RawRow, Role};
+use serde::{Deserialize, Serialize};
 
 use crate::{
+    edits::FileEdit,
     entry::{Entry, Kind},
     rewinds::RecordId,
 };
@@ -78,30 +80,25 @@ pub enum TitleRank {
     Chosen,
 }
 
-/// One change to one file.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct FileEdit {
-    /// The id of the call that made it.
-    pub call_id: String,
-    /// The file, as the agent spells it.
-    pub path: String,
-    /// Lines added.
-    pub added: u64,
-    /// Lines removed.
-    pub removed: u64,
-}
-
 /// The tokens of one response. The four counts do not overlap.
 ///
-/// Agents repeat a response, within a session and in its forks. Whoever adds these up keeps the
-/// largest for each `response_id`, and one for each `running_total` of a session.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// Agents repeat a response, within a session and in its forks, so whoever adds these up must tell
+/// the copies by their ids or running totals. Imports keep it, so its members keep their names.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Usage {
     /// The id of the response, where the agent records it.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub response_id: Option<String>,
-    /// The session's tokens up to and with this response, where the agent counts them.
-    pub running_total: Option<u64>,
-    /// The model, unless only an earlier object names it.
+    /// The id of its request, which tells responses apart where a gateway gives many the same id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request_id: Option<String>,
+    /// All of the session's tokens, and those of output, up to and with this response, where the agent counts them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub running_total: Option<[u64; 2]>,
+    /// When, in milliseconds since the Unix epoch.
+    pub at: Option<i64>,
+    /// The model.
     pub model: Option<String>,
     /// Input that was neither read from the cache nor written to it.
     pub input: u64,
@@ -111,6 +108,14 @@ pub struct Usage {
     pub cache_read: u64,
     /// Input that was written to the cache.
     pub cache_write: u64,
+    /// The part of that which is kept for an hour, and so costs more.
+    pub cache_write_hour: u64,
+    /// Whether it was served in the fast mode, which costs more too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_fast: bool,
+    /// Whether it is a subagent's, in a log that is not the subagent's own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_inline: bool,
 }
 
 /// A fact and its place in an object.
@@ -151,28 +156,4 @@ impl Fact {
 /// What these rows say. The first of them is raw row `first`.
 pub fn facts_of_rows(entries: &[Entry], first: usize) -> impl Iterator<Item = LocatedFact> {
     entries.iter().zip(first..).filter_map(|(entry, row)| Some(Fact::of_row(entry)?.at(row)))
-}
-
-impl FileEdit {
-    /// An edit that has changed no line yet.
-    pub fn new(call_id: &str, path: &str) -> Self {
-        Self { call_id: call_id.into(), path: path.into(), ..Self::default() }
-    }
-
-    /// Counts a line of a diff's hunk.
-    pub fn count(&mut self, line: &str) {
-        self.added += u64::from(line.starts_with('+'));
-        self.removed += u64::from(line.starts_with('-'));
-    }
-
-    /// Counts the lines of a unified diff of one file.
-    pub fn with_diff(mut self, diff: &str) -> Self {
-        diff.lines().skip_while(|line| !line.starts_with("@@")).for_each(|line| self.count(line));
-        self
-    }
-
-    /// Counts the lines of a file that was written whole.
-    pub fn with_content(self, content: &str) -> Self {
-        Self { added: content.lines().count() as u64, ..self }
-    }
 }

@@ -10,6 +10,7 @@ pub mod about;
 pub mod blob;
 pub mod calls;
 pub mod deadline;
+pub mod edits;
 pub mod entry;
 pub mod error;
 mod escapes;

@@ -37,7 +37,7 @@ pub fn decode_part(author: Author, part: &Fields) -> Vec<Entry> {
     let role = if let Author::User = author { Role::User } else { Role::Assistant };
     let aside = |label| Entry::aside(label, part.text("text"));
     vec![match (&*part.text("type"), author) {
-        ("text", Author::Summary) => aside("Compaction summary"),
+        ("text", Author::Summary) => aside(labels::SUMMARY),
         ("text", _) if part.is_true("synthetic") => aside("Added by OpenCode"),
         ("text", _) => Entry::message(role, part.text("text")),
         ("reasoning", _) => Entry::message(Role::Thinking, part.text("text")),
@@ -45,7 +45,7 @@ pub fn decode_part(author: Author, part: &Fields) -> Vec<Entry> {
             Some(image) => Entry::message(role, "").with_images(vec![image]),
             None => Entry::aside("Attachment", part.text("filename")),
         },
-        ("compaction", _) => Entry::notice("The conversation was compacted here."),
+        ("compaction", _) => Entry::compaction(),
         ("subtask", _) => return subtask(part),
         ("tool", _) => return tool(part),
         _ => return Vec::new(),

@@ -3,13 +3,9 @@
 //! Logs only grow, so a rewind leaves its turns in place, and shows only in a later record. Each
 //! object has [`TurnMark`]s, and [`Rewinds`] is their fold, in reading order.
 
-use std::{
-    collections::HashMap,
-    hash::{DefaultHasher, Hash, Hasher},
-    ops::Range,
-};
+use std::{collections::HashMap, ops::Range};
 
-use crate::entry::Entry;
+use crate::{entry::Entry, hash::fingerprint};
 
 /// Records since the last prompt that are remembered, and how far back through them a parent is followed.
 const RECENT_RECORDS: usize = 4096;
@@ -25,9 +21,7 @@ impl RecordId {
 
     /// Of a record that its agent calls this.
     pub fn of(id: &str) -> Self {
-        let mut hasher = DefaultHasher::new();
-        id.hash(&mut hasher);
-        Self(hasher.finish())
+        Self(fingerprint(id))
     }
 }
 

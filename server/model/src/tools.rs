@@ -42,7 +42,7 @@ pub fn call(id: &str, name: &str, input: Json) -> Entry {
 
 /// The raw row of a call that changes a file as `diff` says.
 pub fn edit(id: &str, name: &str, path: &str, diff: String) -> Entry {
-    let (argument, body) = (one_line(path, ARGUMENT_BYTES), BodyKind::Diff);
+    let (argument, body) = (one_line(&path_argument(path), ARGUMENT_BYTES), BodyKind::Diff);
     let call = Call { id: id.into(), name: name.into(), argument, body, ..Call::default() };
     Entry::new(Kind::Call(Box::new(call)), diff)
 }
@@ -112,12 +112,22 @@ fn argument(input: &Fields) -> Option<String> {
     let first_line = |text: String| text.lines().next().map(|line| line.replace("# ", ""));
     command(input)
         .or_else(|| text(SUBJECT))
-        .or_else(|| text(PATH))
+        .or_else(|| input.first_text(PATH).map(|path| path_argument(&path)))
         .or_else(|| text(&["description"]))
         .or_else(|| progress(input))
         .or_else(|| text(&["plan"]).and_then(first_line))
         .or_else(|| Some(input.objects("questions").next()?.text("question").into()))
         .or_else(|| input.iter().find_map(|(_, value)| value.as_str()).map(Into::into))
+}
+
+/// A path that is too long loses its start, and not the file's name.
+fn path_argument(path: &str) -> String {
+    match path.len().checked_sub(ARGUMENT_BYTES + 1) {
+        Some(excess) => {
+            format!("…{}", &path[path.ceil_char_boundary(excess + 1 + '…'.len_utf8())..])
+        }
+        None => path.into(),
+    }
 }
 
 /// A shell command, given as one string or as the arguments of a process.

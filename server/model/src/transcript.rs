@@ -3,6 +3,7 @@
 use ringside_protocol::{ObjectId, RawRow, SessionId, Share};
 
 use crate::{
+    edits::edits_of_rows,
     entry::Entry,
     error::{Result, no_object},
     facts::{LocatedFact, facts_of_rows},
@@ -23,7 +24,18 @@ pub trait Transcript: Send {
     /// An object with its facts, in order. Where only rows are kept, they are what the rows say.
     fn read_with_facts(&self, key: Option<&str>) -> Result<Object> {
         let object = self.read(key)?;
-        Ok(Object { facts: facts_of_rows(&object.entries, 0).collect(), ..object })
+        let facts = edits_of_rows(&object.entries);
+        Ok(object.with_facts(facts))
+    }
+
+    /// Like `read_with_facts`, but free to leave out all entries, and all facts but usage.
+    fn read_usage(&self, key: Option<&str>) -> Result<Object> {
+        self.read_with_facts(key)
+    }
+
+    /// Whether its source may have told of edits and usage that were not kept.
+    fn lacks_facts(&self) -> bool {
+        false
     }
 
     /// Whether a later object may take back the rows of an earlier one, which does not show in it.
@@ -73,6 +85,13 @@ impl Object {
         }
     }
 
+    /// The same with these facts, and those that its rows say.
+    pub fn with_facts(self, mut facts: Vec<LocatedFact>) -> Self {
+        facts.extend(facts_of_rows(&self.entries, 0));
+        facts.sort_by_key(|located| located.row);
+        Self { facts, ..self }
+    }
+
     /// Marks the rows that the object's own records take back.
     pub fn mark_own_rewinds(&mut self) {
         let mut rewinds = Rewinds::default();
@@ -118,12 +137,7 @@ pub fn locate_numbered(
 
 /// Whether a transcript that changed at this time counts as active.
 pub fn is_recent(updated_at: i64) -> bool {
-    is_recent_at(updated_at, jiff::Timestamp::now().as_millisecond())
-}
-
-/// The same, at the time `now`.
-pub fn is_recent_at(updated_at: i64, now: i64) -> bool {
-    now.abs_diff(updated_at) < 60_000
+    jiff::Timestamp::now().as_millisecond().abs_diff(updated_at) < 60_000
 }
 
 /// Binds a key to its transcript.

@@ -113,7 +113,7 @@ pub trait Provider: Sync {
     }
 
     /// A reader of edits and usage for one object. Pages and searches never ask for one.
-    fn activity_reader(&self) -> Option<Box<dyn ActivityReader>> {
+    fn activity_reader(&self, _earlier: EarlierLines) -> Option<Box<dyn ActivityReader>> {
         None
     }
 }
@@ -148,6 +148,10 @@ pub struct NameIndex {
 pub trait ActivityReader {
     /// The edits and usage in the next record, which has decoded to `rows`.
     fn read(&mut self, record: &Fields, rows: &[Entry]) -> Vec<Fact>;
+
+    /// Every record that bears on usage has one of these in its source. Where only usage is wanted,
+    /// the other records are passed over, and these come without their rows.
+    fn usage_marks(&self) -> &'static [&'static str];
 }
 
 /// A usual place for an agent's sessions.

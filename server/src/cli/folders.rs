@@ -14,6 +14,11 @@ pub fn cache_folder() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("ringside").join("history"))
 }
 
+/// The user's own prices of models. It need not exist.
+pub fn prices_file() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("ringside").join("prices.json"))
+}
+
 /// The folders in which agents leave their logs. They need not exist.
 pub fn usual_folders() -> Vec<PathBuf> {
     Providers::BUILT_IN.usual_folders(env::home_dir().as_deref(), |name| env::var_os(name))

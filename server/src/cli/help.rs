@@ -4,11 +4,12 @@ use clap::builder::Styles;
 use ringside_model::markup::join;
 use ringside_sources::Providers;
 
-use super::folders::{cache_folder, default_store, usual_folders};
+use super::folders::{cache_folder, default_store, prices_file, usual_folders};
 
 const EXAMPLES: &[(&str, &str)] = &[
     ("ringside session.jsonl logs/", "Open a file and a folder"),
     ("ringside search rate limit since:7d", "Find words in all of your transcripts"),
+    ("ringside usage --by project --since 30d", "Show what each project has cost"),
     ("ringside --agent \"opencode acp\"", "Run an agent in this folder, and steer it"),
     ("ringside import conversations.json", "Keep a ChatGPT export in the store"),
     ("ringside export session.jsonl > out.md", "Write a transcript as Markdown"),
@@ -47,6 +48,7 @@ pub fn overview() -> String {
     let logs = usual_folders().into_iter().map(|folder| ("Logs", folder));
     let folders = logs.chain(default_store().map(|folder| ("Store", folder)));
     let folders = folders.chain(cache_folder().map(|folder| ("Cache", folder)));
+    let folders = folders.chain(prices_file().map(|file| ("Prices", file)));
     let folders: Vec<_> = folders.map(|(role, path)| (role, path.display().to_string())).collect();
     let open_logs = format!("Open your {} logs", Providers::BUILT_IN.agent_names());
     let examples = [&[("ringside", &*open_logs)], EXAMPLES].concat();

@@ -6,11 +6,10 @@ use std::{
     io::{self, BufWriter, Write},
     num::NonZero,
     sync::Arc,
-    time::{Duration, Instant},
 };
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use ringside_history::Prices;
 use ringside_model::{deadline::Deadline, text::printable};
 use ringside_protocol::{HistoryQuery, Query, SessionsQuery};
 use ringside_sources::{Providers, catalog::Catalog};
@@ -20,6 +19,7 @@ use serde::Serialize;
 use super::{
     CliResult,
     folders::{cache_folder, usual_folders},
+    progress::Progress,
     table::Table,
     warn,
 };
@@ -27,9 +27,6 @@ use crate::{
     library::{Focus, Library, OwnLibrary},
     workspace::Workspaces,
 };
-
-/// Work that is over sooner than this shows no progress.
-const QUIET_TIME: Duration = Duration::from_millis(400);
 
 #[derive(Args)]
 struct Common {
@@ -80,7 +77,10 @@ impl fmt::Display for NoMatch {
 impl Error for NoMatch {}
 
 pub fn list(store: Store, ListOptions { query, common }: &ListOptions) -> CliResult {
-    let (own, mut out) = (library(store, common)?, Output::new(common, "Counting prompts"));
+    let (own, mut out) = (
+        library(store, common.user.as_deref(), Prices::default())?,
+        Output::new(common, "Counting prompts"),
+    );
     let stored = own.refresh_stored(Deadline::NEVER);
     let mut query = SessionsQuery { q: Some(joined(query)), cursor: None };
     loop {
@@ -101,7 +101,10 @@ pub fn list(store: Store, ListOptions { query, common }: &ListOptions) -> CliRes
 
 pub fn search(store: Store, options: &SearchOptions) -> CliResult {
     let SearchOptions { query, regex, match_case, common } = options;
-    let (own, mut out) = (library(store, common)?, Output::new(common, "Searching"));
+    let (own, mut out) = (
+        library(store, common.user.as_deref(), Prices::default())?,
+        Output::new(common, "Searching"),
+    );
     let (stored, mut problems) = (own.refresh_stored(Deadline::NEVER), Vec::new());
     let mut query = HistoryQuery {
         q: joined(query),
@@ -120,7 +123,7 @@ pub fn search(store: Store, options: &SearchOptions) -> CliResult {
             break;
         }
     }
-    out.bar.finish_and_clear();
+    out.progress.finish();
     if !problems.is_empty() {
         return Err(problems.iter().map(|it| printable(it)).collect::<Vec<_>>().join("\n").into());
     } else if out.is_empty && !common.json {
@@ -130,13 +133,13 @@ pub fn search(store: Store, options: &SearchOptions) -> CliResult {
 }
 
 /// The usual folders and the store, without the demo.
-fn library(store: Store, common: &Common) -> CliResult<OwnLibrary> {
-    let owner = store.owner(common.user.as_deref())?;
-    let folders = usual_folders().into_iter().filter(|it| common.user.is_none() && it.is_dir());
+pub fn library(store: Store, user: Option<&str>, prices: Prices) -> CliResult<OwnLibrary> {
+    let owner = store.owner(user)?;
+    let folders = usual_folders().into_iter().filter(|it| user.is_none() && it.is_dir());
     let catalog = Catalog::new(Providers::BUILT_IN, folders.collect());
     let focus = Focus::Everything { has_logs: true };
     let mut library = Library::new(catalog, store, focus, Workspaces::default());
-    library.cache = cache_folder();
+    (library.cache, library.prices) = (cache_folder(), prices);
     Ok(Arc::new(library).of(&owner))
 }
 
@@ -161,8 +164,7 @@ fn joined(words: &[String]) -> String {
 struct Output {
     /// `None` for JSON.
     table: Option<Table>,
-    bar: ProgressBar,
-    began: Instant,
+    progress: Progress,
     /// How many more may be printed.
     room: usize,
     is_empty: bool,
@@ -170,14 +172,9 @@ struct Output {
 
 impl Output {
     fn new(common: &Common, doing: &'static str) -> Self {
-        let style = ProgressStyle::with_template("{spinner} {msg} {prefix}");
-        let bar = ProgressBar::new_spinner()
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()))
-            .with_message(doing)
-            .with_finish(ProgressFinish::AndClear);
         let (table, room) =
             ((!common.json).then(Table::new), common.limit.map_or(usize::MAX, NonZero::get));
-        Self { table, bar, began: Instant::now(), room, is_empty: true }
+        Self { table, progress: Progress::new(doing), room, is_empty: true }
     }
 
     fn print<T: Serialize>(
@@ -195,17 +192,13 @@ impl Output {
             }
             out.flush()
         };
-        if self.began.elapsed() < QUIET_TIME {
-            return { write }();
-        }
-        self.bar.set_prefix(progress.map(|it| format!("{:.0}%", 100.0 * it)).unwrap_or_default());
-        self.bar.enable_steady_tick(Duration::from_millis(100));
-        self.bar.suspend(write)
+        self.progress.show(progress);
+        self.progress.suspend(write)
     }
 }
 
 /// JSON lets some control characters stand, on which a terminal would act.
-fn json_line(item: &impl Serialize) -> String {
+pub fn json_line(item: &impl Serialize) -> String {
     let line = serde_json::to_string(item).unwrap_or_default();
     let escaped =
         |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.into() };

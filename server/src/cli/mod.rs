@@ -3,12 +3,14 @@
 mod folders;
 mod help;
 mod history;
+mod progress;
 mod serve;
 mod sign_out;
 mod signals;
 mod table;
 mod tasks;
 mod terminal;
+mod usage;
 
 use std::{
     error::Error,
@@ -19,6 +21,7 @@ use std::{
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use ringside_history::Prices;
 use ringside_store::Store;
 
 use self::terminal::warn;
@@ -47,6 +50,8 @@ enum Task {
     /// Search all of those transcripts; the exit status is 1 if nothing matches
     #[command(after_help = help::filters())]
     Search(history::SearchOptions),
+    /// Print the tokens that those transcripts used, and an estimate of their cost
+    Usage(usage::Options),
     /// Copy transcripts into the store, and print their ids
     Import {
         /// Files or folders
@@ -79,7 +84,7 @@ enum Task {
         /// The shell that will read the script
         shell: Shell,
     },
-    /// Print the licences of the syntax grammars in this program
+    /// Print the licences of the syntax grammars and the prices in this program
     Licences,
 }
 
@@ -132,6 +137,7 @@ fn execute(arguments: Arguments) -> CliResult {
     match task {
         Task::List(options) => history::list(store()?, &options),
         Task::Search(options) => history::search(store()?, &options),
+        Task::Usage(options) => usage::usage(store()?, options),
         Task::Import { paths, user } => tasks::import(&store()?, user.as_deref(), &paths),
         Task::Export { source, format, user } => {
             tasks::export(store()?, user.as_deref(), &source, format)
@@ -150,7 +156,9 @@ fn execute(arguments: Arguments) -> CliResult {
             clap_complete::generate(shell, &mut Arguments::command(), "ringside", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
-        Task::Licences => Ok(io::stdout().write_all(highlight::licences().as_bytes())?),
+        Task::Licences => {
+            Ok(write!(io::stdout(), "{}\n# Prices\n\n{}", highlight::licences(), Prices::NOTICE)?)
+        }
     }
 }
 

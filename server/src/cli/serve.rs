@@ -17,6 +17,7 @@ use super::{
     folders::{cache_folder, usual_folders},
     sign_out::own_data,
     signals::{hung_up, interrupted},
+    usage::prices,
     warn,
 };
 use crate::{Config, Patience, Server};
@@ -86,6 +87,7 @@ pub async fn serve(options: Options, data: PathBuf) -> CliResult {
         own_data: own_data(&data)?,
         data: Some(data),
         cache: cache_folder(),
+        prices: prices()?,
         allowed_hosts,
         agents,
         agent_owner: options.agent_owner,

@@ -106,6 +106,11 @@ impl Session {
         if is_stored_id(&self.id) { store_reads.clone() } else { file_reads.clone() }
     }
 
+    /// Where passes over much of it wait their turn.
+    pub fn search_limiter(&self) -> Limiter {
+        if is_stored_id(&self.id) { self.limiter() } else { self.app.limiters.searches.clone() }
+    }
+
     /// All that the asker can reach.
     pub fn library(&self) -> OwnLibrary {
         self.app.library.of(&self.owner)
@@ -122,7 +127,17 @@ impl Session {
         self,
         work: impl FnOnce(SessionHandle, Deadline) -> Result<T> + Send + 'static,
     ) -> RouteResult<T> {
-        let (limiter, Self { app, owner, id }) = (self.limiter(), self);
+        let limiter = self.limiter();
+        self.with_source_in(limiter, work).await
+    }
+
+    /// The same, with a turn from another limiter.
+    pub async fn with_source_in<T: Send + 'static>(
+        self,
+        limiter: Limiter,
+        work: impl FnOnce(SessionHandle, Deadline) -> Result<T> + Send + 'static,
+    ) -> RouteResult<T> {
+        let Self { app, owner, id } = self;
         let find = move |deadline| work(app.library.find(&owner, &id, deadline)?, deadline);
         Ok(limiter.within_budget(find).await?)
     }

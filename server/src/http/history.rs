@@ -1,6 +1,6 @@
 //! The routes that cover all of an owner's transcripts.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use axum::{Extension, Json, extract::State};
 use ringside_model::{
@@ -8,8 +8,8 @@ use ringside_model::{
     error::{Result, store_timeout},
 };
 use ringside_protocol::{
-    HistoryQuery, HistoryResults, Overview, OverviewQuery, SessionList, SessionsQuery,
-    limits::READ_BUDGET,
+    HistoryQuery, HistoryResults, Overview, OverviewQuery, SessionList, SessionsQuery, UsageQuery,
+    UsageReport, limits::READ_BUDGET,
 };
 use ringside_store::Owner;
 use tokio::time::timeout;
@@ -19,6 +19,9 @@ use super::{
     extract::{Params, RouteResult},
 };
 use crate::library::OwnLibrary;
+
+/// Each answer adds up again all that is counted so far, so it reads for longer than a search does.
+const COUNTING_TIME: Duration = Duration::from_secs(1);
 
 impl App {
     /// An owner's library, and what came of bringing its part of the store up to date.
@@ -81,4 +84,26 @@ pub async fn overview(
     let (own, stored) = app.refreshed(&owner).await;
     let overview = move |_| own.overview(query.cursor.as_deref(), stored);
     Ok(Json(app.limiters.file_reads.within_budget(overview).await?))
+}
+
+#[utoipa::path(
+    get,
+    path = "/usage",
+    operation_id = "getUsage",
+    summary = "Add up tokens and their cost, 100 groups at a time",
+    params(UsageQuery),
+    responses((status = OK, body = UsageReport, description = "A `UsageReport`.")),
+)]
+pub async fn usage(
+    State(app): State<Arc<App>>,
+    Extension(owner): Extension<Owner>,
+    Params(query): Params<UsageQuery>,
+) -> RouteResult<Json<UsageReport>> {
+    let (own, stored) = app.refreshed(&owner).await;
+    Ok(Json(
+        app.limiters
+            .searches
+            .run(move || own.usage(&query, Some(COUNTING_TIME), &|_| {}, stored))
+            .await?,
+    ))
 }

@@ -16,7 +16,7 @@ use ringside_protocol::{
     SearchQuery, SearchResults, SessionId, SessionSummary,
     limits::{BULK_PIECE_BYTES, PIECE_BYTES, READ_BUDGET},
 };
-use ringside_store::{Owner, is_stored_id};
+use ringside_store::Owner;
 use serde::Deserialize;
 use tokio::time::timeout;
 use utoipa::IntoParams;
@@ -135,7 +135,8 @@ pub async fn call(
     let read = session.read(move |opened| {
         let (began, mut object) = (Instant::now(), opened.transcript.read(None)?);
         let (key, row) = loop {
-            if let Some(row) = Links::of(&**opened.source, &object).row_of(&query.subagent) {
+            let calls = Links::of(&**opened.source, &object).into_calls();
+            if let Some(&(row, _)) = calls.iter().find(|(_, id)| *id == query.subagent) {
                 break (object.key, RawRow(row as u32));
             }
             match object.prev.filter(|_| began.elapsed() < READ_BUDGET / 2) {
@@ -214,16 +215,14 @@ pub async fn image(
     responses((status = OK, body = SearchResults, description = "A `SearchResults`.")),
 )]
 pub async fn search(
-    State(app): State<Arc<App>>,
-    Extension(owner): Extension<Owner>,
     session: Session,
     Params(query): Params<SearchQuery>,
 ) -> RouteResult<Json<SearchResults>> {
-    let (own, id, library) = (session.library(), session.id.clone(), app.library.clone());
-    let limiter = if is_stored_id(&id) { session.limiter() } else { app.limiters.searches.clone() };
-    let find =
-        move |deadline| own.find(&id, &*library.find(&owner, &id, deadline)?, &query, deadline);
-    Ok(Json(limiter.within_budget(find).await?))
+    let (own, id, limiter) = (session.library(), session.id.clone(), session.search_limiter());
+    session
+        .with_source_in(limiter, move |source, deadline| own.find(&id, &*source, &query, deadline))
+        .await
+        .map(Json)
 }
 
 #[utoipa::path(

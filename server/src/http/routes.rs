@@ -8,7 +8,7 @@ use axum::{
     routing::get,
 };
 use ringside_model::error::{bad_request, not_found};
-use ringside_protocol::ErrorBody;
+use ringside_protocol::{ErrorBody, Grouping, UsageColumn};
 use utoipa::{
     OpenApi,
     openapi::{
@@ -23,8 +23,8 @@ use utoipa_axum::{
 };
 
 use super::{
-    App, access, assets, extract::ErrorResponse, history, marks, reading, sign_in, steering,
-    storing, streams, websocket,
+    App, access, assets, extract::ErrorResponse, history, marks, reading, review, sign_in,
+    steering, storing, streams, websocket,
 };
 
 const API: &str = "/api";
@@ -39,6 +39,7 @@ fn authenticated() -> Routes {
         .routes(routes!(history::sessions, steering::create))
         .routes(routes!(history::search))
         .routes(routes!(history::overview))
+        .routes(routes!(history::usage))
         .routes(routes!(streams::list_stream).layer(from_fn(websocket::upgrade)))
         .routes(routes!(marks::bookmarks))
         .routes(routes!(marks::set_bookmark, marks::remove_bookmark))
@@ -50,6 +51,10 @@ fn authenticated() -> Routes {
         .routes(routes!(reading::image))
         .routes(routes!(reading::search))
         .routes(routes!(reading::highlight))
+        .routes(routes!(review::review))
+        .routes(routes!(review::outline))
+        .routes(routes!(review::changes))
+        .routes(routes!(review::diff))
         .routes(routes!(streams::stream).layer(from_fn(websocket::upgrade)))
         .routes(routes!(streams::replay).layer(from_fn(websocket::upgrade)))
         .routes(routes!(steering::steer))
@@ -87,7 +92,7 @@ pub fn all(app: &Arc<App>) -> Router<Arc<App>> {
     ),
     servers((url = "http://127.0.0.1:7464")),
     security(("token" = [])),
-    components(schemas(ErrorBody)),
+    components(schemas(ErrorBody, Grouping, UsageColumn)),
 )]
 struct Overview;
 

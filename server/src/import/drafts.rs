@@ -41,10 +41,15 @@ impl Draft {
         for (_, mark) in self.decoder.take_turns() {
             self.rewinds.add(self.writer.next_place(), mark);
         }
-        entries.into_iter().try_for_each(|entry| {
+        for entry in entries {
             self.about.add_row(&entry);
-            self.writer.push(&entry)
-        })
+            self.writer.push(&entry)?;
+        }
+        // Those that come before any row wait for the first.
+        if self.writer.is_empty() {
+            return Ok(());
+        }
+        self.decoder.take_facts().iter().try_for_each(|it| self.writer.add_fact(&it.fact))
     }
 }
 
@@ -99,7 +104,7 @@ impl<'a> Drafts<'a> {
             Some(draft) => draft,
             None => {
                 let writer = Writer::new(&self.importer.namespace)?;
-                let decoder = ObjectDecoder::new(provider, &self.side_files);
+                let decoder = ObjectDecoder::new(provider, &self.side_files).with_activity();
                 let (about, rewinds) = Default::default();
                 Draft { decoder, about, writer, rewinds, is_log: false }
             }

@@ -135,6 +135,10 @@ fn read_summaries() -> Result<[SessionSummary; 2]> {
         title: about.title().unwrap_or_default().to_owned(),
         updated_at: newest.entries.last().and_then(|entry| entry.at).unwrap_or(0),
         project: about.project,
+        agent: about.agent.map(Into::into),
+        cwd: about.cwd,
+        branch: about.branch,
+        started_at: about.started_at,
         bytes: Some(LOG.len() as u64),
         ..SessionSummary::default()
     };
@@ -146,7 +150,9 @@ fn read_summaries() -> Result<[SessionSummary; 2]> {
         title: "Demo: replay a voice agent and a coding agent".into(),
         updated_at: first.ok().and_then(|events| Some(events.first()?.timestamp)).unwrap_or(0),
         bytes: Some(CAPTURE.len() as u64),
-        ..of_log.clone()
+        project: of_log.project.clone(),
+        cwd: of_log.cwd.clone(),
+        ..SessionSummary::default()
     };
     Ok([of_log, of_capture])
 }

@@ -2,11 +2,13 @@
 //!
 //! None of them asks the store. Each takes what came of [`OwnLibrary::refresh_stored`].
 
-use ringside_history::{Listing, Source, Tier};
+use std::time::Duration;
+
+use ringside_history::{Listing, Source, Tier, UsageRequest};
 use ringside_model::{deadline::Deadline, error::Result};
 use ringside_protocol::{
     HistoryQuery, HistoryResults, Overview, SearchQuery, SearchResults, SessionId, SessionList,
-    SessionsQuery, limits::SESSIONS_PER_PAGE,
+    SessionsQuery, UsageQuery, UsageReport, limits::SESSIONS_PER_PAGE,
 };
 use ringside_sources::catalog::Urgency;
 use ringside_store::Owner;
@@ -77,6 +79,30 @@ impl OwnLibrary {
             refreshed.failure.map(|it| format!("Stored transcripts were not searched. {it}")),
         );
         Ok(results)
+    }
+
+    /// One page of a table of usage. Without a `time`, it has every group and takes as long as that does.
+    pub fn usage(
+        &self,
+        query: &UsageQuery,
+        time: Option<Duration>,
+        progress: &(dyn Fn(f64) + Sync),
+        stored: Result<()>,
+    ) -> Result<UsageReport> {
+        let refreshed = self.refresh(stored, query.cursor.is_none())?;
+        let request = UsageRequest {
+            query,
+            prices: &self.library.prices,
+            room: time.map_or(usize::MAX, |_| SESSIONS_PER_PAGE),
+            time,
+            progress,
+            without: refreshed.failed_source(),
+        };
+        let mut report = self.history().usage(&self.sessions(), &request)?;
+        report.problems.extend(
+            refreshed.failure.map(|it| format!("Stored transcripts were not counted. {it}")),
+        );
+        Ok(report)
     }
 
     /// Find, in one transcript.

@@ -9,6 +9,7 @@ mod files;
 mod list;
 mod marks;
 mod owned;
+mod review;
 mod sessions;
 mod store;
 
@@ -18,6 +19,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use ringside_history::Prices;
 use ringside_model::{
     deadline::Deadline,
     error::{Result, no_transcript},
@@ -47,6 +49,7 @@ pub struct Library {
     pub places: Vec<PathBuf>,
     /// The folder of the caches.
     pub cache: Option<PathBuf>,
+    pub prices: Prices,
     /// In the order in which they are asked.
     collections: Vec<Box<dyn Collection>>,
     owners: Mutex<HashMap<Owner, Arc<OwnerState>>>,
@@ -65,8 +68,8 @@ impl Library {
             Box::new(DemoCollection::new(workspaces.clone())),
             Box::new(FileCollection(catalog.clone())),
         ];
-        let (places, cache, owners) = Default::default();
-        Self { catalog, store, focus, workspaces, places, cache, collections, owners }
+        let (places, cache, prices, owners) = Default::default();
+        Self { catalog, store, focus, workspaces, places, cache, prices, collections, owners }
     }
 
     pub fn find(&self, owner: &Owner, id: &SessionId, deadline: Deadline) -> Result<SessionHandle> {

@@ -3,13 +3,18 @@
 use std::{path::Path, sync::Arc};
 
 use ringside_history::{Description, Sessions};
-use ringside_model::{deadline::Deadline, error::Result, transcript::Transcript};
+use ringside_model::{
+    deadline::Deadline,
+    error::Result,
+    transcript::{Object, Transcript},
+};
 use ringside_protocol::SessionId;
 use ringside_sources::catalog::{Catalog, Found};
 use ringside_store::Owner;
 use tokio::runtime::Handle;
 
-use super::{OwnLibrary, files};
+use super::{OwnLibrary, SessionHandle, files};
+use crate::page::Links;
 
 /// Starts the location of a stored transcript, which no path does.
 const STORED: &str = "store ";
@@ -40,6 +45,11 @@ impl OwnSessions<'_> {
         self.catalog.scan().files.get(id).filter(|_| self.own.owner == Owner::Local).cloned()
     }
 
+    fn find(&self, id: &SessionId) -> Option<SessionHandle> {
+        let session = self.own.library.find(&self.own.owner, id, Deadline::start()).ok()?;
+        Some(session.in_background().unwrap_or(session))
+    }
+
     fn store_location(&self) -> String {
         format!("{STORED}{}", self.own.library.store.location())
     }
@@ -68,6 +78,20 @@ impl Sessions for OwnSessions<'_> {
             Some(found) => self.catalog.has_only_grown(&found, cursor),
             None => self.own.library.workspaces.held(id).is_some(),
         }
+    }
+
+    fn content_version(&self, id: &SessionId) -> Option<u64> {
+        let _context = self.runtime.enter();
+        self.find(id)?.content_version(Deadline::start()).ok()?
+    }
+
+    fn calls(&self, id: &SessionId, object: &Object) -> Vec<(usize, SessionId)> {
+        let _context = self.runtime.enter();
+        self.find(id).map_or(Vec::new(), |session| Links::of(&*session, object).into_calls())
+    }
+
+    fn subagents(&self, id: &SessionId) -> Vec<SessionId> {
+        self.file(id).map_or(Vec::new(), |found| self.catalog.subagents(&found))
     }
 
     fn is_in_turn(&self, id: &SessionId) -> bool {

@@ -39,10 +39,13 @@ impl Links {
         links
     }
 
-    /// The first raw row that leads to this transcript.
-    pub fn row_of(&self, id: &SessionId) -> Option<usize> {
-        let called = self.subagents.iter().filter(|(_, it)| *it == id).map(|(&row, _)| row);
-        let runs = self.workflows.iter().filter(|(_, agents)| agents.iter().any(|it| it.id == *id));
-        called.chain(runs.map(|(&row, _)| row)).min()
+    /// Each raw row that leads to a transcript, in order, with that transcript.
+    pub fn into_calls(self) -> Vec<(usize, SessionId)> {
+        let agents =
+            |(row, agents): (usize, Vec<AgentLink>)| agents.into_iter().map(move |it| (row, it.id));
+        let mut all: Vec<_> =
+            self.workflows.into_iter().flat_map(agents).chain(self.subagents).collect();
+        all.sort_by_key(|(row, _)| *row);
+        all
     }
 }

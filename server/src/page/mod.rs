@@ -26,6 +26,10 @@ const LABEL_BYTES: usize = 80;
 const ROW_IMAGES: usize = 100;
 
 /// An object is far too small for an index to overflow.
+fn is_said(entry: &Entry) -> bool {
+    !entry.is_blank() && !matches!(entry.role(), Role::ToolRun | Role::Thinking)
+}
+
 fn raw(index: usize) -> RawRow {
     RawRow(index as u32)
 }
@@ -67,6 +71,13 @@ impl<'a> Pager<'a> {
             changed.into_iter().flat_map(|row| self.calls.partner(row).into_iter().chain([row]))
         {
             is_affected[row] = true;
+        }
+        // Whether a reply has a header depends on what was said last before it.
+        let mut follows_change = false;
+        for (entry, is_affected) in self.entries.iter().zip(&mut is_affected) {
+            let is_changed = *is_affected && entry.role() != Role::ToolRun;
+            *is_affected |= follows_change && entry.role() == Role::Assistant;
+            follows_change = is_changed || (follows_change && !is_said(entry));
         }
         // A tool group goes whole. A row that was blank may have cut one in two by getting text.
         let groups = |entry: &Entry| entry.role() == Role::ToolRun || entry.is_blank();
@@ -166,8 +177,21 @@ impl<'a> Pager<'a> {
             excerpt: total_bytes.is_some(),
             total_bytes,
             images: self.images(index),
+            continues: self.continues_turn(index),
             ..self.bare_row(index..index + 1)
         }
+    }
+
+    /// Whether it is a reply, and the last thing that anyone said before it was one too.
+    fn continues_turn(&self, index: usize) -> bool {
+        let own = &self.entries[index];
+
+        let is_alike = |entry: &Entry| {
+            entry.role() == Role::Assistant
+                && entry.label.is_none()
+                && (&entry.source, entry.undone) == (&own.source, own.undone)
+        };
+        is_alike(own) && self.entries[..index].iter().rfind(|it| is_said(it)).is_some_and(is_alike)
     }
 
     /// A row with the key, role, time and label of `range`.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ringside_model::{
     calls::Showing,
+    edits::asked_edits,
     entry::Kind,
     markup::{join, strip_ansi},
     text::one_line,
@@ -57,6 +58,12 @@ impl Pager<'_> {
                     heading.name = one_line(&call.name, LABEL_BYTES);
                     heading.argument = one_line(&call.argument, SUMMARY_BYTES);
                     heading.purpose = one_line(&call.purpose, SUMMARY_BYTES);
+                    let asked = || {
+                        Some(asked_edits(call, &self.entries[row].text))
+                            .filter(|edits| !edits.is_empty())
+                    };
+                    heading.lines =
+                        heading.lines.or_else(|| Some(asked()?.iter().map(|it| it.lines).sum()));
                 }
                 Kind::Outcome(outcome) => {
                     heading.status = match (outcome.refused, outcome.failed) {
@@ -65,6 +72,7 @@ impl Pager<'_> {
                         _ => CallStatus::Done,
                     };
                     heading.exit_code = outcome.exit_code;
+                    heading.lines = outcome.lines.or(heading.lines);
                 }
                 Kind::Message(_) | Kind::Notice(_) => {}
             }

@@ -144,8 +144,9 @@ impl Importer {
             batch: part.batch,
             body: ManifestBody::Rows {
                 segments: part.segments,
-                lineage: Some(lineage),
+                lineage: Some(Box::new(lineage)),
                 undone: undone.into(),
+                keeps_facts: true,
             },
         })
     }

@@ -35,9 +35,12 @@ pub enum ManifestBody {
     Rows {
         segments: u64,
         #[serde(default)]
-        lineage: Option<Lineage>,
+        lineage: Option<Box<Lineage>>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         undone: Vec<Range<RowPlace>>,
+        /// Whether its rows have the edits and usage that its source told of.
+        #[serde(default, rename = "keepsFacts")]
+        keeps_facts: bool,
     },
     /// A journal of events, which goes on growing.
     Workspace,

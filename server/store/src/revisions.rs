@@ -24,7 +24,11 @@ impl Stored {
             Segments { store, folder, count, held_bytes: OBJECT_BYTES as u64, deadline }
         };
         let Revision { parts, undone, .. } = self.revision(deadline)?;
-        Ok(Box::new(Batches { parts: parts.into_iter().map(open).collect(), undone }))
+        let keeps_facts = matches!(
+            self.manifest,
+            Ok(Manifest { body: ManifestBody::Rows { keeps_facts: true, .. }, .. })
+        );
+        Ok(Box::new(Batches { parts: parts.into_iter().map(open).collect(), undone, keeps_facts }))
     }
 
     /// That of an import as it is now. A workspace has none that can be relied on.
@@ -34,10 +38,10 @@ impl Stored {
 
     pub(crate) fn first_revision(&self) -> Result<Revision> {
         let Manifest { title, project, updated_at, bytes, batch, body } = self.manifest.clone()?;
-        let ManifestBody::Rows { segments, lineage, undone } = body else {
+        let ManifestBody::Rows { segments, lineage, undone, .. } = body else {
             return Err(bad_request("This transcript is a workspace."));
         };
-        let parts = vec![ImportPart { batch, segments }];
+        let (parts, lineage) = (vec![ImportPart { batch, segments }], lineage.map(|it| *it));
         Ok(Revision { number: 0, title, project, updated_at, bytes, lineage, parts, undone })
     }
 

@@ -17,7 +17,8 @@ use ringside_model::{
 };
 use ringside_protocol::{ApiError, RawRow};
 use ringside_sources::{
-    Provider, SideFiles, containers::records::ObjectDecoder, providers::ringside::Ringside,
+    ActivityReader, Provider, SideFiles, containers::records::ObjectDecoder,
+    providers::ringside::Ringside,
 };
 
 use crate::backend::{Store, unless_missing};
@@ -40,50 +41,67 @@ pub struct Segments {
     pub deadline: Deadline,
 }
 
+/// What is wanted of a segment.
+#[derive(Clone, Copy)]
+enum Wanted<'a> {
+    Rows,
+    /// Its rows, unless none of them matches.
+    RowsIf(&'a Pattern),
+    RowsAndFacts,
+}
+
 impl Segments {
-    fn object(&self, key: Option<&str>, pattern: Option<&Pattern>) -> Result<Object> {
+    fn object(&self, key: Option<&str>, wanted: Wanted) -> Result<Object> {
         let index = numbered_index(key, self.count)?;
-        let entries = self.entries(segment_path(&self.folder, index), pattern)?;
-        Ok(Object { entries, ..Object::numbered(index, self.count) })
+        self.fill(Object::numbered(index, self.count), index, wanted)
     }
 
-    fn entries(&self, path: Path, pattern: Option<&Pattern>) -> Result<Vec<Entry>> {
+    /// Gives an object the content of a segment.
+    fn fill(&self, mut object: Object, index: u64, wanted: Wanted) -> Result<Object> {
+        let (path, wants_facts) =
+            (segment_path(&self.folder, index), matches!(wanted, Wanted::RowsAndFacts));
         let Self { store, deadline, .. } = self;
         let found =
             store.wait(*deadline, async { unless_missing(store.objects().get(&path).await) })?;
         let found = found.ok_or_else(missing_segment)?;
         let size = found.meta.size;
-        let mut decoder = ObjectDecoder::new(&Ringside, &SideFiles::default());
+        let mut decoder = ObjectDecoder::new(&Ringside, &SideFiles::default()).with_activity();
         if size > self.held_bytes {
             drop(found);
             let blob: Arc<dyn Blob> =
                 Arc::new(Remote { store: store.clone(), path, size, deadline: *deadline });
-            return Ok(store
+            let held = store
                 .0
                 .long_lines
-                .abridge(&*blob, 0..size, false, &|object| Ringside.is_record(object))?
-                .decode(&mut decoder, &blob));
+                .abridge(&*blob, 0..size, false, &|object| Ringside.is_record(object))?;
+            object.entries = held.decode(&mut decoder, &blob);
+            return Ok(if wants_facts { object.with_facts(decoder.take_facts()) } else { object });
         }
-        let bytes = store.wait(*deadline, found.bytes())?;
-        if pattern.is_some_and(|pattern| !decoder.may_match(pattern, &bytes)) {
-            return Ok(Vec::new());
+        let (bytes, mut facts) = (store.wait(*deadline, found.bytes())?, Vec::new());
+        if matches!(wanted, Wanted::RowsIf(pattern) if !decoder.may_match(pattern, &bytes)) {
+            return Ok(object);
         }
         // Unlike in a log, a blank row keeps its place.
-        let decode = |line| match Json::parse(&json::mend(line)) {
-            Some(record) => Ringside.decode(&record.fields()),
-            None => vec![Entry::notice("A row in the store is damaged.")],
-        };
-        Ok(split_lines(&bytes).flat_map(decode).collect())
+        for line in split_lines(&bytes).map(json::mend) {
+            let Some(record) = Json::parse(&line).map(Json::fields) else {
+                object.entries.push(Entry::notice("A row in the store is damaged."));
+                continue;
+            };
+            let kept = wants_facts.then(|| Ringside.read(&record, &[])).into_iter().flatten();
+            facts.extend(kept.map(|fact| fact.at(object.entries.len())));
+            object.entries.append(&mut Ringside.decode(&record));
+        }
+        Ok(if wants_facts { object.with_facts(facts) } else { object })
     }
 }
 
 impl Transcript for Segments {
     fn read(&self, key: Option<&str>) -> Result<Object> {
-        self.object(key, None)
+        self.object(key, Wanted::Rows)
     }
 
     fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {
-        self.object(key, Some(pattern))
+        self.object(key, Wanted::RowsIf(pattern))
     }
 
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {
@@ -95,6 +113,7 @@ impl Transcript for Segments {
 pub struct Batches {
     pub parts: Vec<Segments>,
     pub undone: Vec<Range<RowPlace>>,
+    pub keeps_facts: bool,
 }
 
 impl Batches {
@@ -102,14 +121,15 @@ impl Batches {
         self.parts.iter().map(|batch| batch.count).sum()
     }
 
-    fn object(&self, key: Option<&str>, pattern: Option<&Pattern>) -> Result<Object> {
+    fn object(&self, key: Option<&str>, wanted: Wanted) -> Result<Object> {
         let index = numbered_index(key, self.count())?;
         let mut within = index;
         for batch in &self.parts {
             if within < batch.count {
-                let mut entries = batch.entries(segment_path(&batch.folder, within), pattern)?;
-                mark_undone(&mut entries, rows_in(&self.undone, index));
-                return Ok(Object { entries, ..Object::numbered(index, self.count()) });
+                let mut object =
+                    batch.fill(Object::numbered(index, self.count()), within, wanted)?;
+                mark_undone(&mut object.entries, rows_in(&self.undone, index));
+                return Ok(object);
             }
             within -= batch.count;
         }
@@ -119,11 +139,19 @@ impl Batches {
 
 impl Transcript for Batches {
     fn read(&self, key: Option<&str>) -> Result<Object> {
-        self.object(key, None)
+        self.object(key, Wanted::Rows)
     }
 
     fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {
-        self.object(key, Some(pattern))
+        self.object(key, Wanted::RowsIf(pattern))
+    }
+
+    fn read_with_facts(&self, key: Option<&str>) -> Result<Object> {
+        self.object(key, Wanted::RowsAndFacts)
+    }
+
+    fn lacks_facts(&self) -> bool {
+        !self.keeps_facts
     }
 
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {

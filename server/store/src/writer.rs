@@ -7,10 +7,11 @@ use object_store::{PutMode, path::Path};
 use ringside_model::{
     entry::{Entry, Kind},
     error::{Result, unavailable},
+    facts::Fact,
     rewinds::RowPlace,
 };
 use ringside_protocol::{SessionId, limits::PAGE_RAW_ROWS};
-use ringside_sources::providers::ringside::{write_entry, write_header};
+use ringside_sources::providers::ringside::{add_fact, write_entry, write_header};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -38,6 +39,9 @@ pub struct Writer {
     first: Option<Vec<u8>>,
     open: Vec<u8>,
     open_rows: u32,
+    /// Whether the last row is a call, and whether it has facts. It stays open for more of those until the next comes.
+    awaits_result: bool,
+    has_facts: bool,
     segments: u64,
     bytes: u64,
     /// The times of the oldest and the newest row.
@@ -65,6 +69,8 @@ impl Writer {
             first: None,
             open: Vec::new(),
             open_rows: 0,
+            awaits_result: false,
+            has_facts: false,
             segments: 0,
             bytes: 0,
             times: None,
@@ -75,26 +81,42 @@ impl Writer {
 
     /// Adds a row at the end.
     pub fn push(&mut self, entry: &Entry) -> Result<()> {
-        write_entry(&mut self.open, entry).map_err(unwritable)?;
-        self.count_row(entry.at, matches!(entry.kind, Kind::Call(_)))
+        self.start_row(entry.at, matches!(entry.kind, Kind::Call(_)))?;
+        write_entry(&mut self.open, entry).map_err(unwritable)
+    }
+
+    /// Keeps an edit or usage with the last row, if there is one.
+    pub fn add_fact(&mut self, fact: &Fact) -> Result<()> {
+        if !self.open.is_empty() {
+            self.has_facts = add_fact(&mut self.open, self.has_facts, fact).map_err(unwritable)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn copy(&mut self, row: &RowLine) -> Result<()> {
+        self.start_row(row.at, row.is_call)?;
         self.open.extend_from_slice(row.line);
-        self.count_row(row.at, row.is_call)
+        Ok(())
     }
 
-    fn count_row(&mut self, at: Option<i64>, awaits_result: bool) -> Result<()> {
-        self.open_rows += 1;
+    fn start_row(&mut self, at: Option<i64>, is_call: bool) -> Result<()> {
+        if self.is_full() {
+            self.seal()?;
+        }
+        (self.open_rows, self.awaits_result, self.has_facts) = (self.open_rows + 1, is_call, false);
         if let Some(at) = at {
             let (oldest, newest) = self.times.unwrap_or((at, at));
             self.times = Some((oldest.min(at), newest.max(at)));
         }
-        let (rows, bytes) = match awaits_result {
+        Ok(())
+    }
+
+    fn is_full(&self) -> bool {
+        let (rows, bytes) = match self.awaits_result {
             true => (SEGMENT_ROWS, 2 * SEGMENT_BYTES),
             false => (SEGMENT_ROWS - SLACK_ROWS, SEGMENT_BYTES),
         };
-        if self.open_rows >= rows || self.open.len() >= bytes { self.seal() } else { Ok(()) }
+        self.open_rows >= rows || self.open.len() >= bytes
     }
 
     /// Puts a row before all the others.
@@ -132,7 +154,7 @@ impl Writer {
 
     /// Where the next row will lie.
     pub fn next_place(&self) -> RowPlace {
-        (self.segments, self.open_rows)
+        if self.is_full() { (self.segments + 1, 0) } else { (self.segments, self.open_rows) }
     }
 
     /// Whether it has no row.

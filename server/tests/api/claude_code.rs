@@ -29,7 +29,7 @@ async fn only_what_a_person_typed_is_a_prompt() {
         &[(System, "Editor", "a.rs"), (User, "", "Fix it")],
     )
     .await;
-    check(user("[Request interrupted by user]"), &[(System, "", "Request interrupted by user")])
+    check(user("[Request interrupted by user]"), &[(System, "", "The turn was interrupted.")])
         .await;
     check(with(user("Steps"), json!({"isMeta": true})), &[(SkillAttached, "", "Steps")]).await;
     check(with(user("Caveat: ignore"), json!({"isMeta": true})), &[]).await;

@@ -168,7 +168,7 @@ fn the_store_is_where_the_help_says_and_xdg_puts_it() {
         let run = |arguments: &[&str]| {
             output(ringside(&home).env("XDG_DATA_HOME", setting).args(arguments)).unwrap()
         };
-        assert!(run(&["--help"]).contains(&format!("Store  {}\n", folder.display())));
+        assert!(run(&["--help"]).contains(&format!("Store   {}\n", folder.display())));
         assert!(!folder.exists());
         run(&["user", "add", "reader"]);
         assert!(folder.join("v1/users/reader.user").exists());

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fs, process::Command};
 
-use ringside_protocol::Role;
+use ringside_protocol::{Review, Role};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -138,4 +138,13 @@ async fn a_receipt_is_enough_to_show_that_its_transcript_was_deleted() {
     fs::write(receipt, json!({"ringside": 1, "ids": [id]}).to_string()).unwrap();
     fs::remove_dir_all(owner.join("transcripts")).unwrap();
     assert_eq!(serve(&data, folder.path()).await.sessions().await, []);
+}
+
+#[tokio::test]
+async fn its_imports_say_that_they_have_no_edits_or_usage() {
+    let (data, _) = unpack();
+    let mut client = Client::in_store(&data).await;
+    client.id = HARVEST_ID.into();
+    assert!(client.route("review").await.json::<Review>().lacks_facts);
+    assert!(client.usage("").await.lacking_facts > 0);
 }

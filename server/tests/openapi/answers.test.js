@@ -123,6 +123,23 @@ test("the routes that keep and read a transcript fit the description", async () 
   await call("getPage", { id }, { fails: true });
 });
 
+test("the routes that review a session fit the description", async () => {
+  const id = "demo";
+  assert.ok((await call("getReview", { id })).context.length);
+  const [object] = (await call("getOutline", { id })).objects;
+  assert.ok((await call("getOutline", { id, around: object })).items.length);
+  await call("getOutline", { id, cursor: object });
+  const { files } = await call("getChanges", { id, cursor: "0" });
+  const { path } = files.find((file) => file.edits > 1);
+  assert.ok((await call("getDiff", { id, path })).hasNet);
+  await call("getDiff", { id, path, net: true, cursor: "0.1" });
+
+  const dates = { since: "2026-03", until: "2026-03", period: "2026-03-12", timeZone: "UTC" };
+  const kept = { project: "/srv/turnstile", agent: "claude-code", model: "claude-opus-4-6" };
+  assert.ok((await call("getUsage", { by: "session", ...dates, ...kept })).groups.length);
+  await call("getUsage", { sort: "tokens", reverse: true, cursor: "0" });
+});
+
 test("the routes of workspaces and streams fit the description", async () => {
   const { id } = await call("createWorkspace", {}, { body: { title: "A run" } });
   const event = { timestamp: 1, type: "plain", data: { type: "message", text: "Hello" } };

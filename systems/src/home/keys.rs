@@ -29,7 +29,7 @@ pub(super) fn reinterpret(
             (Action::Dismiss, HomeVisit::InResult) if find.is_from_home && selected.is_none() => {
                 HomeAction::Return.into()
             }
-            (_, HomeVisit::Away | HomeVisit::InResult) => continue,
+            (_, HomeVisit::Away | HomeVisit::InResult | HomeVisit::Usage) => continue,
             (Action::Dismiss, HomeVisit::Here(Some(came_from))) => {
                 jumps.0 += 1;
                 Action::Restore(came_from.clone())

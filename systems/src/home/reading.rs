@@ -25,8 +25,10 @@ const REST_PER_SEARCH: u32 = 10;
 pub(super) fn plugin(app: &mut App) {
     app.init_per_transcript::<ListStream>()
         .add_to_phase(Phase::ApplyPages, (receive, hear))
-        .add_to_phase(Phase::Request, (request, listen).run_if(|it: Res<HomeVisit>| it.is_here()))
-        .add_to_phase(Phase::Request, refresh);
+        .add_to_phase(
+            Phase::Request,
+            (request, listen, refresh).run_if(|it: Res<HomeVisit>| it.is_here()),
+        );
 }
 
 /// Tells when the list has changed. In a transcript, its own stream does.
@@ -52,10 +54,9 @@ fn refresh(
     mut wake: ResMut<Wake>,
     actions: Res<Actions>,
     time: Res<Time>,
-    visit: Res<HomeVisit>,
 ) {
     let now = time.elapsed();
-    if visit.is_here() && actions.iter().any(calls_for_refresh) {
+    if actions.iter().any(calls_for_refresh) {
         (projects.is_stale, repeat.is_wanted) = (true, true);
         wake.now();
     }
@@ -67,7 +68,7 @@ fn refresh(
     } else if let Some(began) = repeat.began.take() {
         repeat.not_before = now + RETRY.max(now.saturating_sub(began) * REST_PER_SEARCH);
     }
-    match repeat.is_wanted && visit.is_here() {
+    match repeat.is_wanted {
         true if is_search && now < repeat.not_before => wake.at(repeat.not_before),
         true => {
             (home.list.is_stale, repeat.is_wanted) = (true, false);
@@ -108,11 +109,15 @@ fn request(
     mut wake: ResMut<Wake>,
     scrolls: Res<Scrolls>,
     time: Res<Time>,
+    visit: Res<HomeVisit>,
 ) {
     if let Some(cursor) = projects.due(scrolls.needed(Projects::SCROLL)) {
         projects.wait_for(fetch.send_as(ReadOverview(OverviewQuery { cursor })));
     }
-    let Some(cursor) = home.list.due(scrolls.needed(Home::SCROLL)) else { return };
+    let Some(cursor) = home.list.due(scrolls.needed(Home::SCROLL)).filter(|_| visit.shows_list())
+    else {
+        return;
+    };
     if home.due_at > time.elapsed() {
         return wake.at(home.due_at);
     }

@@ -94,7 +94,7 @@ impl Simulation {
         matches!(world.resource::<Position>(), Position::At(_))
             && !world.resource::<RowScroll>().motion.is_moving()
             && matches!(navigation.awaited(), None | Some(Intent::Extend(_)))
-            && navigation.prompt_search.is_none()
+            && navigation.landmark_search.is_none()
             && !matches!(find.status, FindStatus::Due(_) | FindStatus::Searching)
     }
 

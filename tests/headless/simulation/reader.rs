@@ -6,19 +6,20 @@ use ringside_tests::{DESKTOP, PHONE, Rig, screen};
 
 use super::source::Source;
 
-const KEYS: [&str; 14] =
-    ["Home", "End", "End", "PageUp", "PageDown", "p", "n", "[", "]", "t", "h", "r", "F3", "Escape"];
+const KEYS: [&str; 19] = [
+    "Home", "End", "End", "PageUp", "PageDown", "p", "n", "[", "]", "t", "h", "r", "F3", "Escape",
+    "v", "e", "F", "c", "o",
+];
 
 /// Queues one gesture.
 pub fn act(rig: &mut Rig, sources: &[Source], random: &mut Rng) {
-    let slider = random.choice(["scrollbar", "archive"]).unwrap();
     match random.u8(..20) {
         0..4 => _ = rig.wheel((random.f32() - 0.6) * 6000.0),
         4..6 => _ = rig.wheel((random.f32() - 0.5) * 300.0),
         6 => _ = rig.swipe((random.f32() - 0.4) * 150.0),
         7..12 => _ = rig.key(random.choice(KEYS).unwrap()),
-        12 | 13 if rig.state.controls.contains_key(slider) => {
-            rig.click_at(rig.in_control(slider, random.f32(), random.f32()));
+        12 | 13 if rig.state.controls.contains_key("archive") => {
+            rig.click_at(rig.in_control("archive", random.f32(), random.f32()));
         }
         14 => _ = rig.edit(Field::Find, &format!("checkpoint {}", random.u8(..))),
         15 => rig

@@ -2,6 +2,7 @@
 
 mod ansi;
 mod builder;
+mod call_line;
 mod listing;
 mod markdown;
 mod pager;

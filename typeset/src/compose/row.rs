@@ -104,6 +104,14 @@ fn head(source: RowContent, dress: Dress, out: &mut Composition) {
             out.placement.margins.right = CARD_PADDING;
             out.pad_next(0.0);
         }
+        // Its line has only its buttons.
+        Dress::Reply if row.continues && !row.excerpt => {
+            out.first_bar(
+                source,
+                Bar { buttons: vec![BlockButton::CopyRow], ..Bar::caption(Text::default(), 16.0) },
+            );
+            out.pad_next(0.0);
+        }
         Dress::Reply => {
             out.pad_next(6.0);
             out.first_bar(source, header(title(source)));

@@ -2,7 +2,7 @@
 
 use ringside_protocol::{ObjectId, Piece, RawRow, Row, ToolBody};
 
-use crate::{Bookmarking, Fold, Spot, Standing};
+use crate::{Bookmarking, Fold, Spot, Standing, Surroundings};
 
 /// The parts of a row, which [`Spot::section`] numbers in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +62,7 @@ pub struct RowContent<'a> {
     pub pieces: &'a [(RawRow, Piece)],
     pub standing: Standing,
     pub bookmarking: &'a Bookmarking,
+    pub surroundings: &'a Surroundings,
 }
 
 /// The part of a raw row's text that is at hand.

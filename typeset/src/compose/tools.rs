@@ -4,6 +4,7 @@ use ringside_protocol::{BodyKind, CallStatus, ToolCall};
 
 use super::{
     Composition, ansi,
+    call_line::CallLine,
     listing::{Coloring, Panel},
     markdown::{self, Voice},
     row::{chevron, one_line},
@@ -17,12 +18,9 @@ use crate::{
     theme::Ink,
 };
 
-/// Names in a group's summary.
-const NAMES: usize = 8;
-
 pub fn compose(source: RowContent, out: &mut Composition) {
     let (row, is_open) = (source.row, source.is_open(Fold::Row));
-    let bar = Bar::control(chevron(is_open), summary(source), Target::Fold(Fold::Row));
+    let bar = CallLine::of_group(source).into_bar(chevron(is_open), Fold::Row);
     let buttons = if let [call] = &row.calls[..] { buttons(call) } else { Vec::new() };
     out.first_bar(source, Bar { time: row.at.map(Time::Clock), buttons, ..bar });
     if !is_open {
@@ -34,8 +32,8 @@ pub fn compose(source: RowContent, out: &mut Composition) {
         details(source, 0, call, out);
     } else {
         for (index, call) in (0..).zip(&row.calls) {
-            let text = describe(call, Ink::Text);
-            let bar = Bar::control(status_mark(call), text, Target::Fold(Fold::Call(index)));
+            let line = CallLine::default().then_call(call, Ink::Text, source.surroundings);
+            let bar = line.into_bar(status_mark(call), Fold::Call(index));
             out.placement.separator = "\n";
             out.bar(
                 Section::Call(index).start(),
@@ -56,75 +54,12 @@ fn buttons(call: &ToolCall) -> Vec<BlockButton> {
     call.subagent.iter().cloned().map(BlockButton::Subagent).collect()
 }
 
-fn name(call: &ToolCall) -> String {
-    if call.name.is_empty() { "Result".to_owned() } else { one_line(&call.name) }
-}
-
 fn status_mark(call: &ToolCall) -> (RowIcon, Ink) {
     match call.status {
         CallStatus::Done => (RowIcon::Check, Ink::Accent),
         CallStatus::Failed => (RowIcon::Cross, Ink::Error),
         CallStatus::Refused | CallStatus::Unanswered => (RowIcon::Dash, Ink::Muted),
     }
-}
-
-fn describe(call: &ToolCall, ink: Ink) -> Text {
-    let muted = Look::inked(Ink::Muted);
-    let mut text = Text::plain(&name(call), Look::inked(ink).bold());
-    match call.status {
-        CallStatus::Done => {}
-        CallStatus::Failed => {
-            let code = call.exit_code.map(|code| format!(" (exit {code})")).unwrap_or_default();
-            text = text.then(&format!(" failed{code}"), Look::inked(Ink::Error));
-        }
-        CallStatus::Refused => text = text.then(" refused", muted),
-        CallStatus::Unanswered => text = text.then(" (no result)", muted),
-    }
-    let agents = match call.agents.len() {
-        0 => String::new(),
-        1 => "1 agent".into(),
-        count => format!("{count} agents"),
-    };
-    for words in [one_line(&call.purpose), agents].iter().filter(|words| !words.is_empty()) {
-        text = text.then("  ", muted).then(words, muted);
-    }
-    text.then("  ", muted).then(&one_line(&call.argument), muted.formed(Form::InlineMono))
-}
-
-fn summary(source: RowContent) -> Text {
-    let (row, muted) = (source.row, Look::inked(Ink::Muted));
-    let mut text = Text::default();
-    if source.is_undone() {
-        text = text.then("Undone", Look::inked(Ink::Warm)).then(" · ", muted);
-    }
-    if let Some(label) = &row.label {
-        text = text.then(&one_line(label), muted).then(" · ", muted);
-    }
-    if let [call] = &row.calls[..] {
-        let line = describe(call, Ink::Muted);
-        return line
-            .runs
-            .iter()
-            .fold(text, |text, run| text.then(&line.string[run.shown.clone()], run.look));
-    }
-    text = text.then(&format!("{} tool calls", row.calls.len()), muted.bold());
-    for (status, words, ink) in [
-        (CallStatus::Failed, "failed", Ink::Error),
-        (CallStatus::Refused, "refused", Ink::Muted),
-        (CallStatus::Unanswered, "without a result", Ink::Muted),
-    ] {
-        let count = row.calls.iter().filter(|call| call.status == status).count();
-        if count > 0 {
-            text = text.then(" · ", muted).then(&format!("{count} {words}"), Look::inked(ink));
-        }
-    }
-    let mut names = Vec::new();
-    for name in row.calls.iter().map(name) {
-        if names.len() < NAMES && !names.contains(&name) {
-            names.push(name);
-        }
-    }
-    text.then(" · ", muted).then(&names.join(", "), muted)
 }
 
 fn details(source: RowContent, index: u32, call: &ToolCall, out: &mut Composition) {
@@ -140,7 +75,8 @@ fn details(source: RowContent, index: u32, call: &ToolCall, out: &mut Compositio
     out.images(source, &call.images, start);
     let after_images = start.at(call.images.len() as u32);
     if call.status == CallStatus::Unanswered {
-        let text = Text::plain("No result in this part of the transcript", Look::inked(Ink::Muted));
+        let words = if source.surroundings.is_running { "No result yet" } else { "No result here" };
+        let text = Text::plain(words, Look::inked(Ink::Muted));
         out.bar(after_images, Bar::caption(text, 28.0));
     }
 }

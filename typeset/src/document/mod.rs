@@ -14,11 +14,11 @@ use std::{
 
 pub use paint::Marks;
 pub use reading::Reveal;
-use ringside_protocol::{ObjectId, Piece, RawRow, Role, Row};
+use ringside_protocol::{ObjectId, Piece, RawRow, Role, Row, ToolCall};
 
 use self::measure::BlockSlot;
 use crate::{
-    Bookmarking, Fold, Spot, Standing, Target,
+    Bookmarking, Fold, Spot, Standing, Surroundings, Target,
     compose::{Composition, RowContent, Section, folded_length},
     geometry::Scale,
     limits::ROW_PIECES,
@@ -35,6 +35,7 @@ pub struct Document {
     pieces: Vec<(RawRow, Piece)>,
     standing: Standing,
     bookmarking: Bookmarking,
+    surroundings: Surroundings,
     /// How far each wide table or formula is scrolled.
     scrolls: Vec<(Spot, i32)>,
     copy_row: OnceLock<Target>,
@@ -70,6 +71,7 @@ impl Document {
             pieces: Vec::new(),
             standing: Standing::Stands,
             bookmarking: Bookmarking::Unavailable,
+            surroundings: Surroundings::default(),
             scrolls: Vec::new(),
             copy_row: OnceLock::new(),
             composition: Composition::default(),
@@ -92,8 +94,9 @@ impl Document {
     /// Takes new content for the same row. Folds stay, and only changed blocks are shaped again.
     pub fn update(&mut self, row: Arc<Row>) {
         let (old, new) = (&*self.row, &*row);
-        let same_header = (old.role, old.at, old.excerpt, &old.label, old.calls.len())
-            == (new.role, new.at, new.excerpt, &new.label, new.calls.len());
+        let same_header =
+            (old.role, old.at, old.excerpt, old.continues, &old.label, old.calls.len())
+                == (new.role, new.at, new.excerpt, new.continues, &new.label, new.calls.len());
         let is_appended = same_header && starts_with(&new.text, &old.text);
         let change = if is_appended { Staleness::Appended } else { Staleness::Any };
         self.change = self.change.max(change);
@@ -122,6 +125,31 @@ impl Document {
     /// Changes what it says about bookmarks.
     pub fn set_bookmarking(&mut self, bookmarking: Bookmarking) {
         (self.bookmarking, self.change) = (bookmarking, Staleness::Any);
+    }
+
+    /// Says where its calls were made, and whether they may still be running.
+    pub fn set_surroundings(&mut self, surroundings: &Surroundings) {
+        if !self.row.calls.is_empty() && self.surroundings != *surroundings {
+            (self.surroundings, self.change) = (surroundings.clone(), Staleness::Any);
+        }
+    }
+
+    /// Opens or closes a tool group with all its calls.
+    pub fn set_calls_open(&mut self, open: bool) {
+        let count = self.row.calls.len() as u32;
+        if count > 0 {
+            self.open = (0..count).map(Fold::Call).chain([Fold::Row]).filter(|_| open).collect();
+            self.change = Staleness::Any;
+        }
+    }
+
+    /// Opens the call that a raw row belongs to, and gives its heading. Any other row gives its top.
+    pub fn open_call(&mut self, row: RawRow) -> Spot {
+        let has_row =
+            |call: &ToolCall| call.input.iter().chain(&call.output).any(|body| body.row == row);
+        let Some(index) = self.row.calls.iter().position(has_row) else { return Spot::START };
+        self.unfold_to(Section::Input(index as u32).start());
+        if self.row.calls.len() == 1 { Spot::START } else { Section::Call(index as u32).start() }
     }
 
     /// Frees the parsed and shaped text. Folds and the last height stay.
@@ -182,6 +210,7 @@ impl Document {
             pieces: &self.pieces,
             standing: self.standing,
             bookmarking: &self.bookmarking,
+            surroundings: &self.surroundings,
         }
     }
 

@@ -46,9 +46,39 @@ pub fn draw(t: &mut Typesetter, bar: &Bar, xs: Range<i32>, drawing: &mut Drawing
     for button in bar.buttons.iter().rev() {
         free.max.x = draw_button(t, bar, button, free, drawing);
     }
+    let text = shortened(
+        text,
+        bar.folders.clone(),
+        free.width() as f32 / (bar.metrics.size * scale.ratio),
+    );
     let flow = Flow { selectable: bar.selectable, ..centred(free, bar.metrics, scale) };
     text::set(t, &text, flow, drawing);
     whole.height()
+}
+
+/// Drops folders from the start of a path, until the text fits in so many ems or none is left.
+fn shortened(text: Text, folders: Range<usize>, ems: f32) -> Text {
+    // Widths are only estimated here.
+    let fits = |text: &Text| text.nominal_widths().1 * 1.03 + 1.0 <= ems;
+    if folders.is_empty() || fits(&text) {
+        return text;
+    }
+    let from = |(at, _): (usize, &str)| {
+        let (mut short, kept) = (Text::default(), folders.start + at);
+        short.append_as_is(&text, 0..folders.start);
+        short.push(
+            "…",
+            text.source_range(folders.start..kept),
+            text.runs[text.run_at(kept)].look,
+            None,
+        );
+        short.append_as_is(&text, kept..text.string.len());
+        short
+    };
+    let cuts = text.string[folders.clone()].match_indices(['/', '\\']).filter(|&(at, _)| at > 1);
+    cuts.map(from)
+        .reduce(|longer, shorter| if fits(&longer) { longer } else { shorter })
+        .unwrap_or(text)
 }
 
 /// One line, halfway down `room`.

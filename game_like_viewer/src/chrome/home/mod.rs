@@ -13,6 +13,7 @@ use ringside_components::{
     home::{Home, HomeAction, HomeContent, HomeVisit, Projects},
     input::Field,
     paged::Rest,
+    usage::UsageAction,
     view::Overlay,
 };
 use ringside_typeset::{LabelStyle, Palette};
@@ -56,11 +57,15 @@ pub(super) fn draw(
         .as_ref()
         .map(|_| Button::new("return", "Back to the transcript", Action::Dismiss).icon(Icon::Back));
     let import = Button::new("import", "Open a file", Action::from(HomeAction::ChooseFiles));
+    let usage = Button::new("usage", "Usage", Action::from(UsageAction::Show))
+        .icon(Icon::Chart)
+        .inked(palette.muted);
     let bar = row()
         .pad(4.0, 4.0)
         .children(back)
         .children((!regions.has_sidebar).then(|| wordmark(&palette)))
         .child(stack().grow())
+        .child(if regions.compact { usage } else { usage.text("Usage") })
         .child(import.text("Open a file…").inked(palette.muted))
         .child(Button::new("menu", "Options", Action::Show(Overlay::Menu)).icon(Icon::Options));
     ui.show(bar, regions.top_bar);

@@ -2,7 +2,7 @@
 
 use ringside_components::{
     control::ControlKind,
-    home::{HomeAction, HomeQuery, Projects},
+    home::{HomeAction, Projects},
     paged::Rest,
 };
 use ringside_protocol::{Filter, FilterName, Project, last_name};
@@ -18,10 +18,9 @@ const HEIGHT: f32 = 54.0;
 
 pub(in crate::chrome) fn node<'a>(
     projects: &'a Projects,
-    query: &'a HomeQuery,
+    picked: Option<&'a String>,
     palette: &Palette,
 ) -> Node<'a> {
-    let picked = query.picked(FilterName::Project).map(|filter| &filter.value);
     let uncounted = projects.about.uncounted;
     let list = VirtualList::new(Projects::SCROLL, projects.items.len(), move |ui, index| {
         let project = &projects.items[index];
@@ -54,10 +53,7 @@ fn entry<'a>(project: &'a Project, is_picked: bool, is_total: bool, palette: &Pa
         worktrees.clone(),
     ]);
 
-    // The end of a path tells more than its start.
-    let ends =
-        folder.match_indices(['/', '\\']).skip(1).map(|(at, _)| format!("…{}", &folder[at..]));
-    let path = TextView::line(folder, SMALL, palette.muted).or_shorter(ends);
+    let path = TextView::line(folder, SMALL, palette.muted).or_shorter(words::path_ends(folder));
     let aside =
         |words| TextView::line(words, SMALL, palette.muted).node().padding([0.0, 0.0, 0.0, 10.0]);
     let ink = if is_picked { palette.strong } else { palette.text };

@@ -29,6 +29,8 @@ pub struct Prefilter {
     words: Vec<Regex>,
     /// The characters of those words.
     alphabet: ClassUnicode,
+    /// A bit for each of them that is ASCII.
+    ascii: u128,
     escapes: Finder<'static>,
     links: Finder<'static>,
 }
@@ -40,7 +42,17 @@ impl Prefilter {
         let alphabet = alphabet(&Hir::concat(words.clone()))?;
         let words = words.iter().map(|word| Regex::new(&word.to_string()).ok());
         let words = words.collect::<Option<Vec<_>>>().filter(|words| !words.is_empty())?;
-        Some(Self { words, alphabet, escapes: Finder::new(br"\u"), links: Finder::new("](") })
+        let ascii = alphabet
+            .iter()
+            .flat_map(|it| it.start()..=it.end().min('\x7F'))
+            .fold(0, |bits, c| bits | 1 << u32::from(c));
+        Some(Self {
+            words,
+            alphabet,
+            ascii,
+            escapes: Finder::new(br"\u"),
+            links: Finder::new("]("),
+        })
     }
 
     /// Every line that could hold a match. One may come twice.
@@ -100,7 +112,10 @@ impl Prefilter {
     }
 
     fn is_letter(&self, c: char) -> bool {
-        self.alphabet.iter().any(|range| (range.start()..=range.end()).contains(&c))
+        match c.is_ascii() {
+            true => self.ascii >> u32::from(c) & 1 == 1,
+            false => self.alphabet.iter().any(|range| (range.start()..=range.end()).contains(&c)),
+        }
     }
 }
 

@@ -29,6 +29,28 @@ impl Catalog {
         Some(asked.min_by_key(|(about, id)| (distance(about.started_at), *id))?.1.clone())
     }
 
+    /// The logs in a session's own folder of subagents, whether or not a call leads to them.
+    pub fn subagents(&self, of: &Found) -> Vec<SessionId> {
+        let folders: Vec<_> = self
+            .providers
+            .subagent_folders(&without_ending(&of.path))
+            .filter(|it| it.is_dir())
+            .collect();
+        if folders.is_empty() {
+            return Vec::new();
+        }
+        let is_own = |path: &Path| folders.iter().any(|folder| path.starts_with(folder));
+        let mut ids: Vec<_> = self
+            .scan()
+            .files
+            .values()
+            .filter(|it| is_own(&it.path))
+            .map(|it| it.id.clone())
+            .collect();
+        ids.sort();
+        ids
+    }
+
     /// The agents of one of a session's workflows, in the order in which they started.
     pub fn workflow(&self, from: &Found, run: &str) -> Vec<AgentLink> {
         let (scan, stem) = (self.scan(), without_ending(&from.path));

@@ -79,7 +79,7 @@ impl JsonDocument {
         let mut about = About::from_iter(self.provider.describe(&root));
         let mut decoder = self.decoder().with_facts();
         self.decode(0, &mut decoder);
-        about.extend(decoder.into_facts().into_iter().map(|located| located.fact));
+        about.extend(decoder.take_facts().into_iter().map(|located| located.fact));
         about
     }
 
@@ -109,7 +109,7 @@ impl Transcript for JsonDocument {
         let (index, mut decoder) =
             (numbered_index(key, self.count())?, self.decoder().with_facts());
         let entries = self.decode(index, &mut decoder);
-        Ok(Object { entries, facts: decoder.into_facts(), ..Object::numbered(index, self.count()) })
+        Ok(Object { entries, facts: decoder.take_facts(), ..Object::numbered(index, self.count()) })
     }
 
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {

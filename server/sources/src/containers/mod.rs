@@ -1,6 +1,7 @@
 //! The ways in which agents store records. Each cuts a session into objects, and leaves what a
 //! record means to its provider.
 
+mod activity;
 pub mod document;
 pub mod log;
 pub mod patch_log;

@@ -8,9 +8,9 @@ use ringside_model::{
     rewinds::TurnMark,
 };
 
-use super::log::EarlierLines;
+use super::{activity::Activity, log::EarlierLines};
 use crate::{
-    provider::{ActivityReader, Decoder, Provider},
+    provider::{Decoder, Provider},
     side_files::SideFiles,
 };
 
@@ -33,16 +33,14 @@ pub type IsRecord<'a> = &'a dyn Fn(&Fields) -> bool;
 pub struct ObjectDecoder {
     provider: &'static dyn Provider,
     stateful: Option<Box<dyn Decoder>>,
-    facts: Option<Gathered>,
+    earlier: EarlierLines,
+    activity: Option<Activity>,
+    /// Whether it gathers all facts, and not only edits and usage.
+    describes: bool,
+    facts: Vec<LocatedFact>,
     turns: Vec<(u32, TurnMark)>,
     /// How many raw rows it has given.
     rows: usize,
-}
-
-/// The facts of the records so far.
-struct Gathered {
-    reader: Option<Box<dyn ActivityReader>>,
-    facts: Vec<LocatedFact>,
 }
 
 impl ObjectDecoder {
@@ -57,17 +55,26 @@ impl ObjectDecoder {
         provider: &'static dyn Provider,
         side_files: &SideFiles,
     ) -> Self {
-        Self { stateful: provider.decoder(side_files, earlier), ..Self::stateless(provider) }
+        Self {
+            stateful: provider.decoder(side_files, earlier.clone()),
+            earlier,
+            ..Self::stateless(provider)
+        }
     }
 
     fn stateless(provider: &'static dyn Provider) -> Self {
-        Self { provider, stateful: None, facts: None, turns: Vec::new(), rows: 0 }
+        let (stateful, earlier, activity, describes, facts, turns, rows) = Default::default();
+        Self { provider, stateful, earlier, activity, describes, facts, turns, rows }
     }
 
-    /// Makes it gather facts too, for [`Self::into_facts`].
+    /// Makes it gather edits and usage too, for [`Self::take_facts`].
+    pub fn with_activity(self) -> Self {
+        Self { activity: Activity::after(self.earlier.clone(), self.provider), ..self }
+    }
+
+    /// Makes it gather all facts.
     pub(crate) fn with_facts(self) -> Self {
-        let reader = self.provider.activity_reader();
-        Self { facts: Some(Gathered { reader, facts: Vec::new() }), ..self }
+        Self { describes: true, ..self.with_activity() }
     }
 
     /// What the records since the last call have said about turns, each at the raw row where it starts.
@@ -75,9 +82,9 @@ impl ObjectDecoder {
         std::mem::take(&mut self.turns)
     }
 
-    /// The facts that were gathered.
-    pub(crate) fn into_facts(self) -> Vec<LocatedFact> {
-        self.facts.map(|gathered| gathered.facts).unwrap_or_default()
+    /// The facts that were gathered since the last call.
+    pub fn take_facts(&mut self) -> Vec<LocatedFact> {
+        std::mem::take(&mut self.facts)
     }
 
     /// Whose records it decodes.
@@ -94,11 +101,11 @@ impl ObjectDecoder {
         entries.retain(|entry| !entry.is_blank());
         let turn = self.provider.turn_reader().and_then(|read| read(record, &entries));
         self.turns.extend(turn.map(|mark| (self.rows as u32, mark)));
-        if let Some(Gathered { reader, facts }) = &mut self.facts {
-            let activity = reader.iter_mut().flat_map(|reader| reader.read(record, &entries));
-            let said = self.provider.describe(record).into_iter().chain(activity);
-            facts.extend(said.map(|fact| fact.at(self.rows)));
-            facts.extend(facts_of_rows(&entries, self.rows));
+        let said = self.describes.then(|| self.provider.describe(record)).into_iter().flatten();
+        let activity = self.activity.iter_mut().flat_map(|it| it.read(record, &entries));
+        self.facts.extend(said.chain(activity).map(|fact| fact.at(self.rows)));
+        if self.describes {
+            self.facts.extend(facts_of_rows(&entries, self.rows));
         }
         self.rows += entries.len();
         entries

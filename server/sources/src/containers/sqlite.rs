@@ -165,7 +165,7 @@ impl SessionRows {
         Ok(Object {
             key: index.to_string(),
             entries: self.decode(index, &mut decoder)?,
-            facts: decoder.into_facts(),
+            facts: decoder.take_facts(),
             prev: self.last_before(start)?.map(|prev| prev.to_string()),
             next: next.map(|next| next.to_string()),
             share: Some(Share { start: share(index), end: share(next.unwrap_or(last + 1)) }),

@@ -1,15 +1,21 @@
 //! OpenCode's exports, whose records are messages: `{info, parts}`.
 
 use ringside_model::{
+    edits::FileEdit,
     entry::Entry,
-    facts::{Fact, FileEdit, TitleRank, Usage},
+    facts::{Fact, TitleRank, Usage},
     json::Fields,
     opencode::{Author, decode_error, decode_part},
     rewinds::{RecordId, TurnMark},
 };
 
+use ringside_protocol::LineCounts;
+
 use super::blocks::{count, dated};
-use crate::provider::{ActivityReader, Provider, TurnReader};
+use crate::{
+    containers::log::EarlierLines,
+    provider::{ActivityReader, Provider, TurnReader},
+};
 
 pub struct OpenCodeExports;
 
@@ -63,7 +69,7 @@ impl Provider for OpenCodeExports {
         })
     }
 
-    fn activity_reader(&self) -> Option<Box<dyn ActivityReader>> {
+    fn activity_reader(&self, _: EarlierLines) -> Option<Box<dyn ActivityReader>> {
         Some(Box::new(Self))
     }
 }
@@ -73,6 +79,10 @@ impl ActivityReader for OpenCodeExports {
         let edits = record.objects("parts").flat_map(|part| edits(&part)).map(Fact::Edit);
         edits.chain(usage(&record.object("info")).map(Fact::Usage)).collect()
     }
+
+    fn usage_marks(&self) -> &'static [&'static str] {
+        &["\"tokens\""]
+    }
 }
 
 fn usage(info: &Fields) -> Option<Usage> {
@@ -80,12 +90,13 @@ fn usage(info: &Fields) -> Option<Usage> {
     let cache = tokens.object("cache");
     Some(Usage {
         response_id: info.first_text(&["id"]).map(Into::into),
-        running_total: None,
+
         model: info.first_text(&["modelID"]).map(Into::into),
         input: count(&tokens, "input"),
         output: count(&tokens, "output").saturating_add(count(&tokens, "reasoning")),
         cache_read: count(&cache, "read"),
         cache_write: count(&cache, "write"),
+        ..Usage::default()
     })
 }
 
@@ -94,14 +105,17 @@ fn edits(part: &Fields) -> Vec<FileEdit> {
     let (input, metadata) = (state.object("input"), state.object("metadata"));
     let edit = FileEdit::new(&call_id, &input.text("filePath"));
     let patched = |file: Fields| FileEdit {
-        added: count(&file, "additions"),
-        removed: count(&file, "deletions"),
+        lines: LineCounts { added: count(&file, "additions"), removed: count(&file, "deletions") },
         ..FileEdit::new(&call_id, &file.text("filePath"))
+            .with_diff(&file.first(&["patch", "diff"]).text())
     };
     match &*part.text("tool") {
         _ if state.text("status") != "completed" => Vec::new(),
         "edit" => vec![edit.with_diff(&metadata.text("diff"))],
-        "write" => vec![edit.with_content(&input.text("content"))],
+        "write" if metadata.get("exists").source() == "false" => {
+            vec![edit.creating(&input.text("content"))]
+        }
+        "write" => vec![edit.writing(&input.text("content"))],
         "apply_patch" => metadata.objects("files").map(patched).collect(),
         _ => Vec::new(),
     }

@@ -5,8 +5,9 @@
 use std::io::{self, Write};
 
 use ringside_model::{
+    edits::FileEdit,
     entry::{Call, Entry, Kind, ToolResult},
-    facts::{Fact, TitleRank},
+    facts::{Fact, TitleRank, Usage},
     json::Fields,
     text::WholeText,
 };
@@ -14,7 +15,10 @@ use ringside_protocol::Role;
 use serde::{Deserialize, Serialize};
 
 use super::messages::Messages;
-use crate::provider::Provider;
+use crate::{
+    containers::log::EarlierLines,
+    provider::{ActivityReader, Provider},
+};
 
 /// Of the header, and of everything else in the store.
 pub const VERSION: u32 = 1;
@@ -61,6 +65,23 @@ impl Provider for Ringside {
         let project = record.first_text(&["project"]).map(|name| Fact::Project(name.into()));
         Fact::title(TitleRank::Chosen, &record.text("title")).into_iter().chain(project).collect()
     }
+
+    fn activity_reader(&self, _: EarlierLines) -> Option<Box<dyn ActivityReader>> {
+        Some(Box::new(Self))
+    }
+}
+
+impl ActivityReader for Ringside {
+    fn read(&mut self, record: &Fields, _rows: &[Entry]) -> Vec<Fact> {
+        let fact = |kept: Fields| {
+            read(&kept, "edit").map(Fact::Edit).or_else(|| read(&kept, "usage").map(Fact::Usage))
+        };
+        record.objects("facts").filter_map(fact).collect()
+    }
+
+    fn usage_marks(&self) -> &'static [&'static str] {
+        &["\"usage\""]
+    }
 }
 
 fn read<'a, T: Deserialize<'a>>(record: &Fields<'a>, key: &str) -> Option<T> {
@@ -100,6 +121,26 @@ pub fn write_entry(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
         write_string(out, &image)?;
     }
     out.write_all(if entry.images.is_empty() { b"}\n" } else { b"]}\n" })
+}
+
+/// Adds a fact to the raw row that `lines` end with, if it is one that is kept. Tells whether that row now has any.
+pub fn add_fact(lines: &mut Vec<u8>, has_facts: bool, fact: &Fact) -> io::Result<bool> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "snake_case")]
+    enum Kept<'a> {
+        Edit(&'a FileEdit),
+        Usage(&'a Usage),
+    }
+
+    let kept = match fact {
+        Fact::Edit(edit) => Kept::Edit(edit),
+        Fact::Usage(usage) => Kept::Usage(usage),
+        _ => return Ok(has_facts),
+    };
+    let (ending, opening) = if has_facts { ("]}\n", ",") } else { ("}\n", ",\"facts\":[") };
+    lines.splice(lines.len() - ending.len().., opening.bytes());
+    serde_json::to_writer(&mut *lines, &kept)?;
+    lines.write_all(b"]}\n").map(|()| true)
 }
 
 fn write_member<T: Serialize>(out: &mut impl Write, key: &str, value: Option<T>) -> io::Result<()> {

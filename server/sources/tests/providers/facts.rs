@@ -2,8 +2,10 @@
 
 use ringside_model::{
     about::About,
-    facts::{Fact, FileEdit, Usage},
+    edits::FileEdit,
+    facts::{Fact, Usage},
 };
+use ringside_protocol::LineCounts;
 use ringside_sources::Providers;
 use serde_json::{Value, json};
 
@@ -28,6 +30,12 @@ fn activity(log: &str) -> Vec<(u32, Fact)> {
     facts.retain(|(_, fact)| {
         matches!(fact, Fact::Prompt(_) | Fact::Failure { .. } | Fact::Edit(_) | Fact::Usage(_))
     });
+    // The tests of the routes look at the lines of edits.
+    for (_, fact) in &mut facts {
+        if let Fact::Edit(FileEdit { call_id, path, lines, .. }) = fact {
+            *fact = edit(call_id, path, lines.added, lines.removed);
+        }
+    }
     facts
 }
 
@@ -36,7 +44,7 @@ fn about(records: impl IntoIterator<Item = Value>) -> About {
 }
 
 fn edit(call_id: &str, path: &str, added: u64, removed: u64) -> Fact {
-    Fact::Edit(FileEdit { call_id: call_id.into(), path: path.into(), added, removed })
+    Fact::Edit(FileEdit { lines: LineCounts { added, removed }, ..FileEdit::new(call_id, path) })
 }
 
 fn failure(call_id: Option<&str>) -> Fact {
@@ -47,12 +55,13 @@ fn failure(call_id: Option<&str>) -> Fact {
 fn usage(response_id: Option<&str>, running_total: Option<u64>) -> Fact {
     Fact::Usage(Usage {
         response_id: response_id.map(Into::into),
-        running_total,
+        running_total: running_total.map(|total| [total, 0]),
         model: Some("m".into()),
         input: 10,
         output: 20,
         cache_read: 30,
         cache_write: 40,
+        ..Usage::default()
     })
 }
 

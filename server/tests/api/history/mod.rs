@@ -1,11 +1,14 @@
-//! All of an owner's transcripts: searching, listing and marking them, and the cache behind it.
+//! All of an owner's transcripts: searching, listing, marking and reviewing them, and the cache behind it.
 
 mod cache;
+mod changes;
 mod commands;
 mod marks;
+mod outline;
 mod search;
+mod usage;
 
-use ringside_protocol::{HistoryHit, HistoryResults, SessionList, SessionSummary};
+use ringside_protocol::{HistoryHit, HistoryResults, Review, SessionList, SessionSummary};
 use ringside_server::Config;
 use serde_json::{Value, json};
 
@@ -20,6 +23,42 @@ fn session(cwd: &str, day: u32, records: &[Value]) -> String {
     lines(&placed.collect::<Vec<_>>())
 }
 
+/// One line of a response of Claude Code, which cost $3 for each million of `input` and $15 for each of `output`.
+fn response(id: &str, input: u64, output: u64) -> Value {
+    let usage = json!({"input_tokens": input, "output_tokens": output});
+    let message = json!({"id": id, "model": "claude-sonnet-4-6", "usage": usage, "content": "Yes"});
+    json!({"type": "assistant", "requestId": format!("for-{id}"), "message": message})
+}
+
+/// A call that starts the subagent of this name, and its result.
+fn delegation(name: &str) -> [Value; 2] {
+    let done = with(result(name, "Done"), json!({"toolUseResult": {"agentId": name}}));
+    [call(name, "Task", json!({"description": "Look around", "prompt": "Look"})), done]
+}
+
+/// Writes the log of a subagent of the session `p/main`.
+fn write_subagent(home: &Folder, name: &str, records: &[Value]) {
+    let own = json!({"isSidechain": true, "agentId": name, "sessionId": "main"});
+    let records =
+        [user("Look")].into_iter().chain(records.to_vec()).map(|it| with(it, own.clone()));
+    home.write(
+        &format!(".claude/projects/p/main/subagents/agent-{name}.jsonl"),
+        session("/p", 2, &records.collect::<Vec<_>>()),
+    );
+}
+
+/// Writes the session `p/main`.
+fn write_main(home: &Folder, records: &[Value]) {
+    let records: Vec<_> =
+        records.iter().map(|it| with(it.clone(), json!({"sessionId": "main"}))).collect();
+    home.write(".claude/projects/p/main.jsonl", session("/p", 2, &records));
+}
+
+/// A server for which every few records are an object.
+async fn finely_sliced(home: &Folder) -> Client {
+    Client::new(Config { slice_bytes: 512.try_into().ok(), ..config(home) }).await
+}
+
 fn config(home: &Folder) -> Config {
     let under = |name| home.path().join(name);
     Config {
@@ -31,6 +70,15 @@ fn config(home: &Folder) -> Config {
 }
 
 impl Client {
+    async fn review(&self) -> Review {
+        loop {
+            let review: Review = self.route("review").await.json();
+            if review.is_complete() {
+                return review;
+            }
+        }
+    }
+
     /// Every hit of a search of everything. `more` goes after the query as it is.
     async fn search_all(&self, q: &str, more: &str) -> Vec<HistoryHit> {
         let (mut hits, mut cursor) = (Vec::new(), String::new());

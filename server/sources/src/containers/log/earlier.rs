@@ -2,14 +2,19 @@
 
 use std::sync::Arc;
 
-use memchr::{memchr, memmem::Finder};
+use memchr::{
+    memchr,
+    memmem::{Finder, FinderRev},
+    memrchr,
+};
 use ringside_model::{blob::Blob, json::JsonBuf, text::split_lines};
 
 const LOOK_BACK_BYTES: u64 = 8 << 20;
+const STEP_BYTES: u64 = 256 << 10;
 const FIRST_LINE_BYTES: u64 = 256 << 10;
 
 /// The lines of a log before an object. Nothing is read until it is asked for. The default has none.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct EarlierLines(Option<(Arc<dyn Blob>, u64)>);
 
 impl EarlierLines {
@@ -27,6 +32,21 @@ impl EarlierLines {
         let (blob, end) = self.0.as_ref()?;
         let head = blob.read_from(0, FIRST_LINE_BYTES.min(*end)).ok()?;
         record(&head[..memchr(b'\n', &head)?])
+    }
+
+    /// The last record whose source holds `mark`, if it lies in the last 8 MiB. No more is read than it takes.
+    pub fn last_containing(&self, mark: &str) -> Option<JsonBuf> {
+        let ((blob, end), mark) = (self.0.as_ref()?, FinderRev::new(mark));
+        let lengths = std::iter::successors(Some(STEP_BYTES), |&length| {
+            (length < LOOK_BACK_BYTES.min(*end)).then(|| LOOK_BACK_BYTES.min(4 * length))
+        });
+        lengths.map(|length| end.saturating_sub(length)).find_map(|start| {
+            let bytes = blob.read(start..*end).ok()?;
+            let line = memrchr(b'\n', &bytes[..mark.rfind(&bytes)?])
+                .map(|at| at + 1)
+                .or((start == 0).then_some(0))?;
+            record(split_lines(&bytes[line..]).next()?)
+        })
     }
 
     /// The records in the last 8 MiB whose source holds `mark`, in their order.

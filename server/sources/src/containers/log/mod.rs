@@ -37,7 +37,10 @@ pub use self::{
     lines::Geometry,
     long_line::{Abridged, LongLines},
 };
-use super::records::{Ending, ObjectDecoder};
+use super::{
+    activity::Activity,
+    records::{Ending, ObjectDecoder},
+};
 use crate::{provider::Provider, side_files::SideFiles};
 
 /// A log, open for one request.
@@ -74,8 +77,11 @@ impl Log {
     }
 
     fn decoder(&self, slice: &Slice) -> ObjectDecoder {
-        let earlier = EarlierLines::before(&self.lines.blob, slice.start);
-        ObjectDecoder::after(earlier, self.provider, &self.side_files.for_object())
+        ObjectDecoder::after(self.before(slice), self.provider, &self.side_files.for_object())
+    }
+
+    fn before(&self, slice: &Slice) -> EarlierLines {
+        EarlierLines::before(&self.lines.blob, slice.start)
     }
 
     fn key(&self, offset: u64) -> String {
@@ -100,17 +106,7 @@ impl Log {
         self.lines.slice(self.index(key)?)
     }
 
-    /// The raw rows of the lines in `slice` that start before `limit`.
-    fn decode(&self, slice: &Slice, limit: u64) -> Result<Vec<Entry>> {
-        self.decode_with(&mut self.decoder(slice), slice, limit)
-    }
-
-    fn decode_with(
-        &self,
-        decoder: &mut ObjectDecoder,
-        slice: &Slice,
-        limit: u64,
-    ) -> Result<Vec<Entry>> {
+    fn decode(&self, decoder: &mut ObjectDecoder, slice: &Slice) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         let mut add = |line_start: u64, rows: Vec<Entry>| {
             let is_undone = line_start >= self.undone_from;
@@ -120,14 +116,11 @@ impl Log {
         };
         let mut start = slice.start;
         for line in split_lines(&slice.held) {
-            if start >= limit {
-                break;
-            }
             let end = start + line.len() as u64;
             add(start, decoder.line(line, self.lines.ending_at(end)));
             start = end;
         }
-        if let Some(line) = slice.long.clone().filter(|line| line.start < limit) {
+        if let Some(line) = slice.long.clone() {
             let ending = self.lines.ending_at(line.end);
             let is_cut = line.end - line.start >= self.lines.geometry.reach;
             let is_record = |object: &Fields| self.provider.is_record(object);
@@ -146,10 +139,14 @@ impl Log {
         prepare: fn(ObjectDecoder) -> ObjectDecoder,
     ) -> Result<Object> {
         let mut decoder = prepare(self.decoder(&slice));
-        let entries = self.decode_with(&mut decoder, &slice, u64::MAX)?;
-        let (turns, facts) = (decoder.take_turns(), decoder.into_facts());
+        let entries = self.decode(&mut decoder, &slice)?;
+        let (turns, facts) = (decoder.take_turns(), decoder.take_facts());
         let mut object = Object { turns, facts, ..self.object(&slice, entries)? };
         object.mark_own_rewinds();
+        self.with_cursor(object, &slice)
+    }
+
+    fn with_cursor(&self, mut object: Object, slice: &Slice) -> Result<Object> {
         if object.next.is_none() {
             let Lines { blob, end, .. } = &self.lines;
             let ends_log = slice.start + slice.held.len() as u64 == *end;
@@ -160,17 +157,24 @@ impl Log {
         Ok(object)
     }
 
+    fn share(&self, slice: &Slice) -> Share {
+        let share = |offset: u64| offset as f64 / self.lines.end.max(1) as f64;
+        Share {
+            start: share(slice.start),
+            end: if self.lines.end == 0 { 1.0 } else { share(slice.end) },
+        }
+    }
+
     fn object(&self, slice: &Slice, entries: Vec<Entry>) -> Result<Object> {
         let boundary = slice.index * self.lines.geometry.slice;
         let prev = boundary.checked_sub(1).map(|last| self.lines.start_of(last)).transpose()?;
-        let share = |offset: u64| offset as f64 / self.lines.end.max(1) as f64;
-        let end = if self.lines.end == 0 { 1.0 } else { share(slice.end) };
+
         Ok(Object {
             key: self.key(boundary),
             entries,
             prev: prev.map(|offset| self.key(offset)),
             next: (slice.end < self.lines.end).then(|| self.key(slice.end)),
-            share: Some(Share { start: share(slice.start), end }),
+            share: Some(self.share(slice)),
             ..Object::default()
         })
     }
@@ -183,6 +187,17 @@ impl Transcript for Log {
 
     fn read_with_facts(&self, key: Option<&str>) -> Result<Object> {
         self.read_through(self.slice(key)?, ObjectDecoder::with_facts)
+    }
+
+    fn read_usage(&self, key: Option<&str>) -> Result<Object> {
+        let slice = self.slice(key)?;
+        if slice.long.is_some() {
+            return self.read_through(slice, ObjectDecoder::with_activity);
+        }
+        let usage =
+            Activity::after(self.before(&slice), self.provider).map(|it| it.usage_in(&slice.held));
+        let facts = usage.into_iter().flatten().map(|fact| fact.at(0)).collect();
+        self.with_cursor(Object { facts, ..self.object(&slice, Vec::new())? }, &slice)
     }
 
     fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {
@@ -200,9 +215,9 @@ impl Transcript for Log {
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {
         let start = self.lines.start_of((fraction * self.lines.end as f64) as u64)?;
         let slice = self.lines.slice(start / self.lines.geometry.slice)?;
-        let before = self.decode(&slice, start)?.len();
-        let last = self.decode(&slice, u64::MAX)?.len().saturating_sub(1);
-        let row = if fraction < 1.0 { before.min(last) } else { last };
+        let rows = self.decode(&mut self.decoder(&slice), &slice)?.len();
+        let row = ((self.share(&slice).depth_of(fraction) * rows as f64) as usize)
+            .min(rows.saturating_sub(1));
         Ok((self.key(start), RawRow(row as u32)))
     }
 }

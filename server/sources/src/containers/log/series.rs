@@ -67,6 +67,10 @@ impl Transcript for LogSeries {
         self.object(key, |log| log.read_with_facts(key))
     }
 
+    fn read_usage(&self, key: Option<&str>) -> Result<Object> {
+        self.object(key, |log| log.read_usage(key))
+    }
+
     fn may_rewind(&self) -> bool {
         self.0.iter().any(Log::may_rewind)
     }

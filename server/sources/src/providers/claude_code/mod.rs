@@ -109,7 +109,7 @@ impl Provider for ClaudeCode {
         facts
     }
 
-    fn activity_reader(&self) -> Option<Box<dyn ActivityReader>> {
+    fn activity_reader(&self, _: EarlierLines) -> Option<Box<dyn ActivityReader>> {
         Some(Box::new(activity::Activity::default()))
     }
 }

@@ -7,7 +7,7 @@ use ringside_model::{
     json::{Fields, Json, mend},
     markup::join,
 };
-use ringside_protocol::{BodyKind, limits::OBJECT_BYTES};
+use ringside_protocol::{BodyKind, LineCounts, limits::OBJECT_BYTES};
 
 use super::SUBAGENT;
 use crate::{providers::blocks, side_files::SideFiles};
@@ -30,6 +30,7 @@ pub fn interpret(record: &Fields, mut entry: Entry) -> Vec<Entry> {
     }
     let details = record.object("toolUseResult");
     result.subagent = details.first_text(&["agentId"]).map(|id| format!("{SUBAGENT}{id}"));
+    result.lines = line_counts(&details);
     result.workflow = details.first_text(&["runId"]).map(Into::into);
     if result.subagent.is_some() || details.has("totalToolUseCount") {
         result.body = BodyKind::Markdown;
@@ -41,6 +42,18 @@ pub fn interpret(record: &Fields, mut entry: Entry) -> Vec<Entry> {
         (result.body, entry.text) = (BodyKind::Markdown, details.text("plan").into());
     }
     [entry].into_iter().chain(answers).collect()
+}
+
+/// The call does not show how often its text was replaced, or what a file had before it was written.
+fn line_counts(details: &Fields) -> Option<LineCounts> {
+    if details.text("type") == "create" {
+        return Some(LineCounts {
+            added: details.text("content").lines().count() as u64,
+            removed: 0,
+        });
+    }
+    let lines = details.objects("structuredPatch").flat_map(|hunk| hunk.get("lines").items());
+    details.has("structuredPatch").then(|| LineCounts::of(lines.filter_map(Json::as_str)))
 }
 
 /// What the user said when they refused the call, if they did refuse it.

@@ -68,9 +68,9 @@ fn user_text(record: &Fields, text: &str) -> Vec<Entry> {
         rest = after.strip_prefix(' ').unwrap_or(after).trim_start_matches(['\r', '\n']);
     }
     entries.push(if record.is_true("isCompactSummary") {
-        Entry::aside("Compaction summary", rest)
+        Entry::aside(labels::SUMMARY, rest)
     } else if rest.starts_with("[Request interrupted by user") {
-        Entry::message(Role::System, rest.trim_matches(['[', ']']))
+        Entry::interrupted()
     } else if let Some(sender) = from_peer.map(|_| PEER).or_else(|| other_sender(record, rest)) {
         Entry::aside(sender, rest)
     } else if record.is_true("isMeta") {
@@ -143,7 +143,7 @@ fn system(record: &Fields) -> Vec<Entry> {
     let content = record.text("content");
     let content = strip_ansi(&content);
     vec![match &*record.text("subtype") {
-        "compact_boundary" => Entry::notice("The conversation was compacted here."),
+        "compact_boundary" => Entry::compaction(),
         "local_command" => return wrapped(&content).map(|(entry, _)| entry).into_iter().collect(),
         "away_summary" => Entry::aside("Recap", content),
         "api_error" | "error" => api_error(&record.object("error")),

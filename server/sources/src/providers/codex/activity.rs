@@ -3,18 +3,23 @@
 use std::collections::HashMap;
 
 use ringside_model::{
+    edits::{FileEdit, asked_edits},
     entry::{Entry, Kind},
-    facts::{Fact, FileEdit, Usage},
+    facts::{Fact, Usage},
     json::{Fields, Json},
 };
 
-use crate::{provider::ActivityReader, providers::blocks::count};
+use crate::{containers::log::EarlierLines, provider::ActivityReader, providers::blocks::count};
+
+const TURN_CONTEXT: &str = "\"turn_context\"";
 
 /// What earlier records of an object have said, which its edits and usage depend on.
 #[derive(Default)]
 pub struct Activity {
+    /// They are read only if a response comes before any record that names the model.
+    earlier: EarlierLines,
     model: Option<String>,
-    running_total: Option<u64>,
+    running_total: Option<[u64; 2]>,
     /// By the id of their call, the edits that neither an event nor a result has confirmed yet.
     proposed: HashMap<String, Vec<FileEdit>>,
 }
@@ -43,12 +48,30 @@ impl ActivityReader for Activity {
         };
         edits.into_iter().map(Fact::Edit).collect()
     }
+
+    fn usage_marks(&self) -> &'static [&'static str] {
+        &[TURN_CONTEXT, "\"token_count\"", "\"token_usage_record\""]
+    }
 }
 
 impl Activity {
+    pub fn after(earlier: EarlierLines) -> Self {
+        Self { earlier, ..Self::default() }
+    }
+
+    fn model(&mut self) -> Option<String> {
+        if self.model.is_none() {
+            let context = std::mem::take(&mut self.earlier).last_containing(TURN_CONTEXT)?;
+            self.model = context.get("payload").get("model").some_text().map(Into::into);
+        }
+        self.model.clone()
+    }
+
     /// Events repeat a response, and report a compaction as one. Only a total that moves counts.
     fn usage(&mut self, report: &Fields, own: &str, total: &str) -> Vec<Fact> {
-        let running_total = report.has(total).then(|| count(&report.object(total), "total_tokens"));
+        let running_total = report.has(total).then(|| {
+            ["total_tokens", "output_tokens"].map(|key| count(&report.object(total), key))
+        });
         if !report.has(own) || (running_total.is_some() && running_total == self.running_total) {
             return Vec::new();
         }
@@ -59,13 +82,14 @@ impl Activity {
         vec![Fact::Usage(Usage {
             response_id: report.first_text(&["response_id"]).map(Into::into),
             running_total,
-            model: report.first_text(&["model"]).map(Into::into).or_else(|| self.model.clone()),
+            model: report.first_text(&["model"]).map(Into::into).or_else(|| self.model()),
             input: count(&tokens, "input_tokens")
                 .saturating_sub(cache_read)
                 .saturating_sub(cache_write),
             output: count(&tokens, "output_tokens"),
             cache_read,
             cache_write,
+            ..Usage::default()
         })]
     }
 
@@ -80,14 +104,17 @@ impl Activity {
         }
         let edit = |(path, change): (&str, Json)| {
             let (edit, change) = (FileEdit::new(&call_id, path), change.fields());
-            let lines = change.text("content").lines().count() as u64;
-            match &*change.text("type") {
-                "add" => FileEdit { added: lines, ..edit },
-                "delete" => FileEdit { removed: lines, ..edit },
+            let edit = match &*change.text("type") {
+                "add" => edit.creating(&change.text("content")),
+                "delete" => edit.deleting(&change.text("content")),
                 _ => edit.with_diff(&change.text("unified_diff")),
+            };
+            match change.first_text(&["move_path"]) {
+                Some(path) => edit.moving_to(&path).into(),
+                None => vec![edit],
             }
         };
-        event.object("changes").iter().map(edit).collect()
+        event.object("changes").iter().flat_map(edit).collect()
     }
 
     /// Older rollouts have no such events, so there a patch counts once its call has succeeded.
@@ -96,7 +123,7 @@ impl Activity {
             Kind::Call(call)
                 if call.name == "apply_patch" || row.text.starts_with("apply_patch") =>
             {
-                self.proposed.insert(call.id.clone(), patch_edits(&call.id, &row.text));
+                self.proposed.insert(call.id.clone(), asked_edits(call, &row.text));
                 Vec::new()
             }
             Kind::Outcome(result) => {
@@ -106,16 +133,4 @@ impl Activity {
             _ => Vec::new(),
         }
     }
-}
-
-fn patch_edits(call_id: &str, patch: &str) -> Vec<FileEdit> {
-    let mut edits = Vec::new();
-    for line in patch.lines() {
-        if let Some((_, path)) = line.strip_prefix("*** ").and_then(|it| it.split_once(" File: ")) {
-            edits.push(FileEdit::new(call_id, path));
-        } else if let Some(edit) = edits.last_mut() {
-            edit.count(line);
-        }
-    }
-    edits
 }

@@ -1,7 +1,7 @@
 //! The rows of the items that the model reads and writes.
 
 use ringside_model::{
-    entry::{Entry, ToolResult},
+    entry::{Entry, ToolResult, labels},
     json::{Fields, Json},
     markup::{element, fence_output, join, leading_element},
     tools,
@@ -182,7 +182,7 @@ fn reply(text: &str) -> Vec<Entry> {
     let said = |text: &str| Entry::message(Role::Assistant, text.trim_matches('\n'));
     let plan = text.split_once("<proposed_plan>\n").and_then(|(before, rest)| {
         let (plan, after) = rest.split_once("</proposed_plan>")?;
-        Some(vec![said(before), said(plan).labelled("Plan"), said(after)])
+        Some(vec![said(before), said(plan).labelled(labels::PLAN), said(after)])
     });
     plan.unwrap_or_else(|| vec![Entry::message(Role::Assistant, text)])
 }

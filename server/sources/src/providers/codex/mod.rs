@@ -77,11 +77,11 @@ impl Provider for Codex {
         let entries = match &*record.text("type") {
             "response_item" if record.object("metadata").is_true("compaction_output") => {
                 let summary = blocks::plain(Role::System, payload().get("content")).into_iter();
-                summary.map(|entry| entry.labelled("Compaction summary")).collect()
+                summary.map(|entry| entry.labelled(labels::SUMMARY)).collect()
             }
             "response_item" => items::decode(&payload()),
             "event_msg" => events::decode(&payload()),
-            "compacted" => vec![Entry::notice("The conversation was compacted here.")],
+            "compacted" => vec![Entry::compaction()],
             "session_meta" if forked_from(&payload()).is_some() => {
                 vec![Entry::notice("This transcript is a fork. Earlier rows are in its parent.")]
             }
@@ -114,8 +114,8 @@ impl Provider for Codex {
         facts
     }
 
-    fn activity_reader(&self) -> Option<Box<dyn ActivityReader>> {
-        Some(Box::<activity::Activity>::default())
+    fn activity_reader(&self, earlier: EarlierLines) -> Option<Box<dyn ActivityReader>> {
+        Some(Box::new(activity::Activity::after(earlier)))
     }
 }
 
