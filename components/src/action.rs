@@ -73,6 +73,10 @@ pub enum Action {
     Review(ReviewAction),
     /// Something about the screen of usage.
     Usage(UsageAction),
+    /// Show the raw records of the first row that starts on screen.
+    ShowRecords,
+    /// Copy the raw records that are shown.
+    CopyRecords,
     /// Something about bookmarks.
     Bookmark(BookmarkAction),
     /// Delete the open transcript from the store.

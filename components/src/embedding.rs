@@ -31,6 +31,7 @@ impl Features {
             | Action::Replay(_)
             | Action::Home(_)
             | Action::Bookmark(_)
+            | Action::ShowRecords
             | Action::Review(_)
             | Action::Usage(_)
             | Action::Star(..)

@@ -44,7 +44,7 @@ const fn bind(chords: &'static [&'static str], meaning: &'static str, action: Ac
 }
 
 /// Every key, in the order of the help.
-pub static BINDINGS: [Binding; 32] = [
+pub static BINDINGS: [Binding; 33] = [
     bind(&["↑", "k"], "Scroll up", Action::ScrollLines(Earlier)),
     bind(&["↓", "j"], "Scroll down", Action::ScrollLines(Newer)),
     bind(&["←"], "Scroll a wide table left", Action::ScrollSideways(Earlier)),
@@ -68,6 +68,7 @@ pub static BINDINGS: [Binding; 32] = [
     bind(&["Ctrl+Shift+g", "Shift+F3"], "Newer match", Action::Find(FindAction::Step(Newer))),
     bind(&["Ctrl+a"], "Select the loaded rows", Action::SelectAll),
     bind(&["b"], "Bookmark a row", Action::Bookmark(BookmarkAction::Here)),
+    bind(&["u"], "Raw record of a row", Action::ShowRecords),
     bind(&["l"], "Filter transcripts", Action::Focus(Field::Filter)),
     bind(&["i"], "Write a prompt", Action::Focus(Field::Composer)),
     bind(&["t"], "Show or hide tools", Action::ToggleTools),

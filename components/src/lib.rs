@@ -26,6 +26,7 @@ pub mod motion;
 pub mod navigation;
 pub mod page;
 pub mod paged;
+pub mod records;
 pub mod replay;
 pub mod request;
 pub mod review;

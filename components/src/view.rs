@@ -100,6 +100,8 @@ pub enum Overlay {
     EditQueued(Prompt),
     /// The dialog that edits a bookmark.
     Bookmark(BookmarkDraft),
+    /// A row's raw records.
+    Records,
     /// The choices for one of Home's filters.
     Pick(FilterName),
 }

@@ -50,6 +50,12 @@ pub struct SessionSummary {
     /// What that agent calls it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub native_id: Option<String>,
+    /// The model that it was last set to, where its source says so apart from its usage.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub model: Option<String>,
+    /// A line for a POSIX shell that goes on with it in its agent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub resume: Option<String>,
     /// The name of the folder that the agent worked in.
     #[serde(default, skip_serializing_if = "is_default")]
     pub project: Option<String>,

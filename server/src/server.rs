@@ -9,6 +9,7 @@ use ringside_model::{
     error::{Result, unavailable},
 };
 use ringside_protocol::{ApiError, SessionId};
+use ringside_sources::Root;
 use ringside_store::{Owner, Store};
 use tokio::{net::TcpListener, task::AbortHandle};
 
@@ -27,7 +28,7 @@ pub struct Config {
     /// Files and folders to open. At least one transcript among them must be readable.
     pub paths: Vec<PathBuf>,
     /// Folders to list if there are no `paths`. They need not exist.
-    pub usual_folders: Vec<PathBuf>,
+    pub usual_folders: Vec<Root>,
     /// Whether to open the demo, if there are no `paths`, even though there are other transcripts.
     pub demo: bool,
     /// The store: a folder, which is made when it is first needed, or `s3://BUCKET/PREFIX`. Without
@@ -76,12 +77,15 @@ impl Server {
             None => store.clone(),
         };
         let agents = Agents::new(config.agents, store.owner(config.agent_owner.as_deref())?);
-        let places =
-            if config.paths.is_empty() { &config.usual_folders } else { &config.paths }.clone();
+        let usual = config.usual_folders.iter().map(|root| root.path.clone());
+        let places = if config.paths.is_empty() { usual.collect() } else { config.paths.clone() };
+        let disk = startup::disk(config.cache.as_deref());
         let Survey { mut catalog, focus, problems } = match (&config.paths[..], config.demo) {
-            ([], true) => Survey { focus: Focus::Demo, ..startup::browse(&store, Vec::new()) },
-            ([], false) => startup::browse(&store, config.usual_folders),
-            (paths, _) => startup::open(&store, paths)?,
+            ([], true) => {
+                Survey { focus: Focus::Demo, ..startup::browse(&store, Vec::new(), disk) }
+            }
+            ([], false) => startup::browse(&store, config.usual_folders, disk),
+            (paths, _) => startup::open(&store, paths, disk)?,
         };
         if let Some(bytes) = config.slice_bytes {
             catalog.geometry.slice = bytes.get();

@@ -1,6 +1,10 @@
 //! Going through the paths that were named: importing what must be, and checking the rest.
 
-use std::{cmp::Reverse, collections::HashSet, path::PathBuf};
+use std::{
+    cmp::Reverse,
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use ringside_model::{
     error::{Result, unavailable},
@@ -8,8 +12,9 @@ use ringside_model::{
 };
 use ringside_protocol::{SessionId, limits::SESSIONS_PER_PAGE};
 use ringside_sources::{
-    FileKind, Providers,
-    catalog::{Catalog, FileSummary, Found, ImportedFile, Origin},
+    FileKind, Providers, Root,
+    catalog::{Catalog, FileSummary, Found, ImportedFile, Origin, Scan},
+    disk::Disk,
 };
 use ringside_store::{ImportReason, Importer, Owner, Store};
 
@@ -34,22 +39,29 @@ impl Survey {
     }
 }
 
+/// Opens files, and keeps the logs that it has to make of them in the folder of the caches.
+pub fn disk(cache: Option<&Path>) -> Disk {
+    Disk::caching_in(cache.map(|folder| folder.join("converted")))
+}
+
 /// The agents' own folders, or the demo. Their empty logs are nothing to complain about.
-pub fn browse(store: &Store, folders: Vec<PathBuf>) -> Survey {
-    sweep_in_background(store);
-    let catalog = Catalog::new(
-        Providers::BUILT_IN,
-        folders.into_iter().filter(|folder| folder.is_dir()).collect(),
-    );
-    catalog.scan().unreachable.iter().for_each(|place| tracing::info!("{}", place.message));
-    let (has_logs, _) = check_files(&catalog);
+pub fn browse(store: &Store, folders: Vec<Root>, disk: Disk) -> Survey {
+    sweep_in_background(store, &disk);
+    let catalog =
+        Catalog::new(Providers::BUILT_IN, folders.into_iter().filter(|it| it.path.is_dir()), disk);
+    let scan = catalog.scan();
+    scan.unreachable.iter().for_each(|place| tracing::info!("{}", place.message));
+    let mut files = newest_first(&scan);
+    // A log says what it is without being read whole.
+    files.sort_by_key(|found| !found.is_named_like_log());
+    let has_logs = files.into_iter().any(|found| opens(&catalog.summary(found)));
     Survey { catalog, focus: Focus::Everything { has_logs }, problems: Vec::new() }
 }
 
 /// The named paths. What is left out for a good reason is logged. It fails if nothing can be opened.
-pub fn open(store: &Store, paths: &[PathBuf]) -> Result<Survey> {
-    sweep_in_background(store);
-    let mut catalog = Catalog::new(Providers::BUILT_IN, paths.to_vec());
+pub fn open(store: &Store, paths: &[PathBuf], disk: Disk) -> Result<Survey> {
+    sweep_in_background(store, &disk);
+    let mut catalog = Catalog::new(Providers::BUILT_IN, paths.to_vec(), disk);
     let (scan, mut imports) = (catalog.scan(), Imports::new(store));
     scan.notes.iter().for_each(|note| tracing::info!("{note}"));
     scan.oldest_first().into_iter().for_each(|found| imports.consider(&mut catalog, found));
@@ -70,9 +82,12 @@ pub fn open(store: &Store, paths: &[PathBuf]) -> Result<Survey> {
 }
 
 /// It looks at every file of the store, which the start should not wait for.
-fn sweep_in_background(store: &Store) {
-    let store = store.clone();
-    std::thread::spawn(move || store.sweep_temporary_files());
+fn sweep_in_background(store: &Store, disk: &Disk) {
+    let (store, disk) = (store.clone(), disk.clone());
+    std::thread::spawn(move || {
+        store.sweep_temporary_files();
+        disk.sweep();
+    });
 }
 
 /// The imports of the files that cannot be read in place.
@@ -128,19 +143,29 @@ impl Imports {
     }
 }
 
+/// The files that may be listed, the named ones before all others.
+fn newest_first(scan: &Scan) -> Vec<&Found> {
+    let mut files: Vec<_> =
+        scan.files.values().map(|it| &**it).filter(|it| it.origin > Origin::Companion).collect();
+    files.sort_by_key(|found| (Reverse((found.origin, found.updated_at)), &found.id));
+    files
+}
+
+fn opens(file: &FileSummary) -> bool {
+    file.is_listed && file.summary.problem.is_none()
+}
+
 /// Whether any file opens, and what is wrong with the named and the newest ones.
 fn check_files(catalog: &Catalog) -> (bool, Vec<String>) {
     let scan = catalog.scan();
-    let mut files: Vec<_> =
-        scan.files.values().filter(|it| it.origin > Origin::Companion).collect();
-    files.sort_by_key(|found| (Reverse((found.origin, found.updated_at)), &found.id));
     let (mut any_opens, mut problems) = (false, Vec::new());
-    for (index, found) in files.into_iter().enumerate() {
+    for (index, found) in newest_first(&scan).into_iter().enumerate() {
         if any_opens && index >= SESSIONS_PER_PAGE && found.origin != Origin::Named {
             break;
         }
-        let FileSummary { summary, is_listed, .. } = catalog.summary(found);
-        any_opens |= is_listed && summary.problem.is_none();
+        let file = catalog.summary(found);
+        any_opens |= opens(&file);
+        let FileSummary { summary, is_listed, .. } = file;
         // An empty log is not listed, but whatever is left out is named.
         let is_foreign = || matches!(catalog.content(found).as_deref(), Ok(FileKind::Foreign(_)));
         problems.extend(

@@ -179,7 +179,9 @@ impl Bench {
     }
 
     fn page(&self, id: &SessionId) -> Result<(), ErrorCode> {
-        let library = startup::browse(&self.store, Vec::new()).into_library(self.store.clone());
+        let library =
+            startup::browse(&self.store, Vec::new(), ringside_sources::disk::Disk::default())
+                .into_library(self.store.clone());
         let app = {
             let _context = self.runtime.enter();
             http::App::new(library, Store::open(None).unwrap(), Vec::new()).unwrap()

@@ -39,6 +39,7 @@ mod phase;
 mod piece;
 mod pointer;
 mod progress;
+mod records;
 mod replay;
 mod request;
 mod review;
@@ -77,6 +78,7 @@ pub fn plugin(app: &mut App) {
         access::plugin,
         target::plugin,
         review::keys_plugin,
+        records::keys_plugin,
         view::plugin,
         usage::plugin,
         home::plugin,
@@ -92,6 +94,7 @@ pub fn plugin(app: &mut App) {
         steering::plugin,
         find::plugin,
         bookmarks::plugin,
+        records::plugin,
         review::plugin,
         piece::plugin,
         assets::plugin,

@@ -45,7 +45,7 @@ fn act(
 
         match &*target {
             // These have features of their own.
-            Target::Fold(Fold::Undone) | Target::Bookmark => {}
+            Target::Fold(Fold::Undone) | Target::Bookmark | Target::Records => {}
             Target::Fold(fold) => rows.by_key(key).into_iter().for_each(|body| body.toggle(*fold)),
             Target::Piece { row, offset } => pieces.request(key, *row, *offset, None),
             Target::LoadImage(url) => press.allow_remote_image(url),

@@ -15,6 +15,7 @@ import { DOCS, describeSetting, record } from "./report.js";
 import { review } from "./review.js";
 import { scroll } from "./scroll.js";
 import { search } from "./search.js";
+import { sources } from "./sources.js";
 import { importing, storedPages } from "./store.js";
 import { stream } from "./stream.js";
 import { SIZES, Workbench } from "./workbench.js";
@@ -35,6 +36,7 @@ const SECTIONS = [
   ["list", "A long list", listHistory],
   ["usage", "Usage, beside ccusage", countUsage],
   ["review", "The outline", review],
+  ["sources", "Databases and documents", sources],
   ["import", "Import", importing],
   ["store", "The store", storedPages],
   ["live", "Live transcripts", live],

@@ -39,7 +39,7 @@ impl Backend {
 
     /// A server that was given no path, and finds these files in a usual folder.
     pub fn finding(files: &[(&str, &str)]) -> Self {
-        Self::start(files, |logs| Config { usual_folders: vec![logs], ..Config::default() })
+        Self::start(files, |logs| Config { usual_folders: vec![logs.into()], ..Config::default() })
     }
 
     fn start(files: &[(&str, &str)], config: impl FnOnce(PathBuf) -> Config) -> Self {

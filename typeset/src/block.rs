@@ -157,6 +157,7 @@ pub enum BlockButton {
     Subagent(SessionId),
     /// With the note, if the row has a bookmark.
     Bookmark(Option<Arc<str>>),
+    Records,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -60,7 +60,7 @@ pub enum Standing {
 /// What a row's first line says about bookmarks. None of these changes the row's height.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Bookmarking {
-    /// Nothing, because the backend keeps none.
+    /// Nothing, because the backend keeps none. It then has no raw records to offer either.
     #[default]
     Unavailable,
     /// It offers to make one.
@@ -108,4 +108,6 @@ pub enum Target {
     Jump(Spot),
     /// Make or edit the row's bookmark.
     Bookmark,
+    /// Show the records that the row was made from.
+    Records,
 }

@@ -137,6 +137,11 @@ requests! {
             call: HttpCall::get(under(id, "/text")).query(query),
             read: json,
         }
+        /// What a row was made from.
+        ReadRecords = Records(id: SessionId, query: protocol::RecordsQuery) -> protocol::Records {
+            call: HttpCall::get(under(id, "/records")).query(query),
+            read: json,
+        }
         /// The colours of some code.
         HighlightCode = Highlight(code: HighlightRequest) -> Highlights {
             call: HttpCall::new("POST", "api/highlight").body(code),

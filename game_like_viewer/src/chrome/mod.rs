@@ -17,6 +17,7 @@ mod notices;
 mod quads;
 mod queue;
 mod rail;
+mod records;
 mod regions;
 mod replay_bar;
 mod replay_events;
@@ -56,6 +57,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_panel(review::draw_sheet)
         .add_plugins(menu::plugin)
         .add_panel(help::draw)
+        .add_panel(records::draw)
         .add_plugins(full_image::plugin)
         .add_panel(dialogs::draw)
         .add_panel(notices::draw_toast)

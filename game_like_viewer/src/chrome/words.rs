@@ -17,8 +17,10 @@ pub(super) fn particulars(
         .zip(review.and_then(|it| it.ended_at))
         .map(|(start, end)| duration(end.saturating_sub(start)));
     let start = start.or(Some(summary.updated_at)).filter(|&at| at > 0);
-    let (agent, model) =
-        (summary.agent.as_deref().map(agent), review.and_then(|it| it.model.as_deref()).map(model));
+    let (agent, model) = (
+        summary.agent.as_deref().map(agent),
+        review.and_then(|it| it.model.as_deref()).or(summary.model.as_deref()).map(model),
+    );
     let (project, cost) =
         (summary.project_name().map(String::from), whole.and_then(|it| estimate(&it.spend)));
     let (time, day) = (start.map(|at| calendar.time(at)), start.map(|at| calendar.briefly(at)));
@@ -97,16 +99,26 @@ pub(super) fn origin(summary: &SessionSummary) -> String {
 
 /// An agent's name, from the one that filters use.
 pub(super) fn agent(id: &str) -> String {
+    const SPELLINGS: [&str; 9] = [
+        "ATIF",
+        "ChatGPT",
+        "Claude.ai",
+        "CLI",
+        "OpenClaw",
+        "OpenCode",
+        "OpenHands",
+        "SWE-agent",
+        "VS Code",
+    ];
+    let spelled = |word: &str| {
+        let letters = |text: &str| text.replace(['-', '.', ' '], "").to_lowercase();
+        SPELLINGS.iter().find(|it| letters(it) == letters(word)).map(ToString::to_string)
+    };
     let capitalised = |word: &str| {
         let (first, rest) = word.split_at(word.ceil_char_boundary(1));
-        first.to_uppercase() + rest
+        spelled(word).unwrap_or_else(|| first.to_uppercase() + rest)
     };
-    id.split('-')
-        .map(capitalised)
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace("code", "Code")
-        .replace("gpt", "GPT")
+    spelled(id).unwrap_or_else(|| id.split('-').map(capitalised).collect::<Vec<_>>().join(" "))
 }
 
 /// A path with ever more of its start left out, since its end tells more.

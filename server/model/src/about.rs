@@ -24,6 +24,8 @@ pub struct About {
     pub project: Option<String>,
     /// The latest git branch.
     pub branch: Option<String>,
+    /// The latest model that a record or a heading names.
+    pub model: Option<String>,
     /// The time of the first record that has one.
     pub started_at: Option<i64>,
     /// Whose ids the next two are.
@@ -73,6 +75,7 @@ impl About {
                 self.cwd = Some(path);
             }
             Fact::Branch(name) => self.branch = Some(one_line(&name, TITLE_BYTES)),
+            Fact::Model(name) => self.model = Some(one_line(&name, TITLE_BYTES)),
             Fact::Project(name) => self.project = Some(one_line(&name, TITLE_BYTES)),
             Fact::NativeId(id) if self.native_id.is_none() => self.native_id = Some(id),
             Fact::WrittenIn(id) if !self.is_subagent => self.native_id = Some(id),

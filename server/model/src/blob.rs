@@ -1,6 +1,6 @@
 //! Bytes that are read in place, wherever they lie.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use bytes::Bytes;
 
@@ -21,6 +21,11 @@ pub trait Blob: Send + Sync {
 
     /// Names this very content, if what was learnt from it is worth keeping.
     fn version(&self) -> Option<String> {
+        None
+    }
+
+    /// The same bytes, to be read for as long as it takes, if its own reads have a deadline.
+    fn without_deadline(&self) -> Option<Arc<dyn Blob>> {
         None
     }
 

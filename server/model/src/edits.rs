@@ -119,8 +119,15 @@ pub fn asked_edits(call: &Call, input: &str) -> Vec<FileEdit> {
     let is_patch = || input.starts_with("*** Begin Patch") || input.starts_with("apply_patch");
     match call.body {
         BodyKind::Diff | BodyKind::Code if is_patch() => patch_edits(&call.id, input),
+        BodyKind::Diff if hunk_lines(input).next().is_some_and(|it| it.starts_with("@@ -0,0 ")) => {
+            vec![FileEdit { lines_before: Some(0), ..edit().with_diff(input) }]
+        }
         BodyKind::Diff => vec![edit().with_diff(input)],
-        BodyKind::Code if call.name.eq_ignore_ascii_case("write") => vec![edit().writing(input)],
+        BodyKind::Code
+            if call.name.trim_start_matches("developer__").eq_ignore_ascii_case("write") =>
+        {
+            vec![edit().writing(input)]
+        }
         _ => Vec::new(),
     }
 }

@@ -132,6 +132,10 @@ pub mod labels {
     pub const REFUSAL: &str = "With a refusal";
     /// A plan that comes within a reply.
     pub const PLAN: &str = "Plan";
+    /// A row of a subagent that has no transcript of its own.
+    pub const SUBAGENT: &str = "Subagent";
+    /// What the model is told before the conversation.
+    pub const INSTRUCTIONS: &str = "Instructions";
     /// A prompt that only fills the model's cache.
     pub const WARM_UP: &str = "Warm-up";
 }

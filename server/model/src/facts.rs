@@ -32,6 +32,8 @@ pub enum Fact {
     Project(String),
     /// The git branch that the agent was on. The last stands.
     Branch(String),
+    /// The model that the agent was set to. The last stands.
+    Model(String),
     /// What the agent calls the session. The first stands, since a fork may repeat its parent's.
     NativeId(String),
     /// The native id of the session that the record was written in. The last stands, since a
@@ -113,7 +115,7 @@ pub struct Usage {
     /// Whether it was served in the fast mode, which costs more too.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_fast: bool,
-    /// Whether it is a subagent's, in a log that is not the subagent's own.
+    /// Whether it says nothing of the session's own context: it is a sum, or a subagent's in its parent's log.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_inline: bool,
 }

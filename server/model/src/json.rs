@@ -27,7 +27,7 @@ pub struct Json<'a>(#[serde(borrow)] &'a RawValue);
 pub struct JsonBuf(Box<RawValue>);
 
 /// The members of an object, in their order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Fields<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
 
 #[derive(Deserialize)]
@@ -84,6 +84,9 @@ impl PartialEq<&str> for Json<'_> {
 impl<'a> Json<'a> {
     /// What an absent value reads as.
     pub const NULL: Self = Self(RawValue::NULL);
+
+    /// The value `true`.
+    pub const TRUE: Self = Self(RawValue::TRUE);
 
     /// `None` unless `source` is one whole value.
     pub fn parse(source: &'a str) -> Option<Self> {
@@ -221,6 +224,11 @@ impl<'a> Fields<'a> {
         keys.iter().map(|key| self.text(key)).find(|text| !text.is_empty())
     }
 
+    /// The first of these members that is a string with something in it, as a copy.
+    pub fn owned(&self, keys: &[&str]) -> Option<String> {
+        self.first_text(keys).map(Into::into)
+    }
+
     /// The members of the member.
     pub fn object(&self, key: &str) -> Self {
         self.get(key).fields()
@@ -231,9 +239,27 @@ impl<'a> Fields<'a> {
         self.get(key).items().into_iter().map(Json::fields)
     }
 
+    /// The same, with one more member or another value for it.
+    pub fn with(mut self, key: &'a str, value: Json<'a>) -> Self {
+        self.0.push((key.into(), value));
+        self
+    }
+
+    /// The same, without these members.
+    pub fn without(mut self, keys: &[&str]) -> Self {
+        self.0.retain(|(name, _)| !keys.contains(&&**name));
+        self
+    }
+
     /// Each name and its value.
     pub fn iter(&self) -> impl Iterator<Item = (&str, Json<'a>)> {
         self.0.iter().map(|(name, value)| (name.as_ref(), *value))
+    }
+}
+
+impl Serialize for Fields<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
     }
 }
 

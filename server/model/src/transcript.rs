@@ -1,5 +1,7 @@
 //! What every source looks like to the routes: a chain of objects.
 
+use std::ops::Range;
+
 use ringside_protocol::{ObjectId, RawRow, SessionId, Share};
 
 use crate::{
@@ -33,6 +35,11 @@ pub trait Transcript: Send {
         self.read_with_facts(key)
     }
 
+    /// Like `read`, with an [`Inspection`] that has the records of these raw rows, if records are kept.
+    fn inspect(&self, key: Option<&str>, _rows: Range<u32>) -> Result<Object> {
+        self.read(key)
+    }
+
     /// Whether its source may have told of edits and usage that were not kept.
     fn lacks_facts(&self) -> bool {
         false
@@ -58,6 +65,8 @@ pub struct Object {
     pub turns: Vec<(u32, TurnMark)>,
     /// Its facts, if they were asked for.
     pub facts: Vec<LocatedFact>,
+    /// What its records are, if that was asked for.
+    pub inspection: Inspection,
     /// The key of the object before it.
     pub prev: Option<String>,
     /// The key of the object after it, where that is known.
@@ -70,6 +79,28 @@ pub struct Object {
     pub shows_sources: bool,
     /// Where a workspace's stream was when the object was read.
     pub stream_cursor: Option<String>,
+}
+
+/// What lies behind the rows of an object.
+#[derive(Default)]
+pub struct Inspection {
+    /// The raw rows whose records are wanted.
+    pub rows: Range<u32>,
+    /// Those records, indented for reading.
+    pub records: Vec<String>,
+    /// The type of each record of the object that its provider does not know.
+    pub unknown_types: Vec<String>,
+    /// How many of its records cannot be read.
+    pub damaged: u64,
+}
+
+impl Inspection {
+    /// Keeps the record that gave these raw rows, if it is wanted.
+    pub fn offer(&mut self, rows: Range<usize>, record: impl FnOnce() -> String) {
+        if rows.start.max(self.rows.start as usize) < rows.end.min(self.rows.end as usize) {
+            self.records.push(record());
+        }
+    }
 }
 
 impl Object {
@@ -99,12 +130,17 @@ impl Object {
         mark_undone(&mut self.entries, rows_in(rewinds.undone(), 0));
     }
 
-    /// The stream's cursor, if this is the last object. Rows of a file only ever get added.
+    /// The stream's cursor, if this is the last object.
     pub fn end_cursor(&self) -> String {
-        let last = self.entries.last().map_or(0, |entry| entry.text.len());
+        let bytes = || {
+            self.entries
+                .iter()
+                .map(|entry| entry.text.len() + usize::from(entry.undone))
+                .sum::<usize>()
+        };
         self.stream_cursor
             .clone()
-            .unwrap_or_else(|| format!("{}.{}.{last}", self.key, self.entries.len()))
+            .unwrap_or_else(|| format!("{}.{}.{}", self.key, self.entries.len(), bytes()))
     }
 
     /// One of its raw rows.

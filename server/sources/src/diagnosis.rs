@@ -4,22 +4,22 @@ use serde::de::IgnoredAny;
 
 /// The diagnosis of a file with nothing in it.
 pub const EMPTY: &str = "is empty";
+/// That of a file which is sound, but no provider's.
+pub const UNKNOWN: &str =
+    "is in no format that Ringside knows; `ringside doctor` lists those that it reads";
 
 /// What is wrong with a file that starts with `head`, as the rest of a sentence about it.
-pub(crate) fn diagnose(head: &[u8]) -> Option<String> {
+pub fn diagnose(head: &[u8]) -> String {
     let text = String::from_utf8_lossy(head);
     let text = text.trim_start_matches('\u{FEFF}').trim();
-    Some(match head {
+    match head {
         _ if text.is_empty() => EMPTY.into(),
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [b'{' | b'[', 0, ..] | [0, b'{' | b'[', ..] => {
-            "is encoded as UTF-16 or UTF-32; save it as UTF-8".into()
-        }
-        [b'P', b'K', 3, 4, ..] => {
-            "is a zip archive; unpack it and open the JSON files inside".into()
+        [b'{' | b'[', 0, ..] | [0, b'{' | b'[', ..] => {
+            "is encoded as UTF-32, or as UTF-16 with no byte order mark; save it as UTF-8".into()
         }
         _ if text.contains('\0') => "is a binary file, not a transcript".into(),
-        _ => invalid_json(text)?,
-    })
+        _ => invalid_json(text).unwrap_or_else(|| UNKNOWN.into()),
+    }
 }
 
 fn invalid_json(text: &str) -> Option<String> {

@@ -21,6 +21,8 @@ use ringside_model::{
 };
 use ringside_protocol::ApiError;
 
+use crate::containers::conversion::Conversions;
+
 /// The state of the file that `metadata` describes.
 pub(crate) fn stamp_of(metadata: &Metadata) -> FileStamp {
     let nanoseconds = |time: io::Result<SystemTime>| {
@@ -38,9 +40,25 @@ pub(crate) fn stamp_of(metadata: &Metadata) -> FileStamp {
 #[derive(Clone, Default)]
 pub struct Disk {
     bytes_read: Arc<AtomicU64>,
+    pub(crate) conversions: Arc<Conversions>,
 }
 
 impl Disk {
+    /// One that keeps the results of long conversions in a folder, from run to run.
+    pub fn caching_in(folder: Option<PathBuf>) -> Self {
+        Self { conversions: Arc::new(Conversions::in_folder(folder)), ..Self::default() }
+    }
+
+    /// The same, with a count of its own.
+    pub fn uncounted(&self) -> Self {
+        Self { bytes_read: Arc::default(), ..self.clone() }
+    }
+
+    /// Deletes the results of conversions that are of no more use.
+    pub fn sweep(&self) {
+        self.conversions.sweep();
+    }
+
     /// The bytes read so far, through this and its clones.
     pub fn bytes_read(&self) -> u64 {
         self.bytes_read.load(Ordering::Relaxed)
@@ -56,7 +74,7 @@ impl Disk {
         let file = File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
         Ok(FileBlob {
-            file: Mutex::new(file),
+            file: Arc::new(Mutex::new(file)),
             path: path.to_owned(),
             stamp: stamp_of(&metadata),
             disk: self.clone(),
@@ -66,8 +84,9 @@ impl Disk {
 }
 
 /// A file as it was when it was opened. What is appended later is out of sight.
+#[derive(Clone)]
 pub struct FileBlob {
-    file: Mutex<File>,
+    file: Arc<Mutex<File>>,
     path: PathBuf,
     stamp: FileStamp,
     disk: Disk,
@@ -95,8 +114,50 @@ impl Blob for FileBlob {
         Some(format!("{:?} {:?}", self.path, self.stamp))
     }
 
+    fn without_deadline(&self) -> Option<Arc<dyn Blob>> {
+        Some(Arc::new(Self { deadline: Deadline::NEVER, ..self.clone() }))
+    }
+
     fn stamp(&self) -> Option<FileStamp> {
         Some(self.stamp)
+    }
+}
+
+/// Serves reads that lie close together from one read of a blob.
+pub(crate) struct Buffered {
+    blob: Arc<dyn Blob>,
+    /// Where the last two reads started, and their bytes. One pass often looks ahead and then goes back.
+    recent: Mutex<[(u64, Bytes); 2]>,
+}
+
+impl Buffered {
+    pub fn new(blob: Arc<dyn Blob>) -> Self {
+        Self { blob, recent: Mutex::default() }
+    }
+}
+
+impl Blob for Buffered {
+    fn size(&self) -> u64 {
+        self.blob.size()
+    }
+
+    fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        const AHEAD: u64 = 512 << 10;
+        let mut recent = lock(&self.recent);
+        let holds = |(start, bytes): &(u64, Bytes)| {
+            *start <= range.start && range.end <= start + bytes.size()
+        };
+        if !holds(&recent[0]) {
+            recent.swap(0, 1);
+        }
+        if !holds(&recent[0]) {
+            recent[0] = (
+                range.start,
+                self.blob.read_from(range.start, AHEAD.max(range.end - range.start))?,
+            );
+        }
+        let (start, bytes) = &recent[0];
+        bytes.read(range.start - start..range.end - start)
     }
 }
 

@@ -7,10 +7,12 @@
 //!
 //! This crate knows nothing of the store, of live agents or of HTTP.
 
+mod agent;
 pub mod catalog;
 pub mod containers;
 pub mod diagnosis;
 pub mod disk;
+mod heading;
 pub mod opening;
 mod provider;
 pub mod providers;
@@ -19,9 +21,11 @@ mod session;
 mod side_files;
 
 pub use self::{
+    agent::{Agent, Base, Environment, Home, Root},
     containers::log::EarlierLines,
-    provider::{ActivityReader, Decoder, FileRole, Home, NameIndex, Provider, Sample, TurnReader},
-    registry::{FileKind, Providers},
-    session::{FileClaim, NativeSession, SessionFile},
+    heading::Heading,
+    provider::{ActivityReader, Decoder, FileRole, NameIndex, Provider, Sample, Start, TurnReader},
+    registry::{FileKind, LogFile, Providers},
+    session::{FileClaim, HeldSession, NativeSession, SessionFile},
     side_files::SideFiles,
 };

@@ -17,6 +17,24 @@ pub enum Compression {
     Zstd,
 }
 
+impl Compression {
+    /// Any file may unpack to this much.
+    pub const GRACE_BYTES: u64 = 16 << 20;
+
+    /// Beyond that, how many times its size. Real logs shrink by 5 to 20 times.
+    pub fn ratio(self) -> u64 {
+        match self {
+            Self::Gzip => 200,
+            Self::Zstd => 1000,
+        }
+    }
+
+    /// The most that so many bytes may unpack to.
+    pub fn largest_content(self, packed: u64) -> u64 {
+        packed.saturating_mul(self.ratio()).max(Self::GRACE_BYTES)
+    }
+}
+
 /// How a file that starts with `head` is packed, if it is.
 pub fn compression(head: &[u8]) -> Option<Compression> {
     match head {
@@ -27,6 +45,11 @@ pub fn compression(head: &[u8]) -> Option<Compression> {
         }
         _ => None,
     }
+}
+
+/// Whether a file that starts with `head` is a ZIP archive.
+pub fn is_zip(head: &[u8]) -> bool {
+    matches!(head, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..])
 }
 
 /// How JSON is laid out in a file.

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use ringside_model::{entry::Entry, error::Result, facts::Fact, json::Fields, rewinds::TurnMark};
 
 use crate::{
-    containers::log::EarlierLines,
+    agent::Agent,
+    containers::{conversion::Convert, log::EarlierLines},
     opening::{JsonLayout, Opening},
-    session::{FileClaim, NativeSession, SessionFile},
+    session::{FileClaim, HeldSession, SessionFile},
     side_files::SideFiles,
 };
 
@@ -17,14 +18,19 @@ pub trait Provider: Sync {
     /// What people call the things that it reads, in the plural.
     fn name(&self) -> &'static str;
 
-    /// Where the agent keeps its sessions.
-    fn homes(&self) -> &'static [Home] {
+    /// The agents that write them.
+    fn agents(&self) -> &'static [Agent] {
         &[]
     }
 
     /// What a file is to this agent, if its path alone says so.
     fn role(&self, _path: &Path) -> Option<FileRole> {
         None
+    }
+
+    /// The files and folders, besides its own, that change when a session which has a role does.
+    fn other_files(&self, _session: &Path) -> Vec<PathBuf> {
+        Vec::new()
     }
 
     /// The folder that would hold the logs of a log's subagents. `stem` is its path without endings.
@@ -52,13 +58,23 @@ pub trait Provider: Sync {
         None
     }
 
+    /// How to make a log of a file, if it is this agent's and can only be read from its start.
+    fn conversion(&self, _start: &Start) -> Option<Convert> {
+        None
+    }
+
     /// Takes a file that is read in place, but not as a log.
     fn claim(&self, _sample: &Sample) -> Result<Option<FileClaim>> {
         Ok(None)
     }
 
-    /// The sessions in a file that [`role`](Self::role) calls a [`FileRole::Database`].
-    fn sessions(&self, _database: &Path) -> Result<Vec<NativeSession>> {
+    /// Whether a file that starts so may be a [`FileRole::Database`] under another name.
+    fn may_hold_sessions(&self, _head: &[u8]) -> bool {
+        false
+    }
+
+    /// The sessions in a [`FileRole::Database`]. With `only`, all but the one of that native id may be left out.
+    fn sessions(&self, _database: &Path, _only: Option<&str>) -> Result<Vec<HeldSession>> {
         Ok(Vec::new())
     }
 
@@ -77,6 +93,11 @@ pub trait Provider: Sync {
         false
     }
 
+    /// Whether its files repeat a part of a session that the agent keeps whole elsewhere.
+    fn is_excerpt(&self) -> bool {
+        false
+    }
+
     /// The raw rows of a record that is read alone. Blank ones are dropped afterwards.
     ///
     /// Search skips a record in which the words of a query do not occur. So this may drop and
@@ -84,6 +105,16 @@ pub trait Provider: Sync {
     /// words of its own go in a label or in an [`Entry::notice`].
     fn decode(&self, _record: &Fields) -> Vec<Entry> {
         Vec::new()
+    }
+
+    /// False if [`decode`](Self::decode) does join words or add its own, so that search decodes every record.
+    fn keeps_words(&self) -> bool {
+        true
+    }
+
+    /// The type of a record, if it is one that this provider does not know.
+    fn unknown_type(&self, _record: &Fields) -> Option<String> {
+        None
     }
 
     /// A decoder for one object, if rows depend on earlier records or on side files. It takes the
@@ -154,29 +185,46 @@ pub trait ActivityReader {
     fn usage_marks(&self) -> &'static [&'static str];
 }
 
-/// A usual place for an agent's sessions.
-pub struct Home {
-    /// The agent's name, as the help shows it.
-    pub agent: &'static str,
-    /// The agent's own folder, within the user's home folder.
-    pub folder: &'static str,
-    /// The environment variable that names another such folder.
-    pub variable: Option<&'static str>,
-    /// Where in that folder the sessions are.
-    pub sessions: &'static [&'static str],
-}
-
 /// What a file is to an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileRole {
     /// It may be a session, though its name has none of the usual endings.
     Session,
+    /// The same, and others know it by the name of its folder.
+    SessionOfFolder,
     /// It may be the log of a subagent of a log in the same folder.
     Subagent,
     /// It holds many sessions.
     Database,
     /// It belongs to a session that another file stands for, and is not listed.
     Side,
+}
+
+/// The start of a file, or of a stream.
+pub struct Start<'a> {
+    /// Its path, or only its name.
+    pub path: &'a Path,
+    /// Its first bytes.
+    pub head: &'a [u8],
+    /// The JSON that those open with.
+    pub opening: &'a Opening,
+}
+
+impl Start<'_> {
+    /// Whether it opens with an object that has all these keys.
+    pub fn is_object_with(&self, keys: &[&str]) -> bool {
+        !self.opening.is_array && keys.iter().all(|key| self.opening.has(key))
+    }
+
+    /// Whether it opens with an array, whose first object has all these keys.
+    pub fn is_array_with(&self, keys: &[&str]) -> bool {
+        self.opening.is_array && keys.iter().all(|key| self.opening.has(key))
+    }
+
+    /// Whether its first bytes hold this text.
+    pub fn mentions(&self, text: &str) -> bool {
+        memchr::memmem::find(self.head, text.as_bytes()).is_some()
+    }
 }
 
 /// A file that no provider has claimed yet.

@@ -1,7 +1,6 @@
 //! Asking all providers at once.
 
 use std::{
-    ffi::OsString,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -15,11 +14,15 @@ use ringside_model::{
 use ringside_protocol::ApiError;
 
 use crate::{
-    containers::log::probe,
+    agent::{Agent, Environment, Root},
+    containers::{
+        conversion::{Convert, transcoding},
+        log::probe,
+    },
     diagnosis::diagnose,
     disk::without_ending,
-    opening::{HEAD_BYTES, JsonLayout, Opening, compression},
-    provider::{FileRole, Home, NameIndex, Provider, Sample},
+    opening::{HEAD_BYTES, JsonLayout, Opening, compression, is_zip},
+    provider::{FileRole, NameIndex, Provider, Sample, Start},
     providers::BUILT_IN,
     session::{FileClaim, NativeSession, SessionFile},
 };
@@ -30,8 +33,8 @@ pub struct Providers(pub &'static [&'static dyn Provider]);
 
 /// What a file was found to be.
 pub enum FileKind {
-    /// A log of this provider's records.
-    Log(&'static dyn Provider, Box<About>),
+    /// A log, or a file that converts to one.
+    Log(Box<LogFile>),
     /// It stands for a session that its provider opens.
     Claimed(Box<NativeSession>),
     /// It can only be read from its start, so it has to be imported.
@@ -42,11 +45,31 @@ pub enum FileKind {
     Broken(ApiError),
 }
 
+/// A file that is read as a log.
+pub struct LogFile {
+    /// Whose records it has.
+    pub provider: &'static dyn Provider,
+    /// What its two ends say about it.
+    pub about: About,
+    /// What it has to go through first, in order.
+    pub conversions: Vec<Convert>,
+}
+
+impl LogFile {
+    /// The file as a log.
+    pub fn converted(&self, file: &SessionFile) -> Result<SessionFile> {
+        let step = |file: SessionFile, (number, convert): (usize, &Convert)| {
+            Ok(file.converted(&number.to_string(), convert)?.0)
+        };
+        self.conversions.iter().enumerate().try_fold(file.clone(), step)
+    }
+}
+
 impl FileKind {
     /// What the session says about itself, if it can be read in place.
     pub fn about(&self) -> Option<&About> {
         match self {
-            Self::Log(_, about) => Some(about),
+            Self::Log(log) => Some(&log.about),
             _ => Some(&self.claimed()?.about),
         }
     }
@@ -64,24 +87,28 @@ impl Providers {
         self.0.iter().copied()
     }
 
-    /// The usual places of all agents.
-    pub fn homes(self) -> impl Iterator<Item = &'static Home> {
-        self.iter().flat_map(Provider::homes)
+    /// The agents that they know.
+    pub fn agents(self) -> impl Iterator<Item = &'static Agent> {
+        self.iter().flat_map(Provider::agents)
     }
 
     /// The folders in which agents leave their sessions. They need not exist.
-    pub fn usual_folders(
-        self,
-        user_home: Option<&Path>,
-        variable: impl Fn(&str) -> Option<OsString>,
-    ) -> Vec<PathBuf> {
-        let folders = self.homes().flat_map(|home| {
-            let moved = home.variable.and_then(&variable).filter(|path| !path.is_empty());
-            let folders = [user_home.map(|it| it.join(home.folder)), moved.map(Into::into)];
-            let within = |folder: PathBuf| home.sessions.iter().map(move |name| folder.join(name));
-            folders.into_iter().flatten().flat_map(within)
-        });
-        folders.collect()
+    pub fn usual_folders(self, environment: &Environment) -> Vec<Root> {
+        self.agents().flat_map(|agent| agent.roots(environment)).collect()
+    }
+
+    /// The provider of a file that holds many sessions, whatever its name.
+    pub(crate) fn holder(self, path: &Path, head: &[u8]) -> Option<&'static dyn Provider> {
+        self.iter().find(|it| it.may_hold_sessions(head) && it.sessions(path, Some("")).is_ok())
+    }
+
+    fn conversion(self, start: &Start) -> Option<(&'static dyn Provider, Convert)> {
+        self.iter().find_map(|provider| Some((provider, provider.conversion(start)?)))
+    }
+
+    /// Whether a stream that starts so can be read only once it lies in a file.
+    pub fn needs_file(self, start: &Start) -> bool {
+        self.conversion(start).is_some() || self.iter().any(|it| it.may_hold_sessions(start.head))
     }
 
     pub(crate) fn role(self, path: &Path) -> Option<(&'static dyn Provider, FileRole)> {
@@ -98,7 +125,8 @@ impl Providers {
 
     /// What other sessions call a file: its stem, unless a provider knows better.
     pub fn alias(self, path: &Path) -> String {
-        let stem = stem_of(path);
+        let is_folder = matches!(self.role(path), Some((_, FileRole::SessionOfFolder)));
+        let stem = stem_of(path.parent().filter(|_| is_folder).unwrap_or(path));
         self.iter().find_map(|provider| provider.alias(&stem)).unwrap_or(&stem).to_owned()
     }
 
@@ -130,54 +158,61 @@ impl Providers {
     /// Tells what a file is by its content. A claim comes before the records of a log.
     pub fn identify(self, file: &SessionFile) -> Result<FileKind> {
         let head = file.blob.read_from(0, HEAD_BYTES)?;
-        let opening = Opening::of(&head);
-        let sample = Sample { file, head: &head, opening: &opening, layout: self.layout(&opening) };
+        let Some(convert) = transcoding(&head) else {
+            return self.identify_text(file, &head, Vec::new());
+        };
+        let (file, _) = file.converted("0", convert)?;
+        self.identify_text(&file, &file.blob.read_from(0, HEAD_BYTES)?, vec![convert])
+    }
+
+    /// `conversions` have made the file what it is now.
+    fn identify_text(
+        self,
+        file: &SessionFile,
+        head: &[u8],
+        mut conversions: Vec<Convert>,
+    ) -> Result<FileKind> {
+        let opening = Opening::of(head);
+        let log = |provider: &'static dyn Provider, mut about: About, conversions| {
+            about.extend(provider.describe_side_files(&file.side_files()));
+            FileKind::Log(Box::new(LogFile { provider, about, conversions }))
+        };
+        if let Some((provider, convert)) =
+            self.conversion(&Start { path: &file.path, head, opening: &opening })
+        {
+            let (SessionFile { blob, .. }, heading) =
+                file.converted(&conversions.len().to_string(), convert)?;
+            let probed = probe(blob.clone(), &blob.read_from(0, HEAD_BYTES)?, &|_| Some(provider))?;
+            let mut about = probed.map(|(_, about)| about).unwrap_or_default();
+            about.extend(heading.facts(provider));
+            conversions.push(convert);
+            return Ok(log(provider, about, conversions));
+        }
+        let sample = Sample { file, head, opening: &opening, layout: self.layout(&opening) };
         match self.iter().find_map(|provider| provider.claim(&sample).transpose()).transpose()? {
             Some(FileClaim::Session(session)) => return Ok(FileKind::Claimed(session)),
             Some(FileClaim::Broken(error)) => return Ok(FileKind::Broken(error)),
-            None if sample.layout == JsonLayout::Lines && compression(&head).is_none() => {}
+            None if sample.layout == JsonLayout::Lines
+                && compression(head).is_none()
+                && !is_zip(head) => {}
             None => return Ok(FileKind::NeedsImport),
         }
-        Ok(match self.probe(file.blob.clone(), &head)? {
+        Ok(match self.probe(file.blob.clone(), head)? {
             Some((provider, _)) if provider.record_is_transcript() => FileKind::NeedsImport,
-            Some((provider, mut about)) => {
-                about.extend(provider.describe_side_files(&file.side_files()));
-                FileKind::Log(provider, Box::new(about))
-            }
+            Some((provider, about)) => log(provider, about, conversions),
             None => {
-                let (path, cause) = (file.path.display(), self.diagnose(&head));
+                let (path, cause) = (file.path.display(), diagnose(head));
                 FileKind::Foreign(unavailable(format!("{path} {cause}.")))
             }
         })
     }
 
-    /// Why a file that starts with `head` is no transcript, as the rest of a sentence about it.
-    pub fn diagnose(self, head: &[u8]) -> String {
-        diagnose(head).unwrap_or_else(|| self.unknown_format())
-    }
-
-    /// That a file is no provider's, as the rest of a sentence about it.
-    pub fn unknown_format(self) -> String {
-        let known = enumerate(self.iter().map(Provider::name).collect());
-        format!("is in no format that Ringside knows. It reads {known}, as JSON or JSON Lines")
-    }
-
-    /// The agents that have a usual place, as a list in a sentence.
-    pub fn agent_names(self) -> String {
-        let mut names: Vec<_> = self.homes().map(|home| home.agent).collect();
-        names.dedup();
-        enumerate(names)
+    /// What people call the things that they read.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        self.iter().map(Provider::name)
     }
 }
 
 fn stem_of(path: &Path) -> String {
     without_ending(path).file_name().unwrap_or_default().to_string_lossy().into()
-}
-
-/// `a, b and c`.
-fn enumerate(names: Vec<&str>) -> String {
-    match names.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => names.concat(),
-    }
 }

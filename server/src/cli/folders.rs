@@ -2,7 +2,7 @@
 
 use std::{env, path::PathBuf};
 
-use ringside_sources::Providers;
+use ringside_sources::{Environment, Providers, Root, disk::Disk};
 
 /// The store, unless `--data` names another. There is none without a home folder.
 pub fn default_store() -> Option<PathBuf> {
@@ -14,12 +14,27 @@ pub fn cache_folder() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("ringside").join("history"))
 }
 
+/// Opens files with that cache.
+pub fn disk() -> Disk {
+    crate::startup::disk(cache_folder().as_deref())
+}
+
 /// The user's own prices of models. It need not exist.
 pub fn prices_file() -> Option<PathBuf> {
     Some(dirs::config_dir()?.join("ringside").join("prices.json"))
 }
 
 /// The folders in which agents leave their logs. They need not exist.
-pub fn usual_folders() -> Vec<PathBuf> {
-    Providers::BUILT_IN.usual_folders(env::home_dir().as_deref(), |name| env::var_os(name))
+pub fn usual_folders() -> Vec<Root> {
+    with_environment(|environment| Providers::BUILT_IN.usual_folders(environment))
+}
+
+/// Works with what decides those on this machine.
+pub fn with_environment<T>(work: impl FnOnce(&Environment) -> T) -> T {
+    let home = env::home_dir();
+    work(&Environment {
+        system: env::consts::OS,
+        home: home.as_deref(),
+        variable: &|name| env::var_os(name),
+    })
 }

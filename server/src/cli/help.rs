@@ -1,21 +1,22 @@
 //! What `--help` says after the options.
 
 use clap::builder::Styles;
-use ringside_model::markup::join;
-use ringside_sources::Providers;
 
 use super::folders::{cache_folder, default_store, prices_file, usual_folders};
 
 const EXAMPLES: &[(&str, &str)] = &[
+    ("ringside", "Open the history of all your agents"),
     ("ringside session.jsonl logs/", "Open a file and a folder"),
+    ("codex exec --json TASK | ringside -", "Follow what a program prints"),
     ("ringside search rate limit since:7d", "Find words in all of your transcripts"),
     ("ringside usage --by project --since 30d", "Show what each project has cost"),
     ("ringside --agent \"opencode acp\"", "Run an agent in this folder, and steer it"),
-    ("ringside import conversations.json", "Keep a ChatGPT export in the store"),
+    ("ringside import export.zip", "Keep a ChatGPT or Claude.ai export in the store"),
     ("ringside export session.jsonl > out.md", "Write a transcript as Markdown"),
 ];
 
 const ENVIRONMENT: &[(&str, &str)] = &[
+    ("CLAUDE_CONFIG_DIR, CODEX_HOME", "Further places to look for logs, as for other agents"),
     #[cfg(not(any(target_os = "macos", windows)))]
     ("XDG_DATA_HOME", "The folder that holds the default store"),
     #[cfg(not(any(target_os = "macos", windows)))]
@@ -45,16 +46,15 @@ const COMPLETION_FILES: &[(&str, &str)] = &[
 
 /// Examples, the environment, and the folders as they are on this machine.
 pub fn overview() -> String {
-    let logs = usual_folders().into_iter().map(|folder| ("Logs", folder));
+    let logs = usual_folders()
+        .into_iter()
+        .map(|root| ("Logs", root.path))
+        .filter(|(_, path)| path.is_dir());
     let folders = logs.chain(default_store().map(|folder| ("Store", folder)));
     let folders = folders.chain(cache_folder().map(|folder| ("Cache", folder)));
     let folders = folders.chain(prices_file().map(|file| ("Prices", file)));
     let folders: Vec<_> = folders.map(|(role, path)| (role, path.display().to_string())).collect();
-    let open_logs = format!("Open your {} logs", Providers::BUILT_IN.agent_names());
-    let examples = [&[("ringside", &*open_logs)], EXAMPLES].concat();
-    let variables = join(Providers::BUILT_IN.homes().filter_map(|home| home.variable), ", ");
-    let environment = [&[(&*variables, "Further places to look for logs")], ENVIRONMENT].concat();
-    [table("Examples", &examples), table("Environment", &environment), table("Folders", &folders)]
+    [table("Examples", EXAMPLES), table("Environment", ENVIRONMENT), table("Folders", &folders)]
         .join("\n")
 }
 

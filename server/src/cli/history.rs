@@ -18,7 +18,7 @@ use serde::Serialize;
 
 use super::{
     CliResult,
-    folders::{cache_folder, usual_folders},
+    folders::{cache_folder, disk, usual_folders},
     progress::Progress,
     table::Table,
     warn,
@@ -135,8 +135,8 @@ pub fn search(store: Store, options: &SearchOptions) -> CliResult {
 /// The usual folders and the store, without the demo.
 pub fn library(store: Store, user: Option<&str>, prices: Prices) -> CliResult<OwnLibrary> {
     let owner = store.owner(user)?;
-    let folders = usual_folders().into_iter().filter(|it| user.is_none() && it.is_dir());
-    let catalog = Catalog::new(Providers::BUILT_IN, folders.collect());
+    let folders = usual_folders().into_iter().filter(|it| user.is_none() && it.path.is_dir());
+    let catalog = Catalog::new(Providers::BUILT_IN, folders, disk());
     let focus = Focus::Everything { has_logs: true };
     let mut library = Library::new(catalog, store, focus, Workspaces::default());
     (library.cache, library.prices) = (cache_folder(), prices);

@@ -1,8 +1,10 @@
 //! The command line.
 
+mod doctor;
 mod folders;
 mod help;
 mod history;
+mod piped;
 mod progress;
 mod serve;
 mod sign_out;
@@ -24,7 +26,10 @@ use clap_complete::Shell;
 use ringside_history::Prices;
 use ringside_store::Store;
 
-use self::terminal::warn;
+use self::{
+    piped::{Awaited, Piped},
+    terminal::warn,
+};
 use crate::{export::Format, highlight};
 
 type CliResult<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
@@ -52,9 +57,15 @@ enum Task {
     Search(history::SearchOptions),
     /// Print the tokens that those transcripts used, and an estimate of their cost
     Usage(usage::Options),
+    /// Say where Ringside looks, what it finds and what it cannot read, without any transcript's text
+    Doctor {
+        /// Files or folders to check [default: the agents' usual folders]
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
     /// Copy transcripts into the store, and print their ids
     Import {
-        /// Files or folders
+        /// Files or folders, or - for standard input
         #[arg(value_name = "PATH", required = true)]
         paths: Vec<PathBuf>,
         /// The user to import them for
@@ -63,7 +74,7 @@ enum Task {
     },
     /// Write a whole transcript to standard output
     Export {
-        /// A file, or the id of a transcript
+        /// A file, - for standard input, or the id of a transcript
         #[arg(value_name = "PATH|ID")]
         source: PathBuf,
         /// What to write it as
@@ -122,11 +133,27 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn execute(arguments: Arguments) -> CliResult {
+fn execute(mut arguments: Arguments) -> CliResult {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let (paths, awaited) = match &mut arguments.task {
+        None => (&mut arguments.serve.paths[..], Awaited::Start),
+        Some(Task::Import { paths, .. } | Task::Doctor { paths }) => (&mut paths[..], Awaited::All),
+        Some(Task::Export { source, .. }) => (std::slice::from_mut(source), Awaited::All),
+        Some(_) => (Default::default(), Awaited::All),
+    };
+    match runtime.block_on(Piped::substitute(paths, awaited))? {
+        Some(piped) => perform(arguments, runtime).map_err(|error| match error.is::<io::Error>() {
+            true => error,
+            false => piped.reworded(&error.to_string()).into(),
+        }),
+        None => perform(arguments, runtime),
+    }
+}
+
+fn perform(arguments: Arguments, runtime: tokio::runtime::Runtime) -> CliResult {
     let data = arguments.data.or_else(folders::default_store);
     let data =
         data.ok_or("There is no home folder to keep the store in. Name a place with --data.");
-    let runtime = tokio::runtime::Runtime::new()?;
     let Some(task) = arguments.task else {
         let served = runtime.block_on(serve::serve(arguments.serve, data?));
         runtime.shutdown_background();
@@ -138,6 +165,7 @@ fn execute(arguments: Arguments) -> CliResult {
         Task::List(options) => history::list(store()?, &options),
         Task::Search(options) => history::search(store()?, &options),
         Task::Usage(options) => usage::usage(store()?, options),
+        Task::Doctor { paths } => doctor::doctor(&paths),
         Task::Import { paths, user } => tasks::import(&store()?, user.as_deref(), &paths),
         Task::Export { source, format, user } => {
             tasks::export(store()?, user.as_deref(), &source, format)

@@ -29,9 +29,9 @@ const ECHO_TIME: Duration = Duration::from_secs(1);
 #[derive(Args)]
 #[command(group(ArgGroup::new("agents").args(["opencode", "realtime", "agent"]).multiple(true)))]
 pub struct Options {
-    /// Files or folders to open [default: Home, over the agents' usual folders, or else a demo]
+    /// Files or folders to open, or - for standard input [default: Home, over the agents' usual folders, or else a demo]
     #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// The port to listen on; 0 picks a free one [default: 7464, or else a free one]
     #[arg(long, value_name = "N")]
     port: Option<u16>,

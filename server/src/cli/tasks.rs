@@ -15,7 +15,12 @@ use ringside_sources::{
 };
 use ringside_store::{ImportReason, Importer, Owner, Store};
 
-use super::{CliResult, folders::usual_folders, terminal::Escaping, warn};
+use super::{
+    CliResult,
+    folders::{disk, usual_folders},
+    terminal::Escaping,
+    warn,
+};
 use crate::{
     export::Format,
     import::{Foreign, import_file},
@@ -26,12 +31,18 @@ use crate::{
 /// Fails if anything was left out that may hold a transcript.
 pub fn import(store: &Store, user: Option<&str>, paths: &[PathBuf]) -> CliResult {
     let namespace = store.namespace(&store.owner(user)?);
-    let mut run = ImportRun { importer: Importer::new(&namespace), ids: Vec::new(), failures: 0 };
+    let mut run = ImportRun {
+        importer: Importer::new(&namespace),
+        done: HashSet::new(),
+        ids: Vec::new(),
+        failures: 0,
+    };
     // A named file may be a pipe, which only its own path opens.
     for path in paths.iter().filter(|path| !path.is_dir()) {
         run.file(path, |_| false);
+        run.done.extend(path.canonicalize());
     }
-    run.found_under(&Catalog::new(Providers::BUILT_IN, paths.to_vec()));
+    run.found_under(&Catalog::new(Providers::BUILT_IN, paths.to_vec(), disk()));
     store.sweep_temporary_files();
     if let Err(error) = namespace.sweep(jiff::Timestamp::now().as_second()) {
         tracing::warn!("What killed imports left behind was not swept. {error}");
@@ -46,6 +57,8 @@ pub fn import(store: &Store, user: Option<&str>, paths: &[PathBuf]) -> CliResult
 
 struct ImportRun {
     importer: Importer,
+    /// A database is imported once, with all its sessions.
+    done: HashSet<PathBuf>,
     ids: Vec<SessionId>,
     failures: usize,
 }
@@ -78,6 +91,7 @@ impl ImportRun {
         for found in scan.oldest_first() {
             let is_expected = match found.origin {
                 Origin::Named => true,
+                _ if !self.done.insert(found.path.clone()) => true,
                 Origin::Neighbour if catalog.summary(found).summary.parent.is_none() => false,
                 _ => self.file(&found.path, |foreign| may_skip(found, foreign)),
             };
@@ -107,7 +121,10 @@ pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -
     let (owner, (library, id)) = match source.to_str().filter(is_id).filter(|_| !source.exists()) {
         Some(id) => (
             store.owner(user)?,
-            (Arc::new(startup::browse(&store, usual_folders()).into_library(store)), id.into()),
+            (
+                Arc::new(startup::browse(&store, usual_folders(), disk()).into_library(store)),
+                id.into(),
+            ),
         ),
         None => (Owner::Local, only_transcript(store, source)?),
     };
@@ -125,7 +142,7 @@ pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -
 }
 
 fn only_transcript(store: Store, path: &Path) -> CliResult<(Arc<Library>, SessionId)> {
-    let survey = startup::open(&store, &[path.into()])?;
+    let survey = startup::open(&store, &[path.into()], disk())?;
     let (problems, library) = (survey.problems.clone(), Arc::new(survey.into_library(store)));
     let own = library.of(&Owner::Local);
     let list = own.list(&SessionsQuery::default(), own.refresh_stored(Deadline::NEVER))?;
@@ -139,7 +156,8 @@ fn only_transcript(store: Store, path: &Path) -> CliResult<(Arc<Library>, Sessio
         [] => Err(printable(&format!("{} holds no transcripts.", path.display())).into()),
         [id] => Ok((library, id.clone())),
         _ => {
-            let advice = "Name one of its files, or an id that `ringside import` prints.";
+            let advice =
+                "Name one of its files, or an id that `ringside list` or `ringside import` prints.";
             let problem = format!("{} holds several transcripts. {advice}", path.display());
             Err(printable(&problem).into())
         }

@@ -129,25 +129,28 @@ impl Follower {
         Ok(())
     }
 
-    /// The rows after those of `sent`, and the last object that they reach. `None` if they do not simply follow.
+    /// The rows that differ from those of `sent` or come after them, and the last object that they reach. `None` if they do not simply follow.
     fn growth(
         &self,
         transcript: &dyn Transcript,
         sent: &Object,
     ) -> Option<(Vec<LiveEvent>, Object)> {
-        let (mut key, mut known, mut events) = (sent.key.clone(), sent.entries.len(), Vec::new());
+        let (mut key, mut known, mut events) = (sent.key.clone(), &sent.entries[..], Vec::new());
         let (mut with_rows, mut empty) = (0, 0);
         while with_rows <= LEAP_OBJECTS {
-            let object = transcript.read(Some(&key)).ok().filter(|it| it.entries.len() >= known)?;
+            let object =
+                transcript.read(Some(&key)).ok().filter(|it| it.entries.len() >= known.len())?;
+            // Documents and databases change a row in place.
+            let is_news = |row: &usize| known.get(*row) != Some(&object.entries[*row]);
             let pages = self.with_pager(&object, |pager| match object.entries.len() {
                 0 if key != sent.key => vec![pager.page(Cursor::End)],
-                rows => pager.changes(known..rows),
+                rows => pager.changes((0..rows).filter(is_news)),
             });
             events.extend(pages.into_iter().map(|page| LiveEvent::Rows { page }));
             *(if object.entries.is_empty() { &mut empty } else { &mut with_rows }) += 1;
             let next = object.next.clone().filter(|_| empty < EMPTY_OBJECTS);
             let Some(next) = next else { return Some((events, object)) };
-            (key, known) = (next, 0);
+            (key, known) = (next, &[]);
         }
         None
     }

@@ -10,6 +10,7 @@ mod limiters;
 mod marks;
 mod opening_code;
 mod reading;
+mod records;
 mod review;
 mod routes;
 mod sign_in;

@@ -23,7 +23,7 @@ use utoipa_axum::{
 };
 
 use super::{
-    App, access, assets, extract::ErrorResponse, history, marks, reading, review, sign_in,
+    App, access, assets, extract::ErrorResponse, history, marks, reading, records, review, sign_in,
     steering, storing, streams, websocket,
 };
 
@@ -49,6 +49,7 @@ fn authenticated() -> Routes {
         .routes(routes!(reading::call))
         .routes(routes!(reading::text))
         .routes(routes!(reading::image))
+        .routes(routes!(records::records))
         .routes(routes!(reading::search))
         .routes(routes!(reading::highlight))
         .routes(routes!(review::review))

@@ -14,6 +14,7 @@ use ringside_model::{
     json::{self, Json},
 };
 use ringside_protocol::ApiError;
+use ringside_sources::diagnosis::UNKNOWN;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -59,7 +60,7 @@ pub fn read(input: impl BufRead, drafts: &mut Drafts) -> Result<(), ImportError>
         }
         // The parser's own words would quote the transcript.
         None if walk.drafts.has_met_format() => bad_request("an object was expected"),
-        None => return Err(ImportError::Foreign(walk.drafts.providers.unknown_format())),
+        None => return Err(ImportError::Foreign(UNKNOWN.into())),
     };
     Err(ImportError::At { place, cause })
 }

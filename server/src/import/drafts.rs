@@ -1,6 +1,10 @@
 //! Gathering records into transcripts.
 
-use std::{collections::HashSet, io::BufRead, mem, path::Path};
+use std::{
+    collections::{HashSet, VecDeque},
+    io::BufRead,
+    iter, mem,
+};
 
 use ringside_model::{
     about::About,
@@ -8,8 +12,9 @@ use ringside_model::{
     error::Result,
     facts::{Fact, TitleRank},
     json::Fields,
-    rewinds::Rewinds,
+    rewinds::{Rewinds, merged},
     text::title_of,
+    transcript::Transcript,
 };
 use ringside_protocol::{Role, SessionId};
 use ringside_sources::{
@@ -56,7 +61,9 @@ impl Draft {
 pub struct Drafts<'a> {
     pub providers: Providers,
     importer: &'a mut Importer,
-    file_name: &'a str,
+    pub file_name: &'a str,
+    /// What other logs call the file.
+    alias: String,
     side_files: SideFiles,
     intent: ImportReason,
     open: Option<Draft>,
@@ -75,6 +82,7 @@ impl<'a> Drafts<'a> {
         providers: Providers,
         importer: &'a mut Importer,
         file_name: &'a str,
+        alias: String,
         side_files: SideFiles,
         intent: ImportReason,
     ) -> Self {
@@ -82,6 +90,7 @@ impl<'a> Drafts<'a> {
             providers,
             importer,
             file_name,
+            alias,
             side_files,
             intent,
             open: None,
@@ -152,6 +161,49 @@ impl<'a> Drafts<'a> {
         Ok(())
     }
 
+    /// Keeps a transcript that has been opened where it lies.
+    pub fn copy(&mut self, transcript: &dyn Transcript, about: &About) -> Result<()> {
+        (self.has_met_format, self.imported.has_other_files) = (true, true);
+        let mut writer = Writer::new(&self.importer.namespace)?;
+        let (mut rewinds, mut undone, mut facts) =
+            (Rewinds::default(), Vec::new(), VecDeque::new());
+        let mut key = Some(transcript.locate(0.0)?.0);
+        while key.is_some() {
+            let object = transcript.read_with_facts(key.as_deref())?;
+            let mut turns = object.turns.into_iter().peekable();
+            facts.extend(object.facts);
+            for (row, entry) in (0..).zip(&object.entries) {
+                let start = writer.next_place();
+                iter::from_fn(|| turns.next_if(|(at, _)| *at <= row))
+                    .for_each(|(_, mark)| rewinds.add(start, mark));
+                writer.push(entry)?;
+                undone.extend(entry.undone.then(|| start..writer.next_place()));
+                let is_last = row as usize + 1 == object.entries.len();
+                while let Some(located) = facts.pop_front_if(|it| is_last || it.row.0 <= row) {
+                    writer.add_fact(&located.fact)?;
+                }
+            }
+            turns.for_each(|(_, mark)| rewinds.add(writer.next_place(), mark));
+            key = object.next;
+        }
+        if writer.is_empty() {
+            return Ok(());
+        }
+        facts.iter().try_for_each(|it| writer.add_fact(&it.fact))?;
+        undone.extend_from_slice(rewinds.undone());
+        let finished = Finished {
+            rows: writer,
+            undone: &merged(undone),
+            about,
+            fallback_title: &title_of(self.file_name),
+            file: None,
+            has_branches: false,
+        };
+        let id = self.importer.keep(finished, self.intent)?;
+        self.keep(id);
+        Ok(())
+    }
+
     /// Ends a transcript whose records were the `messages` of `envelope`.
     pub fn finish_envelope(&mut self, envelope: &Fields) -> Result<()> {
         if let Some(draft) = &mut self.open {
@@ -174,7 +226,7 @@ impl<'a> Drafts<'a> {
 
     pub fn finish(&mut self) -> Result<()> {
         self.skip_unrecognised();
-        let Some(Draft { decoder, about, writer, rewinds, is_log }) = self.open.take() else {
+        let Some(Draft { decoder, mut about, writer, rewinds, is_log }) = self.open.take() else {
             return Ok(());
         };
         if writer.is_empty() {
@@ -184,13 +236,15 @@ impl<'a> Drafts<'a> {
             }
             return Ok(());
         }
-        let file = is_log.then(|| self.providers.alias(Path::new(self.file_name)));
+        about.extend(decoder.provider().describe_side_files(&self.side_files));
+        // It must not take the place of the whole session.
+        about.native_id.take_if(|_| decoder.provider().is_excerpt());
         let finished = Finished {
             rows: writer,
             undone: rewinds.undone(),
             about: &about,
             fallback_title: &title_of(self.file_name),
-            file: file.as_deref(),
+            file: is_log.then_some(&self.alias),
             has_branches: decoder.provider().record_is_transcript(),
         };
         let id = self.importer.keep(finished, self.intent)?;

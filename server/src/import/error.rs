@@ -16,6 +16,14 @@ impl ImportError {
         let cause = error.downcast().unwrap_or_else(|error| bad_request(error.to_string()));
         Self::At { place, cause }
     }
+
+    /// The same, of a file in an archive.
+    pub fn within(self, name: &str) -> Self {
+        match self {
+            Self::At { place, cause } => Self::At { place: format!("{place} of {name}"), cause },
+            Self::Foreign(cause) => Self::Foreign(format!("holds {name}, which {cause}")),
+        }
+    }
 }
 
 /// One line of a log, or one message or conversation of a document. It is held a few times over.

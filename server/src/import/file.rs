@@ -3,11 +3,8 @@
 use std::{fs::File, path::Path};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use ringside_model::{deadline::Deadline, error::Result, text::printable};
-use ringside_sources::{
-    SideFiles,
-    disk::{Disk, file_error},
-};
+use ringside_model::{error::Result, text::printable};
+use ringside_sources::disk::file_error;
 use ringside_store::{ImportReason, Importer, Namespace, Receipt};
 
 use super::{
@@ -40,13 +37,11 @@ pub fn import_file(importer: &mut Importer, path: &Path, intent: ImportReason) -
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
         .with_message(printable(file_name(&name)).into_owned())
         .with_finish(ProgressFinish::AndClear);
-    let side_files = SideFiles::of(
-        &path.canonicalize().unwrap_or(path.into()),
-        Disk::default(),
-        Deadline::NEVER,
-    );
-    let imported = import_with(importer, &name, bar.wrap_read(file), side_files, intent);
-    if let Some(version) = version.filter(|_| imported.failure.is_none()) {
+    let real_path = path.canonicalize().ok().filter(|_| metadata.is_file());
+    let imported = import_with(importer, &name, bar.wrap_read(file), real_path.as_deref(), intent);
+    if let Some(version) =
+        version.filter(|_| imported.failure.is_none() && !imported.has_other_files)
+    {
         let (ids, skipped) = (imported.ids.clone(), imported.skipped.clone());
         let receipt = Receipt { ids, deleted: imported.deleted, skipped, has_lineage: true };
         if let Err(error) = importer.namespace.save_receipt(&version, &receipt) {

@@ -16,6 +16,8 @@ pub struct Imported {
     pub failure: Option<ApiError>,
     /// Set if the failure is that no transcript was found in the file at all.
     pub foreign: Option<Foreign>,
+    /// Whether it may give something else although the file is unchanged.
+    pub has_other_files: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,7 +26,7 @@ pub enum Foreign {
     Empty,
     /// It is something else.
     Unknown,
-    /// It is no valid JSON in UTF-8, so there is no telling what it is.
+    /// It is no valid JSON, so there is no telling what it is.
     Unreadable,
 }
 

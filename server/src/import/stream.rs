@@ -1,60 +1,67 @@
 //! Importing a stream of bytes: telling how it is laid out, and saying what came of it.
 
 use std::{
+    fs::File,
     io::{self, BufRead, BufReader, Cursor, Read},
+    path::Path,
     sync::Arc,
 };
 
 use bytes::Bytes;
-use ringside_model::error::bad_request;
+use ringside_model::{deadline::Deadline, error::bad_request};
 use ringside_protocol::ApiError;
 use ringside_sources::{
-    Provider, Providers, SideFiles,
+    Provider, Providers, SideFiles, Start,
     containers::records::Ending,
     diagnosis,
-    opening::{HEAD_BYTES, JsonLayout, Opening},
+    disk::Disk,
+    opening::{HEAD_BYTES, JsonLayout, Opening, is_zip},
 };
 use ringside_store::{ImportReason, Importer, Namespace};
 
 use super::{
-    document,
+    archive, document,
     drafts::Drafts,
     error::{ImportError, RECORD_BYTES, record_too_large},
+    in_place,
     report::{Foreign, Imported},
     unpack::Unpacked,
 };
+use crate::spool::Spool;
 
 /// Imports whatever `input` holds, because someone asked. `name` is for messages, and the title of
 /// last resort.
 pub fn import(namespace: &Namespace, name: &str, input: impl Read) -> Imported {
-    import_with(
-        &mut Importer::new(namespace),
-        name,
-        input,
-        SideFiles::default(),
-        ImportReason::Asked,
-    )
+    import_with(&mut Importer::new(namespace), name, input, None, ImportReason::Asked)
 }
 
+/// `path` is where the input lies, if that is a file.
 pub fn import_with(
     importer: &mut Importer,
     name: &str,
     input: impl Read,
-    side_files: SideFiles,
+    path: Option<&Path>,
     intent: ImportReason,
 ) -> Imported {
     let providers = Providers::BUILT_IN;
-    let mut drafts = Drafts::new(providers, importer, file_name(name), side_files, intent);
-    let stop = read(input, &mut drafts).err();
-    let Imported { ids, deleted, skipped, .. } = drafts.into_imported();
+    let side_files = path.map(|path| SideFiles::of(path, Disk::default(), Deadline::NEVER));
+    let own_path = path.unwrap_or(Path::new(file_name(name)));
+    let mut drafts = Drafts::new(
+        providers,
+        importer,
+        file_name(name),
+        providers.alias(own_path),
+        side_files.unwrap_or_default(),
+        intent,
+    );
+    let stop = read(input, path, &mut drafts).err();
+    let Imported { ids, deleted, skipped, has_other_files, .. } = drafts.into_imported();
     let gave_nothing = ids.is_empty() && deleted == 0;
     let foreign = match &stop {
         _ if !gave_nothing || !skipped.is_empty() => None,
         None => Some(Foreign::Empty),
         Some(ImportError::Foreign(cause)) if cause == diagnosis::EMPTY => Some(Foreign::Empty),
-        Some(ImportError::Foreign(cause)) if *cause == providers.unknown_format() => {
-            Some(Foreign::Unknown)
-        }
+        Some(ImportError::Foreign(cause)) if cause == diagnosis::UNKNOWN => Some(Foreign::Unknown),
         Some(ImportError::Foreign(_)) => Some(Foreign::Unreadable),
         Some(ImportError::At { .. }) => None,
     };
@@ -71,22 +78,41 @@ pub fn import_with(
         None if gave_nothing => Some(bad_request(format!("{name} holds no messages."))),
         None => None,
     };
-    Imported { ids, deleted, skipped, failure, foreign }
+    Imported { ids, deleted, skipped, failure, foreign, has_other_files }
 }
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
-fn read(input: impl Read, drafts: &mut Drafts) -> Result<(), ImportError> {
-    let (start, rest) = Unpacked::new(input)
-        .and_then(Unpacked::read_ahead)
-        .map_err(|it| ImportError::at("its start".into(), it))?;
+fn read(input: impl Read, path: Option<&Path>, drafts: &mut Drafts) -> Result<(), ImportError> {
+    let at_start = |error| ImportError::at("its start".into(), error);
+    let (start, rest) = Unpacked::new(input).and_then(Unpacked::read_ahead).map_err(at_start)?;
     let start = Bytes::from(start);
-    let start = start.slice(if start.starts_with("\u{FEFF}".as_bytes()) { 3 } else { 0 }..);
     let head = start.slice(..start.len().min(HEAD_BYTES as usize));
-    let providers = drafts.providers;
-    let layout = providers.layout(&Opening::of(&head));
+    let (providers, opening, name) = (drafts.providers, Opening::of(&head), drafts.file_name);
+    if is_zip(&head)
+        || providers.needs_file(&Start {
+            path: path.unwrap_or(name.as_ref()),
+            head: &head,
+            opening: &opening,
+        })
+    {
+        let spool;
+        let path = match path.filter(|_| rest.kind.is_none()) {
+            Some(path) => path,
+            None => {
+                spool = spooled(name, Cursor::new(start).chain(rest))
+                    .map_err(|it| ImportError::at("its end".into(), it))?;
+                &spool.path
+            }
+        };
+        return match is_zip(&head) {
+            true => archive::read(File::open(path).map_err(at_start)?, drafts),
+            false => in_place::read(path, drafts),
+        };
+    }
+    let layout = providers.layout(&opening);
     let log = match layout {
         JsonLayout::Document | JsonLayout::Events => None,
         JsonLayout::Lines => match providers.probe(Arc::new(start.clone()), &head).ok().flatten() {
@@ -98,7 +124,7 @@ fn read(input: impl Read, drafts: &mut Drafts) -> Result<(), ImportError> {
             None => {
                 return Err(rest
                     .failure()
-                    .unwrap_or_else(|| ImportError::Foreign(providers.diagnose(&head))));
+                    .unwrap_or_else(|| ImportError::Foreign(diagnosis::diagnose(&head))));
             }
         },
     };
@@ -111,8 +137,13 @@ fn read(input: impl Read, drafts: &mut Drafts) -> Result<(), ImportError> {
     if drafts.has_met_format() {
         Ok(())
     } else {
-        Err(ImportError::Foreign(providers.unknown_format()))
+        Err(ImportError::Foreign(diagnosis::UNKNOWN.into()))
     }
+}
+
+fn spooled(name: &str, mut input: impl Read) -> io::Result<Spool> {
+    let (spool, mut file) = Spool::new(name)?;
+    io::copy(&mut input, &mut file).map(|_| spool)
 }
 
 fn read_log(

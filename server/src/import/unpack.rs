@@ -8,21 +8,18 @@ use std::{
 
 use ringside_model::error::{bad_request, too_large};
 use ringside_protocol::{ApiError, ErrorCode};
-use ringside_sources::opening::{Compression, compression};
+use ringside_sources::{
+    containers::conversion::as_utf8,
+    opening::{Compression, compression},
+};
 
 use super::error::ImportError;
 
-/// Any file may unpack to this much. It is read ahead, so most bombs are refused before any write.
-const GRACE_BYTES: u64 = 16 << 20;
-/// Beyond that, how many times its size. Real logs shrink by 5 to 20 times.
-const GZIP_RATIO: u64 = 200;
-const ZSTD_RATIO: u64 = 1000;
-
 pub struct Unpacked<'a> {
     input: Box<dyn Read + 'a>,
+    pub kind: Option<Compression>,
     packed: Rc<Cell<u64>>,
     unpacked: u64,
-    ratio: u64,
     /// Repeated to every later read, which a decoder might answer as if the file had ended well.
     failure: Option<ApiError>,
 }
@@ -33,22 +30,19 @@ impl<'a> Unpacked<'a> {
         input.by_ref().take(4).read_to_end(&mut magic)?;
         let (kind, packed) = (compression(&magic), Rc::default());
         let input = Counted { input: Cursor::new(magic).chain(input), count: Rc::clone(&packed) };
-        let (input, ratio): (Box<dyn Read>, _) = match kind {
-            Some(Compression::Gzip) => {
-                (Box::new(flate2::read::MultiGzDecoder::new(input)), GZIP_RATIO)
-            }
-            Some(Compression::Zstd) => {
-                (Box::new(zstd::Decoder::with_buffer(BufReader::new(input))?), ZSTD_RATIO)
-            }
-            None => (Box::new(input), 1),
+        let input: Box<dyn Read> = match kind {
+            Some(Compression::Gzip) => Box::new(flate2::read::MultiGzDecoder::new(input)),
+            Some(Compression::Zstd) => Box::new(zstd::Decoder::with_buffer(BufReader::new(input))?),
+            None => Box::new(input),
         };
-        Ok(Self { input, packed, unpacked: 0, ratio, failure: None })
+        Ok(Self { input: Box::new(as_utf8(input)), kind, packed, unpacked: 0, failure: None })
     }
 
-    /// The start of the content, and the rest. Damage is reported when reading gets there.
+    /// The start of the content, and the rest. So most bombs are refused before any write. Damage is
+    /// reported when reading gets there.
     pub fn read_ahead(mut self) -> io::Result<(Vec<u8>, Self)> {
         let mut start = Vec::new();
-        match self.by_ref().take(GRACE_BYTES + 1).read_to_end(&mut start) {
+        match self.by_ref().take(Compression::GRACE_BYTES + 1).read_to_end(&mut start) {
             Err(error)
                 if self.failure.as_ref().is_some_and(|it| it.code == ErrorCode::TooLarge) =>
             {
@@ -71,10 +65,10 @@ impl Read for Unpacked<'_> {
         let failure = match self.input.read(buffer) {
             Ok(length) => {
                 self.unpacked += length as u64;
-                if self.unpacked <= GRACE_BYTES.max(self.ratio * self.packed.get()) {
-                    return Ok(length);
+                match self.kind.filter(|it| self.unpacked > it.largest_content(self.packed.get())) {
+                    Some(kind) => bomb(kind),
+                    None => return Ok(length),
                 }
-                too_large(format!("it unpacks to more than {} times its size", self.ratio))
             }
             Err(error) if error.kind() == io::ErrorKind::Interrupted => return Err(error),
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
@@ -84,6 +78,10 @@ impl Read for Unpacked<'_> {
         };
         Err(io::Error::other(self.failure.insert(failure).clone()))
     }
+}
+
+pub fn bomb(kind: Compression) -> ApiError {
+    too_large(format!("it unpacks to more than {} times its size", kind.ratio()))
 }
 
 struct Counted<R> {

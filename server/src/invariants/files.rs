@@ -32,10 +32,11 @@ pub fn check_file(bytes: &[u8]) -> usize {
     let blob = Arc::new(Bytes::copy_from_slice(bytes));
     let imported = imported_rows(bytes);
     let (disk, deadline) = (Disk::default(), Deadline::NEVER);
-    let file = SessionFile { path: "file".into(), blob: blob.clone(), disk, deadline };
-    let content = Providers::BUILT_IN.identify(&file).expect("memory can be read");
-    if let FileKind::Log(provider, _) = content {
-        let rows = rows_in_place(&blob, provider);
+    let file = SessionFile::new(&disk, "file".as_ref(), blob.clone(), deadline);
+    // In memory, only a conversion can fail.
+    if let Ok(FileKind::Log(log)) = Providers::BUILT_IN.identify(&file) {
+        let blob = log.converted(&file).expect("it has been converted before").blob;
+        let rows = rows_in_place(&blob, log.provider);
         if let Some(imported) = &imported {
             assert_eq!(imported.concat(), rows, "importing changes the rows");
         }
@@ -51,7 +52,10 @@ pub fn check_file(bytes: &[u8]) -> usize {
     imported.concat().len()
 }
 
-fn rows_in_place(blob: &Arc<Bytes>, provider: &'static dyn Provider) -> Vec<String> {
+fn rows_in_place(
+    blob: &Arc<dyn ringside_model::blob::Blob>,
+    provider: &'static dyn Provider,
+) -> Vec<String> {
     let open = |slice, line| {
         let geometry = Geometry { slice, line, ..Geometry::STANDARD };
         Log::open(blob.clone(), provider, geometry, LongLines::default()).expect("a log opens")
@@ -64,7 +68,7 @@ fn rows_in_place(blob: &Arc<Bytes>, provider: &'static dyn Provider) -> Vec<Stri
     check_search(&whole, &objects[0]);
 
     // Sizes this small put the edge of a slice, and a line too long to hold, into any file.
-    let small = 16 + blob.len() as u64 % 241;
+    let small = 16 + blob.size() % 241;
     assert_eq!(
         rows(&walk(&open(small, line))),
         rows(&objects),

@@ -56,7 +56,7 @@ pub fn offer(catalog: &Catalog, history: &History, tier: Tier, urgency: Urgency)
 }
 
 pub fn describe(catalog: &Catalog, found: &Found) -> Description {
-    let FileSummary { summary, is_listed, is_searched, is_log, is_provisional } =
+    let FileSummary { summary, is_listed, is_searched, has_exact_version, is_provisional } =
         catalog.summary(found);
     let file_name = found.name();
     // Agents move their logs, and a file's id is that of its path.
@@ -66,10 +66,9 @@ pub fn describe(catalog: &Catalog, found: &Found) -> Description {
         }
         _ => summary.id.clone(),
     };
-    let (file_name, has_exact_version) = (file_name.into(), is_log);
     Description {
         summary,
-        file_name,
+        file_name: file_name.into(),
         mark_key,
         is_listed,
         is_searched,

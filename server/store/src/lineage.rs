@@ -19,6 +19,8 @@ pub struct Lineage {
     pub is_subagent: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,6 +42,7 @@ impl Lineage {
             parent: about.parent.clone(),
             is_subagent: about.is_subagent,
             cwd: about.cwd.clone(),
+            model: about.model.clone(),
             branch: about.branch.clone(),
             started_at,
         }

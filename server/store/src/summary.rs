@@ -53,6 +53,7 @@ impl Stored {
             }),
             updated_at: changed_at.or(stored_at).unwrap_or(0),
             project: folder.as_ref().map(WorkingFolder::name).or_else(|| revision?.project.clone()),
+            model: lineage.model,
             cwd: folder.map(|it| it.path).or(lineage.cwd),
             started_at: lineage.started_at,
             agent: lineage.agent,

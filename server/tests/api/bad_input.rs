@@ -68,7 +68,7 @@ async fn each_bad_file_is_named_with_its_cause_and_the_others_open() {
         (folder.path().join("missing.jsonl"), "does not exist"),
         (folder.write("empty.jsonl", " \n"), "is empty"),
         (folder.write("binary.jsonl", b"\x7FELF\0\0\x01"), "is a binary file"),
-        (folder.write("wide.jsonl", utf16), "is encoded as UTF-16"),
+        (folder.write("wide.jsonl", &utf16[2..]), "is encoded as UTF-32, or as UTF-16"),
         (folder.write("nan.json", "{\n\"a\": NaN}"), "is not valid JSON: expected value at line 2"),
         (
             folder.write("pasted.json", "```json\n{\n}\n```"),

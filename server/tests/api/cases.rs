@@ -6,8 +6,6 @@ use std::{
 };
 
 use ringside_protocol::{BodyKind, CallStatus, Role, Row, ToolBody, ToolCall};
-use ringside_server::Config;
-use ringside_sources::Providers;
 
 use crate::{
     command::{output, ringside},
@@ -28,8 +26,7 @@ async fn rows(name: &str) -> Vec<Row> {
 }
 
 async fn at_home(name: &str) -> Client {
-    let usual_folders = Providers::BUILT_IN.usual_folders(Some(&path(name)), |_| None);
-    Client::new(Config { usual_folders, ..Config::default() }).await
+    Client::at_home(&path(name)).await
 }
 
 fn calls(rows: &[Row]) -> Vec<&ToolCall> {

@@ -190,7 +190,7 @@ fn it_describes_itself_without_touching_the_store() {
     };
     assert_eq!(run(&["--version"]), format!("ringside {}\n", env!("CARGO_PKG_VERSION")));
     let help = run(&["--help"]);
-    for part in ["Examples:", "CODEX_HOME", "AWS_ENDPOINT_URL", "OPENAI_API_KEY", ".claude"] {
+    for part in ["Examples:", "CODEX_HOME", "AWS_ENDPOINT_URL", "OPENAI_API_KEY", "Cache"] {
         assert!(help.contains(part), "{part}");
     }
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {

@@ -165,7 +165,7 @@ fn whatever_is_left_out_is_named_and_fails_an_import_if_it_may_be_a_transcript()
         ("node_modules/a.jsonl", "", "passed over by name: node_modules", false),
         ("empty.jsonl", "", "empty.jsonl is empty", false),
         ("other.jsonl", "{\"a\":1}\n", "other.jsonl is in no format", true),
-        ("wide.json", "{\0}\0", "wide.json is encoded as UTF-16", true),
+        ("wide.json", "{\0}\0", "UTF-16 with no byte order mark", true),
         ("1/2/3/4/5/6/7/8/a.jsonl", "", "7/8 lies 8 folders deep", true),
         ("export.json", &empty, "conversation 2, “Mute”, holds no readable message", true),
         ("export.json", &unknown, "conversation 2, “Odd”, holds no readable message", true),

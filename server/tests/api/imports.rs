@@ -134,18 +134,14 @@ async fn input_past_a_limit_or_of_no_known_format_is_refused() {
         (gzip(vec![0; 1 << 20]).repeat(1000), ErrorCode::TooLarge, "times its size"),
         (deep.into(), ErrorCode::TooLarge, "nests more than 128 deep"),
         (long.into(), ErrorCode::TooLarge, "line 2: a record is larger than 32 MiB"),
-        (
-            r#"[{"a": 1}]"#.into(),
-            ErrorCode::BadRequest,
-            "It reads Claude Code logs, Codex rollouts",
-        ),
+        (r#"[{"a": 1}]"#.into(), ErrorCode::BadRequest, "is in no format that Ringside knows"),
         (
             r#"[{"role": "user", "text": "a"}, "secret"]"#.into(),
             ErrorCode::BadRequest,
             "an object was expected",
         ),
         (gzip("Dear diary"), ErrorCode::BadRequest, "no format that Ringside knows"),
-        (b"PK\x03\x04".into(), ErrorCode::BadRequest, "zip archive"),
+        (b"PK\x03\x04".into(), ErrorCode::BadRequest, "invalid Zip archive"),
         (Vec::new(), ErrorCode::BadRequest, "is empty"),
     ] {
         let message = client.ask("POST", "imports", body).await.refusal(code);

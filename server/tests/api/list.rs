@@ -76,7 +76,8 @@ async fn new_logs_appear_and_the_filter_takes_every_word() {
 #[tokio::test]
 async fn the_demo_shows_only_when_there_is_nothing_else() {
     let folder = Folder::new();
-    let config = Config { usual_folders: vec![folder.path().into()], ..Config::default() };
+    let config =
+        Config { usual_folders: vec![folder.path().to_owned().into()], ..Config::default() };
     let rows = Client::new(config.clone()).await.rows().await;
     for role in [Role::User, Role::Assistant, Role::Thinking, Role::ToolRun] {
         assert!(rows.iter().any(|row| row.role == role));

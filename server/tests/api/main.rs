@@ -32,6 +32,7 @@ mod s3;
 mod search;
 mod served;
 #[cfg(unix)]
+mod sources;
 mod steering;
 mod stream;
 mod subagents;

@@ -146,6 +146,17 @@ impl Client {
             .await
     }
 
+    /// Serves the usual folders of a user on Linux.
+    pub async fn at_home(home: &Path) -> Self {
+        let environment = ringside_sources::Environment {
+            system: "linux",
+            home: Some(home),
+            variable: &|_| None,
+        };
+        let usual_folders = ringside_sources::Providers::BUILT_IN.usual_folders(&environment);
+        Self::new(Config { usual_folders, ..Config::default() }).await
+    }
+
     /// Serves one file with this content.
     pub async fn of(content: impl AsRef<[u8]>) -> (Self, Folder) {
         crate::invariants::check_fixture(content.as_ref());

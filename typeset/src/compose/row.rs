@@ -194,7 +194,7 @@ impl Composition {
             Bookmarking::Unmarked => None,
             Bookmarking::Marked(note) => Some(one_line(note).into()),
         };
-        bar.buttons.insert(0, BlockButton::Bookmark(note));
+        bar.buttons.splice(..0, [BlockButton::Records, BlockButton::Bookmark(note)]);
         self.bar(Spot::START, bar);
     }
 

@@ -189,7 +189,7 @@ impl<'a> RowPainter<'a> {
                 (RowIcon::Check, p.accent)
             }
             HotspotKind::Copy if is_offered || hotspot.target.is_some() => (RowIcon::Copy, ink),
-            HotspotKind::Bookmark if is_offered => (RowIcon::Bookmark, ink),
+            HotspotKind::Offer(icon) if is_offered => (icon, ink),
             _ => return,
         };
         let side = scale.px(ICON_SIZE);

@@ -109,7 +109,20 @@ fn draw_button(
             drawing.hotspot(HotspotKind::Copy, square, Some(target.clone()), &name);
         }
         BlockButton::Bookmark(None) => {
-            drawing.hotspot(HotspotKind::Bookmark, square, Some(Target::Bookmark), "Bookmark");
+            drawing.hotspot(
+                HotspotKind::Offer(RowIcon::Bookmark),
+                square,
+                Some(Target::Bookmark),
+                "Bookmark",
+            );
+        }
+        BlockButton::Records => {
+            drawing.hotspot(
+                HotspotKind::Offer(RowIcon::Braces),
+                square,
+                Some(Target::Records),
+                "Raw record",
+            );
         }
         BlockButton::Bookmark(Some(note)) => return draw_bookmark(t, note, square, free, drawing),
         BlockButton::Worded(words, target) => {

@@ -87,8 +87,8 @@ pub enum HotspotKind {
     Button,
     /// Shows its own icon, and a tick once it has copied.
     Copy,
-    /// Shows its own icon, while the pointer is on its row.
-    Bookmark,
+    /// Shows this icon, while the pointer is on its row.
+    Offer(RowIcon),
     Picture,
 }
 

@@ -14,6 +14,7 @@ pub enum RowIcon {
     Dash,
     Copy,
     Bookmark,
+    Braces,
     Info,
     Warning,
     Image,
@@ -46,6 +47,10 @@ impl RowIcon {
                  M3.5 10.5Q2.5 10.3 2.5 9V4Q2.5 2.5 4 2.5H9Q10.3 2.5 10.5 3.5"
             }
             Self::Bookmark => "M4 2.5H12V13.5L8 10.5L4 13.5Z",
+            Self::Braces => {
+                "M6 2.5Q4.2 2.5 4.2 4.3V6.2Q4.2 8 2.5 8Q4.2 8 4.2 9.8V11.7Q4.2 13.5 6 13.5\
+                 M10 2.5Q11.8 2.5 11.8 4.3V6.2Q11.8 8 13.5 8Q11.8 8 11.8 9.8V11.7Q11.8 13.5 10 13.5"
+            }
             Self::Info => "M2 8A6 6 0 0 1 14 8A6 6 0 0 1 2 8ZM8 7.6V11M8 5.1V5.3",
             Self::Warning => "M8 2.5L14 13.5H2ZM8 6.8V9.2M8 11.3V11.5",
             Self::Image => square!("M3 12L7 8L11.5 13M10.3 5.8H10.6"),

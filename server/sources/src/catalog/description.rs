@@ -22,9 +22,12 @@ use ringside_model::{
 };
 use ringside_protocol::SessionId;
 
-use super::{Catalog, Found, Origin, Scan, scan::version_of};
+use super::{
+    Catalog, Found, Scan,
+    scan::{InDatabase, version_of},
+};
 use crate::{
-    containers::log::{Geometry, Log, last_time},
+    containers::log::{Geometry, last_time},
     disk::stamp_of,
     provider::NameIndex,
     registry::FileKind,
@@ -64,8 +67,8 @@ struct FirstRows {
     about: About,
     /// The object that was read last.
     key: Option<String>,
-    /// The file as it was when no more had to be read.
-    finished: Option<FileStamp>,
+    /// The session's version when no more had to be read.
+    finished: Option<u64>,
 }
 
 impl Descriptions {
@@ -76,8 +79,13 @@ impl Descriptions {
 }
 
 impl FirstRows {
-    fn read_on(&mut self, log: &Log, stamp: Option<FileStamp>) -> Result<()> {
-        let mut key = self.key.take().unwrap_or_else(|| log.first_key());
+    fn read_on(
+        &mut self,
+        log: &dyn Transcript,
+        first_key: String,
+        version: Option<u64>,
+    ) -> Result<()> {
+        let mut key = self.key.take().unwrap_or(first_key);
         for count in 1..=SLICES_FOR_ANY_TITLE {
             let object = log.read(Some(&key))?;
             object.entries.iter().for_each(|entry| self.about.add_row(entry));
@@ -86,7 +94,7 @@ impl FirstRows {
                 Some(_) if self.about.has_conversation() && count >= SLICES_FOR_A_BETTER => break,
                 Some(next) => key = next,
                 None => {
-                    self.finished = stamp;
+                    self.finished = version;
                     break;
                 }
             }
@@ -97,23 +105,32 @@ impl FirstRows {
 
 impl Catalog {
     /// What a session says about itself. It is empty for a file that cannot be read in place.
-    pub(super) fn about(&self, found: &Found) -> About {
+    pub fn about(&self, found: &Found) -> About {
         let Ok((file, content)) = self.look_at(found, Deadline::start()) else {
             return About::default();
         };
         let mut about = content.about().cloned().unwrap_or_default();
-        let FileKind::Log(provider, _) = *content else { return about };
+        let provider = match (&*content, &found.in_database) {
+            (FileKind::Log(kind), _) => kind.provider,
+            (_, Some(held)) => held.provider,
+            _ => return about,
+        };
         if about.wants_rows() {
             let mut rows = lock(&self.descriptions.openings).remove(&found.id).unwrap_or_default();
-            let stamp = file.blob.stamp();
-            if rows.finished != stamp
-                && let Ok(log) = self.log(&file, provider, SLICES)
-            {
-                rows.about.is_subagent = about.is_subagent;
-                // A key that is no longer known shows that the file was replaced.
-                if rows.read_on(&log, stamp).is_err() {
-                    rows = FirstRows::default();
-                }
+            let (finished, version) =
+                (rows.finished, Some(fingerprint((found.version, file.blob.stamp()))));
+            rows.about.is_subagent = about.is_subagent;
+            let mut read = || match &*content {
+                FileKind::Log(kind) => self
+                    .log(&file, kind, SLICES)
+                    .and_then(|log| rows.read_on(&log, log.first_key(), version)),
+                _ => self
+                    .open(found, file.deadline)
+                    .and_then(|it| rows.read_on(&*it, it.locate(0.0)?.0, version)),
+            };
+            // A key that is no longer known shows that the file was replaced.
+            if finished != version && read().is_err() {
+                rows = FirstRows::default();
             }
             about.add_rows_of(&rows.about);
             lock(&self.descriptions.openings).insert(found.id.clone(), rows);
@@ -169,8 +186,19 @@ impl Catalog {
 
     /// The same, by a look at the files.
     pub fn content_version_now(&self, found: &Found) -> Option<u64> {
-        let (scan, version) =
-            (self.scan(), |log: &&Found| Some(version_of(&log.path.metadata().ok()?)));
+        let version = |log: &&Found| match log.in_database.as_deref() {
+            Some(InDatabase { provider, native_id, .. }) => {
+                let held = provider.sessions(&log.path, Some(native_id)).ok()?;
+                Some(held.iter().find(|it| it.native_id == *native_id)?.version)
+            }
+            None => {
+                let others = log.other_files.iter().flat_map(|it| it.metadata());
+                Some(version_of(
+                    &[log.path.metadata().ok()?].into_iter().chain(others).collect::<Vec<_>>(),
+                ))
+            }
+        };
+        let scan = self.scan();
         let versions: Option<Vec<_>> = scan.series(found).iter().map(version).collect();
         Some(fingerprint((versions?, self.geometry.slice)))
     }
@@ -182,7 +210,7 @@ impl Catalog {
             let names = known.unwrap_or_else(|| self.names(index));
             names.get(&self.providers.alias(&found.path)).cloned()
         });
-        fingerprint((found.origin, name))
+        fingerprint((found.origin, name, self.scan().has_successor(found)))
     }
 
     /// When a session's files last changed. No record is likely to be later.
@@ -199,14 +227,22 @@ impl Catalog {
         if let Some((_, date)) = known.filter(|(of, _)| *of == version) {
             return date;
         }
-        let is_log = found.is_named_like_log()
-            || (found.origin == Origin::Named
-                && matches!(self.content(found).as_deref(), Ok(FileKind::Log(..))));
-        let read = || {
+        let of_log = || {
             let file = self.disk.open(&found.path, Deadline::start()).ok()?;
             last_time(&file, &|record| self.providers.recognise(record)).ok()?
         };
-        let date = is_log.then(read).flatten().unwrap_or(found.updated_at);
+        let of_any_file = || {
+            let (file, content) = self.look_at(found, Deadline::start()).ok()?;
+            let FileKind::Log(kind) = &*content else { return None };
+            (!kind.conversions.is_empty() || !found.is_named_like_log()).then_some(())?;
+            last_time(&*kind.converted(&file).ok()?.blob, &|_| Some(kind.provider)).ok()?
+        };
+        let date = found
+            .is_named_like_log()
+            .then(of_log)
+            .flatten()
+            .or_else(of_any_file)
+            .unwrap_or(found.updated_at);
         lock(&self.descriptions.dates).insert(found.id.clone(), (version, date));
         date
     }

@@ -11,11 +11,11 @@ mod watch;
 use std::{
     collections::HashMap,
     io,
-    path::PathBuf,
     sync::{Arc, Mutex},
     time::Instant,
 };
 
+use bytes::Bytes;
 use ringside_model::{
     blob::FileStamp,
     deadline::Deadline,
@@ -33,10 +33,10 @@ pub use self::{
     walk::Unreachable,
 };
 use crate::{
+    agent::Root,
     containers::log::{Geometry, Log, LogCheckpoint, LogSeries, LongLines},
     disk::{Disk, file_error, stamp_of},
-    provider::Provider,
-    registry::{FileKind, Providers},
+    registry::{FileKind, LogFile, Providers},
     session::SessionFile,
 };
 
@@ -44,7 +44,7 @@ use crate::{
 const IDENTIFIED_LOGS: usize = 512;
 
 /// What a file was found to be, and the version of it that was looked at.
-type Identified = (Option<String>, Arc<FileKind>);
+type Identified = ((Option<String>, Vec<FileStamp>), Arc<FileKind>);
 
 /// What an import made of a file that cannot be read in place.
 #[derive(Clone)]
@@ -61,7 +61,7 @@ pub struct Catalog {
     /// The sizes that logs are read by.
     pub geometry: Geometry,
     providers: Providers,
-    roots: Arc<[PathBuf]>,
+    roots: Arc<[Root]>,
     disk: Disk,
     long_lines: LongLines,
     scan: Arc<Mutex<Arc<Scan>>>,
@@ -75,15 +75,20 @@ pub struct Catalog {
 
 impl Catalog {
     /// Walks the files and folders in `roots`.
-    pub fn new(providers: Providers, roots: Vec<PathBuf>) -> Self {
-        let began = Instant::now();
+    pub fn new(
+        providers: Providers,
+        roots: impl IntoIterator<Item: Into<Root>>,
+        disk: Disk,
+    ) -> Self {
+        let (began, roots) =
+            (Instant::now(), roots.into_iter().map(Into::into).collect::<Arc<[_]>>());
         Self {
-            scan: Arc::new(Mutex::new(Arc::new(Scan::new(providers, &roots)))),
+            scan: Arc::new(Mutex::new(Arc::new(Scan::new(providers, &roots, None)))),
             refresher: Arc::new(Mutex::new(Refresher::after_walk(began))),
             providers,
-            roots: roots.into(),
+            roots,
             geometry: Geometry::STANDARD,
-            disk: Disk::default(),
+            disk,
             long_lines: LongLines::default(),
             contents: Arc::default(),
             descriptions: Arc::default(),
@@ -94,7 +99,7 @@ impl Catalog {
 
     /// The same, for work that no reader waits for. What that reads is not counted.
     pub fn in_background(&self) -> Self {
-        Self { disk: Disk::default(), ..self.clone() }
+        Self { disk: self.disk.uncounted(), ..self.clone() }
     }
 
     /// The bytes read from files so far.
@@ -136,11 +141,11 @@ impl Catalog {
 
     /// Opens a session for one request.
     pub fn open(&self, found: &Found, deadline: Deadline) -> Result<Box<dyn Transcript>> {
-        let file = SessionFile::open(&self.disk, &found.path, deadline)?;
-        match &*self.identify(found, &file)? {
-            FileKind::Log(provider, _) => match &self.scan().series(found)[..] {
-                [_] => Ok(Box::new(self.log(&file, *provider, self.geometry)?)),
-                logs => Ok(Box::new(self.open_series(logs, *provider, &file)?)),
+        let (file, content) = self.look_at(found, deadline)?;
+        match &*content {
+            FileKind::Log(kind) => match &self.scan().series(found)[..] {
+                [_] => Ok(Box::new(self.log(&file, kind, self.geometry)?)),
+                logs => Ok(Box::new(self.open_series(logs, kind, &file)?)),
             },
             FileKind::Claimed(session) => session.open(&file),
             FileKind::NeedsImport => Err(unavailable(self.import_problem(found))),
@@ -148,13 +153,9 @@ impl Catalog {
         }
     }
 
-    fn log(
-        &self,
-        file: &SessionFile,
-        provider: &'static dyn Provider,
-        sizes: Geometry,
-    ) -> Result<Log> {
-        let log = Log::open(file.blob.clone(), provider, sizes, self.long_lines.clone())?;
+    fn log(&self, file: &SessionFile, kind: &LogFile, sizes: Geometry) -> Result<Log> {
+        let log =
+            Log::open(kind.converted(file)?.blob, kind.provider, sizes, self.long_lines.clone())?;
         Ok(log.with_side_files(file.side_files()))
     }
 
@@ -162,7 +163,7 @@ impl Catalog {
     fn open_series(
         &self,
         logs: &[&Found],
-        provider: &'static dyn Provider,
+        kind: &LogFile,
         opened: &SessionFile,
     ) -> Result<LogSeries> {
         let (mut series, mut base) = (Vec::new(), None);
@@ -176,7 +177,7 @@ impl Catalog {
             if standing.is_some() {
                 base = self.identify(found, &file)?.about().and_then(|it| it.continues.clone());
             }
-            series.push((self.log(&file, provider, self.geometry)?, standing.unwrap_or(0)));
+            series.push((self.log(&file, kind, self.geometry)?, standing.unwrap_or(0)));
         }
         Ok(LogSeries::new(series.into_iter().rev()))
     }
@@ -189,12 +190,10 @@ impl Catalog {
             }
             _ => file_error(&found.path, &error),
         })?;
-        let known = || lock(&self.contents).get(&found.id).map(|(_, content)| content.clone());
-        let content = found.in_database.clone().or_else(known);
-        let others = content.as_deref().and_then(FileKind::claimed).map(|it| &it.other_files);
+
         let scan = self.scan();
         let logs = scan.series(found).into_iter().filter(|log| log.id != found.id);
-        let others = others.into_iter().flatten().chain(logs.map(|log| &log.path));
+        let others = found.other_files.iter().chain(logs.map(|log| &log.path));
         let others = others.filter_map(|path| path.metadata().ok());
         Ok([own].into_iter().chain(others).map(|metadata| stamp_of(&metadata)).collect())
     }
@@ -229,16 +228,21 @@ impl Catalog {
     }
 
     fn look_at(&self, found: &Found, deadline: Deadline) -> Result<(SessionFile, Arc<FileKind>)> {
-        let file = SessionFile::open(&self.disk, &found.path, deadline)?;
+        if let Some(held) = &found.in_database {
+            // Closing a database's file would end the locks that this process has on it.
+            let file = SessionFile::new(&self.disk, &found.path, Arc::new(Bytes::new()), deadline);
+            return Ok((file, held.content.clone()));
+        }
+        let other_stamps =
+            found.other_files.iter().flat_map(|it| it.metadata()).map(|it| stamp_of(&it)).collect();
+        let file =
+            SessionFile { other_stamps, ..SessionFile::open(&self.disk, &found.path, deadline)? };
         let content = self.identify(found, &file)?;
         Ok((file, content))
     }
 
     fn identify(&self, found: &Found, file: &SessionFile) -> Result<Arc<FileKind>> {
-        if let Some(content) = &found.in_database {
-            return Ok(content.clone());
-        }
-        let version = file.blob.version();
+        let version = (file.blob.version(), file.other_stamps.clone());
         let known = lock(&self.contents).get(&found.id).filter(|it| it.0 == version).cloned();
         if let Some((_, content)) = known {
             return Ok(content);

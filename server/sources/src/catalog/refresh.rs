@@ -127,10 +127,11 @@ impl Catalog {
         let scan = self.scan();
         let written = heard.written.iter().filter(|path| !scan.has_walked(path));
         let paths = written.chain(&heard.replaced).chain(&scan.linked_files);
-        let Some(revisits) = paths.map(|it| scan.revisit(it)).collect::<Option<Vec<_>>>() else {
-            return false;
-        };
+        let Some(revisits) = scan.revisit(paths) else { return false };
         drop(scan);
+        if revisits.iter().any(|it| matches!(it, Revisit::Gone(_))) {
+            self.disk.conversions.sweep();
+        }
         for revisit in revisits.into_iter().filter(|it| !matches!(it, Revisit::Same)) {
             let touched = Arc::make_mut(&mut lock(&self.scan)).apply(revisit);
             if let Changed::Only(ids) = changed {
@@ -143,10 +144,11 @@ impl Catalog {
     fn walk(&self, refresher: &mut Refresher) {
         loop {
             let began = Instant::now();
-            let scan = Arc::new(Scan::new(self.providers, &self.roots));
+            let scan = Arc::new(Scan::new(self.providers, &self.roots, Some(&self.scan())));
             (refresher.walked_at, refresher.walk_time) = (Instant::now(), began.elapsed());
             lock(&self.contents).retain(|id, _| scan.files.contains_key(id));
             self.descriptions.keep_only(&scan);
+            self.disk.conversions.sweep();
             let before = mem::replace(&mut *lock(&self.scan), scan.clone());
             match &mut refresher.changed {
                 Changed::Only(ids) if scan.has_same_files(&before) => {

@@ -19,7 +19,10 @@ impl Catalog {
     pub fn delegate(&self, from: &Found, prompt: &str, at: Option<i64>) -> Option<SessionId> {
         let (scan, stem) = (self.scan(), without_ending(&from.path));
         let distance = |time: Option<i64>| time.zip(at).map(|(time, at)| time.abs_diff(at));
-        let is_near = |path: &Path| path.starts_with(&stem) || path.parent() == from.path.parent();
+        let folders: Vec<_> = self.providers.subagent_folders(&stem).collect();
+        let is_near = |path: &Path| {
+            folders.iter().any(|it| path.starts_with(it)) || path.parent() == from.path.parent()
+        };
         let mut logs: Vec<_> = scan.files.values().filter(|it| is_near(&it.path)).collect();
         logs.retain(|it| matches!(self.providers.role(&it.path), Some((_, FileRole::Subagent))));
         logs.sort_by_key(|log| distance(Some(log.updated_at)));

@@ -19,8 +19,8 @@ pub struct FileSummary {
     pub is_listed: bool,
     /// Whether it has rows that no other file stands for, as a subagent's log does too.
     pub is_searched: bool,
-    /// Whether it is a log, all of whose rows and summary come from its own files.
-    pub is_log: bool,
+    /// Whether its rows stay the same for as long as its version does.
+    pub has_exact_version: bool,
     /// Whether it may say something else once other files have come or gone.
     pub is_provisional: bool,
 }
@@ -42,19 +42,23 @@ impl Catalog {
         let content = self.content(found).unwrap_or_else(|error| FileKind::Broken(error).into());
         let (is_listed, problem) = match &*content {
             FileKind::Log(..) | FileKind::Claimed(_) => {
-                let (about, is_log) = (self.about(logs[0]), matches!(*content, FileKind::Log(..)));
+                let about = self.about(logs[0]);
+                let is_log = matches!(*content, FileKind::Log(..)) || found.in_database.is_some();
                 let summary = self.described(summary, found, &about);
                 let first = logs.iter().find(|log| log.origin > Origin::Companion);
                 let is_empty = is_log && about.agent.is_some() && !about.has_conversation();
                 let stands = first.unwrap_or(&logs[0]).id == found.id
-                    && (is_named || !(is_empty || self.is_continued(found, &content)));
+                    && (is_named
+                        || !(is_empty
+                            || scan.has_successor(found)
+                            || self.is_continued(found, &content)));
                 // A subagent that has no name outside its session is reached through its call.
                 let has_caller = about.is_called && summary.parent.is_some();
                 let is_stray = found.origin == Origin::Neighbour && summary.parent.is_none();
                 return FileSummary {
                     is_listed: stands && first.is_some() && (is_named || !has_caller),
                     is_searched: stands && (first.is_some() || !is_stray),
-                    is_log,
+                    has_exact_version: is_log,
                     is_provisional: !is_log || (about.parent.is_some() && summary.parent.is_none()),
                     summary,
                 };
@@ -74,7 +78,7 @@ impl Catalog {
             summary: SessionSummary { problem: Some(problem), ..summary },
             is_listed: is_listed && found.origin > Origin::Companion,
             is_searched: false,
-            is_log: false,
+            has_exact_version: false,
             is_provisional: matches!(*content, FileKind::Broken(_)),
         }
     }
@@ -87,6 +91,12 @@ impl Catalog {
             started_at: about.started_at,
             agent: about.agent.map(Into::into),
             native_id: about.native_id.clone(),
+            model: about.model.clone(),
+            resume: self
+                .providers
+                .agents()
+                .find(|it| Some(it.id) == about.agent)
+                .and_then(|it| it.resume_command(about)),
             project: about.project.clone(),
             cwd: about.cwd.clone(),
             branch: about.branch.clone(),

@@ -9,6 +9,7 @@ use std::{
 use walkdir::{DirEntry, WalkDir};
 
 use crate::{
+    agent::Root,
     disk::ends_with,
     provider::{FileRole, Provider},
     registry::Providers,
@@ -61,7 +62,8 @@ pub struct Walk {
 
 impl Walk {
     /// Follows links, and enters each folder once however many lead to it.
-    pub fn of(providers: Providers, root: &Path) -> Self {
+    pub fn of(providers: Providers, wanted: &Root) -> Self {
+        let root = &*wanted.path;
         let mut walk = Self {
             providers,
             files: Vec::new(),
@@ -76,9 +78,17 @@ impl Walk {
         let mut entries = WalkDir::new(root).follow_links(true).into_iter();
         while let Some(entry) = entries.next() {
             match entry {
-                Ok(entry) if !entry.file_type().is_dir() => walk.file(root, entry),
-                Ok(entry) if walk.enters(root, &entry) => {}
+                Ok(entry) if !entry.file_type().is_dir() => {
+                    if wanted.admits(entry.path(), false) {
+                        walk.file(root, entry);
+                    }
+                }
+                Ok(entry) if wanted.admits(entry.path(), true) && walk.enters(root, &entry) => {}
                 Ok(_) => entries.skip_current_dir(),
+                Err(error)
+                    if error.path().is_some_and(|it| {
+                        !wanted.admits(it, true) && !wanted.admits(it, false)
+                    }) => {}
                 Err(error) => walk.failure(root, &error),
             }
         }
@@ -171,7 +181,7 @@ impl Walk {
 pub fn is_wanted(path: &Path, role: KnownRole) -> bool {
     match role {
         Some((_, FileRole::Side)) => false,
-        Some((_, FileRole::Session | FileRole::Database)) => true,
+        Some((_, FileRole::Session | FileRole::SessionOfFolder | FileRole::Database)) => true,
         Some((_, FileRole::Subagent)) | None => may_be_transcript(path),
     }
 }

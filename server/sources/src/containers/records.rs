@@ -1,11 +1,14 @@
 //! Decoding the records of one object, and finding them on lines as crashes and editors leave those.
 
+use std::ops::Range;
+
 use ringside_model::{
     entry::Entry,
     facts::{LocatedFact, facts_of_rows},
-    json::{self, Fields},
+    json::{self, Fields, JsonBuf},
     pattern::Pattern,
     rewinds::TurnMark,
+    transcript::{Inspection, Object},
 };
 
 use super::{activity::Activity, log::EarlierLines};
@@ -39,6 +42,7 @@ pub struct ObjectDecoder {
     describes: bool,
     facts: Vec<LocatedFact>,
     turns: Vec<(u32, TurnMark)>,
+    inspection: Option<Inspection>,
     /// How many raw rows it has given.
     rows: usize,
 }
@@ -63,8 +67,9 @@ impl ObjectDecoder {
     }
 
     fn stateless(provider: &'static dyn Provider) -> Self {
-        let (stateful, earlier, activity, describes, facts, turns, rows) = Default::default();
-        Self { provider, stateful, earlier, activity, describes, facts, turns, rows }
+        let (stateful, earlier, activity, describes, facts, turns, inspection, rows) =
+            Default::default();
+        Self { provider, stateful, earlier, activity, describes, facts, turns, inspection, rows }
     }
 
     /// Makes it gather edits and usage too, for [`Self::take_facts`].
@@ -75,6 +80,17 @@ impl ObjectDecoder {
     /// Makes it gather all facts.
     pub(crate) fn with_facts(self) -> Self {
         Self { describes: true, ..self.with_activity() }
+    }
+
+    /// Makes it note the records of these raw rows, and those that it does not understand.
+    pub(crate) fn inspecting(self, rows: Range<u32>) -> Self {
+        Self { inspection: Some(Inspection { rows, ..Inspection::default() }), ..self }
+    }
+
+    /// The object that it has decoded, but for its rows and its place.
+    pub(crate) fn into_object(self) -> Object {
+        let Self { turns, facts, inspection, .. } = self;
+        Object { turns, facts, inspection: inspection.unwrap_or_default(), ..Object::default() }
     }
 
     /// What the records since the last call have said about turns, each at the raw row where it starts.
@@ -107,12 +123,22 @@ impl ObjectDecoder {
         if self.describes {
             self.facts.extend(facts_of_rows(&entries, self.rows));
         }
+        if let Some(inspection) = &mut self.inspection {
+            inspection.offer(self.rows..self.rows + entries.len(), || {
+                JsonBuf::of(record).view().pretty()
+            });
+            inspection.unknown_types.extend(self.provider.unknown_type(record));
+        }
         self.rows += entries.len();
         entries
     }
 
     /// The raw row that stands for a record which cannot be read.
-    pub(crate) fn unreadable(&mut self, notice: &str) -> Entry {
+    pub(crate) fn unreadable(&mut self, notice: &str, source: &str) -> Entry {
+        if let Some(inspection) = &mut self.inspection {
+            inspection.offer(self.rows..self.rows + 1, || source.into());
+            inspection.damaged += 1;
+        }
         self.rows += 1;
         Entry::notice(notice)
     }
@@ -141,8 +167,9 @@ impl ObjectDecoder {
                 }
                 None if ending == Ending::Open && records.peek().is_none() => {}
                 None => {
-                    entries
-                        .push(self.unreadable("A line of the log is damaged and cannot be read."));
+                    entries.push(
+                        self.unreadable("A line of the log is damaged and cannot be read.", &line),
+                    );
                 }
             }
         }
@@ -153,7 +180,8 @@ impl ObjectDecoder {
     pub fn may_match(&self, pattern: &Pattern, lines: &[u8]) -> bool {
         let provider = self.provider;
         let decode_alone = |line: &[u8]| Self::stateless(provider).line(line, Ending::Closed);
-        self.stateful.as_ref().is_some_and(|decoder| decoder.needs_context(lines))
+        !provider.keeps_words()
+            || self.stateful.as_ref().is_some_and(|decoder| decoder.needs_context(lines))
             || pattern.may_match(lines, decode_alone)
     }
 }

@@ -4,26 +4,48 @@
 //! a database of any size, and keeps its rows as the session grows.
 
 use std::{
+    ops::Range,
     path::{Path, PathBuf},
+    rc::Rc,
     time::Duration,
 };
 
 use ringside_model::{
     deadline::Deadline,
-    entry::Entry,
     error::{Result, no_object, unavailable},
-    json::{self, Json},
+    hash::fingerprint,
+    json::{self, Fields, Json},
     transcript::{Object, Transcript},
 };
-use ringside_protocol::{ApiError, RawRow, Share, limits::OBJECT_BYTES};
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, params};
+use ringside_protocol::{ApiError, RawRow, Share};
+use rusqlite::{Connection, OpenFlags, Params, Row, params, params_from_iter, types::ValueRef};
+use url::Url;
 
 use super::records::ObjectDecoder;
-use crate::{provider::Provider, session::SessionFile, side_files::SideFiles};
+use crate::{
+    heading::Heading,
+    opening::compression,
+    provider::Provider,
+    session::{HeldSession, NativeSession},
+    side_files::SideFiles,
+};
 
-const KEYS_PER_OBJECT: i64 = 256;
-/// Only a writer's recovery, or one that keeps no write-ahead log, makes a reader wait.
+/// Only a writer's recovery makes a reader wait.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(1);
+const PACKED_RECORD_BYTES: usize = 8 << 20;
+const RECORD_BYTES: usize = 64 << 20;
+
+/// Whether a file that starts with `head` is a database.
+pub fn is_database(head: &[u8]) -> bool {
+    head.starts_with(b"SQLite format 3\0")
+}
+
+/// The file that changes in a database's place while an agent has it open.
+pub fn write_ahead_log(database: &Path) -> PathBuf {
+    let mut path = database.as_os_str().to_owned();
+    path.push("-wal");
+    path.into()
+}
 
 /// A connection that cannot write. It sees the rows that are still in the write-ahead log.
 pub struct Database {
@@ -34,17 +56,20 @@ pub struct Database {
 impl Database {
     /// Opens a database for reading.
     pub fn open(path: &Path) -> Result<Self> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(path, flags)
-            .and_then(|connection| connection.busy_timeout(BUSY_TIMEOUT).map(|()| connection));
+        let mut address =
+            std::path::absolute(path).ok().and_then(|path| Url::from_file_path(path).ok());
+        // With no write-ahead log, a reader would make one in the agent's folder, or lock a writer out.
+        let is_shared = write_ahead_log(path).exists();
+        address.iter_mut().for_each(|it| it.set_query((!is_shared).then_some("immutable=1")));
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX
+            | OpenFlags::SQLITE_OPEN_URI;
+        let connection = Connection::open_with_flags(
+            address.as_ref().map_or(path, |it| it.as_str().as_ref()),
+            flags,
+        )
+        .and_then(|connection| connection.busy_timeout(BUSY_TIMEOUT).map(|()| connection));
         Ok(Self { connection: connection.map_err(|it| failure(path, &it))?, path: path.into() })
-    }
-
-    /// The file that changes in the database's place while an agent has it open.
-    pub fn write_ahead_log(&self) -> PathBuf {
-        let mut path = self.path.clone().into_os_string();
-        path.push("-wal");
-        path.into()
     }
 
     /// What `read` makes of each row of a query.
@@ -54,72 +79,139 @@ impl Database {
         parameters: impl Params,
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        let statement = self.connection.prepare(sql);
+        let statement = self.connection.prepare_cached(sql);
         let rows = statement.and_then(|mut it| it.query_map(parameters, read)?.collect());
         rows.map_err(|error| failure(&self.path, &error))
+    }
+
+    /// The first row of a query about one session, as an object of its columns.
+    fn row_as_json(&self, sql: &str, native_id: &str) -> Result<Option<String>> {
+        let value = |value: ValueRef| match value {
+            ValueRef::Integer(number) => serde_json::Value::from(number),
+            ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
+            _ => serde_json::Value::Null,
+        };
+        let rows = self.query(sql, [native_id], |row| {
+            let names = row.as_ref().column_names().enumerate();
+            names
+                .map(|(index, name)| Ok((name, value(row.get_ref(index)?))))
+                .collect::<rusqlite::Result<serde_json::Value>>()
+        });
+        Ok(rows?.first().map(ToString::to_string))
     }
 }
 
 fn failure(path: &Path, error: &rusqlite::Error) -> ApiError {
-    unavailable(format!("{} cannot be read: {error}.", path.display()))
+    // The query is of no use to a reader.
+    let cause = if let rusqlite::Error::SqlInputError { msg, .. } = error {
+        msg.clone()
+    } else {
+        error.to_string()
+    };
+    unavailable(format!("{} cannot be read: {cause}.", path.display()))
 }
 
-/// Where a database keeps records. Each part is SQL.
-#[derive(Clone, Copy)]
-pub struct RecordTable {
-    /// The table, or a join.
-    pub from: &'static str,
-    /// The column that holds a session's native id. It should have an index.
+type DatedHeading = (Heading, Option<i64>);
+
+/// Where a database keeps sessions and their records. These are all the parts of it that are ever read.
+pub struct Schema {
+    /// A query for each session's `id`, and a `version` that differs once it has changed.
+    pub versions: &'static str,
+    /// A query for what is known of the session `?1`.
     pub session: &'static str,
-    /// A column of unique integers in reading order, such as `rowid`.
+    /// What the columns of that say, and when the session last changed. `None` if it is no session.
+    pub heading: fn(&Fields, &Path) -> Option<DatedHeading>,
+    /// The records of the session `?1`: a table or a join, and a `WHERE` clause that an index serves.
+    pub records: &'static str,
+    /// An expression for unique integers in reading order, such as `rowid`.
     pub key: &'static str,
-    /// An expression that gives a record as JSON.
+    /// An expression that gives a record as JSON, which may be packed by Zstandard.
     pub record: &'static str,
+    /// The span of keys that makes an object.
+    pub keys_per_object: i64,
+}
+
+impl Schema {
+    /// The sessions in a database, or only the one with this native id.
+    pub fn sessions(
+        &'static self,
+        provider: &'static dyn Provider,
+        path: &Path,
+        only: Option<&str>,
+    ) -> Result<Vec<HeldSession>> {
+        let database = Rc::new(Database::open(path)?);
+        let filter = if only.is_some() { "id = ?1" } else { "id IS NOT NULL" };
+        let sql = format!(
+            "SELECT CAST(id AS TEXT), CAST(version AS TEXT) FROM ({}) WHERE {filter}",
+            self.versions
+        );
+        database.query(&sql, params_from_iter(only), |row| {
+            let (native_id, database): (String, _) = (row.get(0)?, database.clone());
+            let id = native_id.clone();
+            let read = Box::new(move || self.session(provider, &database, id));
+            Ok(HeldSession {
+                native_id,
+                version: fingerprint(row.get::<_, Option<String>>(1)?),
+                read,
+            })
+        })
+    }
+
+    fn session(
+        &'static self,
+        provider: &'static dyn Provider,
+        database: &Database,
+        native_id: String,
+    ) -> Result<Option<NativeSession>> {
+        let row = database.row_as_json(self.session, &native_id)?;
+        let described = row
+            .as_deref()
+            .and_then(Json::parse)
+            .and_then(|row| (self.heading)(&row.fields(), &database.path));
+        Ok(described.map(|(heading, updated_at)| {
+            let about = Heading { native_id: Some(native_id.clone()), ..heading }.about(provider);
+            let mut session = NativeSession::new(about, move |file| {
+                let (database, native_id) = (Database::open(&file.path)?, native_id.clone());
+                Ok(Box::new(SessionRows {
+                    database,
+                    schema: self,
+                    native_id,
+                    provider,
+                    deadline: file.deadline,
+                }))
+            });
+            session.updated_at = updated_at;
+            session
+        }))
+    }
 }
 
 /// The rows of one session.
-pub struct SessionRows {
+struct SessionRows {
     database: Database,
-    table: RecordTable,
+    schema: &'static Schema,
     native_id: String,
     provider: &'static dyn Provider,
-    side_files: SideFiles,
     deadline: Deadline,
 }
 
 impl SessionRows {
-    /// Opens the session with this native id, in the database that `file` is.
-    pub fn open(
-        provider: &'static dyn Provider,
-        file: &SessionFile,
-        table: RecordTable,
-        native_id: &str,
-    ) -> Result<Self> {
-        let (database, native_id) = (Database::open(&file.path)?, native_id.into());
-        let (side_files, deadline) = (file.side_files(), file.deadline);
-        Ok(Self { database, table, native_id, provider, side_files, deadline })
-    }
-
     /// The object of the session's first key from `start` on.
     fn first_from(&self, start: i64) -> Result<Option<i64>> {
-        self.nearest(">=", start, "ASC")
+        self.nearest("min", ">=", start)
     }
 
     /// The object of the session's last key before `end`.
     fn last_before(&self, end: i64) -> Result<Option<i64>> {
-        self.nearest("<", end, "DESC")
+        self.nearest("max", "<", end)
     }
 
-    fn nearest(&self, comparison: &str, bound: i64, order: &str) -> Result<Option<i64>> {
-        let RecordTable { from, session, key, .. } = self.table;
-        let sql = format!(
-            "SELECT {key} FROM {from} WHERE {session} = ?1 AND {key} {comparison} ?2 \
-             ORDER BY {key} {order} LIMIT 1"
-        );
-        let Database { connection, path } = &self.database;
-        let found = connection.query_row(&sql, params![self.native_id, bound], |row| row.get(0));
-        let found: Option<i64> = found.optional().map_err(|error| failure(path, &error))?;
-        Ok(found.map(|key| key.div_euclid(KEYS_PER_OBJECT)))
+    fn nearest(&self, extreme: &str, comparison: &str, bound: i64) -> Result<Option<i64>> {
+        let &Schema { records, key, keys_per_object, .. } = self.schema;
+        let sql = format!("SELECT {extreme}({key}) FROM {records} AND {key} {comparison} ?2");
+        let found: Vec<Option<i64>> =
+            self.database.query(&sql, params![self.native_id, bound], |row| row.get(0))?;
+        Ok(found.into_iter().flatten().next().map(|key| key.div_euclid(keys_per_object)))
     }
 
     /// The first and the last object. A session without rows has one, which is empty.
@@ -127,67 +219,86 @@ impl SessionRows {
         Ok(self.first_from(i64::MIN)?.zip(self.last_before(i64::MAX)?).unwrap_or_default())
     }
 
-    fn index(key: Option<&str>, (first, last): (i64, i64)) -> Result<i64> {
-        let Some(key) = key else { return Ok(last) };
-        let is_object = |index: &i64| (first..=last).contains(index) && index.to_string() == key;
-        key.parse().ok().filter(is_object).ok_or_else(no_object)
-    }
-
-    fn decode(&self, index: i64, decoder: &mut ObjectDecoder) -> Result<Vec<Entry>> {
+    fn read_through(
+        &self,
+        key: Option<&str>,
+        prepare: impl FnOnce(ObjectDecoder) -> ObjectDecoder,
+    ) -> Result<Object> {
         self.deadline.remaining()?;
-        let RecordTable { from, session, key, record } = self.table;
-        let sql = format!(
-            "SELECT {record} FROM {from} WHERE {session} = ?1 AND {key} BETWEEN ?2 AND ?3 \
-             ORDER BY {key}"
-        );
-        let start = index * KEYS_PER_OBJECT;
-        let span = params![self.native_id, start, start + (KEYS_PER_OBJECT - 1)];
-        let rows = self.database.query(&sql, span, |row| {
-            let bytes = row.get_ref(0)?.as_bytes().ok().filter(|it| it.len() <= OBJECT_BYTES);
-            Ok(match Json::parse(&json::mend(bytes.unwrap_or_default())) {
-                Some(record) => decoder.record(&record.fields()),
-                None => vec![decoder.unreadable("A row of the database is damaged or too large.")],
-            })
-        })?;
-        Ok(rows.into_iter().flatten().collect())
-    }
-
-    fn decoder(&self) -> ObjectDecoder {
-        ObjectDecoder::new(self.provider, &self.side_files)
-    }
-
-    fn read_through(&self, key: Option<&str>, mut decoder: ObjectDecoder) -> Result<Object> {
         let (first, last) = self.ends()?;
-        let index = Self::index(key, (first, last))?;
-        let start = index * KEYS_PER_OBJECT;
+        let is_object =
+            |index: &i64| (first..=last).contains(index) && Some(&*index.to_string()) == key;
+        let index = key
+            .map_or(Some(last), |key| key.parse().ok().filter(is_object))
+            .ok_or_else(no_object)?;
+
+        let &Schema { records, key, record, keys_per_object, .. } = self.schema;
+        let (start, mut decoder) = (
+            index * keys_per_object,
+            prepare(ObjectDecoder::new(self.provider, &SideFiles::default())),
+        );
+        let sql =
+            format!("SELECT {record} FROM {records} AND {key} BETWEEN ?2 AND ?3 ORDER BY {key}");
+        let rows = self.database.query(
+            &sql,
+            params![self.native_id, start, start + (keys_per_object - 1)],
+            |row| {
+                let bytes = row.get_ref(0)?.as_bytes().ok().filter(|it| it.len() <= RECORD_BYTES);
+                let bytes = bytes.unwrap_or_default();
+                let unpacked = compression(bytes)
+                    .and_then(|_| zstd::bulk::decompress(bytes, PACKED_RECORD_BYTES).ok());
+                let source = json::mend(unpacked.as_deref().unwrap_or(bytes));
+                Ok(match Json::parse(&source) {
+                    Some(record) => decoder.record(&record.fields()),
+                    None => vec![
+                        decoder
+                            .unreadable("A row of the database is damaged or too large.", &source),
+                    ],
+                })
+            },
+        )?;
+
         let share = |index: i64| (index - first) as f64 / (last + 1 - first) as f64;
-        let next = if index < last { self.first_from(start + KEYS_PER_OBJECT)? } else { None };
-        Ok(Object {
+        let next = if index < last { self.first_from(start + keys_per_object)? } else { None };
+        let mut object = Object {
             key: index.to_string(),
-            entries: self.decode(index, &mut decoder)?,
-            facts: decoder.take_facts(),
+            entries: rows.into_iter().flatten().collect(),
             prev: self.last_before(start)?.map(|prev| prev.to_string()),
             next: next.map(|next| next.to_string()),
             share: Some(Share { start: share(index), end: share(next.unwrap_or(last + 1)) }),
-            ..Object::default()
-        })
+            ..decoder.into_object()
+        };
+        object.mark_own_rewinds();
+        Ok(object)
     }
 }
 
 impl Transcript for SessionRows {
     fn read(&self, key: Option<&str>) -> Result<Object> {
-        self.read_through(key, self.decoder())
+        self.read_through(key, |decoder| decoder)
     }
 
     fn read_with_facts(&self, key: Option<&str>) -> Result<Object> {
-        self.read_through(key, self.decoder().with_facts())
+        self.read_through(key, ObjectDecoder::with_facts)
+    }
+
+    fn inspect(&self, key: Option<&str>, rows: Range<u32>) -> Result<Object> {
+        self.read_through(key, |decoder| decoder.inspecting(rows))
+    }
+
+    fn may_rewind(&self) -> bool {
+        self.provider.turn_reader().is_some()
     }
 
     fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {
         let (first, last) = self.ends()?;
-        let wanted = first + (fraction * (last - first) as f64) as i64;
-        let index = self.first_from(wanted.min(last) * KEYS_PER_OBJECT)?.unwrap_or(last);
-        let rows = if fraction < 1.0 { 0 } else { self.decode(index, &mut self.decoder())?.len() };
-        Ok((index.to_string(), RawRow(rows.saturating_sub(1) as u32)))
+        let wanted = last.min(first + (fraction * (last + 1 - first) as f64) as i64);
+        let index = self.last_before((wanted + 1) * self.schema.keys_per_object)?.unwrap_or(last);
+        if fraction <= 0.0 {
+            return Ok((index.to_string(), RawRow(0)));
+        }
+        let Object { key, entries, share, .. } = self.read(Some(&index.to_string()))?;
+        let row = (share.map_or(0.0, |it| it.depth_of(fraction)) * entries.len() as f64) as usize;
+        Ok((key, RawRow(row.min(entries.len().saturating_sub(1)) as u32)))
     }
 }

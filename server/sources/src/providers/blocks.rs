@@ -1,5 +1,4 @@
 //! Message content as the model APIs spell it: a string, or an array of typed blocks.
-//! Providers share this, and a few small readers of records.
 
 use ringside_model::{
     entry::{Entry, ToolResult},
@@ -9,7 +8,7 @@ use ringside_model::{
 };
 use ringside_protocol::Role;
 
-use super::gemini::{self, DOCUMENT_NOT_SHOWN};
+use super::gemini_parts::{self, DOCUMENT_NOT_SHOWN};
 
 /// The raw rows of a message whose text is all the speaker's own.
 pub fn plain(role: Role, content: Json) -> Vec<Entry> {
@@ -42,9 +41,9 @@ pub(super) fn decode(
                 let text = block.first_text(&["thinking", "text"]).unwrap_or_default();
                 entries.push(Entry::message(Role::Thinking, text));
             }
-            "tool_use" | "server_tool_use" | "mcp_tool_use" => {
+            "tool_use" | "server_tool_use" | "mcp_tool_use" | "toolCall" => {
                 let (id, name) = (block.text("id"), block.text("name"));
-                entries.push(tools::call(&id, &name, block.get("input")));
+                entries.push(tools::call(&id, &name, block.first(&["input", "arguments"])));
             }
             kind if kind.ends_with("tool_result") => {
                 let call_id = block.text("tool_use_id").into();
@@ -63,7 +62,7 @@ pub(super) fn decode(
                 None if kind.contains("image") => {
                     entries.push(Entry::notice("An image that is kept elsewhere is not shown."));
                 }
-                None if let Some(entry) = gemini::part(&block) => entries.push(entry),
+                None if let Some(entry) = gemini_parts::part(&block) => entries.push(entry),
                 None => {
                     let text = item.as_str().or_else(|| block.first_text(&["text", "refusal"]));
                     entries.extend(read_text(&text.unwrap_or_default()));
@@ -119,25 +118,12 @@ fn without_wrappers(output: &str) -> &str {
 /// The base64 of an image that is embedded in a block.
 fn image(block: &Fields) -> Option<String> {
     match &*block.text("type") {
-        "image" => block.object("source").first_text(&["data"]).map(Into::into),
+        "image" => block.object("source").owned(&["data"]).or_else(|| block.owned(&["data"])),
         "image_url" | "input_image" => {
             let url = block.get("image_url");
             data_url(&url.as_str().unwrap_or_else(|| url.fields().text("url")))
         }
-        "" => gemini::image(block),
+        "" => gemini_parts::image(block),
         _ => None,
     }
-}
-
-/// Gives every entry of a record the record's time.
-pub(super) fn dated(mut entries: Vec<Entry>, at: Option<i64>) -> Vec<Entry> {
-    for entry in &mut entries {
-        entry.at = entry.at.or(at);
-    }
-    entries
-}
-
-/// A count of tokens or lines, which is 0 if it is absent.
-pub(super) fn count(fields: &Fields, key: &str) -> u64 {
-    fields.get(key).as_f64().map_or(0, |count| count as u64)
 }

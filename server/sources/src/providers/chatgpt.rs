@@ -12,8 +12,9 @@ use ringside_model::{
 };
 use ringside_protocol::Role;
 
-use super::blocks::dated;
+use super::common::dated;
 use crate::{
+    agent::Agent,
     opening::{JsonLayout, Opening},
     provider::Provider,
 };
@@ -26,6 +27,10 @@ pub(super) struct ChatGpt;
 impl Provider for ChatGpt {
     fn name(&self) -> &'static str {
         "ChatGPT exports"
+    }
+
+    fn agents(&self) -> &'static [Agent] {
+        const { &[Agent::named("chatgpt", "ChatGPT")] }
     }
 
     /// A conversation is a document, even on one line.

@@ -7,10 +7,7 @@ use ringside_model::{
 };
 use ringside_protocol::Role;
 
-use super::{
-    blocks::{self, dated},
-    gemini,
-};
+use super::{blocks, common::dated, gemini_parts};
 use crate::{
     opening::{JsonLayout, Opening},
     provider::Provider,
@@ -44,7 +41,7 @@ impl Provider for Messages {
         let content = record.first(CONTENT);
         let speaker = record.text("role");
         let mut entries = match role(&speaker.trim().to_lowercase()) {
-            Some(Role::ToolRun) if gemini::has_responses(record) => {
+            Some(Role::ToolRun) if gemini_parts::has_responses(record) => {
                 blocks::plain(Role::User, content)
             }
             Some(Role::ToolRun) => {

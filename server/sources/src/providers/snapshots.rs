@@ -8,8 +8,9 @@ use ringside_model::{
     blob::Blob,
     deadline::Deadline,
     entry::Entry,
-    error::{Result, bad_request, no_object},
+    error::{Result, bad_request, no_object, too_large, unavailable},
     facts::{Fact, TitleRank},
+    json::{self, Fields, Json},
     transcript::{Object, Transcript},
 };
 use ringside_protocol::{ApiError, ErrorCode, RawRow, Role, limits::OBJECT_BYTES};
@@ -17,7 +18,6 @@ use serde::de::IgnoredAny;
 
 use super::messages::Messages;
 use crate::{
-    containers::document::{split, whole_text},
     disk::Disk,
     opening::JsonLayout,
     provider::{Provider, Sample},
@@ -56,6 +56,26 @@ impl Provider for Snapshots {
             Err(error) if is_certain => Ok(Some(FileClaim::Broken(error))),
             _ => Ok(None),
         }
+    }
+}
+
+/// All the text of a file, which has to fit in one object.
+fn whole_text(path: &Path, blob: &dyn Blob) -> Result<String> {
+    if blob.size() > OBJECT_BYTES as u64 {
+        return Err(too_large(format!("{} is a snapshot of more than 8 MiB.", path.display())));
+    }
+    let bytes = blob.read(0..blob.size())?;
+    Ok(json::mend(encoding_rs::UTF_8.decode(&bytes).0.as_bytes()).into())
+}
+
+/// The members of a snapshot, and its messages.
+fn split<'a>(path: &Path, source: &'a str) -> Result<(Fields<'a>, Vec<Json<'a>>)> {
+    let damaged = |cause: &str| unavailable(format!("{} is damaged: {cause}.", path.display()));
+    let root =
+        serde_json::from_str::<Json>(source).map_err(|it| damaged(&it.to_string()))?.fields();
+    match root.get("messages") {
+        messages if messages.is_array() => Ok((root, messages.items())),
+        _ => Err(damaged("it has no array of messages")),
     }
 }
 
@@ -107,8 +127,8 @@ impl Snapshot {
     }
 
     fn read(path: &Path, blob: &dyn Blob) -> Result<Self> {
-        let source = whole_text(path, blob, "snapshot")?;
-        let (document, messages) = split(path, &source, "messages")?;
+        let source = whole_text(path, blob)?;
+        let (document, messages) = split(path, &source)?;
         let mut entries = Vec::new();
         for message in messages {
             // A blank message keeps its place, so that raw rows are numbered as the messages are.

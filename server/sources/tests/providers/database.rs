@@ -2,27 +2,30 @@
 
 use std::{fs, path::Path};
 
-use ringside_model::{
-    about::About,
-    entry::Entry,
-    error::Result,
-    facts::{Fact, TitleRank},
-    json::Fields,
-};
+use ringside_model::{entry::Entry, error::Result, facts::Fact, json::Fields};
 use ringside_sources::{
-    FileRole, NativeSession, Provider, Providers,
-    containers::sqlite::{Database, RecordTable, SessionRows},
+    Agent, FileRole, Heading, HeldSession, Provider, Providers,
+    containers::sqlite::{Database, Schema},
 };
 use rusqlite::{Connection, params};
 
 use crate::support::{Folder, said, texts};
 
 const PROVIDERS: Providers = Providers(&[&Notes]);
-const MESSAGES: RecordTable = RecordTable {
-    from: "message",
-    session: "session",
+static SCHEMA: Schema = Schema {
+    versions: "SELECT id, printf('%s', updated) AS version FROM session",
+    session: "SELECT * FROM session WHERE id = ?1",
+    heading: |row, _| {
+        let (title, parent) = (row.owned(&["title"]), row.owned(&["parent"]));
+        Some((
+            Heading { title, parent, ..Heading::default() },
+            row.get("updated").as_f64().map(|it| it as i64),
+        ))
+    },
+    records: "message WHERE session = ?1",
     key: "rowid",
     record: "json_object('said', text)",
+    keys_per_object: 256,
 };
 
 struct Notes;
@@ -36,21 +39,12 @@ impl Provider for Notes {
         path.ends_with("notes.db").then_some(FileRole::Database)
     }
 
-    fn sessions(&self, path: &Path) -> Result<Vec<NativeSession>> {
-        let database = Database::open(path)?;
-        database.query("SELECT id, title, parent, updated FROM session", [], |row| {
-            let id: String = row.get(0)?;
-            let title = Fact::Title(TitleRank::Chosen, row.get(1)?);
-            let mut about =
-                About::from_iter([Fact::Agent("notes"), Fact::NativeId(id.clone()), title]);
-            about.extend(row.get::<_, Option<String>>(2)?.map(Fact::Parent));
-            let mut session = NativeSession::new(about, move |file| {
-                Ok(Box::new(SessionRows::open(&Notes, file, MESSAGES, &id)?))
-            });
-            session.updated_at = row.get(3)?;
-            session.other_files.push(database.write_ahead_log());
-            Ok(session)
-        })
+    fn agents(&self) -> &'static [Agent] {
+        const { &[Agent::named("notes", "Notes")] }
+    }
+
+    fn sessions(&self, path: &Path, only: Option<&str>) -> Result<Vec<HeldSession>> {
+        SCHEMA.sessions(&Self, path, only)
     }
 
     fn decode(&self, record: &Fields) -> Vec<Entry> {
@@ -78,13 +72,16 @@ fn add(writer: &Connection, session: &str, text: &str) {
 
 #[test]
 fn sessions_are_listed_by_their_native_ids_wherever_the_database_lies() {
-    let ((here, _writer), (there, _other)) = (database(), database());
+    let ((here, writer), (there, other)) = (database(), database());
+    for (writer, session) in [(&writer, "a"), (&writer, "b"), (&other, "a"), (&other, "b")] {
+        add(writer, session, "Hello");
+    }
     let listed = here.listed();
     let shown: Vec<_> = listed.iter().map(|it| (&*it.title, it.updated_at)).collect();
     assert_eq!(shown, [("First", 1), ("Second", 2)]);
     assert_eq!(listed[1].parent.as_ref(), Some(&listed[0].id));
     assert_eq!(there.listed(), listed);
-    assert!(texts(&*here.open()).is_empty());
+    assert_eq!(texts(&*here.open()), ["Hello"]);
 }
 
 #[test]

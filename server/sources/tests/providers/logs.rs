@@ -9,7 +9,9 @@ use ringside_model::{
     pattern::Pattern,
 };
 use ringside_protocol::{Role, SearchQuery};
-use ringside_sources::{Decoder, EarlierLines, Home, Provider, Providers, SideFiles};
+use ringside_sources::{
+    Agent, Base, Decoder, EarlierLines, Environment, Home, Provider, Providers, SideFiles,
+};
 use serde_json::json;
 
 use crate::support::{Folder, lines, texts};
@@ -23,13 +25,17 @@ impl Provider for Diary {
         "diaries"
     }
 
-    fn homes(&self) -> &'static [Home] {
-        &[Home {
-            agent: "Diarist",
-            folder: ".diary",
-            variable: Some("DIARY_HOME"),
-            sessions: &["days"],
-        }]
+    fn agents(&self) -> &'static [Agent] {
+        const {
+            &[Agent {
+                homes: &[
+                    Home { base: Base::User, folder: ".diary/days", files: &[] },
+                    Home { base: Base::Variable("DIARY_HOME"), folder: "days", files: &[] },
+                    Home { base: Base::Settings, folder: "Diary", files: &[] },
+                ],
+                ..Agent::named("diarist", "Diarist")
+            }]
+        }
     }
 
     fn subagent_folder(&self, stem: &Path) -> Option<PathBuf> {
@@ -77,10 +83,20 @@ fn diary(records: impl IntoIterator<Item = serde_json::Value>) -> Folder {
 #[test]
 fn one_line_brings_a_providers_folders_and_help() {
     let variable = |name: &str| (name == "DIARY_HOME").then(|| "moved".into());
-    let folders = PROVIDERS.usual_folders(Some(Path::new("me")), variable);
-    assert_eq!(folders, [Path::new("me/.diary/days"), Path::new("moved/days")]);
-    assert_eq!(PROVIDERS.agent_names(), "Diarist");
-    assert!(PROVIDERS.unknown_format().contains("It reads diaries, as JSON"));
+    for (system, settings) in [
+        ("linux", "me/.config/Diary"),
+        ("macos", "me/Library/Application Support/Diary"),
+        ("windows", "me/AppData/Roaming/Diary"),
+    ] {
+        let roots = PROVIDERS.usual_folders(&Environment {
+            system,
+            home: Some(Path::new("me")),
+            variable: &variable,
+        });
+        let folders: Vec<_> = roots.into_iter().map(|root| root.path).collect();
+        assert_eq!(folders, ["me/.diary/days", "moved/days", settings].map(Path::new));
+    }
+    assert!(PROVIDERS.names().eq(["diaries"]));
 }
 
 #[test]

@@ -3,7 +3,6 @@
 #![allow(clippy::unwrap_used, reason = "a failed expectation should fail its test")]
 
 mod database;
-mod documents;
 mod facts;
 mod logs;
 mod support;

@@ -7,7 +7,7 @@ use ringside_model::{
     transcript::{Object, Transcript},
 };
 use ringside_protocol::{Role, SessionSummary};
-use ringside_sources::{Providers, catalog::Catalog};
+use ringside_sources::{Providers, catalog::Catalog, disk::Disk};
 use tempfile::TempDir;
 
 /// A folder of files, and the providers that read it.
@@ -28,7 +28,7 @@ impl Folder {
     }
 
     pub fn catalog(&self) -> Catalog {
-        Catalog::new(self.1, vec![self.path("")])
+        Catalog::new(self.1, [self.path("")], Disk::default())
     }
 
     /// What the list would show, the oldest first.

@@ -62,7 +62,7 @@ async fn finely_sliced(home: &Folder) -> Client {
 fn config(home: &Folder) -> Config {
     let under = |name| home.path().join(name);
     Config {
-        usual_folders: vec![under(".claude/projects"), under(".codex/sessions")],
+        usual_folders: vec![under(".claude/projects").into(), under(".codex/sessions").into()],
         data: Some(under("data")),
         cache: Some(under("cache")),
         ..Config::default()
@@ -70,7 +70,7 @@ fn config(home: &Folder) -> Config {
 }
 
 impl Client {
-    async fn review(&self) -> Review {
+    pub async fn review(&self) -> Review {
         loop {
             let review: Review = self.route("review").await.json();
             if review.is_complete() {
@@ -95,11 +95,11 @@ impl Client {
         }
     }
 
-    async fn snippets(&self, q: &str) -> Vec<String> {
+    pub async fn snippets(&self, q: &str) -> Vec<String> {
         self.search_all(q, "").await.into_iter().map(|hit| hit.snippet).collect()
     }
 
-    async fn listed(&self, q: &str) -> Vec<SessionSummary> {
+    pub async fn listed(&self, q: &str) -> Vec<SessionSummary> {
         self.get(&format!("sessions?q={}", escape(q))).await.json::<SessionList>().sessions
     }
 

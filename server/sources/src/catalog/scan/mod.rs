@@ -1,5 +1,6 @@
 //! Finding the files under the paths that were named.
 
+mod databases;
 mod revisit;
 
 use std::{
@@ -10,15 +11,21 @@ use std::{
     time::UNIX_EPOCH,
 };
 
-use ringside_model::hash::{digest, fingerprint};
+use ringside_model::{
+    blob::Blob,
+    deadline::Deadline,
+    hash::{digest, fingerprint},
+};
 use ringside_protocol::SessionId;
 
-pub(super) use self::revisit::Revisit;
+use self::databases::DatabaseFile;
+pub(super) use self::{databases::InDatabase, revisit::Revisit};
 use super::walk::{KnownRole, LOG_ENDINGS, Unreachable, Walk, may_be_transcript};
 use crate::{
-    disk::{ends_with, stamp_of, without_ending},
-    provider::{FileRole, Provider},
-    registry::{FileKind, Providers},
+    agent::Root,
+    disk::{Disk, ends_with, stamp_of, without_ending},
+    provider::FileRole,
+    registry::Providers,
 };
 
 const ID_DIGITS: usize = 16;
@@ -50,20 +57,31 @@ pub struct Found {
     /// Differs once the file has changed.
     pub(super) version: u64,
     /// The session, if the file is a database.
-    pub(super) in_database: Option<Arc<FileKind>>,
+    pub(super) in_database: Option<Box<InDatabase>>,
+    /// The files and folders, besides its own, that change when the session does.
+    pub(super) other_files: Box<[PathBuf]>,
 }
 
 impl Found {
-    fn new(path: PathBuf, real_path: &Path, origin: Origin, metadata: Option<Metadata>) -> Self {
-        let age =
-            metadata.as_ref().and_then(|it| it.modified().ok()?.duration_since(UNIX_EPOCH).ok());
+    fn new(
+        path: PathBuf,
+        real_path: &Path,
+        origin: Origin,
+        metadata: Option<Metadata>,
+        role: KnownRole,
+    ) -> Self {
+        let other_files = role.map(|(provider, _)| provider.other_files(&path)).unwrap_or_default();
+        let others: Vec<_> = other_files.iter().flat_map(|it| it.metadata()).collect();
+        let age = |it: &Metadata| it.modified().ok()?.duration_since(UNIX_EPOCH).ok();
+        let age = metadata.iter().chain(&others).filter_map(age).max();
         Self {
             id: path_id(real_path),
-            version: metadata.as_ref().map_or(0, version_of),
+            version: version_of(metadata.iter().chain(&others)),
             path,
             origin,
             size: Some(metadata.map_or(0, |it| it.len())),
             in_database: None,
+            other_files: other_files.into(),
             updated_at: age.map_or(0, |age| age.as_millis() as i64),
         }
     }
@@ -81,8 +99,9 @@ impl Found {
     /// What other sessions call it.
     fn alias(&self, providers: Providers) -> Option<String> {
         match &self.in_database {
-            Some(content) => content.about()?.native_id.clone(),
-            None => self.should_be_transcript().then(|| providers.alias(&self.path)),
+            Some(held) => Some(held.native_id.clone()),
+            None => (self.should_be_transcript() || providers.role(&self.path).is_some())
+                .then(|| providers.alias(&self.path)),
         }
     }
 
@@ -92,7 +111,12 @@ impl Found {
     }
 }
 
-pub(super) fn version_of(metadata: &Metadata) -> u64 {
+/// Of a session's files, its own first.
+pub(super) fn version_of<'a>(files: impl IntoIterator<Item = &'a Metadata>) -> u64 {
+    fingerprint(files.into_iter().map(version_of_one).collect::<Vec<_>>())
+}
+
+fn version_of_one(metadata: &Metadata) -> u64 {
     // Unlike the other time, this one cannot be set back.
     #[cfg(unix)]
     let changed = {
@@ -123,9 +147,10 @@ pub struct Scan {
     pub notes: Vec<String>,
     /// The files that change elsewhere than in their folder.
     pub(super) linked_files: Vec<PathBuf>,
-    /// The real path of each folder that was entered, and how its files are known, if it has any.
-    walked: HashMap<PathBuf, (PathBuf, Option<Origin>)>,
-    databases: Vec<PathBuf>,
+    walked: HashMap<PathBuf, WalkedFolder>,
+    /// For each file or folder that a session also depends on, that session's own file.
+    dependents: HashMap<PathBuf, PathBuf>,
+    databases: Vec<DatabaseFile>,
     by_name: HashMap<Box<str>, Vec<SessionId>>,
     /// By the alias of a session's first log, those of its later ones, in order.
     later_logs: HashMap<String, BTreeSet<String>>,
@@ -133,8 +158,18 @@ pub struct Scan {
     pub(super) continued: OnceLock<HashSet<PathBuf>>,
 }
 
+/// A folder that was entered.
+#[derive(Clone)]
+struct WalkedFolder {
+    real_path: PathBuf,
+    /// How its files are known, if it has any.
+    origin: Option<Origin>,
+    root: Arc<Root>,
+}
+
 impl Scan {
-    pub(super) fn new(providers: Providers, roots: &[PathBuf]) -> Self {
+    /// What has not changed in a database is taken from the `earlier` scan.
+    pub(super) fn new(providers: Providers, roots: &[Root], earlier: Option<&Self>) -> Self {
         let mut scan = Self {
             providers,
             files: HashMap::new(),
@@ -143,24 +178,26 @@ impl Scan {
             notes: Vec::new(),
             linked_files: Vec::new(),
             walked: HashMap::new(),
+            dependents: HashMap::new(),
             databases: Vec::new(),
             by_name: HashMap::new(),
             later_logs: HashMap::new(),
             continued: OnceLock::new(),
         };
         let mut neighbourhoods = HashSet::new();
-        for root in roots {
+        for Root { path: root, files } in roots {
             // The id comes from the path, so it must not depend on how the path was spelled.
             let root =
                 root.canonicalize().or_else(|_| std::path::absolute(root)).unwrap_or(root.into());
             if root.is_dir() {
-                scan.add_folder(root);
+                scan.add_folder(Root { path: root, files });
             } else {
                 neighbourhoods.extend(root.parent().map(Path::to_owned));
                 scan.add_named_file(root);
             }
         }
         neighbourhoods.iter().for_each(|folder| scan.add_neighbours(folder));
+        scan.read_databases(earlier);
         scan.unreachable.sort_by(|a, b| a.path.cmp(&b.path));
         scan.unreachable.dedup_by(|a, b| a.path == b.path);
         for found in scan.files.values() {
@@ -177,63 +214,54 @@ impl Scan {
 
     fn add(&mut self, found: Found) -> SessionId {
         let id = found.id.clone();
+        self.dependents.extend(found.other_files.iter().map(|it| (it.clone(), found.path.clone())));
         if self.files.get(&id).is_none_or(|known| known.origin < found.origin) {
             self.files.insert(id.clone(), Arc::new(found));
         }
         id
     }
 
-    /// Adds a file, or the sessions in it, and notes their ids in `ids`.
+    /// Adds a file and notes its id in `ids`, unless it is a database.
     fn add_file(&mut self, file: Found, role: KnownRole, ids: &mut Vec<SessionId>) {
         match role {
-            Some((provider, FileRole::Database)) => ids.extend(self.add_database(provider, &file)),
+            Some((provider, FileRole::Database)) => {
+                self.databases.push(DatabaseFile { provider, file: Arc::new(file) });
+            }
             _ => ids.push(self.add(file)),
         }
     }
 
-    fn add_database(&mut self, provider: &dyn Provider, file: &Found) -> Vec<SessionId> {
-        self.databases.push(file.path.clone());
-        let sessions = provider.sessions(&file.path).unwrap_or_else(|error| {
-            self.unreachable.push(Unreachable { path: file.path.clone(), message: error.message });
-            Vec::new()
-        });
-        let found = sessions.into_iter().filter_map(|session| {
-            let agent = session.about.agent.unwrap_or(provider.name());
-            let name = format!("{agent} {}", session.about.native_id.as_ref()?);
-            Some(Found {
-                id: digest(name.as_bytes(), ID_DIGITS).into(),
-                path: file.path.clone(),
-                // Naming a database names none of its sessions, as with a folder.
-                origin: file.origin.min(Origin::Folder),
-                updated_at: session.updated_at.unwrap_or(file.updated_at),
-                size: None,
-                version: fingerprint((session.updated_at, file.version)),
-                in_database: Some(Arc::new(FileKind::Claimed(Box::new(session)))),
-            })
-        });
-        found.map(|found| self.add(found)).collect()
-    }
-
-    fn add_walk(&mut self, walk: Walk, mut origin: impl FnMut(&Path) -> Origin) -> Vec<SessionId> {
+    fn add_walk(
+        &mut self,
+        walk: Walk,
+        root: &Arc<Root>,
+        mut origin: impl FnMut(&Path) -> Origin,
+    ) -> Vec<SessionId> {
         self.unreachable.extend(walk.unreachable);
         self.notes.extend(walk.notes);
         let mut ids = Vec::with_capacity(walk.files.len());
         for (folder, real_path) in walk.folders {
-            self.walked.entry(folder).or_insert((real_path, None));
+            self.walked.entry(folder).or_insert_with(|| WalkedFolder {
+                real_path,
+                origin: None,
+                root: root.clone(),
+            });
         }
         for file in walk.files {
             let origin = origin(&file.path);
             if let Some(folder) = file.path.parent().and_then(|it| self.walked.get_mut(it)) {
-                folder.1 = folder.1.max(Some(origin));
+                folder.origin = folder.origin.max(Some(origin));
             }
             self.linked_files.extend(file.is_link.then(|| file.path.clone()));
-            let found = Found::new(file.path, &file.real_path, origin, Some(file.metadata));
+            let found =
+                Found::new(file.path, &file.real_path, origin, Some(file.metadata), file.role);
             self.add_file(found, file.role, &mut ids);
         }
         ids
     }
 
-    fn add_folder(&mut self, root: PathBuf) {
+    fn add_folder(&mut self, root: Root) {
+        let root = Arc::new(root);
         let walk = Walk::of(self.providers, &root);
         // Without its session's log, nothing would lead to a subagent's.
         let mut subagent_folders = HashSet::new();
@@ -255,17 +283,22 @@ impl Scan {
             }
             last.1
         };
-        let ids = self.add_walk(walk, origin);
-        self.folders.push((root, ids));
+        let ids = self.add_walk(walk, &root, origin);
+        self.folders.push((root.path.clone(), ids));
     }
 
     fn add_named_file(&mut self, path: PathBuf) {
         let stem = without_ending(&path);
         for folder in self.providers.subagent_folders(&stem).filter(|folder| folder.is_dir()) {
-            self.add_walk(Walk::of(self.providers, &folder), |_| Origin::Companion);
+            let root = Arc::new(folder.into());
+            self.add_walk(Walk::of(self.providers, &root), &root, |_| Origin::Companion);
         }
-        let file = Found::new(path.clone(), &path, Origin::Named, path.metadata().ok());
-        self.add_file(file, self.providers.role(&path), &mut Vec::new());
+        let head =
+            Disk::default().open(&path, Deadline::start()).and_then(|it| it.read_from(0, 4 << 10));
+        let holder = head.ok().and_then(|head| self.providers.holder(&path, &head));
+        let role = holder.map(|it| (it, FileRole::Database)).or_else(|| self.providers.role(&path));
+        let file = Found::new(path.clone(), &path, Origin::Named, path.metadata().ok(), role);
+        self.add_file(file, role, &mut Vec::new());
     }
 
     fn add_neighbours(&mut self, folder: &Path) {
@@ -281,7 +314,7 @@ impl Scan {
                 && may_be_transcript(&path)
                 && let Some(metadata) = path.metadata().ok().filter(Metadata::is_file)
             {
-                self.add(Found::new(path.clone(), &path, Origin::Neighbour, Some(metadata)));
+                self.add(Found::new(path.clone(), &path, Origin::Neighbour, Some(metadata), None));
             }
         }
     }
@@ -313,6 +346,20 @@ impl Scan {
             |other: &Path| other.iter().zip(&own_folder).take_while(|(a, b)| a == b).count();
         let others = self.named(name).filter(|other| other.id != from.id);
         others.max_by_key(|it| (shared(&it.path), it.is_named_like_log(), &it.id))
+    }
+
+    /// Whether the agent has moved a session on: into its database, or into a plain log beside the file.
+    pub(super) fn has_successor(&self, found: &Found) -> bool {
+        let is_successor = |other: &Found| {
+            other.in_database.is_some()
+                || (other.is_named_like_log()
+                    && !found.is_named_like_log()
+                    && without_ending(&other.path) == without_ending(&found.path))
+        };
+        let may_have = found.origin == Origin::Folder
+            && found.in_database.is_none()
+            && !(self.databases.is_empty() && found.is_named_like_log());
+        may_have && self.named(&self.providers.alias(&found.path)).any(is_successor)
     }
 
     /// The files that others call `name`.

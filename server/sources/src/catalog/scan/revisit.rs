@@ -1,6 +1,7 @@
 //! Changing a scan by one file, where that gives what another walk would.
 
 use std::{
+    collections::{BTreeSet, HashSet},
     io::ErrorKind,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
@@ -8,13 +9,13 @@ use std::{
 
 use ringside_protocol::SessionId;
 
-use super::{Found, Scan, path_id};
+use super::{DatabaseFile, Found, Scan, WalkedFolder, path_id};
 use crate::{catalog::walk::is_wanted, disk::without_ending, provider::FileRole};
 
 /// What has become of a path.
 pub enum Revisit {
     Same,
-    Present(Found),
+    Present(Arc<Found>),
     Gone(SessionId),
 }
 
@@ -27,15 +28,54 @@ impl Scan {
         self.walked.contains_key(folder)
     }
 
-    /// Looks at one path again. `None` if what has happened there may matter to other files.
-    pub(in crate::catalog) fn revisit(&self, path: &Path) -> Option<Revisit> {
-        let bytes = path.as_os_str().as_encoded_bytes();
-        // A database is written through files whose names start with its own.
-        let is_database = |it: &PathBuf| bytes.starts_with(it.as_os_str().as_encoded_bytes());
-        if self.has_walked(path) || self.databases.iter().any(is_database) {
+    /// Looks at these paths again. `None` if what has happened there may matter to other files.
+    pub(in crate::catalog) fn revisit<'a>(
+        &self,
+        paths: impl Iterator<Item = &'a PathBuf>,
+    ) -> Option<Vec<Revisit>> {
+        let (mut files, mut databases) = (BTreeSet::new(), BTreeSet::new());
+        for path in paths {
+            match self.databases.iter().position(|it| it.is_written_through(path)) {
+                Some(index) => _ = databases.insert(index),
+                None => {
+                    files.extend(path.ancestors().take(2).filter_map(|it| self.dependents.get(it)));
+                    files.insert(path);
+                }
+            }
+        }
+        let mut revisits =
+            files.into_iter().map(|it| self.revisit_file(it)).collect::<Option<Vec<_>>>()?;
+        for index in databases {
+            revisits.append(&mut self.revisit_database(&self.databases[index])?);
+        }
+        Some(revisits)
+    }
+
+    fn revisit_database(&self, database: &DatabaseFile) -> Option<Vec<Revisit>> {
+        let (path, now) = (&database.file.path, database.sessions(Some(self)).ok()?);
+        let ids: HashSet<_> = now.iter().map(|found| &found.id).collect();
+        let is_new = |found: &&Arc<Found>| !self.files.contains_key(&found.id);
+        let has_namesake = |found: &Arc<Found>| {
+            found.alias(self.providers).is_some_and(|name| self.named(&name).next().is_some())
+        };
+        let is_as_before = self.unreachable.iter().all(|it| it.path != *path)
+            && self.sessions_in(path).all(|it| ids.contains(&it.id));
+        let has_changed = |found: &&Arc<Found>| {
+            self.files.get(&found.id).is_none_or(|it| it.version != found.version)
+        };
+        (is_as_before && !now.iter().filter(is_new).any(has_namesake))
+            .then(|| now.iter().filter(has_changed).cloned().map(Revisit::Present).collect())
+    }
+
+    fn revisit_file(&self, path: &Path) -> Option<Revisit> {
+        if self.has_walked(path) {
             return None;
         }
-        let Some((real_folder, origin)) = self.walked.get(path.parent()?) else {
+        let is_wanted_here =
+            |it: &&WalkedFolder| it.root.admits(path, false) || it.root.admits(path, true);
+        let Some(WalkedFolder { real_path: real_folder, origin, root }) =
+            self.walked.get(path.parent()?).filter(is_wanted_here)
+        else {
             return Some(Revisit::Same);
         };
         let (real_path, role) = (real_folder.join(path.file_name()?), self.providers.role(path));
@@ -52,25 +92,30 @@ impl Scan {
                 self.providers.subagent_folders(&stem).any(|it| self.has_walked(&it));
             let is_in_series = self.providers.first_log(path).is_some()
                 || self.later_logs.contains_key(&self.providers.alias(path));
-            !(has_subagents || is_in_series || matches!(role, Some((_, FileRole::Database))))
+            let has_namesake = self.named(&self.providers.alias(path)).any(|it| it.path != path);
+            !(has_subagents
+                || is_in_series
+                || has_namesake
+                || matches!(role, Some((_, FileRole::Database))))
         };
         let is_known_link = self.linked_files.iter().any(|link| link == path);
         match (known, metadata) {
             (Some(_), Some(_)) if path.is_symlink() != is_known_link => None,
             (Some(known), metadata @ Some(_)) => {
-                let found = Found::new(known.path.clone(), &real_path, known.origin, metadata);
+                let found =
+                    Found::new(known.path.clone(), &real_path, known.origin, metadata, role);
                 Some(if found.version == known.version {
                     Revisit::Same
                 } else {
-                    Revisit::Present(found)
+                    Revisit::Present(found.into())
                 })
             }
             (Some(known), None) => {
                 (stands_alone() && !is_known_link).then(|| Revisit::Gone(known.id.clone()))
             }
-            (None, metadata @ Some(_)) if is_wanted(path, role) => {
-                let found = Found::new(path.into(), &real_path, (*origin)?, metadata);
-                stands_alone().then_some(Revisit::Present(found))
+            (None, metadata @ Some(_)) if is_wanted(path, role) && root.admits(path, false) => {
+                let found = Found::new(path.into(), &real_path, (*origin)?, metadata, role);
+                stands_alone().then(|| Revisit::Present(found.into()))
             }
             (None, _) => self.unreachable.iter().all(|it| it.path != path).then_some(Revisit::Same),
         }
@@ -82,7 +127,8 @@ impl Scan {
         match revisit {
             Revisit::Same => Vec::new(),
             Revisit::Present(found) => {
-                let found = Arc::new(found);
+                let others = found.other_files.iter().filter(|_| found.in_database.is_none());
+                self.dependents.extend(others.map(|it| (it.clone(), found.path.clone())));
                 if self.files.insert(found.id.clone(), found.clone()).is_none()
                     && let Some(name) = found.alias(self.providers)
                 {

@@ -12,7 +12,7 @@ mod series;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use ringside_model::{
     blob::Blob,
@@ -136,12 +136,12 @@ impl Log {
     fn read_through(
         &self,
         slice: Slice,
-        prepare: fn(ObjectDecoder) -> ObjectDecoder,
+        prepare: impl FnOnce(ObjectDecoder) -> ObjectDecoder,
     ) -> Result<Object> {
         let mut decoder = prepare(self.decoder(&slice));
         let entries = self.decode(&mut decoder, &slice)?;
-        let (turns, facts) = (decoder.take_turns(), decoder.take_facts());
-        let mut object = Object { turns, facts, ..self.object(&slice, entries)? };
+        let Object { turns, facts, inspection, .. } = decoder.into_object();
+        let mut object = Object { turns, facts, inspection, ..self.object(&slice, entries)? };
         object.mark_own_rewinds();
         self.with_cursor(object, &slice)
     }
@@ -198,6 +198,10 @@ impl Transcript for Log {
             Activity::after(self.before(&slice), self.provider).map(|it| it.usage_in(&slice.held));
         let facts = usage.into_iter().flatten().map(|fact| fact.at(0)).collect();
         self.with_cursor(Object { facts, ..self.object(&slice, Vec::new())? }, &slice)
+    }
+
+    fn inspect(&self, key: Option<&str>, rows: Range<u32>) -> Result<Object> {
+        self.read_through(self.slice(key)?, |decoder| decoder.inspecting(rows))
     }
 
     fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {

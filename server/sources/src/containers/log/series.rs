@@ -1,5 +1,7 @@
 //! A session that goes on in a new log after each rewind.
 
+use std::ops::Range;
+
 use ringside_model::{
     error::{Result, no_object},
     pattern::Pattern,
@@ -69,6 +71,10 @@ impl Transcript for LogSeries {
 
     fn read_usage(&self, key: Option<&str>) -> Result<Object> {
         self.object(key, |log| log.read_usage(key))
+    }
+
+    fn inspect(&self, key: Option<&str>, rows: Range<u32>) -> Result<Object> {
+        self.object(key, |log| log.inspect(key, rows.clone()))
     }
 
     fn may_rewind(&self) -> bool {

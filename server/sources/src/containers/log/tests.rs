@@ -13,13 +13,14 @@ use ringside_protocol::{SearchQuery, limits::PIECE_BYTES};
 use serde_json::json;
 
 use super::{Geometry, Log, LongLines};
-use crate::providers::BUILT_IN;
+use crate::Providers;
 
 const DAMAGED: &str = "A line of the log is damaged and cannot be read.";
 
 fn open(bytes: &[u8], geometry: Geometry) -> Log {
     let blob = Arc::new(Bytes::copy_from_slice(bytes));
-    Log::open(blob, BUILT_IN[0], geometry, LongLines::default()).unwrap()
+    let provider = Providers::BUILT_IN.0.iter().find(|it| it.name() == "Claude Code logs").unwrap();
+    Log::open(blob, *provider, geometry, LongLines::default()).unwrap()
 }
 
 fn whole(entry: &Entry) -> String {

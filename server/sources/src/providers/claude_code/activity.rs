@@ -10,7 +10,7 @@ use ringside_model::{
 };
 
 use super::rows::is_in_subagent_log;
-use crate::{provider::ActivityReader, providers::blocks::count};
+use crate::{provider::ActivityReader, providers::common::count};
 
 #[derive(Default)]
 pub struct Activity {

@@ -4,6 +4,7 @@ mod activity;
 mod queue;
 mod results;
 mod rows;
+pub mod stream;
 
 use std::path::{Path, PathBuf};
 
@@ -17,15 +18,45 @@ use ringside_model::{
 use ringside_protocol::Role;
 
 use self::queue::{Queue, Step, Verdict};
-use super::blocks::dated;
+use super::common::{dated, unless_known};
 use crate::{
+    agent::{Agent, Base, Home},
     containers::log::EarlierLines,
-    provider::{ActivityReader, Decoder, FileRole, Home, Provider, TurnReader},
+    provider::{ActivityReader, Decoder, FileRole, Provider, TurnReader},
     side_files::SideFiles,
 };
 
 /// Starts the name of a subagent, and of its log.
 const SUBAGENT: &str = "agent-";
+
+const TYPES: &[&str] = &[
+    "agent-name",
+    "ai-title",
+    "api-request*",
+    "assistant",
+    "atis-latch",
+    "attachment",
+    "bridge-session",
+    "call-started",
+    "cost-state",
+    "custom-title",
+    "file-history-snapshot",
+    "frame-link",
+    "last-prompt",
+    "mode",
+    "permission-mode",
+    "pr-link",
+    "progress",
+    "tools-used",
+    "queue-operation",
+    "relocated",
+    "result",
+    "started",
+    "summary",
+    "system",
+    "user",
+    "worktree-state",
+];
 
 pub struct ClaudeCode;
 
@@ -34,12 +65,15 @@ impl Provider for ClaudeCode {
         "Claude Code logs"
     }
 
-    fn homes(&self) -> &'static [Home] {
-        &[Home {
-            agent: "Claude Code",
-            folder: ".claude",
-            variable: Some("CLAUDE_CONFIG_DIR"),
-            sessions: &["projects"],
+    fn agents(&self) -> &'static [Agent] {
+        &[Agent {
+            id: "claude-code",
+            name: "Claude Code",
+            resume: Some("claude --resume"),
+            homes: &[
+                Home { base: Base::User, folder: ".claude/projects", files: &[] },
+                Home { base: Base::Variable("CLAUDE_CONFIG_DIR"), folder: "projects", files: &[] },
+            ],
         }]
     }
 
@@ -77,6 +111,10 @@ impl Provider for ClaudeCode {
     fn decode(&self, record: &Fields) -> Vec<Entry> {
         let entries = rows::decode(record);
         if entries.is_empty() { entries } else { dated(entries, self.time(record)) }
+    }
+
+    fn unknown_type(&self, record: &Fields) -> Option<String> {
+        unless_known(&record.text("type"), TYPES)
     }
 
     fn decoder(&self, side_files: &SideFiles, earlier: EarlierLines) -> Option<Box<dyn Decoder>> {

@@ -38,7 +38,7 @@ fn assistant(record: &Fields) -> Vec<Entry> {
     let role = if record.is_true("isApiErrorMessage") { Role::Error } else { Role::Assistant };
     let mut entries = message(record, role, |text| vec![Entry::message(role, text)]);
     if record.is_true("isSidechain") && !is_in_subagent_log(record) {
-        entries.iter_mut().for_each(|entry| entry.label = Some("Subagent".into()));
+        entries.iter_mut().for_each(|entry| entry.label = Some(labels::SUBAGENT.into()));
     }
     entries
 }

@@ -9,7 +9,7 @@ use ringside_model::{
     json::{Fields, Json},
 };
 
-use crate::{containers::log::EarlierLines, provider::ActivityReader, providers::blocks::count};
+use crate::{containers::log::EarlierLines, provider::ActivityReader, providers::common::count};
 
 const TURN_CONTEXT: &str = "\"turn_context\"";
 

@@ -5,6 +5,7 @@
 
 mod activity;
 mod events;
+pub mod exec;
 mod items;
 
 use std::path::Path;
@@ -17,16 +18,35 @@ use ringside_model::{
 };
 use ringside_protocol::Role;
 
-use super::blocks::{self, count, dated};
+use super::{
+    blocks,
+    common::{count, dated, unless_known},
+};
 use crate::{
-    containers::log::EarlierLines,
-    provider::{ActivityReader, Decoder, FileRole, Home, NameIndex, Provider, TurnReader},
+    agent::{Agent, Base, Home},
+    containers::{
+        conversion::{Convert, unpack_zstd},
+        log::EarlierLines,
+    },
+    opening::{Compression, compression},
+    provider::{ActivityReader, Decoder, FileRole, NameIndex, Provider, Start, TurnReader},
     side_files::SideFiles,
 };
 
 const UUID_BYTES: usize = 36;
 const FOLDERS: &[&str] = &["sessions", "archived_sessions"];
 const NAMES: &str = "session_index.jsonl";
+
+const TYPES: &[&str] = &[
+    "compacted",
+    "event_msg",
+    "inter_agent_communication_metadata",
+    "response_item",
+    "session_meta",
+    "token_usage_record",
+    "turn_context",
+    "world_state",
+];
 
 pub struct Codex;
 
@@ -35,12 +55,21 @@ impl Provider for Codex {
         "Codex rollouts"
     }
 
-    fn homes(&self) -> &'static [Home] {
-        &[Home {
-            agent: "Codex",
-            folder: ".codex",
-            variable: Some("CODEX_HOME"),
-            sessions: FOLDERS,
+    fn agents(&self) -> &'static [Agent] {
+        &[Agent {
+            id: "codex",
+            name: "Codex",
+            resume: Some("codex resume"),
+            homes: &[
+                Home { base: Base::User, folder: ".codex/sessions", files: &[] },
+                Home { base: Base::User, folder: ".codex/archived_sessions", files: &[] },
+                Home { base: Base::Variable("CODEX_HOME"), folder: "sessions", files: &[] },
+                Home {
+                    base: Base::Variable("CODEX_HOME"),
+                    folder: "archived_sessions",
+                    files: &[],
+                },
+            ],
         }]
     }
 
@@ -63,6 +92,17 @@ impl Provider for Codex {
     fn name_index(&self, log: &Path) -> Option<NameIndex> {
         let sessions = log.ancestors().find(|it| FOLDERS.iter().any(|name| it.ends_with(name)))?;
         Some(NameIndex { path: sessions.with_file_name(NAMES), id: "id", name: "thread_name" })
+    }
+
+    /// Codex packs the rollouts that have lain still for a while.
+    fn conversion(&self, start: &Start) -> Option<Convert> {
+        let is_packed = compression(start.head) == Some(Compression::Zstd);
+        (is_packed && self.name_index(start.path).is_some()).then_some(unpack_zstd)
+    }
+
+    fn unknown_type(&self, record: &Fields) -> Option<String> {
+        // The first versions wrote items with nothing around them.
+        record.has("payload").then(|| unless_known(&record.text("type"), TYPES))?
     }
 
     fn recognises(&self, record: &Fields) -> bool {

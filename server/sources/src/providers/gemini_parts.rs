@@ -3,11 +3,13 @@
 //! Its REST interface writes those names in camel case, and its Python library in snake case.
 
 use ringside_model::{
-    entry::{Entry, ToolResult},
+    entry::{Entry, Kind, ToolResult},
     json::{Fields, Json},
     tools,
 };
 use ringside_protocol::Role;
+
+use super::blocks;
 
 pub const DOCUMENT_NOT_SHOWN: &str = "An attached document is not shown.";
 
@@ -61,4 +63,20 @@ fn response(answer: &Fields) -> Entry {
     };
     let outcome = ToolResult { failed: members.has("error"), ..ToolResult::of(&answer.text("id")) };
     Entry::outcome(outcome, only_text.map_or_else(|| response.pretty(), Into::into))
+}
+
+/// The rows of the responses to a call of Gemini CLI or Qwen Code, which ended with this status.
+pub fn results(parts: Json, status: &str) -> Vec<Entry> {
+    let mut entries = blocks::plain(Role::System, parts);
+    for Entry { kind, text, .. } in &mut entries {
+        let Kind::Outcome(result) = kind else { continue };
+        let is_refused =
+            status == "cancelled" && ["denied", "did not allow"].iter().any(|it| text.contains(it));
+        let code = text
+            .rsplit_once("\nExit Code: ")
+            .and_then(|(_, rest)| rest.lines().next()?.trim().parse().ok());
+        let failed = !is_refused && (result.failed || status == "error");
+        **result = ToolResult { failed, refused: is_refused, ..(**result).clone() }.exited(code);
+    }
+    entries
 }

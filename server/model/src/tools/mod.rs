@@ -1,10 +1,12 @@
 //! How a tool's input reads best. Agents name their tools alike, so every format shares this.
 
-use std::{borrow::Cow, fmt::Write};
+mod diffs;
+
+use std::borrow::Cow;
 
 use ringside_protocol::BodyKind;
-use similar::{ChangeTag, TextDiff};
 
+pub use self::diffs::{diff_of, diff_of_blocks};
 use crate::{
     entry::{Call, Entry, Kind, Speech},
     json::{Fields, Json, mend},
@@ -13,13 +15,33 @@ use crate::{
 };
 
 const ARGUMENT_BYTES: usize = 200;
-const CONTEXT_LINES: usize = 3;
-/// Longer edits are shown as removed and added whole. A time limit would make the text, and so every
-/// offset into it, differ from one request to the next.
-const DIFF_LINES: usize = 2000;
 
+const SHELLS: &[&str] = &[
+    "bash",
+    "shell",
+    "shell_command",
+    "exec_command",
+    "execute_bash",
+    "execute_command",
+    "powershell",
+    "terminal",
+    "run_commands",
+    "run_in_terminal",
+    "run_shell_command",
+    "run_terminal_cmd",
+    "run_terminal_command_v2",
+];
+const PATCH: &str = "*** Begin Patch";
 const COMMAND: &[&str] = &["command", "cmd"];
-const PATH: &[&str] = &["file_path", "filePath", "notebook_path", "path"];
+const PATH: &[&str] = &[
+    "file_path",
+    "filePath",
+    "notebook_path",
+    "path",
+    "absolute_path",
+    "target_file",
+    "relativeWorkspacePath",
+];
 const SUBJECT: &[&str] = &["pattern", "query", "url", "skill", "subject", "summary"];
 
 /// The raw row of a call. Some sources put its input, as JSON, in a string.
@@ -27,12 +49,19 @@ pub fn call(id: &str, name: &str, input: Json) -> Entry {
     if let Some(text) = input.as_str() {
         return call_with_text(id, name, &text);
     }
-    let fields = input.fields();
-    let (body, language, text) = body(name, &fields).unwrap_or_else(|| match input.source() {
+    let (fields, tool) =
+        (input.fields(), name.trim_start_matches("developer__").to_ascii_lowercase());
+    if let Some(patch) = fields.first_text(&["input"]).filter(|it| it.starts_with(PATCH)) {
+        return call_with_text(id, name, &patch);
+    }
+    let (body, language, text) = body(&tool, &fields).unwrap_or_else(|| match input.source() {
         "null" | "{}" => (BodyKind::Code, None, String::new()),
         _ => (BodyKind::Code, Some("json".into()), input.pretty()),
     });
-    let argument = one_line(&argument(&fields).unwrap_or_default(), ARGUMENT_BYTES);
+    let argument =
+        fields.first_text(PATH).filter(|_| diffs::is_editor(&tool)).map(|it| path_argument(&it));
+    let argument =
+        one_line(&argument.or_else(|| self::argument(&fields)).unwrap_or_default(), ARGUMENT_BYTES);
     let purpose = Some(one_line(&fields.text("description"), ARGUMENT_BYTES));
     let purpose = purpose.filter(|purpose| *purpose != argument).unwrap_or_default();
     let speech = speech(name).filter(|_| body == BodyKind::Markdown || text.is_empty());
@@ -45,6 +74,20 @@ pub fn edit(id: &str, name: &str, path: &str, diff: String) -> Entry {
     let (argument, body) = (one_line(&path_argument(path), ARGUMENT_BYTES), BodyKind::Diff);
     let call = Call { id: id.into(), name: name.into(), argument, body, ..Call::default() };
     Entry::new(Kind::Call(Box::new(call)), diff)
+}
+
+/// The raw row of a call that runs a command in a shell.
+pub fn shell(id: &str, name: &str, command: &str) -> Entry {
+    let (argument, language) = (one_line(command, ARGUMENT_BYTES), Some("bash".into()));
+    let call = Call {
+        id: id.into(),
+        name: name.into(),
+        argument,
+        language,
+        body: BodyKind::Code,
+        ..Call::default()
+    };
+    Entry::new(Kind::Call(Box::new(call)), command)
 }
 
 /// Whether a tool hands its input, as a prompt, to a subagent.
@@ -66,7 +109,7 @@ pub fn call_with_text(id: &str, name: &str, input: &str) -> Entry {
     if let Some(object) = Json::parse(&mended).filter(|json| json.is_object()) {
         return call(id, name, object);
     }
-    let is_patch = input.starts_with("*** Begin Patch");
+    let is_patch = input.starts_with(PATCH);
     let files =
         input.lines().filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1));
     let argument = one_line(
@@ -87,18 +130,14 @@ fn body(name: &str, input: &Fields) -> Option<(BodyKind, Option<String>, String)
         let extension = path.rsplit(['/', '\\', '.']).next()?;
         (extension.len() <= 16).then(|| extension.to_ascii_lowercase())
     };
-    Some(match name.to_ascii_lowercase().as_str() {
-        "bash" | "shell" | "shell_command" | "exec_command" => {
-            (BodyKind::Code, Some("bash".into()), command(input)?)
-        }
-        "edit" => (BodyKind::Diff, extension(), diff(input)?),
+    Some(match name {
+        _ if SHELLS.contains(&name) => (BodyKind::Code, Some("bash".into()), command(input)?),
         "workflow" => (BodyKind::Code, Some("js".into()), input.first_text(&["script"])?.into()),
-        "multiedit" => {
-            let diffs = input.objects("edits").map(|edit| diff(&edit));
-            (BodyKind::Diff, extension(), diffs.collect::<Option<Vec<_>>>()?.join("@@\n"))
+        "write" if let Some(content) = input.get("content").as_str() => {
+            (BodyKind::Code, extension(), content.into())
         }
-        "write" => (BodyKind::Code, extension(), input.get("content").as_str()?.into()),
-        "todowrite" | "update_plan" => markdown(task_list(input)?),
+        _ if let Some(diff) = diffs::asked(name, input) => (BodyKind::Diff, extension(), diff),
+        "todowrite" | "todo_write" | "write_todos" | "update_plan" => markdown(task_list(input)?),
         name if delegates(name) => markdown(input.first_text(&["prompt"])?.into()),
         name => match speech(name)? {
             Speech::Plan => markdown(input.text("plan").into()),
@@ -137,50 +176,21 @@ fn command(input: &Fields) -> Option<String> {
     }
     let words: Vec<_> = input.get("command").items().into_iter().filter_map(Json::as_str).collect();
     match words.as_slice() {
-        [] => None,
+        [] => {
+            let line = |it: Json| it.as_str().map(Into::into).or_else(|| command(&it.fields()));
+            Some(join(input.get("commands").items().into_iter().filter_map(line), "\n"))
+                .filter(|it| !it.is_empty())
+        }
         [_shell, flag, script] if flag == "-c" || flag == "-lc" => Some(script.to_string()),
         words => Some(words.join(" ")),
     }
-}
-
-fn diff(edit: &Fields) -> Option<String> {
-    let side = |keys: [&str; 2]| keys.iter().find_map(|key| edit.get(key).as_str());
-    Some(diff_of(&side(["old_string", "oldString"])?, &side(["new_string", "newString"])?))
-}
-
-/// The lines that differ between two texts, with a few around them.
-pub fn diff_of(old: &str, new: &str) -> String {
-    let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    let mut text = String::new();
-    let mut push = |sign: char, line: &str| _ = writeln!(text, "{sign}{line}");
-    if old.len() + new.len() > DIFF_LINES {
-        old.iter().for_each(|line| push('-', line));
-        new.iter().for_each(|line| push('+', line));
-        return text;
-    }
-    let diff = TextDiff::from_slices(&old, &new);
-    for (index, hunk) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
-        // No line numbers: an edit does not say where in its file it lies.
-        if index > 0 {
-            push('@', "@");
-        }
-        for change in hunk.iter().flat_map(|op| diff.iter_changes(op)) {
-            let sign = match change.tag() {
-                ChangeTag::Equal => ' ',
-                ChangeTag::Delete => '-',
-                ChangeTag::Insert => '+',
-            };
-            push(sign, change.value());
-        }
-    }
-    text
 }
 
 /// Each task's text and status.
 fn tasks(input: &Fields) -> Vec<(String, String)> {
     let tasks = input.objects("todos").chain(input.objects("plan"));
     let read = |task: Fields| {
-        let text = task.first_text(&["content", "step"])?;
+        let text = task.first_text(&["content", "step", "description"])?;
         Some((join(text.split_whitespace(), " "), task.text("status").into()))
     };
     tasks.filter_map(read).collect()
