@@ -77,6 +77,10 @@ pub enum Action {
     ShowRecords,
     /// Copy the raw records that are shown.
     CopyRecords,
+    /// Say whether to keep copies of all sessions.
+    KeepCopies(bool),
+    /// Let the reader make a file of the open transcript.
+    Share,
     /// Something about bookmarks.
     Bookmark(BookmarkAction),
     /// Delete the open transcript from the store.

@@ -32,6 +32,7 @@ impl Features {
             | Action::Home(_)
             | Action::Bookmark(_)
             | Action::ShowRecords
+            | Action::Share
             | Action::Review(_)
             | Action::Usage(_)
             | Action::Star(..)

@@ -23,6 +23,8 @@ pub enum Effect {
     FocusEnd(Field),
     /// Let the reader choose files, and import them.
     ChooseFiles,
+    /// Let the reader make a file of a transcript.
+    Share(SessionId),
     /// Take a prompt that the server has stored off the start of its transcript's draft.
     Sent(SessionId, String),
     /// Try again to be let in.

@@ -121,6 +121,30 @@ pub struct Overview {
     pub is_empty: bool,
     /// Where logs are looked for, if the owner is whoever started the server.
     pub folders: Vec<String>,
+    /// Sessions that are about to be deleted, until the owner has said whether to keep copies.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expiring: Option<Expiring>,
+}
+
+/// The sessions that an agent will delete within a week, and that the archive does not have.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Expiring {
+    /// Such as `claude-code`.
+    pub agent: String,
+    /// For how long it keeps one.
+    pub days: u64,
+    /// How many there are.
+    pub sessions: u64,
+}
+
+/// The body of `POST /api/archive`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ArchiveChoice {
+    /// Whether a running server copies every session of its machine into the archive.
+    pub keep_current: bool,
 }
 
 /// A folder that agents have worked in, with its git worktrees.

@@ -25,6 +25,7 @@ mod review;
 mod row;
 mod search;
 mod sessions;
+mod share;
 mod steering;
 mod tool;
 mod usage;
@@ -37,7 +38,10 @@ pub use changes::{
 };
 pub use error::{ApiError, ErrorBody, ErrorCode};
 pub use highlight::{HighlightRequest, Highlights, TokenClass, TokenSpan};
-pub use history::{HistoryHit, HistoryQuery, HistoryResults, Overview, OverviewQuery, Project};
+pub use history::{
+    ArchiveChoice, Expiring, HistoryHit, HistoryQuery, HistoryResults, Overview, OverviewQuery,
+    Project,
+};
 pub use ids::{ObjectId, RawRow, SessionId};
 pub use live::{Delta, LiveEvent, RowSpan, StreamQuery};
 pub use outline::{Outline, OutlineItem, OutlineKind, OutlineQuery};
@@ -52,6 +56,7 @@ pub use search::{SearchHit, SearchQuery, SearchResults};
 pub use sessions::{
     SessionChange, SessionList, SessionSummary, SessionsQuery, last_name, relative_path,
 };
+pub use share::{Removal, ShareFormat, ShareOptions, SharePreview, SharedImage};
 pub use steering::{
     AgentState, AgentStatus, Ask, Choice, Created, NewWorkspace, Prompt, Steer, WorkspaceStatus,
 };

@@ -89,6 +89,12 @@ pub struct SessionSummary {
     /// Whether it is in Ringside's store, and so can be deleted.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stored: bool,
+    /// Whether it is read from the archive, because its files are not on the server's machine. It can then be deleted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub archived: bool,
+    /// The machine that an archived one was on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub machine: Option<String>,
     /// Whether it was written in the last minute, or an agent is in a turn.
     #[serde(default, skip_serializing_if = "is_default")]
     pub active: bool,

@@ -40,6 +40,7 @@ mod registry;
 mod replay;
 mod rewinds;
 mod server;
+mod share;
 mod spool;
 mod startup;
 #[cfg(test)]

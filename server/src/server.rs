@@ -16,7 +16,7 @@ use tokio::{net::TcpListener, task::AbortHandle};
 use crate::{
     export::{Format, export},
     http::{self, App, Patience},
-    library::{Focus, Library, keep_digesting},
+    library::{Focus, Library, keep_archiving, keep_digesting},
     startup::{self, Survey},
     threads::blocking,
     workspace::{Agents, Workspaces},
@@ -56,7 +56,7 @@ pub struct Config {
 pub struct Server {
     app: Arc<App>,
     problems: Vec<String>,
-    digesting: AbortHandle,
+    background: AbortHandle,
 }
 
 impl Server {
@@ -94,8 +94,11 @@ impl Server {
         let mut library = Library::new(catalog, store, focus, workspaces);
         (library.places, library.cache, library.prices) = (places, config.cache, config.prices);
         let app = App::new(library, own_store, config.allowed_hosts)?;
-        let digesting = tokio::spawn(keep_digesting(Arc::downgrade(&app.library))).abort_handle();
-        Ok(Self { app, problems, digesting })
+        let library = Arc::downgrade(&app.library);
+        let background = tokio::spawn(async {
+            tokio::join!(keep_digesting(library.clone()), keep_archiving(library))
+        });
+        Ok(Self { app, problems, background: background.abort_handle() })
     }
 
     /// The page and the API.
@@ -116,7 +119,7 @@ impl Server {
     /// If the last events of a workspace could not be saved.
     pub async fn shut_down(&self) -> Result<(), ApiError> {
         self.app.stopping.send_replace(true);
-        self.digesting.abort();
+        self.background.abort();
         let workspaces = self.app.library.workspaces.shut_down();
         tokio::join!(workspaces, self.app.browsers.finish_saving()).0
     }
@@ -155,7 +158,7 @@ impl Server {
                 session.open(Deadline::NEVER)?,
                 library.of(&Owner::Local).summary(&*session, Deadline::NEVER)?,
             );
-            let written = export(&*transcript, &summary, Format::Markdown, &mut out);
+            let written = export(&*transcript, &summary, Format::Markdown, &mut out, &mut |_| {});
             written.map(|()| out).map_err(|error| unavailable(error.to_string()))
         })
         .await

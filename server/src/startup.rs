@@ -72,6 +72,10 @@ pub fn open(store: &Store, paths: &[PathBuf], disk: Disk) -> Result<Survey> {
     let needs_reason = is_hopeless && problems.is_empty();
     let bare = scan.folders.iter().filter(|(_, files)| files.is_empty() || needs_reason);
     problems.extend(bare.map(|(path, _)| format!("{} holds no transcripts.", path.display())));
+    if is_hopeless && problems.is_empty() {
+        problems
+            .extend(paths.iter().map(|path| format!("{} holds no transcripts.", path.display())));
+    }
     problems = problems.iter().map(|problem| printable(problem).into()).collect();
     problems.sort();
     problems.dedup();
@@ -79,6 +83,15 @@ pub fn open(store: &Store, paths: &[PathBuf], disk: Disk) -> Result<Survey> {
         return Err(unavailable(problems.join("\n")));
     }
     Ok(Survey { catalog, focus: Focus::Paths(imports.in_focus), problems })
+}
+
+/// Some paths, of which nothing is imported or checked.
+pub fn look_only(paths: Vec<PathBuf>, disk: Disk) -> Survey {
+    Survey {
+        catalog: Catalog::new(Providers::BUILT_IN, paths, disk),
+        focus: Focus::Paths(HashSet::new()),
+        problems: Vec::new(),
+    }
 }
 
 /// It looks at every file of the store, which the start should not wait for.

@@ -8,11 +8,11 @@ use ringside_components::{
     host::{Effect, Effects, Wake},
     input::{Field, Input, Inputs},
     list::TranscriptList,
-    request::{ChangeSession, CreateWorkspace, DeleteSession},
+    request::{ChangeSession, ChooseArchiving, CreateWorkspace, DeleteSession},
     transcript::OpenTranscript,
     view::{Overlay, Toast},
 };
-use ringside_protocol::{SessionChange, SessionId};
+use ringside_protocol::{ArchiveChoice, SessionChange, SessionId};
 
 use crate::{AddToPhase, Phase, scope::close_transcript, transcript};
 
@@ -27,7 +27,8 @@ pub(crate) fn plugin(app: &mut App) {
 struct AwaitedChanges(Vec<Change>);
 
 enum Change {
-    Rename(Pending<()>),
+    /// Nothing follows from it but a fresh list.
+    Plain(Pending<()>),
     Star(Pending<()>, SessionId, bool),
     Delete(Pending<()>, SessionId),
     /// Clearing is creating a workspace and then deleting the one that it replaces.
@@ -67,7 +68,7 @@ fn act(
             }
             (Action::Rename, Overlay::Rename(title), Some(id)) if !title.trim().is_empty() => {
                 let change = SessionChange { title: Some(title.trim().into()), starred: None };
-                Change::Rename(fetch.send(ChangeSession(id.clone(), change)))
+                Change::Plain(fetch.send(ChangeSession(id.clone(), change)))
             }
             (Action::Star(id, starred), ..) => {
                 let change = SessionChange { title: None, starred: Some(*starred) };
@@ -75,6 +76,14 @@ fn act(
             }
             (Action::Delete, Overlay::Delete, Some(id)) => Change::delete(&mut fetch, id.clone()),
             (Action::Clear, Overlay::Clear, id) => Change::create(&mut fetch, id.cloned()),
+            (&Action::KeepCopies(keep_current), ..) => {
+                Change::Plain(fetch.send(ChooseArchiving(ArchiveChoice { keep_current })))
+            }
+            (Action::Share, _, Some(id)) => {
+                effects.push(Effect::Share(id.clone()));
+                *overlay = Overlay::None;
+                continue;
+            }
             (Action::New, ..) => Change::create(&mut fetch, None),
             _ => continue,
         };
@@ -97,7 +106,7 @@ fn receive(
 ) {
     for change in std::mem::take(&mut awaited.0) {
         let result = match &change {
-            Change::Rename(renamed) => fetch.collect(renamed),
+            Change::Plain(done) => fetch.collect(done),
             // A search is repeated only after a rest, and the star should show at once.
             Change::Star(starred, id, is_starred) => fetch.collect(starred).map(|result| {
                 let shown = home.list.items.iter_mut().filter_map(HomeItem::session_mut);

@@ -7,6 +7,7 @@ import { TABLE_HEAD, tableRow } from "./figures.js";
 import { listHistory } from "./history/list.js";
 import { searchHistory } from "./history/search.js";
 import { countUsage } from "./history/usage.js";
+import { keeping } from "./keeping.js";
 import { live } from "./live.js";
 import { navigate } from "./navigation.js";
 import { firstText, launch } from "./open.js";
@@ -39,6 +40,7 @@ const SECTIONS = [
   ["sources", "Databases and documents", sources],
   ["import", "Import", importing],
   ["store", "The store", storedPages],
+  ["keeping", "Archiving and sharing", keeping],
   ["live", "Live transcripts", live],
 ];
 const NAMES = SECTIONS.map(([name]) => name);

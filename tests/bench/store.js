@@ -1,18 +1,15 @@
 /** Importing into the store, and reading from it. */
 
-import assert from "node:assert/strict";
-import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { upTo } from "../support/log.js";
 import { Prose } from "../support/prose.js";
-import { ringside } from "../support/server.js";
+import { command } from "./command.js";
 import { figure, medians, time } from "./figures.js";
-import { peakMemory, sizeName } from "./workbench.js";
+import { sizeName } from "./workbench.js";
 
 /** @import { Workbench } from "./workbench.js" */
 
 const FEW_ROWS = 1000;
-const SAMPLE_INTERVAL = 5;
 
 /**
  * Chat messages as JSON.
@@ -47,18 +44,7 @@ function* messageLines(/** @type {number} */ count) {
  * @param {string} path
  */
 async function importFile(home, path) {
-  const child = ringside(home, ["import", path]);
-  let [output, memory] = ["", 0];
-  child.stdout.on("data", (chunk) => {
-    output += chunk;
-  });
-  child.stderr.resume();
-  const sampler = setInterval(() => {
-    memory = peakMemory(child) || memory;
-  }, SAMPLE_INTERVAL);
-  child.on("exit", () => clearInterval(sampler));
-  const elapsed = await time(() => once(child, "close"));
-  assert.equal(child.exitCode, 0, `${path} was not imported`);
+  const { output, elapsed, memory } = await command(home, ["import", path]);
   return { id: output.split("\t")[0], elapsed, memory };
 }
 

@@ -42,6 +42,7 @@ import { whenSettled } from "./settle.js";
  * @property {() => void} [signIn] Tries again after a refusal.
  * @property {() => void} [signOut]
  * @property {() => void} [chooseFiles] Lets the reader choose files, and imports them.
+ * @property {(session: string) => void} [share] Lets the reader make a file of a transcript.
  * @property {() => void} onSettled Runs when the view comes to rest, and now and then until it does.
  */
 
@@ -223,6 +224,11 @@ export class Host {
    */
   sent(session, text) {
     this.#fields.dropSent(session, text);
+  }
+
+  /** @param {string} session */
+  share(session) {
+    this.#setting.share?.(session);
   }
 
   signIn() {

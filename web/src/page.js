@@ -33,6 +33,11 @@ export function runPage(root, context) {
     signIn: () => location.reload(),
     signOut,
     chooseFiles: () => chooseFiles(host),
+    share: (session) =>
+      import("./share.js").then(
+        ({ showShareDialog }) => showShareDialog(host, session),
+        () => host.notify("The server cannot be reached."),
+      ),
     onPage({ jumps, title, light }, addressBefore) {
       address.noteJumps(jumps, addressBefore);
       document.title = title ? `${title} · Ringside` : "Ringside";

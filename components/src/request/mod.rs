@@ -47,6 +47,11 @@ requests! {
             call: HttpCall::get("api/overview").query(query),
             read: json,
         }
+        /// Says whether to keep copies of all sessions.
+        ChooseArchiving = ChooseArchiving(choice: protocol::ArchiveChoice) -> () {
+            call: HttpCall::new("POST", "api/archive").body(choice),
+            read: |_| Ok(()),
+        }
         /// The hits in one stretch of all transcripts.
         SearchHistory = History(query: HistoryQuery) -> HistoryResults {
             call: HttpCall::get("api/search").query(query),

@@ -40,6 +40,8 @@ extern "C" {
     #[wasm_bindgen(method, js_name = chooseFiles)]
     fn choose_files(this: &Host);
     #[wasm_bindgen(method)]
+    fn share(this: &Host, session: &str);
+    #[wasm_bindgen(method)]
     fn sent(this: &Host, session: &str, text: &str);
     #[wasm_bindgen(method, catch)]
     async fn listen(
@@ -71,7 +73,7 @@ extern "C" {
 /// Changes whenever this file and the page's scripts stop fitting each other.
 #[wasm_bindgen(js_name = bridgeVersion)]
 pub fn bridge_version() -> u32 {
-    4
+    5
 }
 
 /// What frames and the transport's callbacks share. They never run at the same time.
@@ -163,6 +165,7 @@ impl Bridge {
             Effect::Focus(field) => self.host.focus(to_js(&field), true),
             Effect::FocusEnd(field) => self.host.focus(to_js(&field), false),
             Effect::ChooseFiles => self.host.choose_files(),
+            Effect::Share(session) => self.host.share(session.as_str()),
             Effect::SignIn => self.host.sign_in(),
             Effect::SignOut => self.host.sign_out(),
             Effect::DropImage(image) => {

@@ -93,16 +93,21 @@ fn transcript_items(
     ];
     items
         .extend(can_replay.then(|| button("replay", "Replay", Action::Replay(ReplayAction::Open))));
-    if let Some(SessionSummary { id, title, starred, stored, workspace, .. }) = &transcript.summary
+    if let Some(SessionSummary { id, title, starred, stored, archived, workspace, .. }) =
+        &transcript.summary
     {
         let star = if *starred { "Remove the star" } else { "Star" };
         items.push(button("starItem", star, Action::Star(id.clone(), !starred)));
+        items.push(button("share", "Share…", Action::Share));
         items.push(button("rename", "Rename…", Action::Show(Overlay::Rename(title.clone()))));
         items.extend(
             (*stored && *workspace)
                 .then(|| button("clear", "Clear…", Action::Show(Overlay::Clear))),
         );
-        items.extend(stored.then(|| button("delete", "Delete…", Action::Show(Overlay::Delete))));
+        items.extend(
+            (*stored || *archived)
+                .then(|| button("delete", "Delete…", Action::Show(Overlay::Delete))),
+        );
     }
     items
 }

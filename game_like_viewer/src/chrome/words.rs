@@ -24,7 +24,8 @@ pub(super) fn particulars(
     let (project, cost) =
         (summary.project_name().map(String::from), whole.and_then(|it| estimate(&it.spend)));
     let (time, day) = (start.map(|at| calendar.time(at)), start.map(|at| calendar.briefly(at)));
-    let line = |parts: &[&Option<String>]| series(parts.iter().copied().cloned());
+    let mark = summary.archived.then(|| "Archived".to_owned());
+    let line = |parts: &[&Option<String>]| series([&mark].iter().chain(parts).copied().cloned());
     [
         line(&[&agent, &model, &project, &summary.branch, &time, &length, &cost]),
         line(&[&agent, &model, &project, &summary.branch, &day, &length, &cost]),
@@ -90,11 +91,19 @@ pub(super) fn token_counts(spend: &Spend) -> String {
 /// Who worked on a transcript, and where.
 pub(super) fn origin(summary: &SessionSummary) -> String {
     series([
+        archived(summary),
         summary.subagent.then(|| "Subagent".into()),
         summary.agent.as_deref().map(agent),
         summary.project_name().map(Into::into),
         summary.branch.clone(),
     ])
+}
+
+/// That a session is read from the archive, and where it comes from.
+pub(super) fn archived(summary: &SessionSummary) -> Option<String> {
+    summary.archived.then(|| {
+        summary.machine.as_ref().map_or("Archived".into(), |name| format!("Archived from {name}"))
+    })
 }
 
 /// An agent's name, from the one that filters use.

@@ -59,7 +59,7 @@ impl History {
             agents: agents.into_iter().map(Into::into).collect(),
             uncounted: examined.saturating_sub(EXAMINED_PER_PAGE) as u64,
             is_empty: items.iter().all(|item| item.source == Source::Demo),
-            folders: Vec::new(),
+            ..Overview::default()
         })
     }
 }

@@ -104,8 +104,12 @@ impl About {
             (Kind::Message(Role::User), _) => self.add_prompt(TitleRank::FirstPrompt, &entry.text),
             (Kind::Message(Role::System), Some(labels::DELEGATED)) => {
                 self.delegated_prompt.get_or_insert_with(|| RecordId::of(entry.text.trim()));
-                let rank =
-                    if self.is_subagent { TitleRank::FirstPrompt } else { TitleRank::FirstCommand };
+                let rank = match self {
+                    Self { is_subagent: true, .. } => TitleRank::FirstPrompt,
+                    // It is a subagent's, in the midst of its session's log.
+                    Self { has_conversation: true, .. } => return,
+                    _ => TitleRank::FirstCommand,
+                };
                 self.add_prompt(rank, &entry.text);
             }
             (Kind::Message(Role::System), None) => {

@@ -40,6 +40,11 @@ pub trait Transcript: Send {
         self.read(key)
     }
 
+    /// The records of an object as lines, and the key of the next, if they are rows of a database.
+    fn extract(&self, _key: &str) -> Result<(Vec<u8>, Option<String>)> {
+        Err(no_object())
+    }
+
     /// Whether its source may have told of edits and usage that were not kept.
     fn lacks_facts(&self) -> bool {
         false

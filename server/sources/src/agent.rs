@@ -54,6 +54,8 @@ pub struct Root {
     pub path: PathBuf,
     /// If there are any, only files at these paths within it are looked at. Each name may have one `*`.
     pub files: &'static [&'static str],
+    /// The id of the agent whose usual place it is.
+    pub agent: Option<&'static str>,
 }
 
 /// What decides where the usual places are.
@@ -78,7 +80,7 @@ impl Agent {
         for &Home { base, folder, files } in self.homes {
             for base in environment.folders(base) {
                 let path = base.components().chain(Path::new(folder).components()).collect();
-                let root = Root { path, files };
+                let root = Root { path, files, agent: Some(self.id) };
                 roots.extend((!roots.contains(&root)).then_some(root));
             }
         }
@@ -150,6 +152,6 @@ impl Root {
 
 impl From<PathBuf> for Root {
     fn from(path: PathBuf) -> Self {
-        Self { path, files: &[] }
+        Self { path, files: &[], agent: None }
     }
 }

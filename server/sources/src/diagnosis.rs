@@ -5,8 +5,8 @@ use serde::de::IgnoredAny;
 /// The diagnosis of a file with nothing in it.
 pub const EMPTY: &str = "is empty";
 /// That of a file which is sound, but no provider's.
-pub const UNKNOWN: &str =
-    "is in no format that Ringside knows; `ringside doctor` lists those that it reads";
+pub const UNKNOWN: &str = "is in no format that Ringside knows. It reads the sessions of Claude Code, Codex and \
+    other agents, exports of chats, and plain messages. `ringside doctor` lists them all";
 
 /// What is wrong with a file that starts with `head`, as the rest of a sentence about it.
 pub fn diagnose(head: &[u8]) -> String {

@@ -21,7 +21,7 @@ use ringside_model::{
 };
 use ringside_protocol::ApiError;
 
-use crate::containers::conversion::Conversions;
+use crate::{containers::conversion::Conversions, copy::KeptCopy};
 
 /// The state of the file that `metadata` describes.
 pub(crate) fn stamp_of(metadata: &Metadata) -> FileStamp {
@@ -41,6 +41,8 @@ pub(crate) fn stamp_of(metadata: &Metadata) -> FileStamp {
 pub struct Disk {
     bytes_read: Arc<AtomicU64>,
     pub(crate) conversions: Arc<Conversions>,
+    /// Stands in for the agents' files.
+    pub(crate) copy: Option<Arc<dyn KeptCopy>>,
 }
 
 impl Disk {
@@ -62,6 +64,31 @@ impl Disk {
     /// The bytes read so far, through this and its clones.
     pub fn bytes_read(&self) -> u64 {
         self.bytes_read.load(Ordering::Relaxed)
+    }
+
+    /// Opens one of a session's files, wherever it is kept.
+    pub fn blob(&self, path: &Path, deadline: Deadline) -> Result<Arc<dyn Blob>> {
+        match &self.copy {
+            Some(copy) => copy
+                .open(path, deadline)
+                .ok_or_else(|| file_error(path, &io::ErrorKind::NotFound.into())),
+            None => Ok(Arc::new(self.open(path, deadline)?)),
+        }
+    }
+
+    /// What lies in one of a session's folders, by name.
+    pub(crate) fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut paths: Vec<_> = match &self.copy {
+            Some(copy) => copy
+                .files()
+                .into_iter()
+                .filter(|it| it.0.parent() == Some(folder))
+                .map(|it| it.0.into())
+                .collect(),
+            None => folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect(),
+        };
+        paths.sort();
+        paths
     }
 
     /// Opens a regular file. Its reads fail after the deadline.

@@ -9,7 +9,10 @@ use serde::{Deserialize, Serialize};
 use crate::provider::Provider;
 
 /// What the envelope of a document, a side file or a row of a database says about a session.
+///
+/// An archive keeps it, so its members keep their names.
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Heading {
     /// The id of one of the provider's agents, if it is not the first.
     pub agent: Option<String>,
@@ -27,6 +30,21 @@ pub struct Heading {
     pub is_subagent: bool,
     /// In milliseconds since the Unix epoch.
     pub started_at: Option<i64>,
+}
+
+impl From<&About> for Heading {
+    fn from(about: &About) -> Self {
+        Self {
+            agent: about.agent.map(Into::into),
+            native_id: about.native_id.clone(),
+            title: about.given_title().map(Into::into),
+            cwd: about.cwd.clone(),
+            model: about.model.clone(),
+            parent: about.parent.clone(),
+            is_subagent: about.is_subagent,
+            started_at: about.started_at,
+        }
+    }
 }
 
 impl Heading {

@@ -10,6 +10,7 @@
 mod agent;
 pub mod catalog;
 pub mod containers;
+pub mod copy;
 pub mod diagnosis;
 pub mod disk;
 mod heading;

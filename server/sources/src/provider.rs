@@ -33,6 +33,21 @@ pub trait Provider: Sync {
         Vec::new()
     }
 
+    /// The files and folders, besides its own, that a copy of a session needs. They need not exist.
+    fn belongings(&self, _session: &SessionFile) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// What to keep of one of those, if all of it may hold credentials.
+    fn extract(&self, _file: &SessionFile) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// After how many days the agent deletes a session, going by the settings beside a usual folder of its own.
+    fn days_kept(&self, _folder: &SideFiles) -> Option<f64> {
+        None
+    }
+
     /// The folder that would hold the logs of a log's subagents. `stem` is its path without endings.
     fn subagent_folder(&self, _stem: &Path) -> Option<PathBuf> {
         None

@@ -111,6 +111,11 @@ impl Providers {
         self.conversion(start).is_some() || self.iter().any(|it| it.may_hold_sessions(start.head))
     }
 
+    /// The providers that read what this agent writes.
+    pub(crate) fn of_agent(self, id: &str) -> impl Iterator<Item = &'static dyn Provider> {
+        self.iter().filter(move |it| it.agents().iter().any(|agent| agent.id == id))
+    }
+
     pub(crate) fn role(self, path: &Path) -> Option<(&'static dyn Provider, FileRole)> {
         self.iter().find_map(|provider| Some((provider, provider.role(path)?)))
     }

@@ -39,7 +39,7 @@ pub struct SessionFile {
 impl SessionFile {
     /// Opens a file for reading.
     pub fn open(disk: &Disk, path: &Path, deadline: Deadline) -> Result<Self> {
-        Ok(Self::new(disk, path, Arc::new(disk.open(path, deadline)?), deadline))
+        Ok(Self::new(disk, path, disk.blob(path, deadline)?, deadline))
     }
 
     /// A file with this content.

@@ -9,7 +9,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use ringside_model::{blob::Blob, deadline::Deadline};
+use ringside_model::deadline::Deadline;
 use ringside_protocol::limits::OBJECT_BYTES;
 
 use crate::disk::Disk;
@@ -65,10 +65,17 @@ impl SideFiles {
         {
             return None;
         }
-        let folder = path.parent()?.canonicalize().ok()?;
-        let file = folder.join(name).canonicalize().ok().filter(|it| it.starts_with(&folder))?;
-        let bytes = disk.open(&file, *deadline).ok()?.read_from(0, OBJECT_BYTES as u64).ok()?;
+        let (folder, file) = (path.parent()?, path.parent()?.join(name));
+        if disk.copy.is_none() && !lies_in(&file, folder) {
+            return None;
+        }
+        let bytes = disk.blob(&file, *deadline).ok()?.read_from(0, OBJECT_BYTES as u64).ok()?;
         spent.iter().for_each(|spent| _ = spent.fetch_add(bytes.len(), Ordering::Relaxed));
         Some(bytes)
     }
+}
+
+/// Whether a file exists, and no link leads it out of a folder.
+pub(crate) fn lies_in(file: &Path, folder: &Path) -> bool {
+    file.canonicalize().is_ok_and(|file| folder.canonicalize().is_ok_and(|it| file.starts_with(it)))
 }

@@ -12,6 +12,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("ringside usage --by project --since 30d", "Show what each project has cost"),
     ("ringside --agent \"opencode acp\"", "Run an agent in this folder, and steer it"),
     ("ringside import export.zip", "Keep a ChatGPT or Claude.ai export in the store"),
+    ("ringside archive", "Keep copies of all your sessions"),
+    ("ringside share ID > session.html", "Make a page to send, without secrets"),
     ("ringside export session.jsonl > out.md", "Write a transcript as Markdown"),
 ];
 

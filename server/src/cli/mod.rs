@@ -1,16 +1,19 @@
 //! The command line.
 
+mod archive;
 mod doctor;
+mod export;
 mod folders;
 mod help;
 mod history;
+mod import;
+mod named_paths;
 mod piped;
 mod progress;
 mod serve;
 mod sign_out;
 mod signals;
 mod table;
-mod tasks;
 mod terminal;
 mod usage;
 
@@ -57,6 +60,20 @@ enum Task {
     Search(history::SearchOptions),
     /// Print the tokens that those transcripts used, and an estimate of their cost
     Usage(usage::Options),
+    /// Copy every session in the agents' usual folders into the store, so that it outlasts them
+    Archive {
+        /// Also say whether a running Ringside should go on doing so; with no, nothing is copied
+        #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+        keep_current: Option<bool>,
+    },
+    /// Put the files of an archived session back, and never over another file
+    Restore {
+        /// An id that `ringside list` prints
+        id: String,
+        /// The folder to put them in [default: where they were, so that the agent can resume]
+        #[arg(long, value_name = "DIR")]
+        to: Option<PathBuf>,
+    },
     /// Say where Ringside looks, what it finds and what it cannot read, without any transcript's text
     Doctor {
         /// Files or folders to check [default: the agents' usual folders]
@@ -84,6 +101,8 @@ enum Task {
         #[arg(long, value_name = "NAME")]
         user: Option<String>,
     },
+    /// Write one file of a transcript to standard output, with its secrets removed
+    Share(export::ShareArguments),
     /// Manage the people who share this store
     #[command(subcommand)]
     User(UserTask),
@@ -138,7 +157,9 @@ fn execute(mut arguments: Arguments) -> CliResult {
     let (paths, awaited) = match &mut arguments.task {
         None => (&mut arguments.serve.paths[..], Awaited::Start),
         Some(Task::Import { paths, .. } | Task::Doctor { paths }) => (&mut paths[..], Awaited::All),
-        Some(Task::Export { source, .. }) => (std::slice::from_mut(source), Awaited::All),
+        Some(Task::Export { source, .. } | Task::Share(export::ShareArguments { source, .. })) => {
+            (std::slice::from_mut(source), Awaited::All)
+        }
         Some(_) => (Default::default(), Awaited::All),
     };
     match runtime.block_on(Piped::substitute(paths, awaited))? {
@@ -165,11 +186,14 @@ fn perform(arguments: Arguments, runtime: tokio::runtime::Runtime) -> CliResult 
         Task::List(options) => history::list(store()?, &options),
         Task::Search(options) => history::search(store()?, &options),
         Task::Usage(options) => usage::usage(store()?, options),
+        Task::Archive { keep_current } => archive::archive(store()?, keep_current),
+        Task::Restore { id, to } => archive::restore(store()?, &id, to.as_deref()),
         Task::Doctor { paths } => doctor::doctor(&paths),
-        Task::Import { paths, user } => tasks::import(&store()?, user.as_deref(), &paths),
+        Task::Import { paths, user } => import::import(&store()?, user.as_deref(), &paths),
         Task::Export { source, format, user } => {
-            tasks::export(store()?, user.as_deref(), &source, format)
+            export::export(store()?, user.as_deref(), &source, format)
         }
+        Task::Share(arguments) => export::share(store()?, arguments),
         Task::User(UserTask::Add { name }) => {
             Ok(writeln!(io::stdout(), "{}", store()?.add_user(&name)?)?)
         }

@@ -7,8 +7,7 @@ use std::{
     time::Duration,
 };
 
-use ringside_model::deadline::Deadline;
-use ringside_sources::{FileKind, Providers, SessionFile, disk::Disk};
+use ringside_sources::{Providers, catalog::Catalog, disk::Disk};
 
 use super::{CliResult, signals::interrupted, warn};
 use crate::spool::Spool;
@@ -23,7 +22,7 @@ pub struct Piped {
 /// How much of the stream is waited for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Awaited {
-    /// Enough to tell that it is a log.
+    /// Enough to tell that it opens.
     Start,
     All,
 }
@@ -55,14 +54,14 @@ impl Piped {
     }
 
     async fn wait(&self, awaited: Awaited) {
-        while !(self.copying.is_finished() || (awaited == Awaited::Start && self.is_log())) {
+        while !(self.copying.is_finished() || (awaited == Awaited::Start && self.opens())) {
             tokio::time::sleep(POLL).await;
         }
     }
 
-    fn is_log(&self) -> bool {
-        let file = SessionFile::open(&Disk::default(), &self.spool.path, Deadline::NEVER);
-        matches!(file.and_then(|file| Providers::BUILT_IN.identify(&file)), Ok(FileKind::Log(_)))
+    fn opens(&self) -> bool {
+        let catalog = Catalog::new(Providers::BUILT_IN, [self.spool.path.clone()], Disk::default());
+        catalog.scan().files.values().map(|it| catalog.summary(it)).any(|it| it.is_searched)
     }
 
     /// A message without the folder of the file, which would mean nothing to the reader.

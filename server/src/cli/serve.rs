@@ -80,6 +80,7 @@ pub async fn serve(options: Options, data: PathBuf) -> CliResult {
     let mut address = listener.local_addr()?;
     let mut allowed_hosts = options.allow_host;
     allowed_hosts.extend(options.host.parse::<IpAddr>().is_err().then_some(options.host));
+    cache_folder().and_then(|cache| super::named_paths::remember(&cache, &options.paths));
     let server = Server::open(Config {
         paths: options.paths,
         usual_folders: usual_folders(),

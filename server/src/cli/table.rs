@@ -51,6 +51,7 @@ impl Table {
                     .map(|it| it.unwrap_or("-"));
             let columns = self.columns([id.as_str(), &when, agent, project, branch, prompts]);
             let star = if summary.starred { "★ " } else { "" };
+            let star = star.to_owned() + if summary.archived { "(archived) " } else { "" };
             let title = printable(summary.problem.as_ref().unwrap_or(&summary.title));
             self.line(out, &format!("{}{}{title}", style(columns).dim(), style(star).yellow()))?;
         }

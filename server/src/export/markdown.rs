@@ -6,66 +6,36 @@ use std::{
 };
 
 use ringside_model::{
-    calls::{Calls, Showing},
+    calls::Showing,
     entry::{Entry, Kind, ToolResult},
     markup::{escape, missing_fence, strip_ansi},
 };
 use ringside_protocol::{BodyKind, Role};
 
+use super::Placed;
 use crate::image;
-
-/// How many objects with rows a call waits for its result, which is written under it.
-const OBJECTS_AHEAD: usize = 4;
 
 pub struct MarkdownWriter<'a, W> {
     out: &'a mut W,
-    /// The rows from the first call that waits on, and for each the number of its object.
-    held: Vec<Entry>,
-    objects: Vec<usize>,
-    count: usize,
     is_in_undone: bool,
 }
 
 impl<'a, W: Write> MarkdownWriter<'a, W> {
     pub fn begin(out: &'a mut W, title: &str) -> io::Result<Self> {
         writeln!(out, "# {}", escape(title))?;
-        Ok(Self { out, held: Vec::new(), objects: Vec::new(), count: 0, is_in_undone: false })
+        Ok(Self { out, is_in_undone: false })
     }
 
-    /// Takes the rows of the next object.
-    pub fn add(&mut self, rows: Vec<Entry>) -> io::Result<()> {
-        self.count += usize::from(!rows.is_empty());
-        self.held.extend(rows);
-        self.objects.resize(self.held.len(), self.count);
-        self.write_held(OBJECTS_AHEAD)
+    pub fn write(
+        &mut self,
+        Placed { entry, showing, partner, is_undone }: Placed,
+    ) -> io::Result<()> {
+        self.set_undone(is_undone)?;
+        write_row(self.out, entry, showing, partner.is_none())
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        self.write_held(0)?;
         self.set_undone(false)
-    }
-
-    /// Writes up to the first call that has waited for fewer objects than `patience`.
-    fn write_held(&mut self, patience: usize) -> io::Result<()> {
-        let held = std::mem::take(&mut self.held);
-        let (calls, mut is_written) = (Calls::new(&held), vec![false; held.len()]);
-        for (row, entry) in held.iter().enumerate() {
-            let is_call = matches!(entry.kind, Kind::Call(_));
-            let result = calls.partner(row).filter(|_| is_call);
-            if is_call && result.is_none() && self.count - self.objects[row] < patience {
-                break;
-            }
-            for row in [row].into_iter().chain(result) {
-                if !std::mem::replace(&mut is_written[row], true) {
-                    self.set_undone(entry.undone)?;
-                    let is_stray = !is_call && calls.partner(row).is_none();
-                    write_row(self.out, &held[row], calls.showing(row), is_stray)?;
-                }
-            }
-        }
-        let rest = held.into_iter().zip(std::mem::take(&mut self.objects)).zip(is_written);
-        (self.held, self.objects) = rest.filter_map(|(row, done)| (!done).then_some(row)).unzip();
-        Ok(())
     }
 
     fn set_undone(&mut self, is_undone: bool) -> io::Result<()> {
@@ -90,10 +60,10 @@ fn write_row(
             (format!("## Assistant · {label}"), BodyKind::Markdown, None)
         }
         (Kind::Message(Role::User), _) if !is_plain(entry) => {
-            (speaker(Role::User).into(), BodyKind::Code, None)
+            ("## User".into(), BodyKind::Code, None)
         }
         (Kind::Message(role) | Kind::Notice(role), _) => {
-            (speaker(*role).into(), BodyKind::Markdown, None)
+            (format!("## {}", speaker(*role)), BodyKind::Markdown, None)
         }
         (Kind::Call(call), _) => {
             let language =
@@ -184,14 +154,14 @@ fn write_text(
     writeln!(out, "{}{fence}", if ends_line { "" } else { "\n" })
 }
 
-fn speaker(role: Role) -> &'static str {
+pub fn speaker(role: Role) -> &'static str {
     match role {
-        Role::User => "## User",
-        Role::Assistant => "## Assistant",
-        Role::Thinking => "## Thinking",
-        Role::ToolRun => "## Tools",
-        Role::Error => "## Error",
-        Role::SkillAttached => "## Skill",
-        Role::System => "## System",
+        Role::User => "User",
+        Role::Assistant => "Assistant",
+        Role::Thinking => "Thinking",
+        Role::ToolRun => "Tools",
+        Role::Error => "Error",
+        Role::SkillAttached => "Skill",
+        Role::System => "System",
     }
 }

@@ -13,6 +13,7 @@ mod reading;
 mod records;
 mod review;
 mod routes;
+mod sharing;
 mod sign_in;
 mod steering;
 mod storing;

@@ -23,8 +23,8 @@ use utoipa_axum::{
 };
 
 use super::{
-    App, access, assets, extract::ErrorResponse, history, marks, reading, records, review, sign_in,
-    steering, storing, streams, websocket,
+    App, access, assets, extract::ErrorResponse, history, marks, reading, records, review, sharing,
+    sign_in, steering, storing, streams, websocket,
 };
 
 const API: &str = "/api";
@@ -52,6 +52,9 @@ fn authenticated() -> Routes {
         .routes(routes!(records::records))
         .routes(routes!(reading::search))
         .routes(routes!(reading::highlight))
+        .routes(routes!(sharing::preview))
+        .routes(routes!(sharing::share))
+        .routes(routes!(sharing::export))
         .routes(routes!(review::review))
         .routes(routes!(review::outline))
         .routes(routes!(review::changes))
@@ -61,6 +64,7 @@ fn authenticated() -> Routes {
         .routes(routes!(steering::steer))
         .routes(routes!(steering::events, steering::post_events))
         .routes(routes!(storing::import))
+        .routes(routes!(storing::choose_archiving))
         .routes(routes!(sign_in::sign_out))
 }
 

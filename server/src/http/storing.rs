@@ -9,14 +9,14 @@ use axum::{
 };
 use ringside_history::Source;
 use ringside_model::{error::bad_request, text::one_line};
-use ringside_protocol::{ApiError, SessionList};
-use ringside_store::{Owner, Stored};
+use ringside_protocol::{ApiError, ArchiveChoice, SessionList};
+use ringside_store::Owner;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::{
     App,
-    extract::{Params, RouteResult, Session},
+    extract::{Params, Payload, RouteResult, Session},
     upload::Upload,
 };
 use crate::library::problem_entry;
@@ -24,27 +24,27 @@ use crate::library::problem_entry;
 /// Anything larger, or endless, would fill the store. `ringside import` has no limit.
 const UPLOAD_BYTES: u64 = 4 << 30;
 
-async fn stored(session: Session) -> RouteResult<Stored> {
-    let find = session.with_source(|source, _| match source.stored() {
-        Some(stored) if stored.owner().is_some() => Ok(stored.clone()),
-        _ => Err(bad_request(
-            "This transcript is read in place, and Ringside never changes its file.",
-        )),
-    });
-    find.await
-}
-
 #[utoipa::path(
     delete,
     path = "/sessions/{id}",
     operation_id = "delete",
-    summary = "Delete a stored transcript",
+    summary = "Delete a stored transcript, or the archive's copy of a session",
     responses((status = NO_CONTENT, description = "It is gone.")),
 )]
 pub async fn delete(State(app): State<Arc<App>>, session: Session) -> RouteResult<StatusCode> {
-    let (own, stored) = (session.library(), stored(session).await?);
-    let library = app.library.clone();
+    let (own, id, library) = (session.library(), session.id.clone(), app.library.clone());
+    let stored = session
+        .with_source(|source, _| Ok(source.stored().filter(|it| it.owner().is_some()).cloned()))
+        .await?;
     let delete = move || {
+        let Some(stored) = stored else {
+            let refusal = || {
+                bad_request(
+                    "This transcript is read in place, and Ringside never changes its file.",
+                )
+            };
+            return own.delete_copies(&id)?.then_some(()).ok_or_else(refusal);
+        };
         library.workspaces.close(stored.id());
         stored.delete()?;
         // A request that was under way may have opened it again.
@@ -102,4 +102,22 @@ pub async fn import(
         Ok(SessionList { sessions, ..SessionList::default() })
     };
     Ok(Json(app.limiters.imports.turn().await.run(import).await?))
+}
+
+#[utoipa::path(
+    post,
+    path = "/archive",
+    operation_id = "chooseArchiving",
+    summary = "Say whether to keep copies of all sessions",
+    request_body = ArchiveChoice,
+    responses((status = NO_CONTENT, description = "It is noted, and any copying starts at once.")),
+)]
+pub async fn choose_archiving(
+    State(app): State<Arc<App>>,
+    Extension(owner): Extension<Owner>,
+    Payload(choice): Payload<ArchiveChoice>,
+) -> RouteResult<StatusCode> {
+    let own = app.library.of(&owner);
+    app.limiters.store_tasks.run(move || own.choose_archiving(choice)).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

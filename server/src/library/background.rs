@@ -1,9 +1,9 @@
-//! Digesting transcripts while nobody waits.
+//! Digesting and archiving transcripts while nobody waits.
 
 use std::{
     collections::HashSet,
     sync::{Arc, Weak},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use ringside_history::Cache;
@@ -32,6 +32,23 @@ pub async fn keep_digesting(library: Weak<Library>) {
             blocking(move || Ok((round(&library, &mut swept), swept))).await.unwrap_or_default();
         if !has_more {
             sleep(PAUSE).await;
+        }
+    }
+}
+
+/// Likewise. It looks soon after the start, whenever the owner's choice changes, and once a minute.
+pub async fn keep_archiving(library: Weak<Library>) {
+    let (mut due, mut last_choice) = (Instant::now() + 10 * PAUSE, None);
+    loop {
+        sleep(PAUSE).await;
+        let Some(own) = library.upgrade().map(|it| it.of(&Owner::Local)) else { return };
+        let choice = own.archive().choice;
+        if std::mem::replace(&mut last_choice, choice) != choice || Instant::now() >= due {
+            let began = Instant::now();
+            if let Err(error) = blocking(move || own.maintain_archive()).await {
+                tracing::warn!("The archive was not brought up to date. {error}");
+            }
+            due = Instant::now() + Duration::from_mins(1).max(20 * began.elapsed());
         }
     }
 }

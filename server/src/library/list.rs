@@ -121,6 +121,10 @@ impl OwnLibrary {
         self.refresh(stored, cursor.is_none())?;
         let places = self.library.places.iter().filter(|_| self.owner == Owner::Local);
         let folders = places.map(|path| path.display().to_string()).collect();
-        Ok(Overview { folders, ..self.history().overview(&self.sessions(), cursor)? })
+        Ok(Overview {
+            folders,
+            expiring: self.expiring(),
+            ..self.history().overview(&self.sessions(), cursor)?
+        })
     }
 }

@@ -35,6 +35,8 @@ impl OwnLibrary {
         bookmarks.sort_by_cached_key(|(key, it)| {
             (Reverse(it.saved_at), key.clone(), it.object.clone(), it.row)
         });
+        *lock(&self.state.starred) =
+            labels.iter().filter(|it| it.1.is_starred).map(|it| it.0.clone()).collect();
         self.history().set_labels(labels);
         let mut known = lock(&self.state.bookmarks);
         if *known != bookmarks {
@@ -60,6 +62,9 @@ impl OwnLibrary {
             (Some(title), Some(stored)) => stored.rename(title)?,
             (Some(title), None) => marks.set_title(title)?,
             (None, _) => {}
+        }
+        if change.starred == Some(true) && session.stored().is_none() {
+            self.keep(&session.describe(Deadline::NEVER)?.summary.id)?;
         }
         change.starred.map(|is_starred| marks.set_starred(is_starred)).transpose()?;
         self.refresh_stored(Deadline::NEVER)?;

@@ -2,6 +2,7 @@
 //!
 //! Nothing here is reached without naming an owner, and what is another's is not found.
 
+mod archive;
 mod background;
 mod collection;
 mod demo;
@@ -26,10 +27,11 @@ use ringside_model::{
 };
 use ringside_protocol::SessionId;
 use ringside_sources::catalog::Catalog;
-use ringside_store::{Owner, Store};
+use ringside_store::{Owner, Store, is_stored_id};
 
 pub use self::{
-    background::keep_digesting,
+    archive::Archived,
+    background::{keep_archiving, keep_digesting},
     collection::{ChangeMark, Focus, KnownSession, SessionHandle, problem_entry},
     demo::is_demo,
     owned::OwnLibrary,
@@ -72,7 +74,28 @@ impl Library {
         Self { catalog, store, focus, workspaces, places, cache, prices, collections, owners }
     }
 
-    pub fn find(&self, owner: &Owner, id: &SessionId, deadline: Deadline) -> Result<SessionHandle> {
+    pub fn find(
+        self: &Arc<Self>,
+        owner: &Owner,
+        id: &SessionId,
+        deadline: Deadline,
+    ) -> Result<SessionHandle> {
+        let found = self.find_known(owner, id, deadline);
+        // Its address may be the first thing that the server is asked.
+        let may_be_archived =
+            found.as_ref().is_err_and(|it| *it == no_transcript()) && !is_stored_id(id);
+        if may_be_archived && self.of(owner).refresh_stored(deadline).is_ok() {
+            return self.find_known(owner, id, deadline);
+        }
+        found
+    }
+
+    fn find_known(
+        &self,
+        owner: &Owner,
+        id: &SessionId,
+        deadline: Deadline,
+    ) -> Result<SessionHandle> {
         let mut collections = self.collections.iter();
         let found = collections.find_map(|it| it.find(owner, id, deadline).transpose());
         found.unwrap_or_else(|| Err(no_transcript()))

@@ -1,6 +1,7 @@
 //! One owner's part of the library, and keeping its history current.
 
 use std::{
+    collections::HashSet,
     sync::{Arc, Mutex},
     time::Instant,
 };
@@ -9,7 +10,7 @@ use ringside_history::{Cache, History, Source};
 use ringside_model::{deadline::Deadline, error::Result, hash::digest, sync::lock};
 use ringside_protocol::{SessionId, SessionSummary};
 use ringside_sources::catalog::Urgency;
-use ringside_store::{Namespace, Owner, StoredBookmark};
+use ringside_store::{Archive, Namespace, Owner, StoredBookmark};
 
 use super::{KnownSession, Library, files, store};
 
@@ -20,6 +21,9 @@ pub struct OwnerState {
     history: History,
     /// With the keys of their transcripts, the latest first.
     pub bookmarks: Mutex<Vec<(SessionId, StoredBookmark)>>,
+    /// The keys of the transcripts that have a star.
+    pub starred: Mutex<HashSet<SessionId>>,
+    pub archive: Mutex<Option<Arc<Archive>>>,
     listed: Mutex<Option<StoreListing>>,
     /// Held while the history is told of the files.
     offering: Mutex<()>,
@@ -54,8 +58,8 @@ impl Library {
             };
             let cache = self.cache.as_ref().map(|folder| Cache::at(folder.join(name + ".sqlite")));
             let history = History::new(cache.unwrap_or_default(), *owner == Owner::Local);
-            let (bookmarks, listed, offering) = Default::default();
-            Arc::new(OwnerState { history, bookmarks, listed, offering })
+            let (bookmarks, starred, archive, listed, offering) = Default::default();
+            Arc::new(OwnerState { history, bookmarks, starred, archive, listed, offering })
         };
         let state = lock(&self.owners).entry(owner.clone()).or_insert_with(fresh).clone();
         OwnLibrary { library: self.clone(), owner: owner.clone(), state }
@@ -73,6 +77,10 @@ impl OwnLibrary {
         &self.state.history
     }
 
+    pub fn session(&self, id: &SessionId, deadline: Deadline) -> Result<super::SessionHandle> {
+        self.library.find(&self.owner, id, deadline)
+    }
+
     pub(super) fn namespace(&self) -> Namespace {
         self.library.store.namespace(&self.owner)
     }
@@ -87,8 +95,10 @@ impl OwnLibrary {
             return Ok(());
         }
         let (entries, marks) = (namespace.entries(deadline)?, namespace.marks(deadline)?);
-        let objects = entries.len() + marks.len();
-        let has_any_that_opens = entries.iter().any(|it| it.summary.problem.is_none());
+        let copies = self.refresh_archive(deadline)?.copies.len();
+        let objects = entries.len() + marks.len() + copies;
+        let has_any_that_opens =
+            copies > 0 || entries.iter().any(|it| it.summary.problem.is_none());
         let mut listed = lock(&self.state.listed);
         // A listing that began later may have ended sooner.
         if listed.is_none_or(|other| other.began < began) {

@@ -4,6 +4,7 @@
 
 mod adoption;
 mod aliases;
+mod archive;
 mod backend;
 mod browsers;
 mod delete;
@@ -33,6 +34,7 @@ mod workspace;
 mod writer;
 
 pub use self::{
+    archive::{Archive, StoredCopy},
     backend::Store,
     browsers::{BrowserKey, BrowserRecord},
     importer::{Finished, ImportReason, Importer},

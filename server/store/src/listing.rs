@@ -58,7 +58,7 @@ impl Namespace {
             let changes = self.store.0.changes.load(Ordering::SeqCst);
             return fingerprint((changes, age.as_secs() / BUCKET_DELAY.as_secs()));
         };
-        fingerprint(["transcripts", MARKS].map(|name| {
+        fingerprint(["transcripts", MARKS, crate::archive::ARCHIVE].map(|name| {
             let changed =
                 folder.path.join(self.path(name).as_ref()).metadata().ok()?.modified().ok()?;
             let is_settled = now.duration_since(changed).is_ok_and(|age| age > CLOCK_TICK);

@@ -121,6 +121,17 @@ fn servers_and_writers_share_a_bucket() {
 
     assert_eq!(servers[1].ask("DELETE", &path, "").status, 204);
     servers[0].ask("GET", &format!("{path}/viewport"), "").refusal(ErrorCode::NotFound);
+
+    for title in ["At work", "At home"] {
+        let machine = Folder::new();
+        machine.write(".claude/projects/p/log.jsonl", lines(&[user(title)]));
+        output(command(&["archive"]).env("HOME", machine.path())).unwrap();
+    }
+    let server = Served::start(&mut command(&[]));
+    let archived: Vec<_> =
+        server.sessions().into_iter().filter(|it| it.machine.is_some()).collect();
+    assert!(archived.iter().map(|it| &it.title).eq(["At home", "At work"]));
+    assert_eq!(texts(&server.rows(&format!("sessions/{}", archived[0].id))), ["At home"]);
 }
 
 #[test]

@@ -146,15 +146,16 @@ impl Client {
             .await
     }
 
-    /// Serves the usual folders of a user on Linux.
+    /// Serves the usual folders of a user on Linux, with the store that commands have there.
     pub async fn at_home(home: &Path) -> Self {
+        let data = Some(home.join(".local/share/ringside"));
         let environment = ringside_sources::Environment {
             system: "linux",
             home: Some(home),
             variable: &|_| None,
         };
         let usual_folders = ringside_sources::Providers::BUILT_IN.usual_folders(&environment);
-        Self::new(Config { usual_folders, ..Config::default() }).await
+        Self::new(Config { usual_folders, data, ..Config::default() }).await
     }
 
     /// Serves one file with this content.

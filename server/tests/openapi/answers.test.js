@@ -129,6 +129,12 @@ test("the routes that review a session fit the description", async () => {
   const [object] = (await call("getOutline", { id })).objects;
   assert.ok((await call("getOutline", { id, around: object })).items.length);
   await call("getOutline", { id, cursor: object });
+  assert.ok(
+    (await call("previewShare", { id }, { body: { phrases: ["bucket"] } })).removals.length,
+  );
+  await call("share", { id }, { body: { format: "markdown", first: 2 } });
+  await call("export", { id, format: "jsonl" });
+  await call("chooseArchiving", {}, { body: { keepCurrent: false } });
   assert.ok((await call("getRecords", { id, objectId: object, rawStart: 0, rawEnd: 1 })).text);
   const { files } = await call("getChanges", { id, cursor: "0" });
   const { path } = files.find((file) => file.edits > 1);

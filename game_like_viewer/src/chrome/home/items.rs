@@ -23,6 +23,7 @@ use crate::{
 
 /// The column before a hit, which says who spoke.
 const SPEAKER_WIDTH: f32 = 62.0;
+const NAMED_FOLDERS: usize = 6;
 const UNDONE: &str = "Undone";
 
 pub(super) fn list<'a>(home: &'a Home, overview: &'a Overview) -> Node<'a> {
@@ -190,6 +191,13 @@ fn nothing_found<'a>(overview: &Overview, palette: &Palette) -> Node<'a> {
     const HEADING: &str = "No sessions of yours were found";
     let looked = match &overview.folders[..] {
         [] => String::new(),
+        folders if folders.len() > NAMED_FOLDERS => {
+            let (named, more) =
+                (folders[..NAMED_FOLDERS].join("\n"), folders.len() - NAMED_FOLDERS);
+            format!(
+                "Ringside looked in:\n{named}\nand {more} more, which the command “ringside doctor” lists.\n\n"
+            )
+        }
         folders => format!("Ringside looked in:\n{}\n\n", folders.join("\n")),
     };
     let words = format!("{looked}Choose a transcript's file, or drop one on this page.");

@@ -16,12 +16,16 @@ use ringside_components::{
     usage::UsageAction,
     view::Overlay,
 };
+use ringside_protocol::Expiring;
 use ringside_typeset::{LabelStyle, Palette};
 
 use super::{regions::Regions, wordmark::wordmark, words};
 use crate::{
     strips::CutStrips,
-    widget::{Button, Icon, Node, SMALL, TARGET, TextView, Ui, column, row, stack, text_field},
+    widget::{
+        BODY, Button, Icon, Node, SMALL, TARGET, TextView, Ui, column, row, space, stack,
+        text_field,
+    },
 };
 
 const WIDEST: f32 = 800.0;
@@ -50,6 +54,14 @@ pub(super) fn draw(
                 .pad(INDENT - Button::INSET, 0.0),
         )
         .children(status(&home, &palette))
+        .children(
+            projects
+                .about
+                .expiring
+                .as_ref()
+                .filter(|_| home.content == HomeContent::Sessions)
+                .map(|it| offer(it, &palette)),
+        )
         .child(items::list(&home, &projects.about).grow());
     ui.show(content, page);
 
@@ -87,6 +99,31 @@ fn field<'a>(home: &'a Home, overlay: &Overlay, palette: &Palette) -> Node<'a> {
         .padding([0.0, right, 0.0, INDENT])
         .child(text_field(Field::Search, label, &query.text, overlay, palette).grow())
         .children(toggles.into_iter().flatten().map(|button| button.wide(TARGET)))
+}
+
+/// Asks, once, whether to keep copies.
+fn offer<'a>(Expiring { agent, days, sessions }: &Expiring, palette: &Palette) -> Node<'a> {
+    let words = format!(
+        "{} deletes its sessions after {}, and {} of yours will go within a week. Ringside can keep copies of all your sessions.",
+        words::agent(agent),
+        words::count(*days, "day"),
+        sessions
+    );
+    let keep =
+        Button::worded("keepCopies", "Keep copies", Action::KeepCopies(true)).prominent(true);
+    let buttons = Button::row().child(keep).child(Button::worded(
+        "keepNone",
+        "No thanks",
+        Action::KeepCopies(false),
+    ));
+    let card = column()
+        .padding([12.0, 16.0, 6.0, 16.0])
+        .card(12.0, palette.raised, palette.border)
+        .child(
+            TextView::paragraph(words.clone(), BODY, palette.text).node().status("expiring", words),
+        )
+        .children([space(6.0), buttons]);
+    stack().pad(INDENT, 6.0).child(card)
 }
 
 /// How far the search has come, or why the list cannot be read.

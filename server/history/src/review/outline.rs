@@ -105,8 +105,11 @@ impl Reviewer<'_> {
             }
             sum.add_subagent(&item);
             if sum.is_complete {
-                item.duration_ms =
-                    sum.ended_at.zip(item.at).map(|(end, start)| end.saturating_sub(start).max(0));
+                item.duration_ms = sum
+                    .ended_at
+                    .zip(item.at)
+                    .map(|(end, start)| end.saturating_sub(start))
+                    .filter(|&it| it > 0);
                 item.spend = Some(sum.spend).filter(|spend| spend.tokens() > 0);
             }
             items.push(item);

@@ -78,6 +78,16 @@ impl Response {
         }
     }
 
+    fn less(&self, earlier: &Self) -> Self {
+        Self {
+            input: self.input.saturating_sub(earlier.input),
+            output: self.output.saturating_sub(earlier.output),
+            cache_read: self.cache_read.saturating_sub(earlier.cache_read),
+            cache_write: self.cache_write.saturating_sub(earlier.cache_write),
+            ..*self
+        }
+    }
+
     /// The size of all that the model was given.
     pub fn context(&self) -> u64 {
         [self.input, self.cache_read, self.cache_write].into_iter().map(u64::from).sum()
@@ -131,11 +141,13 @@ pub struct Tally<'a> {
     known_prices: HashMap<String, Option<&'a Price>>,
     /// The request of each, and the output that has been counted for it.
     counted: HashMap<u64, (Option<u32>, u32)>,
+    /// The last of each sum that a session gives again as it grows.
+    sums: HashMap<u64, Response>,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(prices: &'a Prices) -> Self {
-        Self { prices, known_prices: HashMap::new(), counted: HashMap::new() }
+        Self { prices, known_prices: HashMap::new(), counted: HashMap::new(), sums: HashMap::new() }
     }
 
     /// Visits each of some responses that adds anything, with what it adds. `family` is the same
@@ -161,6 +173,12 @@ impl<'a> Tally<'a> {
     fn uncounted(&mut self, family: u64, response: &Response) -> Option<Response> {
         let mut key = match response.identity {
             Identity::Unknown => return Some(*response),
+            Identity::Id(id) if response.is_inline => {
+                let known = self.sums.entry(id).or_default();
+                let before = (response.output > known.output || known.context() == 0)
+                    .then(|| std::mem::replace(known, *response))?;
+                return Some(response.less(&before));
+            }
             Identity::Id(id) => id,
             Identity::RunningTotal(total) => total ^ family,
         };

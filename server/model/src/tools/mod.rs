@@ -92,7 +92,7 @@ pub fn shell(id: &str, name: &str, command: &str) -> Entry {
 
 /// Whether a tool hands its input, as a prompt, to a subagent.
 pub fn delegates(name: &str) -> bool {
-    ["task", "agent"].iter().any(|known| known.eq_ignore_ascii_case(name))
+    ["task", "agent", "spawn_agent"].iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
 fn speech(name: &str) -> Option<Speech> {
@@ -138,7 +138,7 @@ fn body(name: &str, input: &Fields) -> Option<(BodyKind, Option<String>, String)
         }
         _ if let Some(diff) = diffs::asked(name, input) => (BodyKind::Diff, extension(), diff),
         "todowrite" | "todo_write" | "write_todos" | "update_plan" => markdown(task_list(input)?),
-        name if delegates(name) => markdown(input.first_text(&["prompt"])?.into()),
+        name if delegates(name) => markdown(input.first_text(&["prompt", "task"])?.into()),
         name => match speech(name)? {
             Speech::Plan => markdown(input.text("plan").into()),
             Speech::Question => markdown(questions(input)?),
@@ -152,7 +152,11 @@ fn argument(input: &Fields) -> Option<String> {
     command(input)
         .or_else(|| text(SUBJECT))
         .or_else(|| input.first_text(PATH).map(|path| path_argument(&path)))
-        .or_else(|| text(&["description"]))
+        .or_else(|| text(&["description", "task"]))
+        .or_else(|| {
+            Some(join(input.objects("files").map(|it| it.text("path")), ", "))
+                .filter(|it| !it.is_empty())
+        })
         .or_else(|| progress(input))
         .or_else(|| text(&["plan"]).and_then(first_line))
         .or_else(|| Some(input.objects("questions").next()?.text("question").into()))

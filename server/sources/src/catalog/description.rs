@@ -138,6 +138,8 @@ impl Catalog {
         let names = provider.name_index(&found.path).map(|index| self.names(index));
         let name =
             names.as_ref().zip(about.native_id.as_ref()).and_then(|(names, id)| names.get(id));
+        let name = name
+            .or_else(|| names.as_ref().and(found.copy.as_ref()?.label().heading.title.as_ref()));
         about.extend(name.and_then(|name| Fact::title(TitleRank::Chosen, name)));
         about
     }
@@ -187,6 +189,7 @@ impl Catalog {
     /// The same, by a look at the files.
     pub fn content_version_now(&self, found: &Found) -> Option<u64> {
         let version = |log: &&Found| match log.in_database.as_deref() {
+            _ if log.copy.is_some() => Some(log.version),
             Some(InDatabase { provider, native_id, .. }) => {
                 let held = provider.sessions(&log.path, Some(native_id)).ok()?;
                 Some(held.iter().find(|it| it.native_id == *native_id)?.version)
@@ -228,8 +231,8 @@ impl Catalog {
             return date;
         }
         let of_log = || {
-            let file = self.disk.open(&found.path, Deadline::start()).ok()?;
-            last_time(&file, &|record| self.providers.recognise(record)).ok()?
+            let file = self.disk_of(found).blob(&found.path, Deadline::start()).ok()?;
+            last_time(&*file, &|record| self.providers.recognise(record)).ok()?
         };
         let of_any_file = || {
             let (file, content) = self.look_at(found, Deadline::start()).ok()?;

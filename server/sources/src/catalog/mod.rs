@@ -1,5 +1,6 @@
 //! The transcripts that are read in place: which there are, and how to open one.
 
+mod archiving;
 mod description;
 mod refresh;
 mod scan;
@@ -35,6 +36,7 @@ pub use self::{
 use crate::{
     agent::Root,
     containers::log::{Geometry, Log, LogCheckpoint, LogSeries, LongLines},
+    copy::KeptCopy,
     disk::{Disk, file_error, stamp_of},
     registry::{FileKind, LogFile, Providers},
     session::SessionFile,
@@ -66,6 +68,7 @@ pub struct Catalog {
     long_lines: LongLines,
     scan: Arc<Mutex<Arc<Scan>>>,
     refresher: Arc<Mutex<Refresher>>,
+    copies: Arc<Mutex<Vec<Arc<dyn KeptCopy>>>>,
     contents: Arc<Mutex<HashMap<SessionId, Identified>>>,
     descriptions: Arc<Descriptions>,
     imported: Arc<HashMap<SessionId, ImportedFile>>,
@@ -83,13 +86,14 @@ impl Catalog {
         let (began, roots) =
             (Instant::now(), roots.into_iter().map(Into::into).collect::<Arc<[_]>>());
         Self {
-            scan: Arc::new(Mutex::new(Arc::new(Scan::new(providers, &roots, None)))),
+            scan: Arc::new(Mutex::new(Arc::new(Scan::new(providers, &roots, &[], None)))),
             refresher: Arc::new(Mutex::new(Refresher::after_walk(began))),
             providers,
             roots,
             geometry: Geometry::STANDARD,
             disk,
             long_lines: LongLines::default(),
+            copies: Arc::default(),
             contents: Arc::default(),
             descriptions: Arc::default(),
             imported: Arc::default(),
@@ -168,7 +172,7 @@ impl Catalog {
     ) -> Result<LogSeries> {
         let (mut series, mut base) = (Vec::new(), None);
         for found in logs.iter().rev() {
-            let file = SessionFile::open(&opened.disk, &found.path, opened.deadline)?;
+            let file = SessionFile::open(&self.disk_of(found), &found.path, opened.deadline)?;
             let alias = self.providers.alias(&found.path);
             let standing = match base.take_if(|(name, _)| *name == alias) {
                 Some((_, bytes)) => Some(bytes),
@@ -184,6 +188,11 @@ impl Catalog {
 
     /// The state of a session's files, which differs once the session has changed.
     pub fn stamps(&self, found: &Found) -> Result<Vec<FileStamp>> {
+        if found.copy.is_some() {
+            let now = self.scan().files.get(&found.id).map(|it| it.version);
+            let version = now.ok_or_else(|| not_found("This session has been deleted."))?;
+            return Ok(vec![FileStamp { identity: version, size: 0, modified: 0 }]);
+        }
         let own = found.path.metadata().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => {
                 not_found(format!("{} has been deleted or moved.", found.path.display()))
@@ -203,12 +212,14 @@ impl Catalog {
         let Some(checkpoint) = LogCheckpoint::parse(cursor) else { return Ok(false) };
         let scan = self.scan();
         let last = scan.series(found).pop().unwrap_or(found);
-        Ok(!checkpoint.is_start_of(&self.disk.open(&last.path, Deadline::start())?)?)
+        Ok(last.copy.is_none()
+            && !checkpoint.is_start_of(&self.disk.open(&last.path, Deadline::start())?)?)
     }
 
     /// Whether it is a log, which has at most gained lines since its stream was at `cursor`.
     pub fn has_only_grown(&self, found: &Found, cursor: &str) -> bool {
         LogCheckpoint::parse(cursor).is_some()
+            && found.copy.is_none()
             && self.scan().series(found).len() == 1
             && self.is_replaced_since(found, cursor) == Ok(false)
     }
@@ -227,16 +238,22 @@ impl Catalog {
         Ok(self.look_at(found, Deadline::start())?.1)
     }
 
+    fn disk_of(&self, found: &Found) -> Disk {
+        let mut disk = self.disk.clone();
+        disk.copy.clone_from(&found.copy);
+        disk
+    }
+
     fn look_at(&self, found: &Found, deadline: Deadline) -> Result<(SessionFile, Arc<FileKind>)> {
+        let disk = self.disk_of(found);
         if let Some(held) = &found.in_database {
             // Closing a database's file would end the locks that this process has on it.
-            let file = SessionFile::new(&self.disk, &found.path, Arc::new(Bytes::new()), deadline);
+            let file = SessionFile::new(&disk, &found.path, Arc::new(Bytes::new()), deadline);
             return Ok((file, held.content.clone()));
         }
         let other_stamps =
             found.other_files.iter().flat_map(|it| it.metadata()).map(|it| stamp_of(&it)).collect();
-        let file =
-            SessionFile { other_stamps, ..SessionFile::open(&self.disk, &found.path, deadline)? };
+        let file = SessionFile { other_stamps, ..SessionFile::open(&disk, &found.path, deadline)? };
         let content = self.identify(found, &file)?;
         Ok((file, content))
     }

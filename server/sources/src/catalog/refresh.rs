@@ -16,6 +16,7 @@ use super::{
     scan::Revisit,
     watch::{FolderWatch, Heard},
 };
+use crate::copy::KeptCopy;
 
 /// How much it matters that nothing is missed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,6 +115,21 @@ impl Catalog {
         }
     }
 
+    /// Takes in all that an archive holds. What is not among the files is then read from there.
+    pub fn set_copies(&self, copies: Vec<Arc<dyn KeptCopy>>) {
+        let (refresher, scan) = (&mut *lock(&self.refresher), self.scan());
+        let absent = |copies: &[Arc<dyn KeptCopy>]| -> HashSet<_> {
+            let labels = copies.iter().map(|copy| copy.label());
+            let absent = labels.filter(|label| scan.lacks(label));
+            absent.map(|label| (label.id.clone(), label.version)).collect()
+        };
+        let now = absent(&copies);
+        let before = mem::replace(&mut *lock(&self.copies), copies);
+        if now != absent(&before) {
+            self.walk(refresher);
+        }
+    }
+
     /// What has changed since the last call, which is for one caller alone.
     pub fn take_changed(&self) -> Changed {
         mem::replace(&mut lock(&self.refresher).changed, Changed::Only(HashSet::new()))
@@ -130,6 +146,9 @@ impl Catalog {
         let Some(revisits) = scan.revisit(paths) else { return false };
         drop(scan);
         if revisits.iter().any(|it| matches!(it, Revisit::Gone(_))) {
+            if !lock(&self.copies).is_empty() {
+                return false;
+            }
             self.disk.conversions.sweep();
         }
         for revisit in revisits.into_iter().filter(|it| !matches!(it, Revisit::Same)) {
@@ -144,7 +163,9 @@ impl Catalog {
     fn walk(&self, refresher: &mut Refresher) {
         loop {
             let began = Instant::now();
-            let scan = Arc::new(Scan::new(self.providers, &self.roots, Some(&self.scan())));
+            let copies = lock(&self.copies).clone();
+            let scan =
+                Arc::new(Scan::new(self.providers, &self.roots, &copies, Some(&self.scan())));
             (refresher.walked_at, refresher.walk_time) = (Instant::now(), began.elapsed());
             lock(&self.contents).retain(|id, _| scan.files.contains_key(id));
             self.descriptions.keep_only(&scan);

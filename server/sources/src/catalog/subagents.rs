@@ -37,7 +37,7 @@ impl Catalog {
         let folders: Vec<_> = self
             .providers
             .subagent_folders(&without_ending(&of.path))
-            .filter(|it| it.is_dir())
+            .filter(|it| of.copy.is_some() || it.is_dir())
             .collect();
         if folders.is_empty() {
             return Vec::new();

@@ -35,7 +35,9 @@ impl Catalog {
             title: found.name(),
             updated_at: self.updated_at(found),
             bytes: logs.iter().map(|log| log.size).sum(),
-            active: logs.iter().any(|log| is_recent(log.updated_at)),
+            active: logs.iter().any(|log| log.copy.is_none() && is_recent(log.updated_at)),
+            archived: found.copy.is_some(),
+            machine: found.copy.as_ref().map(|copy| copy.label().machine.clone()),
             ..SessionSummary::default()
         };
         let (is_named, is_expected) = (found.origin == Origin::Named, found.should_be_transcript());
@@ -95,7 +97,7 @@ impl Catalog {
             resume: self
                 .providers
                 .agents()
-                .find(|it| Some(it.id) == about.agent)
+                .find(|it| Some(it.id) == about.agent && found.copy.is_none())
                 .and_then(|it| it.resume_command(about)),
             project: about.project.clone(),
             cwd: about.cwd.clone(),

@@ -9,4 +9,5 @@ pub mod conversion;
 pub mod document;
 pub mod log;
 pub mod records;
+pub(crate) mod rows;
 pub mod sqlite;

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use ringside_model::{
     entry::Entry,
-    facts::{LocatedFact, facts_of_rows},
+    facts::{Fact, LocatedFact, facts_of_rows},
     json::{self, Fields, JsonBuf},
     pattern::Pattern,
     rewinds::TurnMark,
     transcript::{Inspection, Object},
 };
+use ringside_protocol::Role;
 
 use super::{activity::Activity, log::EarlierLines};
 use crate::{
@@ -119,7 +120,13 @@ impl ObjectDecoder {
         self.turns.extend(turn.map(|mark| (self.rows as u32, mark)));
         let said = self.describes.then(|| self.provider.describe(record)).into_iter().flatten();
         let activity = self.activity.iter_mut().flat_map(|it| it.read(record, &entries));
-        self.facts.extend(said.chain(activity).map(|fact| fact.at(self.rows)));
+        // A record may hold a prompt and the response to it.
+        let after_prompt = usize::from(entries.len() > 1 && entries[0].role() == Role::User);
+        let place = |fact: Fact| {
+            let is_usage = matches!(fact, Fact::Usage(_));
+            fact.at(self.rows + if is_usage { after_prompt } else { 0 })
+        };
+        self.facts.extend(said.chain(activity).map(place));
         if self.describes {
             self.facts.extend(facts_of_rows(&entries, self.rows));
         }

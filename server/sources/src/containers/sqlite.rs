@@ -4,32 +4,30 @@
 //! a database of any size, and keeps its rows as the session grows.
 
 use std::{
-    ops::Range,
     path::{Path, PathBuf},
     rc::Rc,
     time::Duration,
 };
 
 use ringside_model::{
-    deadline::Deadline,
-    error::{Result, no_object, unavailable},
+    error::{Result, unavailable},
     hash::fingerprint,
-    json::{self, Fields, Json},
-    transcript::{Object, Transcript},
+    json::{Fields, Json},
 };
-use ringside_protocol::{ApiError, RawRow, Share};
+use ringside_protocol::ApiError;
 use rusqlite::{Connection, OpenFlags, Params, Row, params, params_from_iter, types::ValueRef};
 use url::Url;
 
-use super::records::ObjectDecoder;
+use super::rows::{RowTranscript, Rows};
 use crate::{
     heading::Heading,
     opening::compression,
     provider::Provider,
     session::{HeldSession, NativeSession},
-    side_files::SideFiles,
 };
 
+/// Every database starts so.
+pub(crate) const MAGIC: &[u8] = b"SQLite format 3\0";
 /// Only a writer's recovery makes a reader wait.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(1);
 const PACKED_RECORD_BYTES: usize = 8 << 20;
@@ -37,7 +35,7 @@ const RECORD_BYTES: usize = 64 << 20;
 
 /// Whether a file that starts with `head` is a database.
 pub fn is_database(head: &[u8]) -> bool {
-    head.starts_with(b"SQLite format 3\0")
+    head.starts_with(MAGIC)
 }
 
 /// The file that changes in a database's place while an agent has it open.
@@ -172,13 +170,8 @@ impl Schema {
             let about = Heading { native_id: Some(native_id.clone()), ..heading }.about(provider);
             let mut session = NativeSession::new(about, move |file| {
                 let (database, native_id) = (Database::open(&file.path)?, native_id.clone());
-                Ok(Box::new(SessionRows {
-                    database,
-                    schema: self,
-                    native_id,
-                    provider,
-                    deadline: file.deadline,
-                }))
+                let rows = SessionRows { database, schema: self, native_id };
+                Ok(Box::new(RowTranscript { rows, provider, deadline: file.deadline }))
             });
             session.updated_at = updated_at;
             session
@@ -191,114 +184,48 @@ struct SessionRows {
     database: Database,
     schema: &'static Schema,
     native_id: String,
-    provider: &'static dyn Provider,
-    deadline: Deadline,
 }
 
 impl SessionRows {
-    /// The object of the session's first key from `start` on.
-    fn first_from(&self, start: i64) -> Result<Option<i64>> {
-        self.nearest("min", ">=", start)
-    }
-
-    /// The object of the session's last key before `end`.
-    fn last_before(&self, end: i64) -> Result<Option<i64>> {
-        self.nearest("max", "<", end)
-    }
-
-    fn nearest(&self, extreme: &str, comparison: &str, bound: i64) -> Result<Option<i64>> {
+    fn nearest(&self, extreme: &str, comparison: &str, object: i64) -> Result<Option<i64>> {
         let &Schema { records, key, keys_per_object, .. } = self.schema;
         let sql = format!("SELECT {extreme}({key}) FROM {records} AND {key} {comparison} ?2");
+        let bound = object.saturating_mul(keys_per_object);
         let found: Vec<Option<i64>> =
             self.database.query(&sql, params![self.native_id, bound], |row| row.get(0))?;
         Ok(found.into_iter().flatten().next().map(|key| key.div_euclid(keys_per_object)))
     }
+}
 
-    /// The first and the last object. A session without rows has one, which is empty.
-    fn ends(&self) -> Result<(i64, i64)> {
-        Ok(self.first_from(i64::MIN)?.zip(self.last_before(i64::MAX)?).unwrap_or_default())
+impl Rows for SessionRows {
+    fn first_from(&self, object: i64) -> Result<Option<i64>> {
+        self.nearest("min", ">=", object)
     }
 
-    fn read_through(
-        &self,
-        key: Option<&str>,
-        prepare: impl FnOnce(ObjectDecoder) -> ObjectDecoder,
-    ) -> Result<Object> {
-        self.deadline.remaining()?;
-        let (first, last) = self.ends()?;
-        let is_object =
-            |index: &i64| (first..=last).contains(index) && Some(&*index.to_string()) == key;
-        let index = key
-            .map_or(Some(last), |key| key.parse().ok().filter(is_object))
-            .ok_or_else(no_object)?;
+    fn last_before(&self, object: i64) -> Result<Option<i64>> {
+        self.nearest("max", "<", object)
+    }
 
+    fn records(&self, object: i64) -> Result<Vec<Vec<u8>>> {
         let &Schema { records, key, record, keys_per_object, .. } = self.schema;
-        let (start, mut decoder) = (
-            index * keys_per_object,
-            prepare(ObjectDecoder::new(self.provider, &SideFiles::default())),
+        let (start, sql) = (
+            object * keys_per_object,
+            format!("SELECT {record} FROM {records} AND {key} BETWEEN ?2 AND ?3 ORDER BY {key}"),
         );
-        let sql =
-            format!("SELECT {record} FROM {records} AND {key} BETWEEN ?2 AND ?3 ORDER BY {key}");
-        let rows = self.database.query(
+        self.database.query(
             &sql,
             params![self.native_id, start, start + (keys_per_object - 1)],
             |row| {
-                let bytes = row.get_ref(0)?.as_bytes().ok().filter(|it| it.len() <= RECORD_BYTES);
-                let bytes = bytes.unwrap_or_default();
+                let bytes = row
+                    .get_ref(0)?
+                    .as_bytes()
+                    .ok()
+                    .filter(|it| it.len() <= RECORD_BYTES)
+                    .unwrap_or_default();
                 let unpacked = compression(bytes)
                     .and_then(|_| zstd::bulk::decompress(bytes, PACKED_RECORD_BYTES).ok());
-                let source = json::mend(unpacked.as_deref().unwrap_or(bytes));
-                Ok(match Json::parse(&source) {
-                    Some(record) => decoder.record(&record.fields()),
-                    None => vec![
-                        decoder
-                            .unreadable("A row of the database is damaged or too large.", &source),
-                    ],
-                })
+                Ok(unpacked.unwrap_or_else(|| bytes.into()))
             },
-        )?;
-
-        let share = |index: i64| (index - first) as f64 / (last + 1 - first) as f64;
-        let next = if index < last { self.first_from(start + keys_per_object)? } else { None };
-        let mut object = Object {
-            key: index.to_string(),
-            entries: rows.into_iter().flatten().collect(),
-            prev: self.last_before(start)?.map(|prev| prev.to_string()),
-            next: next.map(|next| next.to_string()),
-            share: Some(Share { start: share(index), end: share(next.unwrap_or(last + 1)) }),
-            ..decoder.into_object()
-        };
-        object.mark_own_rewinds();
-        Ok(object)
-    }
-}
-
-impl Transcript for SessionRows {
-    fn read(&self, key: Option<&str>) -> Result<Object> {
-        self.read_through(key, |decoder| decoder)
-    }
-
-    fn read_with_facts(&self, key: Option<&str>) -> Result<Object> {
-        self.read_through(key, ObjectDecoder::with_facts)
-    }
-
-    fn inspect(&self, key: Option<&str>, rows: Range<u32>) -> Result<Object> {
-        self.read_through(key, |decoder| decoder.inspecting(rows))
-    }
-
-    fn may_rewind(&self) -> bool {
-        self.provider.turn_reader().is_some()
-    }
-
-    fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {
-        let (first, last) = self.ends()?;
-        let wanted = last.min(first + (fraction * (last + 1 - first) as f64) as i64);
-        let index = self.last_before((wanted + 1) * self.schema.keys_per_object)?.unwrap_or(last);
-        if fraction <= 0.0 {
-            return Ok((index.to_string(), RawRow(0)));
-        }
-        let Object { key, entries, share, .. } = self.read(Some(&index.to_string()))?;
-        let row = (share.map_or(0.0, |it| it.depth_of(fraction)) * entries.len() as f64) as usize;
-        Ok((key, RawRow(row.min(entries.len().saturating_sub(1)) as u32)))
+        )
     }
 }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use std::path::PathBuf;
+
 use ringside_model::{
     entry::{Entry, ToolResult, labels},
     facts::{Fact, TitleRank, Usage},
@@ -21,6 +23,7 @@ use crate::{
     providers::common::{
         activity, dated, gains, name_above, of_subagent_if, unless_known, usage_with_cache,
     },
+    session::SessionFile,
     side_files::SideFiles,
 };
 
@@ -64,6 +67,12 @@ impl Provider for CopilotCli {
                 },
             ],
         }]
+    }
+
+    fn belongings(&self, session: &SessionFile) -> Vec<PathBuf> {
+        ["workspace.yaml", "plan.md", "checkpoints", "rewind-file-snapshots"]
+            .map(|name| session.path.with_file_name(name))
+            .into()
     }
 
     fn role(&self, path: &Path) -> Option<FileRole> {

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use std::path::PathBuf;
+
 use ringside_model::{
     edits::FileEdit,
     entry::{Entry, Kind, labels},
@@ -32,6 +34,7 @@ use crate::{
         gemini_parts,
     },
     session::SessionFile,
+    side_files::SideFiles,
 };
 
 const FILES: &[&str] = &["*/chats/*.json", "*/chats/*.jsonl", "*/chats/*/*.jsonl"];
@@ -59,6 +62,22 @@ impl Provider for GeminiCli {
                 },
             ],
         }]
+    }
+
+    fn belongings(&self, session: &SessionFile) -> Vec<PathBuf> {
+        let projects = session.path.ancestors().skip(2).take(2);
+        projects.map(|folder| folder.join(".project_root")).collect()
+    }
+
+    fn days_kept(&self, folder: &SideFiles) -> Option<f64> {
+        let settings = side_json(folder, "settings.json");
+        let retention = settings.get("general").get("sessionRetention");
+        let age = retention.get("maxAge").some_text().unwrap_or("30d".into());
+        let units = [('h', 1.0 / 24.0), ('d', 1.0), ('w', 7.0), ('m', 30.0)];
+        let days = units
+            .into_iter()
+            .find_map(|(unit, days)| Some(days * age.strip_suffix(unit)?.parse::<f64>().ok()?));
+        days.filter(|_| retention.get("enabled").source() != "false")
     }
 
     fn alias<'a>(&self, stem: &'a str) -> Option<&'a str> {

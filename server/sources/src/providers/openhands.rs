@@ -99,6 +99,19 @@ impl Provider for OpenHands {
             .collect()
     }
 
+    fn belongings(&self, session: &SessionFile) -> Vec<PathBuf> {
+        Vec::from_iter(number_of(&session.path).map(|_| self.other_files(&session.path))).concat()
+    }
+
+    fn extract(&self, file: &SessionFile) -> Option<Vec<u8>> {
+        let state =
+            (name_above(&file.path, 0) == STATE).then(|| side_json(&file.side_files(), STATE))?;
+        let (folder, model) =
+            (state.get("workspace").get("working_dir"), state.get("agent").get("llm").get("model"));
+        let kept = json!({"id": state.get("id"), "stats": state.get("stats"), "workspace": {"working_dir": folder}, "agent": {"llm": {"model": model}}});
+        Some(kept.to_string().into())
+    }
+
     fn conversion(&self, start: &Start) -> Option<Convert> {
         if start.is_array_with(&["id", "source"])
             && ["action", "observation", "kind"].iter().any(|key| start.opening.has(key))
@@ -179,13 +192,13 @@ fn of_folder(file: &SessionFile, out: &mut Output) -> Result<Heading> {
         .map(|(it, index)| (it.get("response_id").to_text(), index))
         .collect();
 
-    let entries = file.path.parent().into_iter().flat_map(Path::read_dir).flatten().flatten();
+    let entries = file.path.parent().map(|it| file.disk.list(it)).unwrap_or_default();
     let mut events: Vec<_> =
-        entries.filter_map(|it| Some((number_of(&it.path())?, it.path()))).collect();
+        entries.into_iter().filter_map(|it| Some((number_of(&it)?, it))).collect();
     events.sort();
     for (_, path) in events {
-        let blob = file.disk.open(&path, file.deadline)?;
-        let event = Span::whole(&blob);
+        let blob = file.disk.blob(&path, file.deadline)?;
+        let event = Span::whole(&*blob);
         match event
             .members()?
             .text("llm_response_id")

@@ -18,6 +18,7 @@ use crate::{
         common::{activity, count, dated, tree_mark, unless_known, usage_with_cache},
         gemini_parts,
     },
+    session::SessionFile,
 };
 
 const FILES: &[&str] = &["*/chats/*.jsonl", "*/subagents/*/agent-*.jsonl"];
@@ -66,6 +67,10 @@ impl Provider for Qwen {
                 Home { base: Base::Variable("QWEN_RUNTIME_DIR"), folder: "projects", files: FILES },
             ],
         }]
+    }
+
+    fn belongings(&self, session: &SessionFile) -> Vec<PathBuf> {
+        vec![session.path.with_extension("meta.json")]
     }
 
     fn subagent_folder(&self, stem: &Path) -> Option<PathBuf> {

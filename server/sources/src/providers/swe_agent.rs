@@ -237,7 +237,8 @@ fn result(extra: &Fields, text: &str) -> Entry {
         .and_then(|(_, rest)| rest.rsplit_once("</output>"))
         .map_or(text, |(printed, _)| printed);
     let result = ToolResult {
-        failed: extra.text("interrupt_type") == "FormatError",
+        failed: extra.text("interrupt_type") == "FormatError"
+            || text.starts_with("Your proposed edit has introduced new syntax error"),
         ..ToolResult::default()
     }
     .exited(code);

@@ -1,11 +1,13 @@
 //! All of an owner's transcripts: searching, listing, marking and reviewing them, and the cache behind it.
 
+mod archive;
 mod cache;
 mod changes;
 mod commands;
 mod marks;
 mod outline;
 mod search;
+mod sharing;
 mod usage;
 
 use ringside_protocol::{HistoryHit, HistoryResults, Review, SessionList, SessionSummary};

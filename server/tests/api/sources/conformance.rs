@@ -13,7 +13,7 @@ const PROMPT: &str = "Raise the limit";
 const MARCH_2: std::ops::Range<i64> = 1_772_400_000_000..1_772_500_000_000;
 
 /// Everything that is shown of a story, in words.
-async fn told(client: &Client) -> Vec<String> {
+pub async fn told(client: &Client) -> Vec<String> {
     let (rows, review) = (client.rows().await, client.review().await);
     let said = |role| {
         rows.iter()
@@ -48,7 +48,7 @@ async fn told(client: &Client) -> Vec<String> {
 }
 
 impl Story {
-    fn expected(&self) -> Vec<&str> {
+    pub fn expected(&self) -> Vec<&str> {
         let parts =
             "prompt date folder model thinking command results status edit lines reply usage"
                 .split(' ');
@@ -94,6 +94,15 @@ async fn each_source_is_searched_exported_and_shown_raw_without_its_credentials(
         assert_eq!(client.listed("file:a.rs").await.len(), 1, "{name}");
         let markdown = client.server.markdown(client.id.as_str().into()).await.unwrap();
         assert!(String::from_utf8(markdown).unwrap().contains("Raised."), "{name}");
+
+        let ringside_protocol::Outline { items, .. } = client.route("outline").await.json();
+        assert!(
+            !story.has("prompt")
+                || !story.has("usage")
+                || !story.has("costs-of-turns")
+                || items.iter().any(|it| it.spend.is_some()),
+            "{name}"
+        );
 
         let page = client.page("").await;
         assert_eq!(

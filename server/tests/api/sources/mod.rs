@@ -1,5 +1,6 @@
 //! Every agent's own files. Each file in `fixtures/sources` tells one story in one format.
 
+mod archived;
 mod conformance;
 mod exports;
 mod live;

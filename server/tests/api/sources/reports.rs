@@ -48,3 +48,26 @@ fn what_is_opened_by_name_comes_from_standard_input_too() {
         export(&home, Stdio::null()).unwrap_err().contains("ringside: Standard input is empty.")
     );
 }
+
+#[test]
+fn a_resumed_run_counts_only_what_it_adds() {
+    for name in ["claude-stream", "codex-exec"] {
+        let (home, first) = (Folder::new(), Story::named(name));
+        let text = first
+            .text
+            .replace(":10}", ":30}")
+            .replace(":10,", ":30,")
+            .replace(":40,", ":80,")
+            .replace(":100,", ":140,");
+        for story in [first, Story { name: name.into(), text: text.replace("Raised.", "Again.") }] {
+            output(ringside(&home).arg("import").arg(story.write(&home))).unwrap();
+        }
+        let usage = output(ringside(&home).args(["usage", "--json"])).unwrap();
+        let total = serde_json::from_str::<ringside_protocol::UsageReport>(&usage).unwrap().total;
+        assert_eq!(
+            (total.input_tokens, total.cache_read_tokens, total.output_tokens),
+            (60, 80, 30),
+            "{name}"
+        );
+    }
+}

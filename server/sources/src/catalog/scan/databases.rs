@@ -66,6 +66,7 @@ impl DatabaseFile {
                         native_id: held.native_id,
                         content,
                     })),
+                    copy: None,
                     other_files: [write_ahead_log(&file.path)].into(),
                 }));
             }
@@ -76,7 +77,9 @@ impl DatabaseFile {
 
 impl Scan {
     pub(super) fn sessions_in(&self, database: &Path) -> impl Iterator<Item = &Arc<Found>> {
-        self.files.values().filter(move |it| it.in_database.is_some() && it.path == database)
+        self.files
+            .values()
+            .filter(move |it| it.in_database.is_some() && it.copy.is_none() && it.path == database)
     }
 
     pub(super) fn read_databases(&mut self, earlier: Option<&Self>) {

@@ -1,6 +1,8 @@
 //! Finding the files under the paths that were named.
 
+mod copies;
 mod databases;
+mod found;
 mod revisit;
 
 use std::{
@@ -8,130 +10,22 @@ use std::{
     fs::Metadata,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
-    time::UNIX_EPOCH,
 };
 
-use ringside_model::{
-    blob::Blob,
-    deadline::Deadline,
-    hash::{digest, fingerprint},
-};
+use ringside_model::{blob::Blob, deadline::Deadline};
 use ringside_protocol::SessionId;
 
-use self::databases::DatabaseFile;
-pub(super) use self::{databases::InDatabase, revisit::Revisit};
+pub use self::found::{Found, Origin, path_id};
+use self::{databases::DatabaseFile, found::ID_DIGITS};
+pub(super) use self::{databases::InDatabase, found::version_of, revisit::Revisit};
 use super::walk::{KnownRole, LOG_ENDINGS, Unreachable, Walk, may_be_transcript};
 use crate::{
     agent::Root,
-    disk::{Disk, ends_with, stamp_of, without_ending},
+    copy::KeptCopy,
+    disk::{Disk, ends_with, without_ending},
     provider::FileRole,
     registry::Providers,
 };
-
-const ID_DIGITS: usize = 16;
-
-/// How a file came to be known, the least direct way first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Origin {
-    /// It lies beside a named log, and holds more of its session, or the work of some log's subagent.
-    Neighbour,
-    /// It holds a subagent's work, and is reached through the call that started it.
-    Companion,
-    /// It lies under a folder that was named.
-    Folder,
-    /// It was named itself.
-    Named,
-}
-
-/// A file that may be a transcript and has not been read, or a session in a database.
-pub struct Found {
-    /// A file's comes from its path, and that of a session in a database from its native id.
-    pub id: SessionId,
-    /// The file.
-    pub path: PathBuf,
-    /// How it came to be known.
-    pub origin: Origin,
-    /// When it last changed, in milliseconds since the Unix epoch.
-    pub updated_at: i64,
-    pub(super) size: Option<u64>,
-    /// Differs once the file has changed.
-    pub(super) version: u64,
-    /// The session, if the file is a database.
-    pub(super) in_database: Option<Box<InDatabase>>,
-    /// The files and folders, besides its own, that change when the session does.
-    pub(super) other_files: Box<[PathBuf]>,
-}
-
-impl Found {
-    fn new(
-        path: PathBuf,
-        real_path: &Path,
-        origin: Origin,
-        metadata: Option<Metadata>,
-        role: KnownRole,
-    ) -> Self {
-        let other_files = role.map(|(provider, _)| provider.other_files(&path)).unwrap_or_default();
-        let others: Vec<_> = other_files.iter().flat_map(|it| it.metadata()).collect();
-        let age = |it: &Metadata| it.modified().ok()?.duration_since(UNIX_EPOCH).ok();
-        let age = metadata.iter().chain(&others).filter_map(age).max();
-        Self {
-            id: path_id(real_path),
-            version: version_of(metadata.iter().chain(&others)),
-            path,
-            origin,
-            size: Some(metadata.map_or(0, |it| it.len())),
-            in_database: None,
-            other_files: other_files.into(),
-            updated_at: age.map_or(0, |age| age.as_millis() as i64),
-        }
-    }
-
-    /// Whether its name ends like a log's.
-    pub fn is_named_like_log(&self) -> bool {
-        ends_with(&self.path, LOG_ENDINGS)
-    }
-
-    /// Folders hold all sorts of JSON. Only a file that is named like a log is worth a complaint.
-    pub fn should_be_transcript(&self) -> bool {
-        self.origin == Origin::Named || self.name().contains(".jsonl") || self.is_named_like_log()
-    }
-
-    /// What other sessions call it.
-    fn alias(&self, providers: Providers) -> Option<String> {
-        match &self.in_database {
-            Some(held) => Some(held.native_id.clone()),
-            None => (self.should_be_transcript() || providers.role(&self.path).is_some())
-                .then(|| providers.alias(&self.path)),
-        }
-    }
-
-    /// The file's name.
-    pub fn name(&self) -> String {
-        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-    }
-}
-
-/// Of a session's files, its own first.
-pub(super) fn version_of<'a>(files: impl IntoIterator<Item = &'a Metadata>) -> u64 {
-    fingerprint(files.into_iter().map(version_of_one).collect::<Vec<_>>())
-}
-
-fn version_of_one(metadata: &Metadata) -> u64 {
-    // Unlike the other time, this one cannot be set back.
-    #[cfg(unix)]
-    let changed = {
-        use std::os::unix::fs::MetadataExt;
-        (metadata.ctime(), metadata.ctime_nsec())
-    };
-    #[cfg(not(unix))]
-    let changed = 0;
-    fingerprint((stamp_of(metadata), changed))
-}
-
-/// The id of whatever lies at a real path.
-pub fn path_id(path: &Path) -> SessionId {
-    digest(path.as_os_str().as_encoded_bytes(), ID_DIGITS).into()
-}
 
 /// The files that were there at one moment.
 #[derive(Clone)]
@@ -169,7 +63,12 @@ struct WalkedFolder {
 
 impl Scan {
     /// What has not changed in a database is taken from the `earlier` scan.
-    pub(super) fn new(providers: Providers, roots: &[Root], earlier: Option<&Self>) -> Self {
+    pub(super) fn new(
+        providers: Providers,
+        roots: &[Root],
+        copies: &[Arc<dyn KeptCopy>],
+        earlier: Option<&Self>,
+    ) -> Self {
         let mut scan = Self {
             providers,
             files: HashMap::new(),
@@ -185,12 +84,12 @@ impl Scan {
             continued: OnceLock::new(),
         };
         let mut neighbourhoods = HashSet::new();
-        for Root { path: root, files } in roots {
+        for wanted @ Root { path: root, .. } in roots {
             // The id comes from the path, so it must not depend on how the path was spelled.
             let root =
                 root.canonicalize().or_else(|_| std::path::absolute(root)).unwrap_or(root.into());
             if root.is_dir() {
-                scan.add_folder(Root { path: root, files });
+                scan.add_folder(Root { path: root, ..wanted.clone() });
             } else {
                 neighbourhoods.extend(root.parent().map(Path::to_owned));
                 scan.add_named_file(root);
@@ -198,6 +97,7 @@ impl Scan {
         }
         neighbourhoods.iter().for_each(|folder| scan.add_neighbours(folder));
         scan.read_databases(earlier);
+        scan.add_copies(copies);
         scan.unreachable.sort_by(|a, b| a.path.cmp(&b.path));
         scan.unreachable.dedup_by(|a, b| a.path == b.path);
         for found in scan.files.values() {
@@ -359,7 +259,11 @@ impl Scan {
         let may_have = found.origin == Origin::Folder
             && found.in_database.is_none()
             && !(self.databases.is_empty() && found.is_named_like_log());
-        may_have && self.named(&self.providers.alias(&found.path)).any(is_successor)
+        // A name without a digit is no id, and may be that of any session.
+        let alias = may_have
+            .then(|| self.providers.alias(&found.path))
+            .filter(|it| it.contains(char::is_numeric));
+        alias.is_some_and(|alias| self.named(&alias).any(is_successor))
     }
 
     /// The files that others call `name`.

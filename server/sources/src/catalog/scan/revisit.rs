@@ -80,6 +80,9 @@ impl Scan {
         };
         let (real_path, role) = (real_folder.join(path.file_name()?), self.providers.role(path));
         let known = self.files.get(&path_id(&real_path));
+        if known.is_some_and(|it| it.copy.is_some()) {
+            return None;
+        }
         let metadata = match if known.is_some() { path.metadata() } else { path.symlink_metadata() }
         {
             Ok(metadata) if metadata.is_file() => Some(metadata),

@@ -23,6 +23,8 @@ use crate::{
     agent::{Agent, Base, Home},
     containers::log::EarlierLines,
     provider::{ActivityReader, Decoder, FileRole, Provider, TurnReader},
+    providers::common::side_json,
+    session::SessionFile,
     side_files::SideFiles,
 };
 
@@ -84,6 +86,15 @@ impl Provider for ClaudeCode {
             return Some(FileRole::Side);
         }
         name.starts_with(SUBAGENT.as_bytes()).then_some(FileRole::Subagent)
+    }
+
+    fn belongings(&self, session: &SessionFile) -> Vec<PathBuf> {
+        let stem = crate::disk::without_ending(&session.path);
+        vec![stem.with_extension("meta.json"), stem]
+    }
+
+    fn days_kept(&self, folder: &SideFiles) -> Option<f64> {
+        Some(side_json(folder, "settings.json").get("cleanupPeriodDays").as_f64().unwrap_or(30.0))
     }
 
     fn subagent_folder(&self, stem: &Path) -> Option<PathBuf> {

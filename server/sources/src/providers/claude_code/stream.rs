@@ -3,7 +3,7 @@
 use ringside_model::{
     entry::Entry,
     facts::{Fact, Usage},
-    json::{Fields, Json, JsonBuf},
+    json::{Fields, Json},
     markup::join,
 };
 use ringside_protocol::Role;
@@ -12,7 +12,7 @@ use super::{ClaudeCode, activity::Activity};
 use crate::{
     containers::log::EarlierLines,
     provider::{ActivityReader, Provider},
-    providers::common::{count, gains, unless_known, usage_beside_cache},
+    providers::common::{count, unless_known, usage_beside_cache},
 };
 
 const TOTALS: &str = "\"modelUsage\"";
@@ -77,8 +77,8 @@ impl Provider for ClaudeStream {
         facts.into_iter().flatten().collect()
     }
 
-    fn activity_reader(&self, earlier: EarlierLines) -> Option<Box<dyn ActivityReader>> {
-        Some(Box::new(StreamActivity { edits: Activity::default(), earlier, totals: None }))
+    fn activity_reader(&self, _: EarlierLines) -> Option<Box<dyn ActivityReader>> {
+        Some(Box::new(StreamActivity { edits: Activity::default() }))
     }
 }
 
@@ -95,9 +95,6 @@ fn as_in_log<'a>(record: &Fields<'a>) -> Fields<'a> {
 /// A line's own count of output is partial, so only the totals at the end of each turn are taken.
 struct StreamActivity {
     edits: Activity,
-    earlier: EarlierLines,
-    /// The last of them, and whose they are.
-    totals: Option<JsonBuf>,
 }
 
 impl ActivityReader for StreamActivity {
@@ -107,12 +104,6 @@ impl ActivityReader for StreamActivity {
             facts.retain(|fact| matches!(fact, Fact::Edit(_)));
             return facts;
         }
-        let last = self
-            .totals
-            .replace(JsonBuf::of(record))
-            .or_else(|| self.earlier.last_containing(TOTALS));
-        let last =
-            last.filter(|it| it.get("session_id") == record.get("session_id")).unwrap_or_default();
         let hour =
             count(&record.object("usage").object("cache_creation"), "ephemeral_1h_input_tokens");
         let own_writes = count(&record.object("usage"), "cache_creation_input_tokens");
@@ -122,7 +113,7 @@ impl ActivityReader for StreamActivity {
                 ..it
             })
         };
-        gains(totals(record), &totals(&last.view().fields())).into_iter().map(priced).collect()
+        totals(record).into_iter().map(priced).collect()
     }
 
     fn usage_marks(&self) -> &'static [&'static str] {
@@ -130,11 +121,16 @@ impl ActivityReader for StreamActivity {
     }
 }
 
+/// They cover the earlier runs of a session that was resumed, too.
 fn totals(result: &Fields) -> Vec<Usage> {
     let keys = ["inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"];
     result
         .object("modelUsage")
         .iter()
-        .map(|(model, it)| usage_beside_cache(&it.fields(), keys, Some(model.into())))
+        .map(|(model, it)| Usage {
+            response_id: Some(format!("{} {model}", result.text("session_id"))),
+            is_inline: true,
+            ..usage_beside_cache(&it.fields(), keys, Some(model.into()))
+        })
         .collect()
 }

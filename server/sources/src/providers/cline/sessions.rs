@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use std::path::PathBuf;
+
 use ringside_model::{
     entry::{Entry, ToolResult},
     error::Result,
@@ -23,7 +25,8 @@ use crate::{
     providers::{
         blocks,
         common::{
-            activity, dated, name_above, side_json, unless_known, unquoted, usage_with_cache,
+            activity, dated, name_above, of_subagent_if, side_json, unless_known, unquoted,
+            usage_with_cache,
         },
     },
     session::SessionFile,
@@ -51,8 +54,13 @@ impl Provider for Sessions {
         }]
     }
 
+    fn belongings(&self, session: &SessionFile) -> Vec<PathBuf> {
+        vec![session.path.with_file_name(format!("{}.json", name_above(&session.path, 1)))]
+    }
+
     fn role(&self, path: &Path) -> Option<FileRole> {
-        name_above(path, 0).ends_with(ENDING).then_some(FileRole::Session)
+        let name = name_above(path, 0).strip_suffix(ENDING)?;
+        Some(if name.starts_with("agent_") { FileRole::Subagent } else { FileRole::Session })
     }
 
     fn alias<'a>(&self, stem: &'a str) -> Option<&'a str> {
@@ -73,6 +81,9 @@ impl Provider for Sessions {
             match &*fields.text("type") {
                 "tool_result" => result(&fields),
                 "file" => vec![Entry::aside("Attachment", escape(&fields.text("path")))],
+                _ if message.text("role") == "user" && message.is_true("ofSubagent") => {
+                    of_subagent_if(true, blocks::decode(Role::User, alone.view(), prompt))
+                }
                 _ if message.text("role") == "user" => {
                     blocks::decode(Role::User, alone.view(), prompt)
                 }
@@ -109,11 +120,13 @@ impl Provider for Sessions {
 
 fn convert(file: &SessionFile, out: &mut Output) -> Result<Heading> {
     let session = Span::whole(&*file.blob).members()?;
-    out.copy_all(session.elements("messages"))?;
     // A subagent's file lies in the folder of the session that started it.
     let (own, folder) =
         (name_above(&file.path, 0).trim_end_matches(ENDING), name_above(&file.path, 1));
     let is_subagent = session.text("agent").is_some_and(|agent| agent != "lead") && own != folder;
+    session
+        .elements("messages")
+        .try_for_each(|it| out.copy_with(&it?, "ofSubagent", &is_subagent))?;
     let manifest =
         side_json(&file.side_files(), format!("{}.json", if is_subagent { folder } else { own }));
     Ok(Heading {

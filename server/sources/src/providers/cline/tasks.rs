@@ -4,6 +4,8 @@
 
 use std::{borrow::Cow, path::Path};
 
+use std::path::PathBuf;
+
 use ringside_model::{
     edits::FileEdit,
     entry::{Entry, ToolResult, labels},
@@ -32,6 +34,8 @@ use crate::{
 };
 
 const NAME: &str = "ui_messages.json";
+const SIDE_FILES: [&str; 3] =
+    ["api_conversation_history.json", "history_item.json", "task_metadata.json"];
 const FILES: &[&str] = &["*/ui_messages.json"];
 /// What follows one call is held until the next request, unless it is more than this.
 const GROUP_BYTES: usize = 16 << 20;
@@ -121,10 +125,14 @@ impl Provider for Tasks {
         ]
     }
 
+    fn belongings(&self, session: &SessionFile) -> Vec<PathBuf> {
+        SIDE_FILES.map(|name| session.path.with_file_name(name)).into()
+    }
+
     fn role(&self, path: &Path) -> Option<FileRole> {
         match name_above(path, 0) {
             NAME => Some(FileRole::SessionOfFolder),
-            "api_conversation_history.json" | "history_item.json" | "task_metadata.json" => {
+            name if SIDE_FILES.contains(&name) => {
                 path.with_file_name(NAME).exists().then_some(FileRole::Side)
             }
             _ => None,

@@ -21,6 +21,7 @@ use crate::{
     side_files::SideFiles,
 };
 
+const THREAD: &str = "\"thread.started\"";
 const EVENTS: &[&str] = &[
     "thread.started",
     "turn.started",
@@ -87,12 +88,17 @@ impl Provider for CodexExec {
             .collect()
     }
 
-    fn activity_reader(&self, _: EarlierLines) -> Option<Box<dyn ActivityReader>> {
+    fn activity_reader(&self, earlier: EarlierLines) -> Option<Box<dyn ActivityReader>> {
         let keys =
             ["input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens"];
-        Some(activity(&["\"usage\""], move |event| {
+        let mut thread = None;
+        // Each count covers all of the thread so far, with its earlier runs.
+        Some(activity(&["\"usage\"", THREAD], move |event| {
+            thread = event.owned(&["thread_id"]).or(thread.take());
+            let earlier = || earlier.last_containing(THREAD)?.view().fields().owned(&["thread_id"]);
             event.has("usage").then(|| Usage {
                 is_inline: true,
+                response_id: thread.clone().or_else(earlier),
                 ..usage_with_cache(&event.object("usage"), keys, None)
             })
         }))

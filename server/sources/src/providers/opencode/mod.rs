@@ -23,6 +23,7 @@ use crate::{
     provider::{ActivityReader, FileRole, Provider, Start, TurnReader},
     providers::common::{dated, name_above, undone_if, unless_known},
     session::HeldSession,
+    session::SessionFile,
 };
 
 const PARTS: &[&str] = &[
@@ -88,6 +89,10 @@ impl Provider for OpenCode {
 
     fn other_files(&self, session: &Path) -> Vec<PathBuf> {
         Vec::from_iter(tree::message_folder(session))
+    }
+
+    fn belongings(&self, session: &SessionFile) -> Vec<PathBuf> {
+        tree::belongings(session)
     }
 
     fn conversion(&self, start: &Start) -> Option<Convert> {

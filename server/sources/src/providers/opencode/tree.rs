@@ -36,14 +36,14 @@ pub fn convert(file: &SessionFile, out: &mut Output) -> Result<Heading> {
         (Span::whole(&*file.blob).members()?, message_folder(&file.path).unwrap_or_default());
     let reverted = session.get("revert").get("messageID").some_text().map(String::from);
     let read = |path: &Path| {
-        Span::whole(&file.disk.open(path, file.deadline).ok()?).value::<JsonBuf>().ok()?
+        Span::whole(&*file.disk.blob(path, file.deadline).ok()?).value::<JsonBuf>().ok()?
     };
-    for path in files_in(&messages) {
+    for path in files_in(file, &messages) {
         let Some((info, id)) = read(&path).zip(path.file_stem()) else {
             out.damage()?;
             continue;
         };
-        let parts = files_in(&messages.with_file_name("../part").join(id));
+        let parts = files_in(file, &part_folder(&path));
         let parts: Vec<_> = parts.iter().filter_map(|path| read(path)).collect();
         let undone = u8::from(reverted.as_ref().is_some_and(|first| id >= first.as_str()));
         out.record(&Message { info, parts, undone })?;
@@ -68,15 +68,23 @@ struct Message {
 }
 
 /// Ids rise with time.
-fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let mut files: Vec<_> = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|it| it.path())
-        .filter(|it| it.extension().is_some_and(|it| it == "json"))
-        .collect();
-    files.sort();
+fn files_in(session: &SessionFile, folder: &Path) -> Vec<PathBuf> {
+    let mut files = session.disk.list(folder);
+    files.retain(|it| it.extension().is_some_and(|it| it == "json"));
     files
+}
+
+fn part_folder(message: &Path) -> PathBuf {
+    message
+        .ancestors()
+        .nth(3)
+        .unwrap_or(message)
+        .join("part")
+        .join(message.file_stem().unwrap_or_default())
+}
+
+/// The folders of its messages and their parts.
+pub fn belongings(session: &SessionFile) -> Vec<PathBuf> {
+    let Some(messages) = message_folder(&session.path) else { return Vec::new() };
+    files_in(session, &messages).iter().map(|it| part_folder(it)).chain([messages]).collect()
 }

@@ -3,6 +3,8 @@
 mod patches;
 mod response;
 
+use std::path::PathBuf;
+
 use ringside_model::{
     entry::Entry,
     error::Result,
@@ -56,6 +58,10 @@ impl Provider for CopilotChat {
                 },
             ],
         }]
+    }
+
+    fn belongings(&self, session: &SessionFile) -> Vec<PathBuf> {
+        Vec::from_iter(session.path.parent().map(|chats| chats.with_file_name("workspace.json")))
     }
 
     fn conversion(&self, start: &Start) -> Option<Convert> {

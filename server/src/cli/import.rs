@@ -1,32 +1,21 @@
-//! `import` and `export`.
+//! `import`.
 
 use std::{
     collections::HashSet,
-    io::{self, BufWriter, IsTerminal, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
-use ringside_model::{deadline::Deadline, text::printable};
-use ringside_protocol::{SessionId, SessionSummary, SessionsQuery};
+use ringside_model::text::printable;
+use ringside_protocol::{SessionId, SessionSummary};
 use ringside_sources::{
     Providers,
     catalog::{Catalog, Found, Origin},
 };
-use ringside_store::{ImportReason, Importer, Owner, Store};
+use ringside_store::{ImportReason, Importer, Store};
 
-use super::{
-    CliResult,
-    folders::{disk, usual_folders},
-    terminal::Escaping,
-    warn,
-};
-use crate::{
-    export::Format,
-    import::{Foreign, import_file},
-    library::{Focus, Library, is_demo},
-    startup,
-};
+use super::{CliResult, folders::disk, warn};
+use crate::import::{Foreign, import_file};
 
 /// Fails if anything was left out that may hold a transcript.
 pub fn import(store: &Store, user: Option<&str>, paths: &[PathBuf]) -> CliResult {
@@ -112,54 +101,5 @@ fn may_skip(found: &Found, foreign: Foreign) -> bool {
         // An agent may keep journals among its subagents' logs.
         Foreign::Unknown => found.origin == Origin::Companion || !found.should_be_transcript(),
         Foreign::Unreadable => false,
-    }
-}
-
-pub fn export(store: Store, user: Option<&str>, source: &Path, format: Format) -> CliResult {
-    let is_id =
-        |name: &&str| is_demo(&(*name).into()) || name.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let (owner, (library, id)) = match source.to_str().filter(is_id).filter(|_| !source.exists()) {
-        Some(id) => (
-            store.owner(user)?,
-            (
-                Arc::new(startup::browse(&store, usual_folders(), disk()).into_library(store)),
-                id.into(),
-            ),
-        ),
-        None => (Owner::Local, only_transcript(store, source)?),
-    };
-    let session = library.find(&owner, &id, Deadline::NEVER)?;
-    let own = library.of(&owner);
-    // Without the store, a log has its own title.
-    _ = own.refresh_stored(Deadline::start());
-    let summary = own.summary(&*session, Deadline::NEVER)?;
-    let transcript = session.open(Deadline::NEVER)?;
-    let mut out = BufWriter::with_capacity(256 << 10, io::stdout().lock());
-    if io::stdout().is_terminal() {
-        return Ok(crate::export::export(&*transcript, &summary, format, &mut Escaping(out))?);
-    }
-    Ok(crate::export::export(&*transcript, &summary, format, &mut out)?)
-}
-
-fn only_transcript(store: Store, path: &Path) -> CliResult<(Arc<Library>, SessionId)> {
-    let survey = startup::open(&store, &[path.into()], disk())?;
-    let (problems, library) = (survey.problems.clone(), Arc::new(survey.into_library(store)));
-    let own = library.of(&Owner::Local);
-    let list = own.list(&SessionsQuery::default(), own.refresh_stored(Deadline::NEVER))?;
-    let is_named = |summary: &SessionSummary| match &library.focus {
-        Focus::Paths(imported) if summary.stored => imported.contains(&summary.id),
-        _ => summary.problem.is_none(),
-    };
-    let ids: Vec<_> = list.sessions.into_iter().filter(is_named).map(|it| it.id).collect();
-    match ids.as_slice() {
-        _ if !problems.is_empty() => Err(problems.join("\n").into()),
-        [] => Err(printable(&format!("{} holds no transcripts.", path.display())).into()),
-        [id] => Ok((library, id.clone())),
-        _ => {
-            let advice =
-                "Name one of its files, or an id that `ringside list` or `ringside import` prints.";
-            let problem = format!("{} holds several transcripts. {advice}", path.display());
-            Err(printable(&problem).into())
-        }
     }
 }

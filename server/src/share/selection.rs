@@ -1,0 +1,137 @@
+//! Which rows of a transcript are shared.
+
+use std::io;
+
+use ringside_model::{
+    calls::{Calls, Showing},
+    deadline::Deadline,
+    entry::{Entry, Kind, labels},
+    error::Result,
+    markup::strip_ansi,
+    text::{one_line, title_of},
+    transcript::object_id,
+};
+use ringside_protocol::{RawRow, Role, SessionId, SessionSummary, ShareOptions, SharedImage};
+
+use super::redaction::plain_text;
+use crate::{export::objects, library::SessionHandle, page::Links};
+
+/// More of a prompt than its title shows.
+const PROMPT_BYTES: usize = 400;
+
+/// The session that is shared, or one of its subagents.
+#[derive(Clone)]
+pub struct Part {
+    pub session: SessionHandle,
+    pub summary: SessionSummary,
+}
+
+/// What is shared of one object.
+#[derive(Default)]
+pub struct Chosen {
+    pub rows: Vec<Entry>,
+    /// All of the object's, shared or not.
+    pub prompts: Vec<String>,
+    /// Whether the transcript's title is made of one of the object's rows.
+    pub has_title: bool,
+    pub images: Vec<SharedImage>,
+    pub subagents: Vec<SessionId>,
+}
+
+pub fn is_prompt(entry: &Entry) -> bool {
+    let is_reply = |label: &str| label.starts_with(labels::ANSWER) || label == labels::REFUSAL;
+    entry.role() == Role::User
+        && !entry.is_blank()
+        && !entry.undone
+        && !entry.label.as_deref().is_some_and(is_reply)
+}
+
+pub fn has_turn(options: &ShareOptions, number: u64) -> bool {
+    (options.first.unwrap_or(0)..=options.last.unwrap_or(u64::MAX)).contains(&number)
+}
+
+impl Part {
+    /// Only the session itself has numbered prompts.
+    pub fn read(
+        &self,
+        options: &ShareOptions,
+        is_main: bool,
+        mut visit: impl FnMut(Chosen) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let (transcript, mut turn) =
+            (self.session.open(Deadline::NEVER).map_err(io::Error::other)?, 0);
+        for object in objects(&*transcript).map_err(io::Error::other)? {
+            let object = object.map_err(io::Error::other)?;
+            let (calls, mut chosen) = (Calls::new(&object.entries), Chosen::default());
+            let links = if options.no_subagents {
+                Vec::new()
+            } else {
+                Links::of(&*self.session, &object).into_calls()
+            };
+            for (row, entry) in object.entries.iter().enumerate() {
+                chosen.has_title |=
+                    entry.role() == Role::User && title_of(&entry.text) == self.summary.title;
+                if is_main && is_prompt(entry) {
+                    turn += 1;
+                    chosen.prompts.push(one_line(&strip_ansi(&entry.text), PROMPT_BYTES));
+                }
+                if is_main && !has_turn(options, turn) {
+                    continue;
+                }
+                chosen
+                    .subagents
+                    .extend(links.iter().filter(|it| it.0 == row).map(|it| it.1.clone()));
+                if !is_left_out(options, entry, calls.showing(row)) {
+                    let image = |index| {
+                        let (object_id, row) =
+                            (object_id(&self.summary.id, &object.key), RawRow(row as u32));
+                        SharedImage {
+                            id: format!("{object_id}/{row}/{index}"),
+                            session_id: self.summary.id.clone(),
+                            object_id,
+                            row,
+                            index,
+                        }
+                    };
+                    let images: Vec<_> = (0..entry.images.len() as u32).map(image).collect();
+                    chosen.rows.push(whole(entry, &images, options).map_err(io::Error::other)?);
+                    chosen.images.extend(images);
+                }
+            }
+            visit(chosen)?;
+        }
+        Ok(())
+    }
+}
+
+fn is_left_out(options: &ShareOptions, entry: &Entry, showing: Showing) -> bool {
+    let is_subagents = entry
+        .label
+        .as_deref()
+        .is_some_and(|it| [labels::SUBAGENT, labels::DELEGATED].contains(&it));
+    entry.is_blank()
+        || (options.no_thinking && entry.role() == Role::Thinking)
+        || (options.no_tools && showing == Showing::Tool)
+        || (options.no_subagents && is_subagents)
+}
+
+/// A row with all of its text, and with those of its images that were chosen.
+fn whole(entry: &Entry, images: &[SharedImage], options: &ShareOptions) -> Result<Entry> {
+    let is_chosen =
+        |image: &&SharedImage| options.images.as_ref().is_none_or(|ids| ids.contains(&image.id));
+    let chosen =
+        images.iter().filter(is_chosen).filter_map(|image| entry.whole_image(image.index as usize));
+    let kept = chosen.map(|image| image.windows().collect()).collect::<Result<Vec<String>>>()?;
+    let mut text = plain_text(entry)?;
+    if kept.len() < images.len() && !matches!(entry.kind, Kind::Call(_)) {
+        text += if text.is_empty() { "[image left out]" } else { "\n\n[image left out]" };
+    }
+    Ok(Entry {
+        text,
+        images: kept,
+        at: entry.at,
+        label: entry.label.clone(),
+        undone: entry.undone,
+        ..Entry::new(entry.kind.clone(), "")
+    })
+}

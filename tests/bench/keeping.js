@@ -1,0 +1,69 @@
+/** Archiving a whole history, reading from the archive, and sharing a long session. */
+
+import { copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { prompt, reply } from "../support/log.js";
+import { command } from "./command.js";
+import { figure, medians, time } from "./figures.js";
+import { writeHome, writeSession } from "./history/home.js";
+import { megabytesIn, sizeName } from "./workbench.js";
+
+/** @param {import("./workbench.js").Workbench} bench */
+export async function* keeping(bench) {
+  const { large, runs, sessions } = bench.sizes;
+  const home = bench.home();
+  writeHome(home, large);
+  const megabytes = megabytesIn(join(home, ".claude"));
+  const { elapsed, memory } = await command(home, ["archive"]);
+  yield figure(`Archiving ${sizeName(large)} of sessions`, (1000 * megabytes) / elapsed, "MB/s", {
+    atLeast: 100,
+  });
+  yield figure("Its peak memory", memory, "MB", { under: 200 });
+  yield figure(
+    "The archive, of the logs' size",
+    (100 * megabytesIn(join(home, "data"))) / megabytes,
+    "%",
+  );
+  rmSync(home, { recursive: true });
+
+  const [many, count] = [bench.home(), sessions / 10];
+  for (let number = 1; number <= count; number++) {
+    writeSession(many, number, [prompt("Make the tests pass"), reply("They pass.")]);
+  }
+  await command(many, ["list"]);
+  const timeOf = (/** @type {string} */ name) => async () => (await command(many, [name])).elapsed;
+  const [listing] = await medians(5, [timeOf("list")]);
+  await command(many, ["archive"]);
+  const [checking] = await medians(5, [timeOf("archive")]);
+  yield figure(`Checking ${count.toLocaleString("en")} unchanged sessions again`, checking, "ms");
+  yield figure("The same, over listing them with no archive", checking / listing, "×", {
+    atMost: 3,
+  });
+
+  const [present, gone] = [bench.home(), bench.home()];
+  for (const each of [present, gone]) {
+    mkdirSync(join(each, ".claude/projects/p"), { recursive: true });
+    copyFileSync(bench.log(large / 10), join(each, ".claude/projects/p/log.jsonl"));
+  }
+  await command(gone, ["archive"]);
+  rmSync(join(gone, ".claude"), { recursive: true });
+  /** @param {import("../support/server.js").Server} server */
+  const pageOf = (server) => async (/** @type {number} */ run) => {
+    const [{ id }] = await server.sessions();
+    const { objectId } = await server.get(`sessions/${id}/locate`, {
+      fraction: String((run * 0.618) % 1),
+    });
+    return time(() => server.get(`sessions/${id}/viewport`, { objectId }));
+  };
+  const [fromFile, fromArchive] = await bench.serve(
+    [],
+    (one) => bench.serve([], (other) => medians(20 * runs, [one, other].map(pageOf)), gone),
+    present,
+  );
+  yield figure("A page from the archive", fromArchive, "ms");
+  yield figure("The same, over one from the file", fromArchive / fromFile, "×", { atMost: 1.5 });
+
+  const shared = await command(bench.home(), ["share", bench.log(large)]);
+  yield figure(`Sharing ${sizeName(large)} as HTML`, shared.elapsed / 1000, "s");
+  yield figure("Its peak memory", shared.memory, "MB", { under: 200 });
+}
