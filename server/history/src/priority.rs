@@ -5,6 +5,8 @@ use std::{panic::resume_unwind, thread};
 /// How readily a thread gives way. Only Linux lets each thread have its own priority.
 #[derive(Clone, Copy)]
 pub enum Priority {
+    /// It is as small as a page, and as much waited for.
+    Page = 0,
     /// It has a deadline, which it must meet on a busy machine too.
     Find = 3,
     /// Somebody waits for it, but a page comes first.

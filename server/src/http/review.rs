@@ -1,7 +1,7 @@
 //! The routes that review a session.
 
 use axum::Json;
-use ringside_history::Reviewer;
+use ringside_history::{Reviewer, priority::Priority};
 use ringside_model::error::Result;
 use ringside_protocol::{
     Changes, ChangesQuery, DiffQuery, FileDiff, Outline, OutlineQuery, Review,
@@ -12,11 +12,14 @@ use crate::highlight::highlight_diff;
 
 async fn answer<T: Send + 'static>(
     session: Session,
+    priority: Priority,
     ask: impl FnOnce(&Reviewer) -> Result<T> + Send + 'static,
 ) -> RouteResult<Json<T>> {
     let (own, limiter) = (session.library(), session.search_limiter());
     session
-        .with_source_in(limiter, move |source, deadline| own.review(&*source, deadline, ask))
+        .with_source_in(limiter, move |source, deadline| {
+            own.review(&*source, deadline, priority, ask)
+        })
         .await
         .map(Json)
 }
@@ -30,8 +33,10 @@ async fn answer<T: Send + 'static>(
 )]
 pub async fn review(session: Session) -> RouteResult<Json<Review>> {
     let own = session.library();
-    answer(session, move |reviewer| reviewer.summary(&own.bookmarked_rows(reviewer.description)))
-        .await
+    answer(session, Priority::Search, move |reviewer| {
+        reviewer.summary(&own.bookmarked_rows(reviewer.description))
+    })
+    .await
 }
 
 #[utoipa::path(
@@ -46,7 +51,7 @@ pub async fn outline(
     session: Session,
     Params(query): Params<OutlineQuery>,
 ) -> RouteResult<Json<Outline>> {
-    answer(session, move |reviewer| reviewer.outline(&query)).await
+    answer(session, Priority::Page, move |reviewer| reviewer.outline(&query)).await
 }
 
 #[utoipa::path(
@@ -61,7 +66,7 @@ pub async fn changes(
     session: Session,
     Params(query): Params<ChangesQuery>,
 ) -> RouteResult<Json<Changes>> {
-    answer(session, move |reviewer| reviewer.changes(&query)).await
+    answer(session, Priority::Search, move |reviewer| reviewer.changes(&query)).await
 }
 
 #[utoipa::path(
@@ -76,7 +81,7 @@ pub async fn diff(
     session: Session,
     Params(query): Params<DiffQuery>,
 ) -> RouteResult<Json<FileDiff>> {
-    answer(session, move |reviewer| {
+    answer(session, Priority::Search, move |reviewer| {
         let mut diff = reviewer.diff(&query)?;
         highlight_diff(&query.path, &mut diff.items);
         Ok(diff)

@@ -12,12 +12,13 @@ impl OwnLibrary {
         &self,
         session: &dyn KnownSession,
         deadline: Deadline,
+        priority: Priority,
         ask: impl FnOnce(&Reviewer) -> Result<T> + Send,
     ) -> Result<T> {
         // Only of a workspace that is in memory is it known to have merely grown.
         let _held = session.workspace(deadline)?;
         let (description, sessions) = (session.describe(deadline)?, self.sessions_in_background());
-        Priority::Search
+        priority
             .run(|| ask(&self.history().reviewer(&sessions, &self.library.prices, &description)))
     }
 
