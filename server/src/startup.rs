@@ -48,7 +48,7 @@ pub fn disk(cache: Option<&Path>) -> Disk {
 pub fn browse(store: &Store, folders: Vec<Root>, disk: Disk) -> Survey {
     sweep_in_background(store, &disk);
     let catalog =
-        Catalog::new(Providers::BUILT_IN, folders.into_iter().filter(|it| it.path.is_dir()), disk);
+        Catalog::new(Providers::BUILT_IN, folders.into_iter().filter(|it| it.path.exists()), disk);
     let scan = catalog.scan();
     scan.unreachable.iter().for_each(|place| tracing::info!("{}", place.message));
     let mut files = newest_first(&scan);

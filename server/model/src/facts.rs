@@ -115,9 +115,28 @@ pub struct Usage {
     /// Whether it was served in the fast mode, which costs more too.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_fast: bool,
-    /// Whether it says nothing of the session's own context: it is a sum, or a subagent's in its parent's log.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub is_inline: bool,
+    /// What it counts.
+    pub kind: UsageKind,
+}
+
+/// What a [`Usage`] counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum UsageKind {
+    /// One response in the session's own context.
+    #[default]
+    Own,
+    /// One response in another context, such as a subagent's in its parent's log.
+    Aside,
+    /// Several responses, of which the sizes are not known.
+    Sum,
+}
+
+impl UsageKind {
+    /// This kind if `holds`, and else the usual one.
+    pub fn when(self, holds: bool) -> Self {
+        if holds { self } else { Self::Own }
+    }
 }
 
 /// A fact and its place in an object.

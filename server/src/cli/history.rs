@@ -135,7 +135,7 @@ pub fn search(store: Store, options: &SearchOptions) -> CliResult {
 /// The usual folders and the store, without the demo.
 pub fn library(store: Store, user: Option<&str>, prices: Prices) -> CliResult<OwnLibrary> {
     let owner = store.owner(user)?;
-    let folders = usual_folders().into_iter().filter(|it| user.is_none() && it.path.is_dir());
+    let folders = usual_folders().into_iter().filter(|it| user.is_none() && it.path.exists());
     let catalog = Catalog::new(Providers::BUILT_IN, folders, disk());
     let focus = Focus::Everything { has_logs: true };
     let mut library = Library::new(catalog, store, focus, Workspaces::default());

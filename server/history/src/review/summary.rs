@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use ringside_model::facts::UsageKind;
 use ringside_model::{error::Result, transcript::object_id};
 use ringside_protocol::{
     ContextPoint, LineCounts, Location, MarkKind, OutlineKind, RailMark, RawRow, Review, Spend,
@@ -58,7 +59,8 @@ impl Reviewer<'_> {
                 *models.entry(model).or_default() += spend;
                 total += spend;
                 // A copy of a response adds only output.
-                if index == 0 && !response.is_inline && spend.tokens() > spend.output_tokens {
+                let is_own = index == 0 && response.kind == UsageKind::Own;
+                if is_own && spend.tokens() > spend.output_tokens {
                     *own_models.entry(model).or_default() += 1;
                     points.push((object, response.row, Some(response.context()), response.at));
                 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, hash_map::Entry};
 
 use ringside_model::{
-    facts::{Fact, LocatedFact, Usage},
+    facts::{Fact, LocatedFact, Usage, UsageKind},
     hash::fingerprint,
     text::one_line,
 };
@@ -30,7 +30,7 @@ pub struct Response {
     pub cache_write: u32,
     pub cache_write_hour: u32,
     pub is_fast: bool,
-    pub is_inline: bool,
+    pub kind: UsageKind,
 }
 
 /// What a response shares with its copies.
@@ -60,7 +60,7 @@ impl Response {
         ];
         let [input, output, cache_read, cache_write, cache_write_hour] =
             counts.map(|count| count.try_into().unwrap_or(u32::MAX));
-        let (request, &Usage { at, is_fast, is_inline, .. }) =
+        let (request, &Usage { at, is_fast, kind, .. }) =
             (request.as_ref().map(|it| fingerprint(it) as u32), usage);
         Self {
             identity,
@@ -74,7 +74,7 @@ impl Response {
             cache_write,
             cache_write_hour,
             is_fast,
-            is_inline,
+            kind,
         }
     }
 
@@ -165,7 +165,9 @@ impl<'a> Tally<'a> {
         let prices: Vec<_> = models.iter().map(&mut price).collect();
         for response in responses {
             if let Some(added) = self.uncounted(family, response) {
-                visit(response, spend(&added, response.context(), prices[response.model as usize]));
+                // A sum may be past the size at which one response costs more.
+                let context = if response.kind == UsageKind::Sum { 0 } else { response.context() };
+                visit(response, spend(&added, context, prices[response.model as usize]));
             }
         }
     }
@@ -173,7 +175,7 @@ impl<'a> Tally<'a> {
     fn uncounted(&mut self, family: u64, response: &Response) -> Option<Response> {
         let mut key = match response.identity {
             Identity::Unknown => return Some(*response),
-            Identity::Id(id) if response.is_inline => {
+            Identity::Id(id) if response.kind == UsageKind::Sum => {
                 let known = self.sums.entry(id).or_default();
                 let before = (response.output > known.output || known.context() == 0)
                     .then(|| std::mem::replace(known, *response))?;

@@ -3,7 +3,7 @@
 use ringside_model::{
     entry::{Entry, ToolResult, labels},
     error::Result,
-    facts::Usage,
+    facts::{Usage, UsageKind},
     json::Fields,
     tools,
 };
@@ -90,7 +90,7 @@ impl Provider for Atif {
                 model,
             );
             (step.has("metrics") && !step.is_true("is_copied_context"))
-                .then_some(Usage { is_inline: of.is_true("subagent"), ..usage })
+                .then_some(Usage { kind: UsageKind::Aside.when(of.is_true("subagent")), ..usage })
         }))
     }
 }

@@ -6,7 +6,7 @@ use jiff::{civil::DateTime, tz::TimeZone};
 use ringside_model::{
     edits::{FileEdit, asked_edits},
     entry::{Entry, Kind, labels},
-    facts::{Fact, Usage},
+    facts::{Fact, Usage, UsageKind},
     json::{self, Fields, Json, JsonBuf},
     rewinds::{RecordId, TurnMark},
 };
@@ -72,7 +72,10 @@ pub fn gains(totals: Vec<Usage>, earlier: &[Usage]) -> Vec<Usage> {
             ..now.clone()
         })
     };
-    totals.into_iter().map(|now| Usage { is_inline: true, ..gain(&now).unwrap_or(now) }).collect()
+    totals
+        .into_iter()
+        .map(|now| Usage { kind: UsageKind::Sum, ..gain(&now).unwrap_or(now) })
+        .collect()
 }
 
 /// A time that has no zone, from an agent that wrote it by this machine's clock.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use ringside_model::{
     entry::{Entry, ToolResult, labels},
-    facts::{Fact, TitleRank, Usage},
+    facts::{Fact, TitleRank, Usage, UsageKind},
     json::{Fields, Json},
     markup::{element, escape, join},
     rewinds::{RecordId, TurnMark},
@@ -207,7 +207,7 @@ impl Provider for CopilotCli {
                 has_own_records = true;
                 vec![Usage {
                     response_id: event.owned(&["id"]),
-                    is_inline: event.has("agentId"),
+                    kind: UsageKind::Aside.when(event.has("agentId")),
                     ..usage_with_cache(&tokens, TOKENS, tokens.owned(&["model"]))
                 }]
             }

@@ -5,7 +5,7 @@ use std::path::Path;
 use ringside_model::{
     entry::{Entry, ToolResult},
     error::Result,
-    facts::{Fact, TitleRank, Usage},
+    facts::{Fact, TitleRank, Usage, UsageKind},
     json::{Fields, Json, JsonBuf},
     tools,
 };
@@ -192,7 +192,7 @@ impl Provider for Goose {
                 _ => return None,
             };
             Some(Usage {
-                is_inline: !metadata.has("usage"),
+                kind: UsageKind::Sum.when(!metadata.has("usage")),
                 ..usage_with_cache(&tokens, keys, model)
             })
         }))

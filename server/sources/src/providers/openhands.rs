@@ -8,7 +8,7 @@ use std::{
 use ringside_model::{
     entry::{Entry, ToolResult, labels},
     error::Result,
-    facts::{Fact, Usage},
+    facts::{Fact, Usage, UsageKind},
     json::{Fields, Json, JsonBuf},
     markup::join,
     tools,
@@ -153,7 +153,7 @@ impl Provider for OpenHands {
             );
             Some(Usage {
                 response_id: tokens.owned(&["response_id"]).or_else(|| response.owned(&["id"])),
-                is_inline: !event.has("source"),
+                kind: UsageKind::Aside.when(!event.has("source")),
                 ..usage
             })
         }))

@@ -2,7 +2,7 @@
 
 use ringside_model::{
     entry::{Entry, Kind, ToolResult, labels},
-    facts::{Fact, TitleRank, Usage},
+    facts::{Fact, TitleRank, Usage, UsageKind},
     json::Fields,
     markup::{fence, fence_output, leading_element},
 };
@@ -135,7 +135,11 @@ impl Provider for Pi {
                 ["input", "output", "cacheRead", "cacheWrite"],
                 message.owned(&["model"]),
             );
-            Some(Usage { response_id, is_inline: message.text("role") != "assistant", ..usage })
+            Some(Usage {
+                response_id,
+                kind: UsageKind::Sum.when(message.text("role") != "assistant"),
+                ..usage
+            })
         }))
     }
 }

@@ -7,7 +7,7 @@ use ringside_model::{
     edits::FileEdit,
     entry::{Entry, ToolResult, labels},
     error::{Result, unavailable},
-    facts::{Fact, Usage},
+    facts::{Fact, Usage, UsageKind},
     json::{Fields, Json, JsonBuf},
     markup::{element, fence_output},
     tools,
@@ -99,7 +99,7 @@ impl ActivityReader for SweAgent {
             response.owned(&["model"]),
         );
         let all = Usage {
-            is_inline: true,
+            kind: UsageKind::Sum,
             ..usage_with_cache(
                 &totals,
                 ["tokens_sent", "tokens_received", "", ""],

@@ -2,10 +2,12 @@
 
 use std::{fs::File, process::Stdio};
 
+use serde_json::json;
+
 use super::Story;
 use crate::{
     command::{output, ringside},
-    support::Folder,
+    support::{Folder, assistant, lines, with},
 };
 
 #[test]
@@ -70,4 +72,31 @@ fn a_resumed_run_counts_only_what_it_adds() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn a_sum_is_not_priced_as_one_long_request() {
+    let home = Folder::new();
+    let totals = json!({"claude-haiku-5-5": {"inputTokens": 1_000_000, "outputTokens": 0}});
+    let records = [
+        json!({"type": "system", "subtype": "init", "session_id": "s", "tools": []}),
+        with(assistant("Done."), json!({"session_id": "s"})),
+        json!({"type": "result", "subtype": "success", "session_id": "s", "modelUsage": totals}),
+    ];
+    output(ringside(&home).arg("import").arg(home.write("run.jsonl", lines(&records)))).unwrap();
+    let usage = output(ringside(&home).args(["usage", "--json"])).unwrap();
+    let total = serde_json::from_str::<ringside_protocol::UsageReport>(&usage).unwrap().total;
+    assert_eq!(total.cost_usd, Some(0.1));
+}
+
+#[test]
+fn a_database_is_found_where_its_variable_says() {
+    let home = Folder::new();
+    let (usual, moved) = (Story::named("opencode-database").write(&home), home.write("my/own", ""));
+    let before = output(ringside(&home).args(["list", "--json"])).unwrap();
+    std::fs::rename(usual, &moved).unwrap();
+    home.write("my/notes.jsonl", lines(&[assistant("Beside it.")]));
+    let after = output(ringside(&home).env("OPENCODE_DB", moved).args(["list", "--json"])).unwrap();
+    assert!(before.contains("Raise"));
+    assert_eq!(after.lines().count(), before.lines().count());
 }

@@ -83,18 +83,21 @@ impl Scan {
             later_logs: HashMap::new(),
             continued: OnceLock::new(),
         };
-        let mut neighbourhoods = HashSet::new();
+        let (mut neighbourhoods, mut usual_files) = (HashSet::new(), Vec::new());
         for wanted @ Root { path: root, .. } in roots {
             // The id comes from the path, so it must not depend on how the path was spelled.
             let root =
                 root.canonicalize().or_else(|_| std::path::absolute(root)).unwrap_or(root.into());
             if root.is_dir() {
                 scan.add_folder(Root { path: root, ..wanted.clone() });
+            } else if wanted.agent.is_some() {
+                usual_files.push(root);
             } else {
                 neighbourhoods.extend(root.parent().map(Path::to_owned));
                 scan.add_named_file(root);
             }
         }
+        usual_files.into_iter().for_each(|file| scan.add_usual_file(file));
         neighbourhoods.iter().for_each(|folder| scan.add_neighbours(folder));
         scan.read_databases(earlier);
         scan.add_copies(copies);
@@ -193,11 +196,26 @@ impl Scan {
             let root = Arc::new(folder.into());
             self.add_walk(Walk::of(self.providers, &root), &root, |_| Origin::Companion);
         }
+        self.add_lone_file(path, Origin::Named);
+    }
+
+    /// A database that an agent's settings name. Its folder is watched for it, and for nothing else.
+    fn add_usual_file(&mut self, path: PathBuf) {
+        let Some(folder) = path.parent().map(Path::to_owned) else { return };
+        let root = Arc::new(Root { files: &[""], ..folder.clone().into() });
+        let walked = WalkedFolder { real_path: folder.clone(), origin: None, root };
+        self.walked.entry(folder.clone()).or_insert(walked);
+        self.folders.push((folder, Vec::new()));
+        self.add_lone_file(path, Origin::Folder);
+    }
+
+    /// Its name need not say what it is.
+    fn add_lone_file(&mut self, path: PathBuf, origin: Origin) {
         let head =
             Disk::default().open(&path, Deadline::start()).and_then(|it| it.read_from(0, 4 << 10));
         let holder = head.ok().and_then(|head| self.providers.holder(&path, &head));
         let role = holder.map(|it| (it, FileRole::Database)).or_else(|| self.providers.role(&path));
-        let file = Found::new(path.clone(), &path, Origin::Named, path.metadata().ok(), role);
+        let file = Found::new(path.clone(), &path, origin, path.metadata().ok(), role);
         self.add_file(file, role, &mut Vec::new());
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ringside_model::{
     edits::{FileEdit, asked_edits},
     entry::{Entry, Kind},
-    facts::{Fact, Usage},
+    facts::{Fact, Usage, UsageKind},
     json::{Fields, Json},
 };
 
@@ -119,7 +119,7 @@ fn usage(record: &Fields, message: &Fields) -> Option<Usage> {
         cache_write_hour: count(&tokens.object("cache_creation"), "ephemeral_1h_input_tokens")
             .min(cache_write),
         is_fast: tokens.text("speed") == "fast",
-        is_inline: is_sidechain && !is_in_subagent_log(record),
+        kind: UsageKind::Aside.when(is_sidechain && !is_in_subagent_log(record)),
         ..Usage::default()
     })
 }

@@ -2,7 +2,7 @@
 
 use ringside_model::{
     entry::Entry,
-    facts::{Fact, Usage},
+    facts::{Fact, Usage, UsageKind},
     json::{Fields, Json},
     markup::join,
 };
@@ -129,7 +129,7 @@ fn totals(result: &Fields) -> Vec<Usage> {
         .iter()
         .map(|(model, it)| Usage {
             response_id: Some(format!("{} {model}", result.text("session_id"))),
-            is_inline: true,
+            kind: UsageKind::Sum,
             ..usage_beside_cache(&it.fields(), keys, Some(model.into()))
         })
         .collect()

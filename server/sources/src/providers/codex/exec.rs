@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use ringside_model::{
     entry::{Entry, ToolResult},
-    facts::{Fact, Usage},
+    facts::{Fact, Usage, UsageKind},
     json::Fields,
     markup::join,
     tools,
@@ -97,7 +97,7 @@ impl Provider for CodexExec {
             thread = event.owned(&["thread_id"]).or(thread.take());
             let earlier = || earlier.last_containing(THREAD)?.view().fields().owned(&["thread_id"]);
             event.has("usage").then(|| Usage {
-                is_inline: true,
+                kind: UsageKind::Sum,
                 response_id: thread.clone().or_else(earlier),
                 ..usage_with_cache(&event.object("usage"), keys, None)
             })
