@@ -19,6 +19,7 @@ use crate::{
     steering::SteerAction,
     usage::UsageAction,
     view::Overlay,
+    voice::Microphone,
 };
 
 /// A request by the reader. Each feature's system picks out its own.
@@ -85,8 +86,24 @@ pub enum Action {
     Bookmark(BookmarkAction),
     /// Delete the open transcript from the store.
     Delete,
-    /// Start a workspace.
+    /// Start a workspace, after asking in which folder if there are several.
     New,
+    /// Start one in this folder.
+    NewIn(String),
+    /// Have an attached agent go on with the open log.
+    Continue,
+    /// Copy the command that goes on with it in a terminal.
+    CopyResumeCommand,
+    /// Mark a session as read, up to the time of its progress.
+    MarkRead(SessionId, i64),
+    /// Say whether the browser should tell when an agent needs the reader.
+    SetNotifying(bool),
+    /// Change the state of the microphone, or end the conversation.
+    SetVoice(Option<Microphone>),
+    /// The voice agent has begun to listen.
+    VoiceStarted,
+    /// Take one of the things that a dialog shows.
+    Choose(usize),
     /// Replace the open workspace with an empty one.
     Clear,
     /// Read the list of transcripts again.

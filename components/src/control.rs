@@ -68,14 +68,17 @@ impl Control {
 
     /// What a click does.
     pub fn action(&self) -> Option<Action> {
-        self.action_ref().cloned()
+        self.kind.action().cloned()
     }
+}
 
-    pub(crate) fn action_ref(&self) -> Option<&Action> {
-        match &self.kind {
-            ControlKind::Button(action) => action.as_ref(),
-            ControlKind::Toggle(action, _) => Some(action),
-            ControlKind::Backdrop => Some(&Action::Dismiss),
+impl ControlKind {
+    /// What a click does.
+    pub fn action(&self) -> Option<&Action> {
+        match self {
+            Self::Button(action) => action.as_ref(),
+            Self::Toggle(action, _) => Some(action),
+            Self::Backdrop => Some(&Action::Dismiss),
             _ => None,
         }
     }

@@ -33,10 +33,14 @@ impl Features {
             | Action::Bookmark(_)
             | Action::ShowRecords
             | Action::Share
+            | Action::SetNotifying(_)
+            | Action::SetVoice(_)
             | Action::Review(_)
             | Action::Usage(_)
             | Action::Star(..)
-            | Action::Show(Overlay::Rename(_) | Overlay::Clear | Overlay::Delete) => self.has_list,
+            | Action::Show(
+                Overlay::Rename(_) | Overlay::Clear | Overlay::Delete | Overlay::Continue,
+            ) => self.has_list,
             _ => true,
         }
     }

@@ -157,7 +157,10 @@ mod tests {
     #[test]
     fn dropping_a_request_aborts_it_unless_it_was_answered() {
         let mut fetch = Fetch::default();
-        let (answered, dropped) = (fetch.send(CreateWorkspace), fetch.send(CreateWorkspace));
+        let (answered, dropped) = (
+            fetch.send(CreateWorkspace(Default::default())),
+            fetch.send(CreateWorkspace(Default::default())),
+        );
         let ticket = dropped.ticket();
         fetch.take_outbox();
         fetch.deliver(answered.ticket(), Ok(Answer::Create("new".into())));
@@ -169,7 +172,7 @@ mod tests {
     #[test]
     fn an_answer_of_another_kind_is_an_error() {
         let mut fetch = Fetch::default();
-        let pending = fetch.send(CreateWorkspace);
+        let pending = fetch.send(CreateWorkspace(Default::default()));
         fetch.deliver(pending.ticket(), Ok(Answer::Delete(())));
         assert_eq!(fetch.collect(&pending), Some(Err(unreadable())));
     }

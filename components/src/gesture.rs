@@ -66,7 +66,7 @@ impl PointerState {
 
     fn is_aimed_at(&self, control: Option<&Control>) -> bool {
         let known = self.control.as_ref().map(|(name, action)| (name, action.as_ref()));
-        known == control.map(|control| (&control.name, control.action_ref()))
+        known == control.map(|control| (&control.name, control.kind.action()))
     }
 
     /// Notes whether a click would now do something else, although the pointer has not moved.
@@ -97,7 +97,7 @@ impl PointerState {
         controls: &Controls,
         now: Duration,
     ) -> bool {
-        let action = controls.at(press).and_then(Control::action_ref);
+        let action = controls.at(press).and_then(|it| it.kind.action());
         self.replaced = self.replaced.take().filter(|Replacement { at, since, expected }| {
             let is_hasty = clicks == 2 || now < *since + REACTION_TIME;
             is_hasty && (press - *at).length() < SAME_SPOT && action != expected.as_ref()

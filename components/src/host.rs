@@ -27,6 +27,8 @@ pub enum Effect {
     Share(SessionId),
     /// Take a prompt that the server has stored off the start of its transcript's draft.
     Sent(SessionId, String),
+    /// Put this at the start of the draft, in place of any slash command there.
+    StartDraft(String),
     /// Try again to be let in.
     SignIn,
     /// End this browser's access, and forget what it kept.

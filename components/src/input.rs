@@ -81,4 +81,6 @@ pub enum Field {
     Composer,
     /// Edits a queued prompt.
     Queued,
+    /// Filters what a dialog offers.
+    Choice,
 }

@@ -119,6 +119,7 @@ impl KeyPress {
                 Some(Action::Steer(SteerAction::Send))
             }
             (Some(Field::Queued), "Enter") => Some(Action::Steer(SteerAction::SaveEdit)),
+            (Some(Field::Choice), "Enter") => Some(Action::Choose(0)),
             (Some(Field::Note), "Enter") => Some(Action::Bookmark(BookmarkAction::Save)),
             (None | Some(Field::Search), "Enter") => Some(Action::Home(HomeAction::Choose)),
             (Some(Field::Search), "↑" | "↓")

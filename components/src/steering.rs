@@ -1,7 +1,9 @@
 //! The composer, and the agents and queue behind it.
 
 use bevy::prelude::Resource;
-use ringside_protocol::{AgentState, AgentStatus, Prompt, SessionId, Steer, WorkspaceStatus};
+use ringside_protocol::{
+    AgentState, AgentStatus, Ask, Offer, Prompt, SessionId, Steer, WorkspaceStatus,
+};
 
 use crate::{action::Action, fetch::Pending, scroll::ScrollKey};
 
@@ -12,6 +14,8 @@ pub struct Steering {
     pub status: Option<WorkspaceStatus>,
     /// What is in the composer.
     pub draft: Draft,
+    /// The images that were pasted into it, as `data:` addresses.
+    pub images: Vec<String>,
     /// How often the target picker has been clicked.
     pub picks: usize,
     /// How often the queue's list has been paged.
@@ -65,6 +69,12 @@ pub enum SteerAction {
     Write(Draft),
     /// Send it.
     Send,
+    /// An image was pasted into it.
+    Attach(String),
+    /// Take its images out.
+    DropImages,
+    /// Start it with a slash command.
+    StartWith(String),
     /// Address the next agent.
     CycleTarget,
     /// Show the next few queued prompts.
@@ -89,9 +99,10 @@ impl Steering {
         self.status.as_ref().map_or(&[], |status| &status.agents)
     }
 
-    /// The agent that Send addresses.
+    /// The agent that Send addresses. At first it is one that cannot be talked to, if there is any.
     pub fn target(&self) -> Option<&AgentStatus> {
-        self.agents().get(self.picks % self.agents().len().max(1))
+        let first = self.agents().iter().position(|agent| !agent.abilities.voice).unwrap_or(0);
+        self.agents().get((first + self.picks) % self.agents().len().max(1))
     }
 
     /// Whether there is a turn to stop.
@@ -101,15 +112,42 @@ impl Steering {
 
     /// Whether Send would send anything that is not already on its way.
     pub fn can_send(&self, sent: &SentCommands) -> bool {
-        let starts_draft = |command: &Steer| matches!(command, Steer::Send(prompt) if self.draft.text.starts_with(&prompt.text));
+        let starts_draft = |command: &Steer| {
+            text_from_draft(command).is_some_and(|text| self.draft.text.starts_with(text))
+        };
         self.target().is_some()
             && !self.draft.text.trim().is_empty()
             && !sent.commands().any(starts_draft)
     }
 
-    /// The draft as a prompt for the target.
-    pub fn prompt(&self) -> Prompt {
+    /// The question that the draft would answer.
+    pub fn question(&self) -> Option<&Ask> {
+        let first = self.status.as_ref()?.asks.first();
+        first.filter(|ask| ask.takes_text && self.target().is_some_and(|it| it.name == ask.agent))
+    }
+
+    /// The target's commands that the draft is the start of.
+    pub fn completions(&self) -> impl Iterator<Item = &Offer> {
+        let typed = self.draft.text.strip_prefix('/').filter(|_| self.question().is_none());
+        let commands = self.target().into_iter().flat_map(|agent| &agent.abilities.commands);
+        commands.filter(move |command| typed.is_some_and(|typed| command.id.starts_with(typed)))
+    }
+
+    /// The draft as an answer to the question, or else as a prompt for the target.
+    pub fn command(&self) -> Steer {
+        let Draft { id, text } = self.draft.clone();
         let target = self.target().map(|agent| agent.name.clone());
-        Prompt { id: self.draft.id.clone(), text: self.draft.text.clone(), target }
+        match self.question() {
+            Some(ask) => Steer::Reply { id: ask.id.clone(), text },
+            None => Steer::Send(Prompt { id, text, target, images: self.images.clone() }),
+        }
+    }
+}
+
+/// The text that a command has taken from the draft, if it has.
+pub fn text_from_draft(command: &Steer) -> Option<&String> {
+    match command {
+        Steer::Send(Prompt { text, .. }) | Steer::Reply { text, .. } => Some(text),
+        _ => None,
     }
 }

@@ -19,9 +19,14 @@ pub struct OpenTranscript {
 }
 
 impl OpenTranscript {
-    /// Whether it is known to be a workspace.
-    pub fn is_workspace(&self) -> bool {
-        self.summary.as_ref().is_some_and(|summary| summary.workspace)
+    /// The workspace that takes its prompts, if it is known to have one.
+    pub fn steered_through(&self) -> Option<&SessionId> {
+        self.summary.as_ref()?.steered_through()
+    }
+
+    /// Whether it is a log that its agent could go on with, here or in a terminal.
+    pub fn can_be_continued(&self) -> bool {
+        self.summary.as_ref().is_some_and(|it| it.resume.is_some() || it.continues_with.is_some())
     }
 }
 

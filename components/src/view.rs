@@ -7,7 +7,9 @@ use ringside_protocol::{FilterName, Prompt, Role};
 use ringside_typeset::{ImageId, ImageSource, Standing, Target, Theme};
 use serde::{Deserialize, Serialize};
 
-use crate::{bookmarks::BookmarkDraft, input::Field, row::SourceKey, screen::Screen};
+use crate::{
+    bookmarks::BookmarkDraft, chooser::Chooser, input::Field, row::SourceKey, screen::Screen,
+};
 
 /// Choices that the host keeps between visits. Missing fields take their defaults.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +23,8 @@ pub struct Preferences {
     pub hide_notices: bool,
     /// Whether the review is shown, on a screen that has room for it beside the rows.
     pub shows_review: bool,
+    /// Whether the browser tells when an agent needs the reader, or has finished.
+    pub notifies: bool,
     /// Which colours to use.
     pub theme: ThemeChoice,
 }
@@ -104,6 +108,10 @@ pub enum Overlay {
     Records,
     /// The choices for one of Home's filters.
     Pick(FilterName),
+    /// The ways to go on with the open log.
+    Continue,
+    /// A choice among many.
+    Choose(Chooser),
 }
 
 impl Overlay {
@@ -122,6 +130,7 @@ impl Overlay {
             Self::Rename(_) => Some(Field::Title),
             Self::EditQueued(_) => Some(Field::Queued),
             Self::Bookmark(_) => Some(Field::Note),
+            Self::Choose(_) => Some(Field::Choice),
             _ => None,
         }
     }

@@ -11,6 +11,7 @@ use ringside_components::{
     transcript::OpenTranscript,
     usage::Usage,
     view::Preferences,
+    voice::{Microphone, Voice},
 };
 use ringside_protocol::SessionId;
 use ringside_systems::{Rows, Whereabouts};
@@ -34,6 +35,8 @@ pub struct HostPage {
     pub fields: Vec<FieldPlacement>,
     /// What to keep for the next visit.
     pub preferences: Preferences,
+    /// The state of the microphone, during a spoken conversation in the open transcript.
+    pub microphone: Option<Microphone>,
     /// Goes up whenever the place just left should become a step of the browser's history.
     pub jumps: u32,
 }
@@ -59,6 +62,7 @@ pub(crate) fn read(
     rows: Rows,
     screen: Res<Screen>,
     transcript: Res<OpenTranscript>,
+    voice: Res<Voice>,
 ) -> HostPage {
     let fields = controls.reachable().iter().filter_map(|control| {
         let ControlKind::Field(field, value) = &control.kind else { return None };
@@ -76,6 +80,7 @@ pub(crate) fn read(
         },
         fields: fields.collect(),
         preferences: *preferences,
+        microphone: voice.0,
         jumps: jumps.0,
     }
 }

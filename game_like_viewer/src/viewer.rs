@@ -156,6 +156,7 @@ impl Viewer {
                     action,
                     Action::Dismiss
                         | Action::Rename
+                        | Action::Choose(_)
                         | Action::Steer(SteerAction::SaveEdit)
                         | Action::Bookmark(BookmarkAction::Save)
                 )
@@ -170,7 +171,9 @@ impl Viewer {
                 world.resource::<HomeVisit>().shows_list()
                     && *world.resource::<Overlay>() == Overlay::None
             }
-            Action::Focus(Field::Composer) => world.resource::<OpenTranscript>().is_workspace(),
+            Action::Focus(Field::Composer) => {
+                world.resource::<OpenTranscript>().steered_through().is_some()
+            }
             _ => features.offers(action),
         }
     }

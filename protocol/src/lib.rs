@@ -18,6 +18,7 @@ mod live;
 mod outline;
 mod page;
 mod piece;
+mod progress;
 mod query;
 mod records;
 mod replay;
@@ -29,6 +30,7 @@ mod share;
 mod steering;
 mod tool;
 mod usage;
+mod voice;
 
 pub use access::{SignIn, SignedIn};
 pub use bookmarks::{Bookmark, BookmarkList, BookmarksQuery, NewBookmark};
@@ -47,6 +49,7 @@ pub use live::{Delta, LiveEvent, RowSpan, StreamQuery};
 pub use outline::{Outline, OutlineItem, OutlineKind, OutlineQuery};
 pub use page::{Cursor, Location, Page, PageQuery, Share, SourceRange};
 pub use piece::{Piece, PieceQuery};
+pub use progress::{AttentionListing, Progress, ReadMark, SessionState, Step};
 pub use query::{Filter, FilterName, Query};
 pub use records::{Records, RecordsQuery};
 pub use replay::{EventSummary, ReplayProgress, ReplayQuery};
@@ -54,17 +57,20 @@ pub use review::{ContextPoint, MarkKind, RailMark, Review};
 pub use row::{ImageRef, Role, Row};
 pub use search::{SearchHit, SearchQuery, SearchResults};
 pub use sessions::{
-    SessionChange, SessionList, SessionSummary, SessionsQuery, last_name, relative_path,
+    Continuation, SessionChange, SessionList, SessionSummary, SessionsQuery, last_name,
+    relative_path,
 };
 pub use share::{Removal, ShareFormat, ShareOptions, SharePreview, SharedImage};
 pub use steering::{
-    AgentState, AgentStatus, Ask, Choice, Created, NewWorkspace, Prompt, Steer, WorkspaceStatus,
+    Abilities, AgentSetting, AgentState, AgentStatus, Ask, Choice, Created, Folders, NewWorkspace,
+    Offer, Prompt, Steer, WorkspaceStatus,
 };
 pub use tool::{AgentLink, BodyKind, CallStatus, LineCounts, ToolBody, ToolCall};
 pub use usage::{
     CostBar, CostChart, Grouping, Spend, UsageColumn, UsageGroup, UsageQuery, UsageReport, dollars,
     in_thousands,
 };
+pub use voice::{Played, VoiceEvent};
 
 /// The `version` of every [`Page`].
 pub const PAGE_VERSION: u32 = 1;

@@ -56,6 +56,9 @@ pub const VISITED_OBJECTS: usize = 256;
 /// Prompts that wait for an agent.
 pub const QUEUED_PROMPTS: usize = 16;
 
+/// The images of one prompt together, in base64. A queued prompt is saved again with each command.
+pub const PROMPT_IMAGE_BYTES: usize = 3 * MIB / 2;
+
 /// The longest that a healthy stream is silent. The viewer gives up on it after three times this.
 pub const HEARTBEAT: Duration = Duration::from_secs(4);
 

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::is_default;
+use crate::{Ask, is_default};
 
 /// The parameters of the `replay` route. With neither `position` nor `fraction` it starts before
 /// the first event.
@@ -35,6 +35,9 @@ pub struct ReplayProgress {
     pub events: Vec<EventSummary>,
     /// Whether this is the last thing that the stream says: it has no speed, or no more events.
     pub last: bool,
+    /// The request or question that an agent was waiting on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ask: Option<Ask>,
 }
 
 /// One line of a replay's event list.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{SessionId, is_default};
+use crate::{AttentionListing, Progress, SessionId, SessionState, is_default};
 
 /// The parameters of the `sessions` route.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +14,9 @@ pub struct SessionsQuery {
     pub q: Option<String>,
     /// Where the previous answer stopped.
     pub cursor: Option<String>,
+    /// Sets apart up to 100 sessions: those that need the user, then those that work, then those
+    /// that have finished unread.
+    pub attention: Option<AttentionListing>,
 }
 
 /// One page of the list, newest first.
@@ -101,9 +104,46 @@ pub struct SessionSummary {
     /// Whether it takes events and prompts.
     #[serde(default, skip_serializing_if = "is_default")]
     pub workspace: bool,
+    /// Whose move it is. It is absent if no turn has begun.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub state: Option<SessionState>,
+    /// What that state comes from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub progress: Option<Progress>,
+    /// Whether it needs the user, works, or has finished lately, and was not marked as read since.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub attention: bool,
+    /// The attached agent that could go on with it. Lists leave this out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub continues_with: Option<String>,
+    /// How it is being steered, if it is a log that an attached agent goes on with.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub continuation: Option<Continuation>,
+}
+
+/// The workspace through which an attached agent goes on with a log.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Continuation {
+    /// It takes the commands, and its stream has the status.
+    pub workspace: SessionId,
+    /// Whether its last turn has ended without a trace in the log.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_ahead: bool,
 }
 
 impl SessionSummary {
+    /// The workspace that takes its prompts, if any does.
+    pub fn steered_through(&self) -> Option<&SessionId> {
+        self.continuation.as_ref().map(|it| &it.workspace).or(self.workspace.then_some(&self.id))
+    }
+
+    /// Sets its progress, and the state that follows.
+    pub fn set_progress(&mut self, progress: Option<Progress>) {
+        (self.state, self.progress) = (progress.as_ref().map(|it| it.step.state()), progress);
+    }
+
     /// The folder of its project, or only its name where no more is known.
     pub fn project_folder(&self) -> Option<&str> {
         self.repository.as_deref().or(self.cwd.as_deref()).or(self.project.as_deref())

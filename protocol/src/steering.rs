@@ -13,6 +13,17 @@ pub struct NewWorkspace {
     /// Its title. If it is empty, the first prompt serves.
     #[serde(default)]
     pub title: String,
+    /// The folder that its agents work in: one of the [`Folders`]. Without it, the first of those.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub folder: Option<String>,
+}
+
+/// Where a new workspace can work.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Folders {
+    /// The attached agents' own, and then those of known projects, the latest first.
+    pub folders: Vec<String>,
 }
 
 /// The answer to [`NewWorkspace`].
@@ -70,12 +81,79 @@ pub struct AgentStatus {
     /// The mode that its next turn runs in, such as `plan`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mode: Option<String>,
+    /// What can be changed about it, such as its `mode` and its `model`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub settings: Vec<AgentSetting>,
+    /// What it takes besides text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub abilities: Abilities,
+}
+
+/// Something about an agent that has one of several values.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct AgentSetting {
+    /// Names it in the command `set`.
+    pub id: String,
+    /// What people call it.
+    pub name: String,
+    /// The id of the value that it has; empty if the agent has not said.
+    pub current: String,
+    /// The values that it can have.
+    pub values: Vec<Offer>,
+}
+
+impl AgentSetting {
+    /// The id of the one that picks the mode.
+    pub const MODE: &str = "mode";
+    /// The id of the one that picks the model.
+    pub const MODEL: &str = "model";
+
+    /// What people call the value that it has.
+    pub fn current_name(&self) -> &str {
+        self.values.iter().find(|it| it.id == self.current).map_or(&self.current, |it| &it.name)
+    }
+}
+
+/// A setting's value, or a command.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Offer {
+    /// What the agent calls it.
+    pub id: String,
+    /// What people call it.
+    pub name: String,
+    /// What it is for, on one line.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub about: String,
+}
+
+/// What an agent takes besides text.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default)]
+pub struct Abilities {
+    /// The commands that a prompt can start with, after a slash.
+    #[serde(skip_serializing_if = "is_default")]
+    pub commands: Vec<Offer>,
+    /// Whether a prompt may have images.
+    #[serde(skip_serializing_if = "is_default")]
+    pub images: bool,
+    /// Whether it can be talked to.
+    #[serde(skip_serializing_if = "is_default")]
+    pub voice: bool,
 }
 
 impl AgentStatus {
     /// An agent of which nothing more is known.
     pub fn new(name: &str, state: AgentState) -> Self {
-        Self { name: name.into(), state, problem: None, folder: None, mode: None }
+        let (problem, folder, mode, settings, abilities) = Default::default();
+        Self { name: name.into(), state, problem, folder, mode, settings, abilities }
+    }
+
+    /// One of its settings.
+    pub fn setting(&self, id: &str) -> Option<&AgentSetting> {
+        self.settings.iter().find(|setting| setting.id == id)
     }
 }
 
@@ -96,7 +174,7 @@ pub enum AgentState {
 }
 
 /// A prompt for an agent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Prompt {
     /// Chosen by the sender. A prompt with an id that was seen before is acknowledged and dropped.
@@ -106,11 +184,15 @@ pub struct Prompt {
     /// The agent's name; without it, the first agent.
     #[serde(default, skip_serializing_if = "is_default")]
     pub target: Option<String>,
+    /// Images, as `data:` addresses in base64. A status leaves them out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub images: Vec<String>,
 }
 
 /// A request for permission, or a question, that an agent waits on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
 pub struct Ask {
     /// Names it in the answer.
     pub id: String,
@@ -126,6 +208,9 @@ pub struct Ask {
     pub kind: BodyKind,
     /// The possible answers, including any way to decline.
     pub choices: Vec<Choice>,
+    /// Whether the command `reply` can answer it in the user's own words.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub takes_text: bool,
 }
 
 /// One answer to an [`Ask`].
@@ -196,20 +281,38 @@ pub enum Steer {
         /// The [`Choice`].
         choice: String,
     },
+    /// Answer an [`Ask`] that takes text.
+    Reply {
+        /// The ask.
+        id: String,
+        /// The answer.
+        text: String,
+    },
+    /// Change one of an agent's settings.
+    Set {
+        /// The agent's name; without it, the first agent.
+        #[serde(default, skip_serializing_if = "is_default")]
+        target: Option<String>,
+        /// The [`AgentSetting`].
+        setting: String,
+        /// One of its values.
+        value: String,
+    },
 }
 
 impl Steer {
     /// The id of the queued prompt or of the ask that the command is about.
     pub fn subject(&self) -> Option<&str> {
         match self {
-            Self::Send(_) | Self::Stop | Self::Pause | Self::Resume => None,
+            Self::Send(_) | Self::Stop | Self::Pause | Self::Resume | Self::Set { .. } => None,
             Self::Hold { id }
             | Self::Release { id }
             | Self::Edit { id, .. }
             | Self::Promote { id }
             | Self::Remove { id }
             | Self::Restore { id }
-            | Self::Answer { id, .. } => Some(id),
+            | Self::Answer { id, .. }
+            | Self::Reply { id, .. } => Some(id),
         }
     }
 }

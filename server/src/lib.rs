@@ -35,6 +35,7 @@ mod import;
 #[doc(hidden)]
 pub mod invariants;
 mod library;
+mod notes;
 mod page;
 mod registry;
 mod replay;

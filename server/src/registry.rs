@@ -38,6 +38,11 @@ impl<K: Clone + Eq + Hash, V> Registry<K, V> {
         lock(&self.0).get(key)?.try_lock().ok()?.clone()
     }
 
+    /// All that are ready, likewise.
+    pub fn ready(&self) -> Vec<Arc<V>> {
+        lock(&self.0).values().filter_map(|slot| slot.try_lock().ok()?.clone()).collect()
+    }
+
     pub fn take(&self, key: &K) -> Option<Arc<V>> {
         let slot = lock(&self.0).remove(key)?;
         lock(&slot).take()

@@ -17,6 +17,7 @@ use crate::{
     export::{Format, export},
     http::{self, App, Patience},
     library::{Focus, Library, keep_archiving, keep_digesting},
+    notes::Notes,
     startup::{self, Survey},
     threads::blocking,
     workspace::{Agents, Workspaces},
@@ -40,6 +41,8 @@ pub struct Config {
     /// A folder for digests and the search index. Without one, nothing is read in the background,
     /// and so prompts are not counted.
     pub cache: Option<PathBuf>,
+    /// A folder for what agents' hooks have said and what has been read. Without one, hooks are not heard.
+    pub notes: Option<PathBuf>,
     /// What models cost.
     pub prices: Prices,
     /// Names that the server may be reached by, besides `localhost` and IP addresses.
@@ -93,6 +96,7 @@ impl Server {
         let workspaces = Workspaces::attach(&store, agents)?;
         let mut library = Library::new(catalog, store, focus, workspaces);
         (library.places, library.cache, library.prices) = (places, config.cache, config.prices);
+        library.notes = Notes::at(config.notes);
         let app = App::new(library, own_store, config.allowed_hosts)?;
         let library = Arc::downgrade(&app.library);
         let background = tokio::spawn(async {
@@ -120,8 +124,7 @@ impl Server {
     pub async fn shut_down(&self) -> Result<(), ApiError> {
         self.app.stopping.send_replace(true);
         self.background.abort();
-        let workspaces = self.app.library.workspaces.shut_down();
-        tokio::join!(workspaces, self.app.browsers.finish_saving()).0
+        tokio::join!(self.app.library.shut_down(), self.app.browsers.finish_saving()).0
     }
 
     /// The token of whoever started the server.

@@ -277,7 +277,12 @@ fn a_queue_whose_write_lands_but_reports_failure_strands_no_prompt() {
         let journal = bench.namespace.create_workspace("").unwrap().journal().unwrap();
         let open = || Capture::open(journal.clone(), Deadline::NEVER).unwrap();
         let mut capture = open();
-        let prompt = Prompt { id: "1".into(), text: "Go".into(), target: Some("agent".into()) };
+        let prompt = Prompt {
+            id: "1".into(),
+            text: "Go".into(),
+            target: Some("agent".into()),
+            ..Prompt::default()
+        };
         let mut queue = capture.queue.clone();
         queue.send(prompt.clone(), false).unwrap();
         capture.save(Vec::new(), Some(queue.clone())).unwrap();

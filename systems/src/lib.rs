@@ -23,6 +23,8 @@ mod anchor;
 mod assets;
 mod bookmarks;
 mod calls;
+mod chooser;
+mod continuation;
 mod find;
 mod home;
 mod host;
@@ -53,8 +55,10 @@ mod steering;
 mod target;
 mod transcript;
 mod transport;
+mod unread;
 mod usage;
 mod view;
+mod voice;
 
 use bevy::prelude::*;
 pub use phase::{AddToPhase, Phase};
@@ -76,6 +80,7 @@ pub fn plugin(app: &mut App) {
         pointer::plugin,
         // These withhold or rewrite actions, so they come before those that obey them.
         access::plugin,
+        chooser::plugin,
         target::plugin,
         review::keys_plugin,
         records::keys_plugin,
@@ -91,7 +96,10 @@ pub fn plugin(app: &mut App) {
         request::plugin,
         live::plugin,
         replay::plugin,
+        continuation::plugin,
         steering::plugin,
+        voice::plugin,
+        unread::plugin,
         find::plugin,
         bookmarks::plugin,
         records::plugin,

@@ -82,6 +82,6 @@ fn request(
         && let Some(cursor) = list.due(scrolls.needed(TranscriptList::SCROLL))
     {
         let q = Some(list.filter.trim().to_owned()).filter(|filter| !filter.is_empty());
-        list.wait_for(fetch.send_as(ListSessions(SessionsQuery { q, cursor })));
+        list.wait_for(fetch.send_as(ListSessions(SessionsQuery { q, cursor, attention: None })));
     }
 }

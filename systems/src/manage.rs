@@ -3,16 +3,22 @@
 use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
+    chooser::{Alternative, Chooser},
     fetch::{Fetch, Pending},
     home::{Home, HomeItem},
     host::{Effect, Effects, Wake},
     input::{Field, Input, Inputs},
     list::TranscriptList,
-    request::{ChangeSession, ChooseArchiving, CreateWorkspace, DeleteSession},
+    request::{
+        ChangeSession, ChooseArchiving, CreateWorkspace, DeleteSession, ListFolders, MarkRead,
+    },
+    steering::Steering,
     transcript::OpenTranscript,
     view::{Overlay, Toast},
 };
-use ringside_protocol::{ArchiveChoice, SessionChange, SessionId};
+use ringside_protocol::{
+    ArchiveChoice, Folders, NewWorkspace, ReadMark, SessionChange, SessionId, last_name,
+};
 
 use crate::{AddToPhase, Phase, scope::close_transcript, transcript};
 
@@ -31,6 +37,8 @@ enum Change {
     Plain(Pending<()>),
     Star(Pending<()>, SessionId, bool),
     Delete(Pending<()>, SessionId),
+    /// What comes before creating a workspace.
+    Folders(Pending<Folders>),
     /// Clearing is creating a workspace and then deleting the one that it replaces.
     Create {
         created: Pending<SessionId>,
@@ -43,9 +51,22 @@ impl Change {
         Self::Delete(fetch.send(DeleteSession(id.clone())), id)
     }
 
-    fn create(fetch: &mut Fetch, replaces: Option<SessionId>) -> Self {
-        Self::Create { created: fetch.send(CreateWorkspace), replaces }
+    fn create(fetch: &mut Fetch, folder: Option<String>, replaces: Option<SessionId>) -> Self {
+        let created = fetch.send(CreateWorkspace(NewWorkspace { title: String::new(), folder }));
+        Self::Create { created, replaces }
     }
+}
+
+fn choice_of(folders: Vec<String>) -> Action {
+    let alternative = |folder: String| Alternative {
+        label: last_name(&folder).into(),
+        detail: folder.clone(),
+        is_current: false,
+        action: Action::NewIn(folder),
+    };
+    let chooser =
+        Chooser::new("Where should the agent work?", folders.into_iter().map(alternative));
+    Action::Show(Overlay::Choose(chooser))
 }
 
 fn act(
@@ -54,6 +75,7 @@ fn act(
     mut fetch: ResMut<Fetch>,
     mut overlay: ResMut<Overlay>,
     actions: Res<Actions>,
+    steering: Res<Steering>,
     transcript: Res<OpenTranscript>,
 ) {
     for action in actions.iter() {
@@ -75,7 +97,13 @@ fn act(
                 Change::Star(fetch.send(ChangeSession(id.clone(), change)), id.clone(), *starred)
             }
             (Action::Delete, Overlay::Delete, Some(id)) => Change::delete(&mut fetch, id.clone()),
-            (Action::Clear, Overlay::Clear, id) => Change::create(&mut fetch, id.cloned()),
+            (Action::Clear, Overlay::Clear, id) => {
+                let folder = steering.agents().iter().find_map(|agent| agent.folder.clone());
+                Change::create(&mut fetch, folder, id.cloned())
+            }
+            (&Action::MarkRead(ref id, until), ..) => {
+                Change::Plain(fetch.send(MarkRead(id.clone(), ReadMark { until })))
+            }
             (&Action::KeepCopies(keep_current), ..) => {
                 Change::Plain(fetch.send(ChooseArchiving(ArchiveChoice { keep_current })))
             }
@@ -84,7 +112,8 @@ fn act(
                 *overlay = Overlay::None;
                 continue;
             }
-            (Action::New, ..) => Change::create(&mut fetch, None),
+            (Action::New, ..) => Change::Folders(fetch.send(ListFolders)),
+            (Action::NewIn(folder), ..) => Change::create(&mut fetch, Some(folder.clone()), None),
             _ => continue,
         };
         awaited.0.push(change);
@@ -120,6 +149,13 @@ fn receive(
                 // With no transcript open, the list picks the screen.
                 if transcript.id.as_ref() == Some(id) {
                     commands.queue(close_transcript);
+                }
+                Ok(())
+            }),
+            Change::Folders(listed) => fetch.collect(listed).map(|result| {
+                match result?.folders {
+                    folders if folders.len() > 1 => inputs.push(Input::Act(choice_of(folders))),
+                    _ => awaited.0.push(Change::create(&mut fetch, None, None)),
                 }
                 Ok(())
             }),

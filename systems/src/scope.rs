@@ -44,7 +44,7 @@ mod tests {
     #[test]
     fn closing_drops_a_feature_s_state_and_aborts_its_request() {
         let (mut app, mut fetch) = (App::empty(), Fetch::default());
-        let pending = fetch.send(CreateWorkspace);
+        let pending = fetch.send(CreateWorkspace(default()));
         let ticket = pending.ticket();
         app.init_per_transcript::<Feature>().insert_resource(Feature(Some(pending)));
         close_transcript(app.world_mut());

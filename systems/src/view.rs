@@ -6,6 +6,7 @@ use ringside_components::{
     bookmarks::BookmarkAction,
     embedding::Colors,
     find::Find,
+    gesture::PointerState,
     home::HomeVisit,
     host::{Effect, Effects, Wake},
     input::Field,
@@ -35,6 +36,7 @@ fn act(
     mut preferences: ResMut<Preferences>,
     mut toast: ResMut<Toast>,
     find: Res<Find>,
+    pointer: Res<PointerState>,
     time: Res<Time>,
     visit: Res<HomeVisit>,
 ) {
@@ -54,7 +56,14 @@ fn act(
                     ThemeChoice::Dark => ThemeChoice::System,
                 };
             }
-            Action::Show(shown) => *overlay = shown.clone(),
+            Action::SetNotifying(notifies) => preferences.notifies = *notifies,
+            Action::Show(shown) => {
+                *overlay = shown.clone();
+                // On a phone, the keyboard would cover the choices.
+                if matches!(shown, Overlay::Choose(_)) && !pointer.touch {
+                    effects.push(Effect::Focus(Field::Choice));
+                }
+            }
             // Home has a field of its own for that.
             Action::Focus(Field::Filter) if visit.is_here() => {}
             Action::Focus(field) => {

@@ -2,6 +2,7 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
+import { attention } from "./attention.js";
 import { endure } from "./endurance.js";
 import { TABLE_HEAD, tableRow } from "./figures.js";
 import { listHistory } from "./history/list.js";
@@ -42,6 +43,7 @@ const SECTIONS = [
   ["store", "The store", storedPages],
   ["keeping", "Archiving and sharing", keeping],
   ["live", "Live transcripts", live],
+  ["attention", "States and sound", attention],
 ];
 const NAMES = SECTIONS.map(([name]) => name);
 

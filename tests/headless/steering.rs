@@ -55,8 +55,12 @@ fn a_draft_stays_until_it_is_acknowledged_and_is_sent_again_under_its_id() {
     assert_eq!(sent_by(&mut rig, "send"), None);
     write(&mut rig, "d1", "Run the tests");
     rig.click("target").frame();
-    let prompt =
-        Prompt { id: "d1".into(), text: "Run the tests".into(), target: Some("two".into()) };
+    let prompt = Prompt {
+        id: "d1".into(),
+        text: "Run the tests".into(),
+        target: Some("two".into()),
+        images: vec![],
+    };
     assert_eq!(sent_by(&mut rig, "send"), Some(Steer::Send(prompt.clone())));
     assert_eq!(sent_by(&mut rig, "send"), None, "it is on its way already");
 
@@ -80,7 +84,12 @@ fn every_command_is_in_reach_on_a_phone_and_the_composer_never_moves() {
     let (mut rig, mut status) = workspace(PHONE, AgentState::Working, &["opencode"]);
     let fixed = |rig: &Rig| ["composer", "send", "stop"].map(|name| rig.state.controls[name]);
     let before = fixed(&rig);
-    let prompt = |n: u32| Prompt { id: format!("p{n}"), text: format!("Step {n}"), target: None };
+    let prompt = |n: u32| Prompt {
+        id: format!("p{n}"),
+        text: format!("Step {n}"),
+        target: None,
+        images: vec![],
+    };
     let choice =
         |id: &str| Choice { id: id.into(), label: format!("Allow {id}"), ..Choice::default() };
     status.queue = (1..=4).map(prompt).collect();
@@ -152,7 +161,12 @@ fn permission(id: &str, detail: &str) -> Ask {
 
 fn prompts(count: u32) -> Vec<Prompt> {
     (1..=count)
-        .map(|n| Prompt { id: format!("p{n}"), text: format!("Step {n}"), target: None })
+        .map(|n| Prompt {
+            id: format!("p{n}"),
+            text: format!("Step {n}"),
+            target: None,
+            images: vec![],
+        })
         .collect()
 }
 

@@ -17,6 +17,7 @@ export function launchChromium() {
       "--use-angle=swiftshader",
       "--enable-unsafe-swiftshader",
       "--disable-background-networking",
+      "--use-fake-device-for-media-stream",
       // The address bar's popup alone takes a second of processor time for each window.
       "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,MediaRouter,OptimizationHints,PaintHolding,Translate",
       "--no-proxy-server",

@@ -142,6 +142,16 @@ export interface Prompt {
   text: string;
   /** The agent's name. */
   target?: string;
+  /** Pasted images as `data:` addresses, if the agent's `abilities` say that it takes them. */
+  images?: string[];
+}
+
+/** A setting's value, or a command. */
+export interface Offer {
+  id: string;
+  name: string;
+  /** What it is for, on one line. */
+  about?: string;
 }
 
 /** What the composer shows. */
@@ -154,6 +164,10 @@ export interface Status {
     folder?: string;
     /** The mode that its next turn runs in, such as `plan`. */
     mode?: string;
+    /** What the command `set` can change, such as `mode` and `model`. */
+    settings?: { id: string; name: string; current: string; values: Offer[] }[];
+    /** What it takes besides text. Only Ringside's own page has a microphone. */
+    abilities?: { commands?: Offer[]; images?: boolean; voice?: boolean };
   }[];
   queue?: Prompt[];
   paused?: boolean;
@@ -173,6 +187,8 @@ export interface Status {
       /** Whether it allows nothing, and so may be chosen before all of the request has been read. */
       declines?: boolean;
     }[];
+    /** Whether the command `reply` can answer it in the reader's own words. */
+    takesText?: boolean;
   }[];
   /** How many further questions wait behind those. */
   moreAsks?: number;
@@ -190,7 +206,8 @@ export interface Status {
 export type Command =
   | { command: "stop" | "pause" | "resume" }
   | { command: "promote" | "remove" | "restore" | "hold" | "release"; id: string }
-  | { command: "edit"; id: string; text: string }
+  | { command: "edit" | "reply"; id: string; text: string }
+  | { command: "set"; target?: string; setting: string; value: string }
   | { command: "answer"; id: string; choice: string };
 
 export type LiveEvent =

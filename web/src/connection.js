@@ -9,6 +9,12 @@ import { request } from "./api.js";
 /** Milliseconds for which a WebSocket is awaited alone. A proxy may neither pass nor refuse it. */
 let headStart = 1500;
 
+/** A WebSocket to an address that is relative to the page. @param {string} url */
+export function openSocket(url) {
+  const address = new URL(url, location.href).href.replace(/^http/, "ws");
+  return new WebSocket(address, ["ringside", browserKey() || "none"]);
+}
+
 /** Fires `open`, `message` and `error` as an `EventSource` does, and never reconnects. */
 export class Connection extends EventTarget {
   /** The body of the error with which the server refused the stream. @type {string | undefined} */
@@ -23,8 +29,7 @@ export class Connection extends EventTarget {
   constructor(url) {
     super();
     this.#url = url;
-    const address = new URL(url, location.href).href.replace(/^http/, "ws");
-    this.#socket = new WebSocket(address, ["ringside", browserKey() || "none"]);
+    this.#socket = openSocket(url);
     this.#timer = setTimeout(() => this.#useRequest(), headStart);
     // A socket never tells why it failed, and a request does.
     this.#socket.onclose = () => this.#useRequest();

@@ -1,6 +1,7 @@
 /** Real inputs on top of the boxes that the canvas draws, so that IME and soft keyboards work. */
 
 import { create, focus, focusedIn, place, reconcile } from "./dom.js";
+import { asPromptImage } from "./image.js";
 
 /**
  * @typedef {object} Placement
@@ -12,7 +13,7 @@ import { create, focus, focusedIn, place, reconcile } from "./dom.js";
 
 const MULTILINE = ["composer", "queued", "note"];
 /** The viewer writes in these too. */
-const WRITTEN = ["search", "dates"];
+const WRITTEN = ["search", "dates", "choice"];
 
 export class Fields {
   #host;
@@ -40,8 +41,10 @@ export class Fields {
       placements,
       ({ field }) => (field === "composer" ? `${field}:${session}` : field),
       (placement) => this.#make(placement, session),
-      (input, { field, value, bounds }) => {
+      (input, { field, label, value, bounds }) => {
         place(input, bounds);
+        if (input.ariaLabel !== label)
+          Object.assign(input, { placeholder: label, ariaLabel: label });
         if (WRITTEN.includes(field) && input.value !== value) input.value = value;
       },
     );
@@ -78,6 +81,33 @@ export class Fields {
     this.#report(rest);
   }
 
+  /**
+   * Starts the draft with a slash command, in place of one that was begun.
+   * @param {string} command
+   */
+  startDraft(command) {
+    const composer = this.#find("composer");
+    if (!composer) return;
+    composer.value = command + composer.value.replace(/^\/\S*\s*/, "");
+    composer.dispatchEvent(new Event("input"));
+  }
+
+  /** Takes the images of a paste, unless they only picture the text that comes with them. */
+  async #paste(/** @type {ClipboardEvent} */ event) {
+    const images = [...(event.clipboardData?.files ?? [])].filter(({ type }) =>
+      type.startsWith("image/"),
+    );
+    if (images.length === 0 || event.clipboardData?.types.includes("text/rtf")) return;
+    event.preventDefault();
+    for (const image of images) {
+      const address = await asPromptImage(image).catch(() => undefined);
+      if (this.#host.signal.aborted) return;
+      if (address) this.#host.bridge.pasteImage(address);
+      else this.#host.notify("That image cannot be read.");
+      this.#host.wake();
+    }
+  }
+
   /** @param {{ id: string, text: string }} draft */
   #report({ id, text }) {
     // This may be inside a frame, when the viewer cannot be called.
@@ -92,14 +122,12 @@ export class Fields {
    * @param {Placement} placement
    * @param {string} session
    */
-  #make({ field, label, value }, session) {
+  #make({ field, value }, session) {
     const isProse = MULTILINE.includes(field);
     /** @type {HTMLElement & { value: string }} */
     const input = create(isProse ? "textarea" : "input", {
       className: "field",
       value,
-      placeholder: label,
-      ariaLabel: label,
       autocomplete: "off",
       autocapitalize: isProse ? "sentences" : "off",
       enterKeyHint: field === "composer" ? "send" : "enter",
@@ -111,6 +139,7 @@ export class Fields {
       const draft = this.#drafts.load(session);
       input.value = draft.text;
       this.#report(draft);
+      input.addEventListener("paste", (event) => this.#paste(event));
     }
 
     input.addEventListener("input", () => {

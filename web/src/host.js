@@ -19,7 +19,8 @@ import { whenSettled } from "./settle.js";
  * @property {boolean} light
  * @property {string} cursor
  * @property {import("./fields.js").Placement[]} fields
- * @property {object} preferences
+ * @property {{ notifies: boolean }} preferences
+ * @property {"starting" | "on" | "muted" | null} microphone
  * @property {number} jumps
  *
  * @typedef {object} Transport Carries out requests, whose addresses start with `api/` or `fonts/`.
@@ -224,6 +225,11 @@ export class Host {
    */
   sent(session, text) {
     this.#fields.dropSent(session, text);
+  }
+
+  /** @param {string} command */
+  startDraft(command) {
+    this.#fields.startDraft(command);
   }
 
   /** @param {string} session */

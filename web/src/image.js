@@ -44,3 +44,19 @@ async function decodeImage(url) {
   });
   return { bitmap, width, height };
 }
+
+/** Models scale anything larger down to about this many pixels a side. */
+const PROMPT_SIDE = 1568;
+/** A PNG of more characters than this is a photograph, which a JPEG holds better. */
+const PROMPT_PNG_LENGTH = 500_000;
+
+/** An image as a `data:` address that is small enough for a prompt. @param {Blob} image */
+export async function asPromptImage(image) {
+  const bitmap = await createImageBitmap(image);
+  const scale = Math.min(1, PROMPT_SIDE / Math.max(bitmap.width, bitmap.height));
+  const [width, height] = [bitmap.width, bitmap.height].map((side) => Math.ceil(side * scale));
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  canvas.getContext("2d")?.drawImage(bitmap, 0, 0, width, height);
+  const png = canvas.toDataURL("image/png");
+  return png.length <= PROMPT_PNG_LENGTH ? png : canvas.toDataURL("image/jpeg", 0.85);
+}

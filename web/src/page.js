@@ -3,6 +3,7 @@
 import { access, accessChanges, signOut } from "./access.js";
 import { AddressBar } from "./address.js";
 import { forgetDeletedTranscripts, request } from "./api.js";
+import { Attention } from "./attention.js";
 import { Connection } from "./connection.js";
 import { Host } from "./host.js";
 import { loadImage } from "./image.js";
@@ -10,6 +11,7 @@ import { chooseFiles, listenForDrops } from "./import.js";
 import { fetchOrTake } from "./prefetch.js";
 import * as storage from "./storage.js";
 import { listen } from "./stream.js";
+import { Voice } from "./voice.js";
 
 /**
  * Sets the viewer up, as far as its first frame.
@@ -38,12 +40,16 @@ export function runPage(root, context) {
         ({ showShareDialog }) => showShareDialog(host, session),
         () => host.notify("The server cannot be reached."),
       ),
-    onPage({ jumps, title, light }, addressBefore) {
+    onPage({ jumps, title, light, session, microphone, preferences }, addressBefore) {
       address.noteJumps(jumps, addressBefore);
-      document.title = title ? `${title} · Ringside` : "Ringside";
+      attention.show(title, preferences.notifies);
+      voice.set(session, microphone);
       document.documentElement.style.colorScheme = light ? "light" : "dark";
     },
-    onSettled: () => address.update(),
+    onSettled() {
+      address.update();
+      attention.start();
+    },
   });
   host.bridge.setFeatures({ hasList: true, find: true });
   host.bridge.setAccess(access());
@@ -54,6 +60,8 @@ export function runPage(root, context) {
   });
   host.bridge.useCachedTail(storage.recall("tail"));
   const address = new AddressBar(host);
+  const attention = new Attention(host);
+  const voice = new Voice(host);
 
   listenForDrops(host);
   keepAboveSoftKeyboard(host);

@@ -108,9 +108,24 @@ requests! {
             read: |_| Ok(()),
         }
         /// Starts a workspace.
-        CreateWorkspace = Create -> SessionId {
-            call: HttpCall::new("POST", "api/sessions").body(&NewWorkspace::default()),
+        CreateWorkspace = Create(new: NewWorkspace) -> SessionId {
+            call: HttpCall::new("POST", "api/sessions").body(new),
             read: |body| json(body).map(|Created { id }| id),
+        }
+        /// Where one can work.
+        ListFolders = Folders -> protocol::Folders {
+            call: HttpCall::get("api/folders"),
+            read: json,
+        }
+        /// Has an attached agent go on with a log.
+        ContinueLog = Continue(id: SessionId) -> SessionSummary {
+            call: HttpCall::new("POST", under(id, "/continue")),
+            read: json,
+        }
+        /// Marks a session as read.
+        MarkRead = MarkRead(id: SessionId, mark: protocol::ReadMark) -> () {
+            call: HttpCall::new("POST", under(id, "/read")).body(mark),
+            read: |_| Ok(()),
         }
         /// Commands a workspace.
         SteerWorkspace = Steer(id: SessionId, command: protocol::Steer) -> WorkspaceStatus {

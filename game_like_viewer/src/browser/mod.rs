@@ -43,6 +43,8 @@ extern "C" {
     fn share(this: &Host, session: &str);
     #[wasm_bindgen(method)]
     fn sent(this: &Host, session: &str, text: &str);
+    #[wasm_bindgen(method, js_name = startDraft)]
+    fn start_draft(this: &Host, text: &str);
     #[wasm_bindgen(method, catch)]
     async fn listen(
         this: &Host,
@@ -73,7 +75,7 @@ extern "C" {
 /// Changes whenever this file and the page's scripts stop fitting each other.
 #[wasm_bindgen(js_name = bridgeVersion)]
 pub fn bridge_version() -> u32 {
-    5
+    6
 }
 
 /// What frames and the transport's callbacks share. They never run at the same time.
@@ -161,6 +163,7 @@ impl Bridge {
                 self.host.copy_whole(&wire::call(&Request::Piece(session, query)).url);
             }
             Effect::Sent(session, text) => self.host.sent(session.as_str(), &text),
+            Effect::StartDraft(text) => self.host.start_draft(&text),
             Effect::OpenLink(url) => self.host.open_link(&url),
             Effect::Focus(field) => self.host.focus(to_js(&field), true),
             Effect::FocusEnd(field) => self.host.focus(to_js(&field), false),
@@ -243,6 +246,26 @@ impl Bridge {
     /// Reports the composer's text, and the id under which it would be sent.
     pub fn write(&self, id: String, text: String) {
         self.with(|viewer| viewer.act(Action::Steer(SteerAction::Write(Draft { id, text }))));
+    }
+
+    /// Reports an image that was pasted into the composer, as a `data:` address.
+    #[wasm_bindgen(js_name = pasteImage)]
+    pub fn paste_image(&self, address: String) {
+        self.with(|viewer| viewer.act(Action::Steer(SteerAction::Attach(address))));
+    }
+
+    /// Reports that the voice agent listens, or that the conversation is over.
+    #[wasm_bindgen(js_name = setListening)]
+    pub fn set_listening(&self, listens: bool) {
+        self.with(|viewer| {
+            viewer.act(if listens { Action::VoiceStarted } else { Action::SetVoice(None) });
+        });
+    }
+
+    /// Reports that the browser will not show notifications.
+    #[wasm_bindgen(js_name = stopNotifying)]
+    pub fn stop_notifying(&self) {
+        self.with(|viewer| viewer.act(Action::SetNotifying(false)));
     }
 
     /// Reports whether the tab is hidden.

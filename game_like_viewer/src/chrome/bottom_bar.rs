@@ -5,6 +5,7 @@ use ringside_components::{
     action::Action,
     anchor::Position,
     direction::Direction::{Earlier, Newer},
+    embedding::Features,
     home::HomeVisit,
     layout::Layout,
     live::Live,
@@ -12,6 +13,8 @@ use ringside_components::{
     review::OpenFile,
     ring::Ring,
     screen::{CssRect, Viewport},
+    transcript::OpenTranscript,
+    view::Overlay,
 };
 
 use super::regions::Regions;
@@ -65,6 +68,8 @@ fn draw(
     regions: Res<Regions>,
     state: Res<BarState>,
     file: Res<OpenFile>,
+    features: Res<Features>,
+    transcript: Res<OpenTranscript>,
     visit: Res<HomeVisit>,
 ) {
     if visit.is_here() || file.is_some() {
@@ -93,6 +98,11 @@ fn draw(
     let badge =
         has_news.then(|| dot(14.0, palette.ground).align(1.0, 0.0).child(dot(10.0, palette.warm)));
 
+    let may_go_on =
+        features.has_list && transcript.can_be_continued() && regions.dock.height() == 0.0;
+    let go_on =
+        may_go_on.then(|| Button::worded("continue", "Continue…", Action::Show(Overlay::Continue)));
+
     // On a wide screen the buttons' words line up with the rows.
     let (left, right) = match compact {
         true => (PADDING, PADDING),
@@ -103,7 +113,7 @@ fn draw(
         .opaque("bottomBar")
         .rule(Side::Top)
         .children(turns.into_iter().filter(|_| has_turns))
-        .children((!has_turns).then(|| stack().width(WORDED_BUTTON)))
+        .children((!has_turns).then(|| stack().width(WORDED_BUTTON).children(go_on)))
         .child(middle.grow().behind(|_, rect| room.0 = rect))
         .child(latest.prominent(!following).wide(WORDED_BUTTON).children(badge));
     ui.show(bar, bottom_bar);

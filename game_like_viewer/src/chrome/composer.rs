@@ -9,16 +9,19 @@ use ringside_components::{
     steering::{SentCommands, SteerAction, Steering},
     transcript::OpenTranscript,
     view::Overlay,
+    voice::{Microphone, Voice},
 };
-use ringside_protocol::{AgentState, AgentStatus, Steer};
+use ringside_protocol::{AgentSetting, AgentState, AgentStatus, Steer, last_name};
 use ringside_typeset::{Color, Palette};
 
-use super::{regions::Regions, words};
-use crate::widget::{Button, Node, SMALL, TARGET, TextView, Ui, column, dot, stack, text_field};
+use super::{agent_settings, regions::Regions, words};
+use crate::widget::{
+    Button, Icon, Node, SMALL, TARGET, TextView, Ui, column, dot, row, stack, text_field,
+};
 
 /// The height is fixed, so that typing a longer prompt does not move the rows.
 pub(super) const HEIGHT: f32 = 122.0;
-const SEND_WIDTH: f32 = 76.0;
+const SEND_WIDTH: f32 = 78.0;
 const STOP_WIDTH: f32 = 68.0;
 
 pub(super) fn draw(
@@ -30,12 +33,16 @@ pub(super) fn draw(
     sent: Res<SentCommands>,
     steering: Res<Steering>,
     transcript: Res<OpenTranscript>,
+    voice: Res<Voice>,
 ) {
-    if replay.is_some() || !transcript.is_workspace() {
+    if replay.is_some() || transcript.steered_through().is_none() {
         return;
     }
     let palette = ui.palette();
-    let label = if steering.is_working() { "Queue" } else { "Send" };
+    let (label, hint) = match steering.question() {
+        Some(_) => ("Answer", "Or answer in your own words"),
+        None => (if steering.is_working() { "Queue" } else { "Send" }, "Write a prompt"),
+    };
     let action = steering.can_send(&sent).then_some(Action::Steer(SteerAction::Send));
     let send = Button::worded("send", label, action).prominent(true).wide(SEND_WIDTH);
 
@@ -48,11 +55,16 @@ pub(super) fn draw(
         picker.width(needed.min(room / 2.0).max(TARGET))
     });
 
-    let (status, light) = status(&steering, *features, &palette);
+    let Status { words: status, short, light } = status(&steering, *features, &palette);
     let words = match steering.target().filter(|it| it.folder.is_some() || it.mode.is_some()) {
         Some(agent) => column()
             .pad(0.0, 5.0)
-            .child(TextView::line(status.clone(), SMALL, palette.muted).node().height(17.0))
+            .child(
+                TextView::line(status.clone(), SMALL, palette.muted)
+                    .or_shorter([short.into()])
+                    .node()
+                    .height(17.0),
+            )
             .child(setting(agent, &palette).grow()),
         None => TextView::paragraph(status.clone(), SMALL, palette.muted).node().clip(),
     };
@@ -62,22 +74,34 @@ pub(super) fn draw(
         .children(picker)
         .child(stack().width(26.0).child(dot(8.0, light)))
         .child(words.grow().status("agentStatus", status));
-    let draft =
-        text_field(Field::Composer, "Write a prompt", &steering.draft.text, &overlay, &palette);
+    let settings = steering.target().and_then(agent_settings::offer).map(|offer| {
+        Button::new("agentSettings", "Mode, model and commands", offer).icon(Icon::More)
+    });
+    let can_talk = features.has_list && steering.agents().iter().any(|agent| agent.abilities.voice);
+    let talk = can_talk.then(|| {
+        let toggle = Action::SetVoice(voice.is_none().then_some(Microphone::Starting));
+        Button::toggle("talk", "Talk", toggle, voice.is_some()).icon(Icon::Microphone)
+    });
+    let extras: Vec<_> =
+        settings.into_iter().chain(talk).map(|it| it.outlined().wide(TARGET)).collect();
+    let overhang = if extras.is_empty() { 0.0 } else { -Button::INSET };
+    let draft = text_field(Field::Composer, hint, &steering.draft.text, &overlay, &palette);
+    let draft = row().padding([0.0, overhang, 0.0, 0.0]).child(draft.grow()).children(extras);
     let content = column().padding([0.0, 0.0, 4.0, 0.0]).child(draft.grow()).child(buttons);
     regions.show_in_dock(&mut ui, content);
 }
 
-/// The mode and the folder that a prompt would run in. A path loses its start before its end.
+/// The mode, the model and the folder that a prompt would run in. A path loses its start before its end.
 fn setting<'a>(agent: &AgentStatus, palette: &Palette) -> Node<'a> {
     let mode = agent.mode.as_ref().map(|mode| format!("{mode} mode"));
-    let words = |folder: Option<String>| words::series([mode.clone(), folder]);
+    let model = agent.setting(AgentSetting::MODEL).map(|it| it.current_name().to_owned());
+    let words = |folder: Option<String>| words::series([mode.clone(), model.clone(), folder]);
     let folder = agent.folder.as_deref().unwrap_or_default();
-    let ends = folder.match_indices(['/', '\\']).skip(1);
-    let shorter = ends.map(|(at, _)| words(Some(format!("…{}", &folder[at..]))));
+    let shorter = words::path_ends(folder).map(|end| words(Some(end)));
+    let last = words::series([mode.clone(), Some(last_name(folder).into())]);
     let whole = words(agent.folder.clone());
     TextView::line(whole.clone(), SMALL, palette.text)
-        .or_shorter(shorter)
+        .or_shorter(shorter.chain([last]))
         .node()
         .status("agentSetting", whole)
 }
@@ -87,7 +111,14 @@ pub(super) fn stop_button<'a>(steering: &Steering) -> Node<'a> {
     Button::worded("stop", "Stop", stop).outlined().wide(STOP_WIDTH)
 }
 
-fn status(steering: &Steering, features: Features, palette: &Palette) -> (String, Color) {
+struct Status {
+    words: String,
+    /// For where the words have no room.
+    short: &'static str,
+    light: Color,
+}
+
+fn status(steering: &Steering, features: Features, palette: &Palette) -> Status {
     let working = steering.agents().iter().find(|agent| agent.state == AgentState::Working);
     let Some(agent) = working.or(steering.target()) else {
         let words = match &steering.status {
@@ -97,15 +128,15 @@ fn status(steering: &Steering, features: Features, palette: &Palette) -> (String
             Some(_) => "No agent",
             None => "Connecting…",
         };
-        return (words.to_owned(), palette.muted);
+        return Status { words: words.to_owned(), short: words, light: palette.muted };
     };
     let is_asking = steering.status.as_ref().is_some_and(|status| !status.asks.is_empty());
-    let (state, light) = match agent.state {
-        AgentState::Working if is_asking => ("waits for your answer", palette.warm),
-        AgentState::Working => ("is working…", palette.warm),
-        AgentState::Idle => ("is ready", palette.accent),
-        AgentState::Connecting => ("is starting…", palette.muted),
-        AgentState::Down => ("is down, and will be tried again", palette.ember),
+    let (state, short, light) = match agent.state {
+        AgentState::Working if is_asking => ("waits for your answer", "Needs you", palette.warm),
+        AgentState::Working => ("is working…", "Working…", palette.warm),
+        AgentState::Idle => ("is ready", "Ready", palette.accent),
+        AgentState::Connecting => ("is starting…", "Starting…", palette.muted),
+        AgentState::Down => ("is down, and will be tried again", "Down", palette.ember),
     };
-    (format!("{} {state}", agent.name), light)
+    Status { words: format!("{} {state}", agent.name), short, light }
 }

@@ -9,9 +9,11 @@ use ringside_components::{
     transcript::OpenTranscript,
     view::Overlay,
 };
+use ringside_protocol::SessionSummary;
 
 use crate::widget::{
-    BODY, Button, Node, SMALL, TARGET, TITLE, TextView, Ui, column, row, space, text_field,
+    BODY, Button, CODE, Node, RADIUS, SMALL, TARGET, TITLE, TextView, Ui, column, row, space,
+    stack, text_field,
 };
 
 const SIGN_OUT_WARNING: &str = "Your drafts will be removed from this browser. To come back, you \
@@ -52,6 +54,9 @@ pub(super) fn draw(mut ui: Ui, overlay: Res<Overlay>, transcript: Res<OpenTransc
             let remove = exists.then(|| remove.inked(palette.ember_text));
             return show(&mut ui, "Bookmark this row", content, remove, save);
         }
+        Overlay::Continue if let Some(summary) = &transcript.summary => {
+            return go_on(&mut ui, summary);
+        }
         Overlay::Delete => (
             "Delete this transcript?",
             removal(),
@@ -70,6 +75,36 @@ pub(super) fn draw(mut ui: Ui, overlay: Res<Overlay>, transcript: Res<OpenTransc
     show(&mut ui, heading, content, None, confirm);
 }
 
+/// Offers the ways to go on with a log, and names the folder that they work in.
+fn go_on(ui: &mut Ui, summary: &SessionSummary) {
+    let SessionSummary { cwd, resume, continues_with, continuation, progress, .. } = summary;
+    let palette = ui.palette();
+    let is_busy = progress.as_ref().is_some_and(|it| it.step.is_in_turn());
+    let words = match (continues_with, cwd) {
+        _ if continuation.is_some() => "To go on in a terminal, run this command.".into(),
+        _ if is_busy => "This session is in the middle of a turn. Finish or stop it where it runs, and then go on here or with this command.".into(),
+        (Some(agent), Some(folder)) => format!("{agent} will go on with it here, and work in this folder:\n{folder}"),
+        _ => "Run this command in a terminal. To go on in this page, start Ringside with its agent attached.".to_owned(),
+    };
+    let command = resume.as_ref().map(|command| {
+        let code = TextView::paragraph(command.clone(), CODE, palette.text).node().pad(10.0, 8.0);
+        let code =
+            code.card(RADIUS, palette.ground, palette.border).readable("resume", command.clone());
+        stack().padding([10.0, 0.0, 0.0, 0.0]).child(code)
+    });
+    let words =
+        TextView::paragraph(words.clone(), BODY, palette.text).node().status("warning", words);
+    let copy = resume
+        .as_ref()
+        .map(|_| Button::worded("copyResume", "Copy command", Action::CopyResumeCommand));
+    let here = Button::worded("confirm", "Continue", (!is_busy).then_some(Action::Continue));
+    let (other, confirm) = match copy {
+        Some(copy) if continues_with.is_none() || continuation.is_some() => (None, copy),
+        copy => (copy, here),
+    };
+    show(ui, "Continue this session", column().child(words).children(command), other, confirm);
+}
+
 /// Draws a dialog with a heading, its content, Cancel, a button that confirms and perhaps another.
 fn show<'a>(
     ui: &mut Ui,
@@ -80,9 +115,11 @@ fn show<'a>(
 ) {
     let (palette, mut above_keyboard) = (ui.palette(), ui.bounds());
     above_keyboard.max.y *= 0.8;
+    let confirm = confirm.prominent(true).node();
+    let confirm_width = confirm.measure(ui, above_keyboard.width()).width.max(BUTTON_WIDTH);
     let buttons = row()
         .child(Button::worded("cancel", "Cancel", Action::Dismiss).wide(BUTTON_WIDTH))
-        .child(confirm.prominent(true).wide(BUTTON_WIDTH));
+        .child(confirm.width(confirm_width));
     let card = column()
         .width((above_keyboard.width() - 16.0).min(440.0))
         .fit_height()

@@ -1,12 +1,12 @@
 //! One transcript in a list.
 
 use ringside_components::{action::Action, control::ControlKind};
-use ringside_protocol::SessionSummary;
+use ringside_protocol::{SessionState, SessionSummary, Step};
 use ringside_typeset::{LabelStyle, Palette};
 
-use super::words;
+use super::{progress, words};
 use crate::widget::{
-    BODY, Button, Icon, Node, SMALL, TextView, Ui, column, dot, faded, row, stack,
+    BODY, Button, CODE, Icon, Node, SMALL, TextView, Ui, column, dot, faded, row, stack,
 };
 
 pub(super) const HEIGHT: f32 = 58.0;
@@ -22,22 +22,33 @@ pub(super) struct Entry<'a> {
     pub is_bold: bool,
     /// Whether a star is shown before its title, for lack of a button that shows it.
     pub shows_star: bool,
+    /// Whether a third line says what it asks, does or has said.
+    pub shows_progress: bool,
 }
 
 impl<'a> Entry<'a> {
     pub fn node(self, ui: &Ui) -> Node<'a> {
-        let (Self { summary, kind, time, is_selected, is_bold, shows_star }, palette) =
-            (self, ui.palette());
-        let time = Some(time).filter(|_| summary.updated_at > 0);
-        let prompts =
-            summary.prompts.filter(|&count| count > 0).map(|count| words::count(count, "prompt"));
+        let (
+            Self { summary, kind, time, is_selected, is_bold, shows_star, shows_progress },
+            palette,
+        ) = (self, ui.palette());
+        let time = Some(time).filter(|time| summary.updated_at > 0 && !time.is_empty());
+        let (light, progress) = (
+            progress::light(summary, &palette),
+            summary.progress.as_ref().filter(|_| shows_progress),
+        );
+        let prompts = summary
+            .prompts
+            .filter(|&count| count > 0 && !shows_progress)
+            .map(|count| words::count(count, "prompt"));
         let (detail, detail_ink) = match &summary.problem {
             Some(problem) => (problem.clone(), palette.ember_text),
             None => (words::origin(summary), palette.muted),
         };
         let label = words::series([
             Some(summary.title.clone()),
-            summary.active.then(|| "active".into()),
+            light.map(|(_, word)| word.into()),
+            progress.map(progress::words),
             (summary.starred && shows_star).then(|| "starred".into()),
             Some(detail.clone()),
             time.clone(),
@@ -49,7 +60,8 @@ impl<'a> Entry<'a> {
         };
         let ink = if is_selected || is_bold { palette.strong } else { palette.text };
         let title = TextView::line(&summary.title, LabelStyle { bold: is_bold, ..BODY }, ink);
-        let light = || stack().width(14.0).child(dot(7.0, palette.accent).align(0.0, 0.5));
+        let light =
+            light.map(|(color, _)| stack().width(14.0).child(dot(7.0, color).align(0.0, 0.5)));
         let star = || {
             stack()
                 .width(20.0)
@@ -57,18 +69,32 @@ impl<'a> Entry<'a> {
         };
         let top = row()
             .height(TITLE_LINE)
-            .children(summary.active.then(light))
+            .children(light)
             .children((summary.starred && shows_star).then(star))
             .child(title.node().grow())
             .children(time.map(aside));
         let detail = TextView::line(detail, SMALL, detail_ink).node().grow();
         let tint = is_selected.then(|| faded(palette.accent, 0.12));
+        let progress = progress.map(|it| match (it.step.state(), it.step, progress::words(it)) {
+            (SessionState::NeedsYou, _, words) => {
+                TextView::paragraph(words, BODY, palette.text).node().padding([4.0, 0.0, 2.0, 0.0])
+            }
+            (_, Step::Running, words) => {
+                TextView::line(words, CODE, palette.text).node().height(TITLE_LINE)
+            }
+            (_, Step::Error, words) => {
+                TextView::line(words, SMALL, palette.ember_text).node().height(TITLE_LINE)
+            }
+            (_, _, words) => TextView::line(words, SMALL, palette.text).node().height(TITLE_LINE),
+        });
         column()
-            .height(HEIGHT)
             .pad(12.0, 9.0)
             .item(format!("session:{}", summary.id), label, kind, tint, 2.0)
             .child(top)
-            .child(row().grow().child(detail).children(prompts.map(aside)))
+            .child(
+                row().height(HEIGHT - TITLE_LINE - 18.0).child(detail).children(prompts.map(aside)),
+            )
+            .children(progress)
     }
 }
 

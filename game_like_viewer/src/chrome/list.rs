@@ -33,6 +33,7 @@ pub(super) fn node<'a>(
             is_selected: is_open,
             is_bold: is_open,
             shows_star: true,
+            shows_progress: false,
         };
         let indent = if entry::is_under_parent(summary, earlier) { 24.0 } else { 8.0 };
         stack().padding([0.0, 8.0, 0.0, indent]).child(entry.node(ui))

@@ -57,7 +57,7 @@ fn draw(
     }
 }
 
-fn general_items(preferences: &Preferences) -> [MenuItem; 2] {
+fn general_items(preferences: &Preferences) -> [MenuItem; 3] {
     let theme = match preferences.theme {
         ThemeChoice::System => "Theme: system",
         ThemeChoice::Light => "Theme: light",
@@ -65,6 +65,11 @@ fn general_items(preferences: &Preferences) -> [MenuItem; 2] {
     };
     [
         MenuItem::button("theme", theme, Action::CycleTheme),
+        MenuItem::new(
+            "notify",
+            "Notifications",
+            ControlKind::Toggle(Action::SetNotifying(!preferences.notifies), preferences.notifies),
+        ),
         MenuItem::button("keys", "Keys", Action::Show(Overlay::Help)),
     ]
 }
@@ -74,7 +79,7 @@ fn transcript_items(
     transcript: &OpenTranscript,
     can_replay: bool,
 ) -> Vec<MenuItem> {
-    let (button, [theme, keys]) = (MenuItem::button, general_items(preferences));
+    let (button, [theme, notify, keys]) = (MenuItem::button, general_items(preferences));
     let toggle =
         |name, label, action, on| MenuItem::new(name, label, ControlKind::Toggle(action, on));
     let mut items = vec![
@@ -88,6 +93,7 @@ fn transcript_items(
         toggle("showThinking", "Show thinking", Action::ToggleThinking, !preferences.hide_thinking),
         button("calls", "Open or fold all tools", Action::ToggleCalls),
         theme,
+        notify,
         button("start", "Go to the start", Action::Start),
         keys,
     ];
@@ -98,6 +104,11 @@ fn transcript_items(
     {
         let star = if *starred { "Remove the star" } else { "Star" };
         items.push(button("starItem", star, Action::Star(id.clone(), !starred)));
+        items.extend(
+            transcript
+                .can_be_continued()
+                .then(|| button("continueItem", "Continue…", Action::Show(Overlay::Continue))),
+        );
         items.push(button("share", "Share…", Action::Share));
         items.push(button("rename", "Rename…", Action::Show(Overlay::Rename(title.clone()))));
         items.extend(

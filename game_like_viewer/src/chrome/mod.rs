@@ -2,10 +2,13 @@
 //!
 //! Each panel draws itself and registers its controls; what they do is the viewport's business.
 
+mod agent_settings;
 mod ask;
 mod bottom_bar;
+mod chooser;
 mod composer;
 mod dialogs;
+mod draft_cards;
 mod entry;
 mod find_bar;
 mod full_image;
@@ -14,6 +17,7 @@ mod home;
 mod list;
 mod menu;
 mod notices;
+mod progress;
 mod quads;
 mod queue;
 mod rail;
@@ -60,6 +64,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_panel(records::draw)
         .add_plugins(full_image::plugin)
         .add_panel(dialogs::draw)
+        .add_panel(chooser::draw)
         .add_panel(notices::draw_toast)
         .add_plugins((scroll_indicators::plugin, rail::plugin));
 }

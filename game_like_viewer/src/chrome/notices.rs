@@ -90,7 +90,9 @@ fn emptiness(
         Some(window) if !window.rows().is_empty() => {
             "All rows here are hidden. Options shows them."
         }
-        Some(_) if replay.is_some() || transcript.is_workspace() => "Nothing has been said yet.",
+        Some(_) if replay.is_some() || transcript.steered_through().is_some() => {
+            "Nothing has been said yet."
+        }
         Some(_) if ring.reaches(Earlier) && ring.reaches(Newer) => {
             "This transcript has no messages."
         }

@@ -44,7 +44,7 @@ pub(super) struct Regions {
     /// The list, at the side or as a drawer.
     pub list: CssRect,
     pub has_sidebar: bool,
-    /// The review, if it is beside the rows.
+    /// The review or a replay's events, if they are beside the rows.
     pub review: CssRect,
     pub compact: bool,
     pub top_bar: CssRect,
@@ -93,7 +93,9 @@ fn arrange(
     transcript: Res<OpenTranscript>,
 ) {
     let mut rest = screen.bounds();
-    let has_review = *review_place == ReviewPlace::Beside;
+    let has_events =
+        replay.0.as_ref().is_some_and(|it| it.inspecting) && rest.width() >= SIDEBAR_FROM;
+    let has_review = *review_place == ReviewPlace::Beside || has_events;
     let has_sidebar = features.has_list
         && rest.width() >= if has_review { BOTH_PANELS_FROM } else { SIDEBAR_FROM };
     let review = rest.cut_right(if has_review { REVIEW_WIDTH } else { 0.0 });
@@ -103,7 +105,7 @@ fn arrange(
     } else {
         screen.bounds().cut_left((rest.width() - TARGET).min(LIST_WIDTH + TARGET))
     };
-    let dock = rest.cut_bottom(match (replay.is_some(), transcript.is_workspace()) {
+    let dock = rest.cut_bottom(match (replay.is_some(), transcript.steered_through().is_some()) {
         (true, _) => replay_bar::HEIGHT,
         (false, true) => composer::HEIGHT,
         (false, false) => 0.0,

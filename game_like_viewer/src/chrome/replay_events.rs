@@ -17,7 +17,8 @@ const CODE_LINE: f32 = 17.0;
 
 pub(super) fn draw(mut ui: Ui, regions: Res<Regions>, replay: Res<Replay>) {
     let Some(replay) = replay.0.as_ref().filter(|replay| replay.inspecting) else { return };
-    let (palette, room) = (ui.palette(), regions.stage.inflate(-8.0, -8.0));
+    let room = if regions.review.width() > 0.0 { regions.review } else { regions.stage };
+    let (palette, room) = (ui.palette(), room.inflate(-8.0, -8.0));
     let width = room.width().min(WIDTH);
     let inspector = stack()
         .padding([9.0, INSPECTOR_PADDING, 8.0, INSPECTOR_PADDING])

@@ -27,6 +27,7 @@ pub fn text_field<'a>(
         Field::Title => ("title", Some(Icon::Pencil)),
         Field::Composer => ("composer", None),
         Field::Queued => ("queued", None),
+        Field::Choice => ("choice", Some(Icon::Filter)),
     };
     // Under an overlay the input is taken away, and its words would go with it.
     let stand_in = overlay.covers(field).then(|| {

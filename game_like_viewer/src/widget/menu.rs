@@ -29,9 +29,9 @@ impl MenuItem {
         Self::new(name, label, ControlKind::Button(Some(action)))
     }
 
-    /// What it does, unless it is a toggle.
+    /// What it does.
     pub fn action(&self) -> Option<&Action> {
-        if let ControlKind::Button(action) = &self.kind { action.as_ref() } else { None }
+        self.kind.action()
     }
 }
 

@@ -10,8 +10,8 @@ use tokio::{
 };
 
 use crate::{
-    Report,
-    adapters::{Adapter, Command, Link, REPORT_CAPACITY},
+    Call, Report,
+    adapters::{Adapter, Command, Link, REPORT_CAPACITY, VoiceCommand},
 };
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
@@ -78,6 +78,31 @@ impl Agent {
         _ = self.commands.send(Command::Answer { ask: ask.into(), choice: choice.into() });
     }
 
+    /// Answers an ask in the user's own words, if it takes them.
+    pub fn reply(&self, ask: &str, text: &str) {
+        _ = self.commands.send(Command::Reply { ask: ask.into(), text: text.into() });
+    }
+
+    /// Changes one of its settings.
+    pub fn set(&self, setting: &str, value: &str) {
+        _ = self.commands.send(Command::Set { setting: setting.into(), value: value.into() });
+    }
+
+    /// Begins a spoken conversation, in place of any other.
+    pub fn talk(&self, call: Call) {
+        _ = self.commands.send(Command::Voice(VoiceCommand::Talk(call)));
+    }
+
+    /// Answers a [`Report::Called`].
+    pub fn function_output(&self, id: String, output: String) {
+        _ = self.commands.send(Command::Voice(VoiceCommand::FunctionOutput { id, output }));
+    }
+
+    /// Gives a voice agent news to pass on.
+    pub fn tell(&self, news: String) {
+        _ = self.commands.send(Command::Voice(VoiceCommand::Tell(news)));
+    }
+
     /// Ends the adapter and waits for that, for two seconds at most.
     pub async fn shut_down(self) {
         drop((self.commands, self.held));
@@ -102,7 +127,10 @@ async fn supervise<A: Adapter>(mut adapter: A, mut link: Link) {
             match command {
                 Some(Command::Prompt(prompt)) => link.report(Report::Undelivered(prompt)).await,
                 Some(Command::Cancel) => link.abandon_turn().await,
-                Some(Command::Answer { .. }) => {}
+                Some(Command::Voice(VoiceCommand::Talk(call))) => {
+                    call.end("The voice agent is down. Try again in a moment.");
+                }
+                Some(_) => {}
                 None => return,
             }
         }

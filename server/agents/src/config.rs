@@ -2,6 +2,7 @@
 
 use std::{fmt, path::Path};
 
+use ringside_protocol::Role;
 use tokio::sync::mpsc;
 
 use crate::{
@@ -22,8 +23,21 @@ pub struct AgentConfig {
 #[derive(Clone)]
 enum Way {
     OpenCode(opencode::Api),
-    Realtime(realtime::RealtimeAdapter),
+    Realtime(realtime::Service),
     Acp(acp::Program),
+}
+
+/// What a workspace tells an agent as it starts it.
+#[derive(Clone, Debug, Default)]
+pub struct Assignment {
+    /// The session to go on with.
+    pub bookmark: Option<Bookmark>,
+    /// The folder to work in, if the user chose one.
+    pub folder: Option<String>,
+    /// For a voice agent: what it and the user have said before, oldest first.
+    pub said: Vec<(Role, String)>,
+    /// For a voice agent: whether a coding agent is beside it.
+    pub has_coder: bool,
 }
 
 /// A conversation that an agent already has.
@@ -47,7 +61,7 @@ impl AgentConfig {
 
     /// An OpenAI Realtime endpoint. Reads `OPENAI_API_KEY`, which only loopback can do without.
     pub fn realtime(url: &str, env: Env) -> Result<Self, Problem> {
-        let way = Way::Realtime(realtime::RealtimeAdapter::new(url, env)?);
+        let way = Way::Realtime(realtime::Service::new(url, env)?);
         Ok(Self { name: "realtime".into(), way })
     }
 
@@ -68,7 +82,21 @@ impl AgentConfig {
         Self { name: name.into(), ..self }
     }
 
-    /// The folder that it is run in, if Ringside runs it. It works nowhere else.
+    /// Whether it is there to be talked to, and does no work in any folder.
+    pub fn is_voice(&self) -> bool {
+        matches!(self.way, Way::Realtime(_))
+    }
+
+    /// The words that tell which agent it is, in lower case, unless it cannot go on with a session.
+    pub fn identity(&self) -> Option<Vec<String>> {
+        match &self.way {
+            Way::OpenCode(_) => Some(vec!["opencode".into()]),
+            Way::Realtime(_) => None,
+            Way::Acp(program) => program.identity(),
+        }
+    }
+
+    /// The folder that it is run in, if Ringside runs it. It works there unless the user chooses another.
     pub fn program_folder(&self) -> Option<String> {
         match &self.way {
             Way::Acp(program) => Some(program.folder_name()),
@@ -92,15 +120,21 @@ impl AgentConfig {
         }
     }
 
-    /// Connects, and keeps connecting, on the current Tokio runtime. With a bookmark it goes on
-    /// with that session. The agent is held up while its reports are not being read.
-    pub fn start(&self, bookmark: Option<Bookmark>) -> (Agent, mpsc::Receiver<Report>) {
+    /// Connects, and keeps connecting, on the current Tokio runtime. The agent is held up while its
+    /// reports are not being read.
+    pub fn start(&self, assignment: Assignment) -> (Agent, mpsc::Receiver<Report>) {
+        let Assignment { bookmark, folder, said, has_coder } = assignment;
         match self.way.clone() {
             Way::OpenCode(api) => {
+                let api = folder.map_or(api.clone(), |folder| api.in_folder(&folder));
                 Agent::spawn(&self.name, opencode::OpenCodeAdapter::new(api, bookmark))
             }
-            Way::Realtime(realtime) => Agent::spawn(&self.name, realtime),
-            Way::Acp(program) => Agent::spawn(&self.name, acp::AcpAdapter::new(program, bookmark)),
+            Way::Realtime(service) => {
+                Agent::spawn(&self.name, realtime::RealtimeAdapter::new(service, said, has_coder))
+            }
+            Way::Acp(program) => {
+                Agent::spawn(&self.name, acp::AcpAdapter::new(program, folder, bookmark))
+            }
         }
     }
 }

@@ -10,6 +10,7 @@
 
 mod adapters;
 mod agent;
+mod call;
 mod capture;
 mod change;
 mod config;
@@ -20,11 +21,13 @@ mod reducers;
 mod report;
 mod trim;
 
+pub use adapters::OpenAsks;
 pub use agent::{Agent, Canceller};
+pub use call::{Call, FromUser, ToUser};
 pub use capture::{BadCapture, read_batch, read_capture};
 pub use change::{Change, RECENT_ENTRIES};
-pub use config::{AgentConfig, Env, RemoteSession};
+pub use config::{AgentConfig, Assignment, Env, RemoteSession};
 pub use envelope::Envelope;
-pub use problem::Problem;
+pub use problem::{Problem, is_outage, outage_text};
 pub use reducers::Reducer;
-pub use report::{Bookmark, Report, TurnEnd};
+pub use report::{Bookmark, Errand, Report, TurnEnd};

@@ -2,6 +2,11 @@
 
 use std::{error::Error, fmt};
 
+use ringside_model::entry::Entry;
+use ringside_protocol::Role;
+
+const IS_DOWN: &str = " is down: ";
+
 /// Why an agent cannot be used. It holds no secret and no transcript text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem(pub(crate) String);
@@ -27,3 +32,13 @@ impl fmt::Display for Problem {
 }
 
 impl Error for Problem {}
+
+/// The words that tell of an agent which cannot be used.
+pub fn outage_text(agent: &str, problem: &str) -> String {
+    format!("{agent}{IS_DOWN}{problem}")
+}
+
+/// Whether a row says that.
+pub fn is_outage(row: &Entry) -> bool {
+    row.role() == Role::Error && row.text.contains(IS_DOWN)
+}

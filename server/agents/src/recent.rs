@@ -30,6 +30,10 @@ impl<V, const N: usize> Recent<V, N> {
         self.get_or_insert_with(key, || value);
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.0.iter_mut().map(|(_, value)| value)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &(String, V)> {
         self.0.iter()
     }

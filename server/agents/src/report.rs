@@ -25,6 +25,24 @@ pub enum Report {
     Undelivered(Prompt),
     /// The turn that a prompt began is over.
     TurnEnded(TurnEnd),
+    /// A voice agent has called a function, and waits for [`Agent::function_output`](crate::Agent::function_output).
+    Called {
+        /// Names the call in its output.
+        id: String,
+        /// What it wants.
+        errand: Errand,
+    },
+}
+
+/// All that a voice agent can ask of the coding agent beside it. Answering an ask is not among it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Errand {
+    /// Queue this prompt.
+    Task(String),
+    /// Say what it is doing, and what it said last.
+    Status,
+    /// Stop its turn.
+    Stop,
 }
 
 /// How a turn ended.
@@ -52,11 +70,26 @@ pub struct Bookmark {
     /// Whether it was last seen in a turn that goes on while nobody is connected.
     #[serde(default)]
     pub is_busy: bool,
+    /// Whether no other session will do, because this one's log is what the user reads.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_required: bool,
 }
 
 impl Bookmark {
     /// The start of a session, none of which has been captured.
     pub fn of(session: &str) -> Self {
-        Self { session: session.into(), settled: None, folder: None, is_busy: false }
+        Self {
+            session: session.into(),
+            settled: None,
+            folder: None,
+            is_busy: false,
+            is_required: false,
+        }
+    }
+
+    /// The end of a session that is read from its own log, at this time.
+    pub fn continuing(session: &str, folder: &str, time: i64) -> Self {
+        let (settled, folder) = (Some(time), Some(folder.into()));
+        Self { settled, folder, is_required: true, ..Self::of(session) }
     }
 }

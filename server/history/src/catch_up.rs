@@ -11,6 +11,7 @@ use std::{
 use ringside_model::{
     deadline::Deadline,
     sync::{CORES, lock},
+    transcript::is_recent,
 };
 use ringside_protocol::SessionSummary;
 
@@ -19,7 +20,7 @@ use crate::{
     digest::{Digest, Digester},
     find::TIME_PER_REQUEST,
     grams::{GramFilter, GramSet},
-    history::{History, present},
+    history::History,
     priority::Priority,
     session::{Description, Sessions, Source},
     table::{Item, Signature, Wanted},
@@ -29,6 +30,8 @@ use crate::{
 const BATCH_TIME: Duration = Duration::from_millis(200);
 /// Each may hold an object that is several megabytes long.
 const THREADS: usize = 4;
+/// Each new line has a log's last object read again, so that gets one part in so many of the time.
+const GROWN_DUTY: u32 = 200;
 
 /// What has been read of one transcript, and is not yet saved.
 struct Read {
@@ -53,16 +56,26 @@ impl History {
         if *lock(&self.caught_up_at) == Some(revision) || self.is_being_searched() {
             return false;
         }
-        let wanted =
-            Wanted { tier: None, signature: Signature::default(), admits: &|it| !it.is_examined() };
+        let began = Instant::now();
+        let skips_grown = lock(&self.grown_due_at).is_some_and(|due| began < due);
+        let has_grown = |item: &Item| {
+            is_recent(item.changed_at) && item.digest.as_ref().is_some_and(|it| it.rest.is_none())
+        };
+        let admits = |item: &Item| !(item.is_examined() || (skips_grown && has_grown(item)));
+        let wanted = Wanted { tier: None, signature: Signature::default(), admits: &admits };
+        let mut has_met_grown = false;
         let mut from = Bound::Unbounded;
         let unread = std::iter::from_fn(|| {
             let item = self.table().next(from.as_ref(), &wanted)?;
             from = Bound::Excluded(item.rank());
+            has_met_grown |= has_grown(&item);
             Some(item)
         });
         let has_read = self.examine(sessions, unread, Priority::Background);
-        *lock(&self.caught_up_at) = (!has_read).then_some(revision);
+        if has_met_grown {
+            *lock(&self.grown_due_at) = Some(began + began.elapsed().min(BATCH_TIME) * GROWN_DUTY);
+        }
+        *lock(&self.caught_up_at) = (!has_read && !skips_grown).then_some(revision);
         has_read
     }
 
@@ -93,7 +106,8 @@ impl History {
         let item = |summary: &SessionSummary| self.table().get(&summary.id).cloned();
         let unread = || summaries.iter().filter_map(item).filter(|item| !item.is_examined());
         while self.examine(sessions, unread(), Priority::Search) {}
-        let counted = |summary| item(&summary).map_or(summary, |item| present(sessions, &item));
+        let counted =
+            |summary| item(&summary).map_or(summary, |item| self.present(sessions, &item));
         summaries.into_iter().map(counted).collect()
     }
 

@@ -20,7 +20,7 @@ use crate::{
     find::visit_texts,
     grams::{GramFilter, GramSet},
     index::FilterSlot,
-    review::items::count_prompts,
+    review::items::prompt_rows,
 };
 
 /// The share of an object's source that its filter may take.
@@ -151,7 +151,7 @@ impl Digester<'_> {
             return Ok(());
         }
         let (key, facts) = (Box::<str>::from(&*object.key), object.facts.iter().rev());
-        let prompts = count_prompts(&object) as u32;
+        let prompts = prompt_rows(&object).len() as u32;
         let edits = facts.filter_map(|located| {
             let Fact::Edit(edit) = &located.fact else { return None };
             let row = object.entries.get(located.row.0 as usize).or(object.entries.last());

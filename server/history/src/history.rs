@@ -13,11 +13,12 @@ use ringside_model::{
     hash::fingerprint,
     pattern::Pattern,
     sync::lock,
-    transcript::{Transcript, is_recent},
+    transcript::{Transcript, is_recent, now},
 };
 use ringside_protocol::{SearchQuery, SearchResults, SessionId, SessionSummary};
 
 use crate::{
+    attention::{LastLook, Reports, clock_state},
     cache::{Cache, Record},
     find::find,
     grams::Needs,
@@ -40,6 +41,10 @@ pub struct History {
     /// The last count of all usage.
     pub(crate) sums: Mutex<Arc<Sums>>,
     pub(crate) reviews: Reviews,
+    pub(crate) reports: Mutex<Arc<Reports>>,
+    pub(crate) last_look: Mutex<LastLook>,
+    /// When logs that have grown since they were digested are next read on.
+    pub(crate) grown_due_at: Mutex<Option<Instant>>,
     /// Whether the folders that its transcripts name are on this machine, and its owner's to see.
     is_local: bool,
     /// For each working folder, the repository that it is a worktree of.
@@ -55,7 +60,11 @@ impl History {
     pub fn new(cache: Cache, is_local: bool) -> Self {
         let (table, undone, ledgers, sums, reviews, repositories, caught_up_at, searched_at) =
             Default::default();
+        let (reports, last_look, grown_due_at) = Default::default();
         Self {
+            reports,
+            last_look,
+            grown_due_at,
             table,
             cache,
             undone,
@@ -105,23 +114,45 @@ impl History {
 
     /// Differs once a reader of the list could notice a change.
     pub fn state(&self, sessions: &dyn Sessions) -> u64 {
+        let clock = clock_state(&self.attention(sessions));
         let mut table = self.table();
-
         let is_active = |item: &&Arc<Item>| {
             let is_workspace =
                 item.source == Source::Store && item.summary().is_some_and(|it| it.workspace);
             (item.is_live && is_recent(item.changed_at))
                 || (is_workspace && sessions.is_in_turn(&item.id))
         };
-        fingerprint((table.revision, table.possibly_active().filter(is_active).count()))
+        fingerprint((table.revision, table.possibly_active().filter(is_active).count(), clock))
     }
 
     /// The summary of one transcript, with all that is known beyond its description.
     pub fn summary(&self, mut description: Description) -> SessionSummary {
         self.place(&mut description);
-        let (table, Description { summary, mark_key, .. }) = (self.table(), description);
-        let prompts = table.get(&summary.id).and_then(|item| item.whole_digest()?.prompts());
-        labelled(SessionSummary { prompts, ..summary }, table.label(&mark_key).map(|it| &**it))
+        let Description { summary, mark_key, .. } = description;
+        let item = self.table().get(&summary.id).cloned();
+        let label = self.table().label(&mark_key).cloned();
+        self.completed(summary, item.as_deref(), label.as_deref())
+    }
+
+    /// What the list says of a transcript that has been described.
+    pub(crate) fn present(&self, sessions: &dyn Sessions, item: &Item) -> SessionSummary {
+        let summary = SessionSummary {
+            active: (item.is_live && is_recent(item.changed_at)) || sessions.is_in_turn(&item.id),
+            ..item.summary().cloned().unwrap_or_default()
+        };
+        self.completed(summary, Some(item), item.label.as_deref())
+    }
+
+    fn completed(
+        &self,
+        mut summary: SessionSummary,
+        item: Option<&Item>,
+        label: Option<&Label>,
+    ) -> SessionSummary {
+        let Label { title, is_starred } = label.cloned().unwrap_or_default();
+        summary.prompts = item.and_then(|item| item.whole_digest()?.prompts());
+        lock(&self.reports).apply(&mut summary, now());
+        SessionSummary { title: title.unwrap_or(summary.title), starred: is_starred, ..summary }
     }
 
     /// The transcripts that have marks under these keys, as far as they have been described.
@@ -223,7 +254,7 @@ impl History {
         })
     }
 
-    fn dated(&self, sessions: &dyn Sessions, item: Arc<Item>) -> Arc<Item> {
+    pub(crate) fn dated(&self, sessions: &dyn Sessions, item: Arc<Item>) -> Arc<Item> {
         let item = self.recalled(item);
         if item.date.is_some() {
             return item;
@@ -264,19 +295,4 @@ impl History {
             }
         })
     }
-}
-
-/// What the list says of a transcript that has been described.
-pub(crate) fn present(sessions: &dyn Sessions, item: &Item) -> SessionSummary {
-    let summary = SessionSummary {
-        prompts: item.whole_digest().and_then(|digest| digest.prompts()),
-        active: (item.is_live && is_recent(item.changed_at)) || sessions.is_in_turn(&item.id),
-        ..item.summary().cloned().unwrap_or_default()
-    };
-    labelled(summary, item.label.as_deref())
-}
-
-fn labelled(summary: SessionSummary, label: Option<&Label>) -> SessionSummary {
-    let Label { title, is_starred } = label.cloned().unwrap_or_default();
-    SessionSummary { title: title.unwrap_or(summary.title), starred: is_starred, ..summary }
 }

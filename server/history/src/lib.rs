@@ -14,6 +14,7 @@
 //!
 //! This crate knows no agent, no store and no HTTP. It reaches transcripts through [`Sessions`].
 
+mod attention;
 mod cache;
 mod catch_up;
 mod digest;
@@ -35,10 +36,11 @@ mod usage;
 mod worktree;
 
 pub use self::{
+    attention::{Reports, Steered, WAITING_TIME},
     cache::Cache,
     history::History,
     list::{Listing, WordFilter},
-    review::Reviewer,
+    review::{Reviewer, items::prompt_rows},
     session::{Candidate, Description, Label, Sessions, Source, Tier, Version},
     usage::{Prices, UsageRequest},
 };

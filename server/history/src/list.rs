@@ -3,12 +3,14 @@
 use std::{cmp::Reverse, iter::successors, time::Instant};
 
 use ringside_model::error::{Result, bad_cursor, bad_request};
-use ringside_protocol::{Query, SessionId, SessionList, SessionSummary, limits::SESSIONS_PER_PAGE};
+use ringside_protocol::{
+    AttentionListing, Query, SessionId, SessionList, SessionSummary, limits::SESSIONS_PER_PAGE,
+};
 
 use crate::{
     filters::Filters,
     find::TIME_PER_REQUEST,
-    history::{History, present},
+    history::History,
     session::{Sessions, Source, Tier},
     table::{Item, Rank, STAR, Signature, Wanted},
 };
@@ -26,6 +28,8 @@ pub struct Listing<'a> {
     pub room: usize,
     /// A source that has failed, so that nothing of it should show.
     pub without: Option<Source>,
+    /// Whether to set apart the sessions that call for attention.
+    pub attention: Option<AttentionListing>,
 }
 
 /// Words that must all occur, in any case, and the filters that came with them.
@@ -82,6 +86,39 @@ impl History {
     /// One page of the list.
     pub fn list(&self, sessions: &dyn Sessions, listing: &Listing) -> Result<SessionList> {
         let filter = WordFilter::new(listing.query)?;
+        // Which files a session edited is known only once all of it has been read.
+        let Some(wanted) = listing.attention.filter(|_| !filter.filters.name_files()) else {
+            return self.page(sessions, listing, &filter);
+        };
+        let is_admitted = |summary: &&SessionSummary| {
+            let item = self.table().get(&summary.id).cloned();
+            item.is_some_and(|it| {
+                Some(it.source) != listing.without
+                    && filter.may_admit(&self.described(sessions, it))
+            })
+        };
+        let urgent: Vec<_> = self.attention(sessions).iter().filter(is_admitted).cloned().collect();
+        let mut list = match wanted {
+            AttentionListing::First => self.page(sessions, listing, &filter)?,
+            AttentionListing::Only => SessionList::default(),
+        };
+        let is_set_apart = |it: &SessionSummary| {
+            let id = it.parent.as_ref().filter(|_| it.subagent).unwrap_or(&it.id);
+            urgent.iter().any(|urgent| urgent.id == *id)
+        };
+        list.sessions.retain(|it| !is_set_apart(it));
+        // One that has just changed must not be shown at the top by its own word.
+        list.sessions.iter_mut().for_each(|it| it.attention = false);
+        list.sessions.splice(..0, urgent.into_iter().filter(|_| listing.cursor.is_none()));
+        Ok(list)
+    }
+
+    fn page(
+        &self,
+        sessions: &dyn Sessions,
+        listing: &Listing,
+        filter: &WordFilter,
+    ) -> Result<SessionList> {
         let start = listing.cursor.map(|it| parse_cursor(it).ok_or_else(bad_cursor)).transpose()?;
         let admits = |item: &Item| Some(item.source) != listing.without && filter.may_admit(item);
         let signature = filter.filters.signature(&filter.words);
@@ -113,7 +150,7 @@ impl History {
                     !self.undone.standing_edits(sessions, &item, &filter.filters).is_empty();
                 examined += if Instant::now() > until { EXAMINED_PER_PAGE } else { 0 };
             }
-            page.extend(is_admitted.then(|| (item.tier, present(sessions, &item))));
+            page.extend(is_admitted.then(|| (item.tier, self.present(sessions, &item))));
             last = Some(cursor_after(&item));
         }
         Ok(finish(page, None))

@@ -19,6 +19,18 @@ use crate::{
 const PROJECTS_PER_PAGE: usize = 200;
 
 impl History {
+    /// The folders of the logs and workspaces that have been described, the latest first.
+    pub fn folders(&self) -> Vec<String> {
+        let (table, mut seen) = (self.table(), HashSet::new());
+        let summaries = table.iter().filter_map(|item| item.summary());
+        let own =
+            summaries.filter(|it| !it.archived && !it.subagent && (it.workspace || !it.stored));
+        own.filter_map(|it| it.cwd.as_deref())
+            .filter(|it| seen.insert(*it))
+            .map(Into::into)
+            .collect()
+    }
+
     /// The overview, with one page of the projects and without the folders.
     pub fn overview(&self, sessions: &dyn Sessions, cursor: Option<&str>) -> Result<Overview> {
         let start: usize = cursor.map_or(Ok(0), str::parse).map_err(|_| bad_cursor())?;

@@ -24,7 +24,7 @@ use crate::{
     filters::Filters,
     find::{Frontier, HITS_PER_REQUEST, Search, Stretch, TIME_PER_REQUEST},
     grams::Needs,
-    history::{History, present},
+    history::History,
     priority::Priority,
     session::{Sessions, Source},
     table::{Item, Rank, Wanted},
@@ -241,7 +241,7 @@ impl<'a> HistorySearch<'a> {
                 })?,
             );
             if has_title_match || !stretch.hits.is_empty() {
-                results.sessions.push(present(self.sessions, &item));
+                results.sessions.push(self.history.present(self.sessions, &item));
                 results.hits.extend(stretch.hits);
             }
             let is_full = results.hits.len() >= self.most_hits();

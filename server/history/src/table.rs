@@ -180,6 +180,12 @@ impl Table {
         self.slots.values().map(|slot| &slot.item)
     }
 
+    /// Those that may have a record from this time on.
+    pub fn since(&self, time: i64) -> Vec<Arc<Item>> {
+        let recent = self.slots.iter().take_while(|(Rank(date, ..), _)| date.0 >= time);
+        recent.map(|(_, slot)| slot.item.clone()).collect()
+    }
+
     pub fn has_tier(&self, tier: Tier) -> bool {
         self.in_tier[tier as usize] > 0
     }

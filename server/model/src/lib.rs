@@ -20,6 +20,7 @@ pub mod json;
 pub mod markup;
 pub mod opencode;
 pub mod pattern;
+pub mod progress;
 pub mod rewinds;
 pub mod shown;
 pub mod sync;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ringside_protocol::{ObjectId, RawRow, SessionId, Share};
+use ringside_protocol::{ObjectId, Progress, RawRow, SessionId, Share};
 
 use crate::{
     edits::edits_of_rows,
@@ -10,8 +10,12 @@ use crate::{
     error::{Result, no_object},
     facts::{LocatedFact, facts_of_rows},
     pattern::Pattern,
+    progress::{TurnSignal, progress_of},
     rewinds::{Rewinds, TurnMark, mark_undone, rows_in},
 };
+
+/// How far back bookkeeping is stepped over, to find where a session stands.
+const OBJECTS_FOR_PROGRESS: usize = 4;
 
 /// A transcript, opened for one request. A key names an object within it, for good.
 pub trait Transcript: Send {
@@ -38,6 +42,11 @@ pub trait Transcript: Send {
     /// Like `read`, with an [`Inspection`] that has the records of these raw rows, if records are kept.
     fn inspect(&self, key: Option<&str>, _rows: Range<u32>) -> Result<Object> {
         self.read(key)
+    }
+
+    /// Where it stands, unless its end shows no turn.
+    fn progress(&self) -> Result<Option<Progress>> {
+        progress_in_objects(self)
     }
 
     /// The records of an object as lines, and the key of the next, if they are rows of a database.
@@ -97,6 +106,8 @@ pub struct Inspection {
     pub unknown_types: Vec<String>,
     /// How many of its records cannot be read.
     pub damaged: u64,
+    /// Its last word on the turn, and the number of raw rows up to and with that record.
+    pub signal: Option<(usize, TurnSignal)>,
 }
 
 impl Inspection {
@@ -154,6 +165,21 @@ impl Object {
     }
 }
 
+/// Where a transcript stands, going by its last objects.
+pub fn progress_in_objects(transcript: &(impl Transcript + ?Sized)) -> Result<Option<Progress>> {
+    let (mut key, mut later_signal) = (None, None);
+    for _ in 0..OBJECTS_FOR_PROGRESS {
+        let Object { entries, inspection, prev, .. } = transcript.inspect(key.as_deref(), 0..0)?;
+        let signal = later_signal.or(inspection.signal);
+        let progress = progress_of(&entries, signal);
+        if progress.is_some() || prev.is_none() {
+            return Ok(progress);
+        }
+        (key, later_signal) = (prev, signal.map(|(_, signal)| (usize::MAX, signal)));
+    }
+    Ok(None)
+}
+
 /// The number in the key of a counted object, or that of the last.
 pub fn numbered_index(key: Option<&str>, count: u64) -> Result<u64> {
     let index = match key {
@@ -178,7 +204,12 @@ pub fn locate_numbered(
 
 /// Whether a transcript that changed at this time counts as active.
 pub fn is_recent(updated_at: i64) -> bool {
-    jiff::Timestamp::now().as_millisecond().abs_diff(updated_at) < 60_000
+    now().abs_diff(updated_at) < 60_000
+}
+
+/// The present moment, in milliseconds since the Unix epoch.
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
 }
 
 /// Binds a key to its transcript.

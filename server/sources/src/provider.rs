@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use ringside_model::{entry::Entry, error::Result, facts::Fact, json::Fields, rewinds::TurnMark};
+use ringside_model::{
+    entry::Entry, error::Result, facts::Fact, json::Fields, progress::TurnSignal, rewinds::TurnMark,
+};
 
 use crate::{
     agent::Agent,
@@ -145,6 +147,11 @@ pub trait Provider: Sync {
 
     /// Finds the turns, if the agent can take any back.
     fn turn_reader(&self) -> Option<TurnReader> {
+        None
+    }
+
+    /// Whether a record says that its turn goes on, or that it is over.
+    fn turn_signal(&self, _record: &Fields) -> Option<TurnSignal> {
         None
     }
 

@@ -9,6 +9,7 @@ use ringside_model::{
     about::About,
     blob::Blob,
     error::{Result, unavailable},
+    hash::fingerprint,
     json::Fields,
 };
 use ringside_protocol::ApiError;
@@ -17,7 +18,7 @@ use crate::{
     agent::{Agent, Environment, Root},
     containers::{
         conversion::{Convert, transcoding},
-        log::probe,
+        log::{about_head, probe, with_tail},
     },
     diagnosis::diagnose,
     disk::without_ending,
@@ -53,9 +54,27 @@ pub struct LogFile {
     pub about: About,
     /// What it has to go through first, in order.
     pub conversions: Vec<Convert>,
+    /// The fingerprint of its head, and once the log has grown what that head says.
+    head: (u64, Option<About>),
 }
 
 impl LogFile {
+    /// A later version of the same log, if that has the same head. Only its end is parsed.
+    pub(crate) fn grown(&self, file: &SessionFile) -> Option<Self> {
+        let Self { provider, head: (known, of_head), .. } = self;
+        let head = file.blob.read_from(0, HEAD_BYTES).ok()?;
+        (self.conversions.is_empty() && fingerprint(&head) == *known).then_some(())?;
+        let of_head = of_head.clone().or_else(|| about_head(&head, *provider))?;
+        let mut about = with_tail(of_head.clone(), &*file.blob, *provider).ok()??;
+        about.extend(provider.describe_side_files(&file.side_files()));
+        Some(Self {
+            provider: *provider,
+            about,
+            conversions: Vec::new(),
+            head: (*known, Some(of_head)),
+        })
+    }
+
     /// The file as a log.
     pub fn converted(&self, file: &SessionFile) -> Result<SessionFile> {
         let step = |file: SessionFile, (number, convert): (usize, &Convert)| {
@@ -180,7 +199,12 @@ impl Providers {
         let opening = Opening::of(head);
         let log = |provider: &'static dyn Provider, mut about: About, conversions| {
             about.extend(provider.describe_side_files(&file.side_files()));
-            FileKind::Log(Box::new(LogFile { provider, about, conversions }))
+            FileKind::Log(Box::new(LogFile {
+                provider,
+                about,
+                conversions,
+                head: (fingerprint(head), None),
+            }))
         };
         if let Some((provider, convert)) =
             self.conversion(&Start { path: &file.path, head, opening: &opening })

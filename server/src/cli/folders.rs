@@ -14,6 +14,11 @@ pub fn cache_folder() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("ringside").join("history"))
 }
 
+/// Holds what agents' hooks have said, and what has been read.
+pub fn notes_folder() -> Option<PathBuf> {
+    Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("ringside").join("notes"))
+}
+
 /// Opens files with that cache.
 pub fn disk() -> Disk {
     crate::startup::disk(cache_folder().as_deref())

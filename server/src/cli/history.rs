@@ -18,13 +18,14 @@ use serde::Serialize;
 
 use super::{
     CliResult,
-    folders::{cache_folder, disk, usual_folders},
+    folders::{cache_folder, disk, notes_folder, usual_folders},
     progress::Progress,
     table::Table,
     warn,
 };
 use crate::{
     library::{Focus, Library, OwnLibrary},
+    notes::Notes,
     workspace::Workspaces,
 };
 
@@ -82,7 +83,7 @@ pub fn list(store: Store, ListOptions { query, common }: &ListOptions) -> CliRes
         Output::new(common, "Counting prompts"),
     );
     let stored = own.refresh_stored(Deadline::NEVER);
-    let mut query = SessionsQuery { q: Some(joined(query)), cursor: None };
+    let mut query = SessionsQuery { q: Some(joined(query)), ..SessionsQuery::default() };
     loop {
         let mut page = own.list(&query, stored.clone())?;
         page.sessions.truncate(out.room);
@@ -140,6 +141,7 @@ pub fn library(store: Store, user: Option<&str>, prices: Prices) -> CliResult<Ow
     let focus = Focus::Everything { has_logs: true };
     let mut library = Library::new(catalog, store, focus, Workspaces::default());
     (library.cache, library.prices) = (cache_folder(), prices);
+    library.notes = Notes::at(notes_folder());
     Ok(Arc::new(library).of(&owner))
 }
 

@@ -6,6 +6,7 @@ mod export;
 mod folders;
 mod help;
 mod history;
+mod hook;
 mod import;
 mod named_paths;
 mod piped;
@@ -103,6 +104,11 @@ enum Task {
     },
     /// Write one file of a transcript to standard output, with its secrets removed
     Share(export::ShareArguments),
+    /// Tell Ringside what an agent is doing; it is for the agents' own hooks to run
+    Hook {
+        /// The hook's event, as JSON [default: standard input]
+        event: Option<String>,
+    },
     /// Manage the people who share this store
     #[command(subcommand)]
     User(UserTask),
@@ -201,6 +207,7 @@ fn perform(arguments: Arguments, runtime: tokio::runtime::Runtime) -> CliResult 
             Ok(store()?.users()?.iter().try_for_each(|name| writeln!(io::stdout(), "{name}"))?)
         }
         Task::User(UserTask::Remove { name }) => Ok(store()?.remove_user(&name)?),
+        Task::Hook { event } => hook::hook(event),
         Task::SignOut => sign_out::sign_out(&data?),
         Task::Completions { shell } => {
             // Written straight to a closed pipe, it would panic.

@@ -14,7 +14,7 @@ use tokio::{net::TcpListener, time::sleep};
 
 use super::{
     CliResult,
-    folders::{cache_folder, usual_folders},
+    folders::{cache_folder, notes_folder, usual_folders},
     sign_out::own_data,
     signals::{hung_up, interrupted},
     usage::prices,
@@ -50,7 +50,7 @@ pub struct Options {
     /// Steer the OpenCode server at this address; may be repeated
     #[arg(long, value_name = "URL", help_heading = "Agents")]
     opencode: Vec<String>,
-    /// Steer an OpenAI Realtime model, with the key in OPENAI_API_KEY; may be repeated
+    /// Talk or type to an OpenAI Realtime model, with the key in OPENAI_API_KEY; may be repeated
     #[arg(long, value_name = "URL", help_heading = "Agents")]
     realtime: Vec<String>,
     /// Run and steer an agent that speaks the Agent Client Protocol; may be repeated
@@ -88,6 +88,7 @@ pub async fn serve(options: Options, data: PathBuf) -> CliResult {
         own_data: own_data(&data)?,
         data: Some(data),
         cache: cache_folder(),
+        notes: notes_folder(),
         prices: prices()?,
         allowed_hosts,
         agents,

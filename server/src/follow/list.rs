@@ -20,6 +20,8 @@ use crate::{
 };
 
 const POLL: Duration = Duration::from_secs(1);
+/// In between, the files alone are looked at, for a session that has changed its state.
+const GLANCE: Duration = Duration::from_millis(200);
 /// A list that is slow to make is made less often, so that it takes at most this share of the time.
 const DUTY: u32 = 20;
 /// A store that hangs must not keep a file's stream from opening.
@@ -66,7 +68,20 @@ impl ListWatchers {
 fn listing(own: &OwnLibrary) -> Listing {
     let has_store = own.refresh_stored(Deadline::start()).is_ok();
     own.refresh_files(Urgency::Followed);
+    own.refresh_reports();
     (own.history().state(&own.sessions()), has_store)
+}
+
+fn attention(own: &OwnLibrary) -> u64 {
+    own.refresh_files(Urgency::Followed);
+    own.refresh_reports();
+    own.history().attention_state(&own.sessions())
+}
+
+/// Does `look` off the runtime's threads.
+async fn looked_at<T: Send + 'static>(own: &OwnLibrary, look: fn(&OwnLibrary) -> T) -> Option<T> {
+    let own = own.clone();
+    blocking(move || Ok(look(&own))).await.ok()
 }
 
 async fn keep_listing(
@@ -75,12 +90,24 @@ async fn keep_listing(
     owner: Owner,
     latest: Arc<Latest>,
 ) {
+    let (own, mut due, mut states) = (library.of(&owner), Instant::now(), None);
+    let mut spent = Duration::ZERO;
     loop {
-        let (began, own) = (Instant::now(), library.of(&owner));
-        if let Ok(now) = blocking(move || Ok(listing(&own))).await {
-            latest.send_if_modified(|before| before.replace(now) != *before);
+        let began = Instant::now();
+        let states_before = std::mem::replace(&mut states, looked_at(&own, attention).await);
+        // At the start, the readers have yet to ask for the list.
+        let has_new_state = states_before.is_some() && states != states_before;
+        if began >= due || has_new_state {
+            if let Some(now) = looked_at(&own, listing).await {
+                latest.send_if_modified(|before| before.replace(now) != *before || has_new_state);
+            }
+            // While many logs grow, each list costs its readers more.
+            let pause = (std::mem::take(&mut spent) * DUTY * 3).min(3 * POLL);
+            due = Instant::now() + (began.elapsed() * DUTY).max(pause).clamp(POLL, 10 * POLL);
+        } else {
+            spent += began.elapsed();
         }
-        sleep((began.elapsed() * DUTY).clamp(POLL, 10 * POLL)).await;
+        sleep(GLANCE).await;
         if registry.retire(&owner, &latest) {
             return;
         }

@@ -11,7 +11,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use ringside_model::error::Result;
-use ringside_protocol::{ApiError, ErrorCode};
+use ringside_protocol::{ApiError, ErrorCode, limits::HEARTBEAT};
 use ringside_store::{BrowserKey, Owner, new_secret};
 use subtle::ConstantTimeEq;
 
@@ -67,6 +67,13 @@ pub async fn owner(app: &Arc<App>, token: &str) -> Result<Option<Owner>> {
     match BrowserKey::parse(token) {
         Some(key) => Ok(app.browsers.accepts(&key).await?.then_some(key.owner)),
         None => token_owner(app, token).await,
+    }
+}
+
+/// Ends once a token is no longer anyone's. A store that cannot say whose it is does not end it.
+pub async fn revoked(app: &Arc<App>, token: &Token) {
+    while !matches!(owner(app, &token.0).await, Ok(None)) {
+        tokio::time::sleep(HEARTBEAT.mul_f32(0.75)).await;
     }
 }
 

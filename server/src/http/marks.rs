@@ -5,8 +5,8 @@ use std::sync::Arc;
 use axum::{Extension, Json, extract::State, http::StatusCode};
 use ringside_model::error::Result;
 use ringside_protocol::{
-    Bookmark, BookmarkList, BookmarksQuery, Location, NewBookmark, SessionChange, SessionId,
-    SessionSummary,
+    Bookmark, BookmarkList, BookmarksQuery, Location, NewBookmark, ReadMark, SessionChange,
+    SessionId, SessionSummary,
 };
 use ringside_store::Owner;
 
@@ -97,4 +97,22 @@ pub async fn bookmarks(
 ) -> RouteResult<Json<BookmarkList>> {
     let own = app.library.of(&owner);
     Ok(Json(app.limiters.store_reads.within_budget(move |it| own.bookmarks(&query, it)).await?))
+}
+
+#[utoipa::path(
+    post,
+    path = "/sessions/{id}/read",
+    operation_id = "markRead",
+    summary = "Mark a session as read, so that it no longer calls for attention",
+    request_body = ReadMark,
+    responses((status = NO_CONTENT, description = "It is marked.")),
+)]
+pub async fn mark_read(
+    session: Session,
+    body: RouteResult<Payload<ReadMark>>,
+) -> RouteResult<StatusCode> {
+    let (own, id) = (session.library(), session.id.clone());
+    let mark = move |_, _| own.mark_read(&id, body.map_err(|error| error.0)?.0.until);
+    session.with_source(mark).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

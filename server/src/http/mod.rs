@@ -19,6 +19,7 @@ mod steering;
 mod storing;
 mod streams;
 mod upload;
+mod voice;
 mod websocket;
 
 use std::sync::Arc;

@@ -8,7 +8,7 @@ use axum::{
     routing::get,
 };
 use ringside_model::error::{bad_request, not_found};
-use ringside_protocol::{ErrorBody, Grouping, UsageColumn};
+use ringside_protocol::{AttentionListing, ErrorBody, Grouping, Played, UsageColumn, VoiceEvent};
 use utoipa::{
     OpenApi,
     openapi::{
@@ -24,7 +24,7 @@ use utoipa_axum::{
 
 use super::{
     App, access, assets, extract::ErrorResponse, history, marks, reading, records, review, sharing,
-    sign_in, steering, storing, streams, websocket,
+    sign_in, steering, storing, streams, voice, websocket,
 };
 
 const API: &str = "/api";
@@ -61,6 +61,10 @@ fn authenticated() -> Routes {
         .routes(routes!(review::diff))
         .routes(routes!(streams::stream).layer(from_fn(websocket::upgrade)))
         .routes(routes!(streams::replay).layer(from_fn(websocket::upgrade)))
+        .routes(routes!(marks::mark_read))
+        .routes(routes!(steering::folders))
+        .routes(routes!(steering::continue_log))
+        .routes(routes!(voice::talk))
         .routes(routes!(steering::steer))
         .routes(routes!(steering::events, steering::post_events))
         .routes(routes!(storing::import))
@@ -97,7 +101,7 @@ pub fn all(app: &Arc<App>) -> Router<Arc<App>> {
     ),
     servers((url = "http://127.0.0.1:7464")),
     security(("token" = [])),
-    components(schemas(ErrorBody, Grouping, UsageColumn)),
+    components(schemas(AttentionListing, ErrorBody, Grouping, Played, UsageColumn, VoiceEvent)),
 )]
 struct Overview;
 

@@ -11,7 +11,9 @@ use axum::{
 };
 use futures_util::stream;
 use ringside_model::error::bad_request;
-use ringside_protocol::{Created, NewWorkspace, Steer, WorkspaceStatus, limits::OBJECT_BYTES};
+use ringside_protocol::{
+    Created, Folders, NewWorkspace, SessionSummary, Steer, WorkspaceStatus, limits::OBJECT_BYTES,
+};
 use ringside_store::Owner;
 
 use super::{
@@ -33,7 +35,7 @@ async fn workspace(session: Session) -> RouteResult<Arc<Workspace>> {
     find.await
 }
 
-async fn writable(session: Session) -> RouteResult<Arc<Workspace>> {
+pub(super) async fn writable(session: Session) -> RouteResult<Arc<Workspace>> {
     let workspace = Some(workspace(session).await?).filter(|it| it.stored.owner().is_some());
     Ok(workspace.ok_or_else(|| bad_request("The demo cannot be changed."))?)
 }
@@ -51,10 +53,40 @@ pub async fn create(
     Extension(owner): Extension<Owner>,
     Payload(new): Payload<NewWorkspace>,
 ) -> RouteResult<Json<Created>> {
-    let library = app.library.clone();
-    let create = move || library.workspaces.create(&library.store, &owner, &new.title);
-    let stored = app.limiters.store_tasks.run(create).await?;
+    let own = app.library.of(&owner);
+    let stored = app.limiters.store_tasks.run(move || own.create_workspace(&new)).await?;
     Ok(Json(Created { id: stored.id().clone() }))
+}
+
+#[utoipa::path(
+    get,
+    path = "/folders",
+    operation_id = "listFolders",
+    summary = "List the folders that a new workspace can work in",
+    responses((status = OK, body = Folders, description = "A `Folders`.")),
+)]
+pub async fn folders(
+    State(app): State<Arc<App>>,
+    Extension(owner): Extension<Owner>,
+) -> RouteResult<Json<Folders>> {
+    let own = app.library.of(&owner);
+    let list = move |_| Ok(Folders { folders: own.folders() });
+    Ok(Json(app.limiters.file_reads.within_budget(list).await?))
+}
+
+#[utoipa::path(
+    post,
+    path = "/sessions/{id}/continue",
+    operation_id = "continueLog",
+    summary = "Have an attached agent go on with a log",
+    responses((status = OK, body = SessionSummary, description = "The transcript to go on in: the log with its `continuation`, or a workspace that has the session already.")),
+)]
+pub async fn continue_log(
+    State(app): State<Arc<App>>,
+    session: Session,
+) -> RouteResult<Json<SessionSummary>> {
+    let (own, id) = (session.library(), session.id);
+    Ok(Json(app.limiters.store_tasks.run(move || own.continue_log(&id)).await?))
 }
 
 #[utoipa::path(
@@ -74,7 +106,12 @@ pub async fn steer(
     if let (Ok(Payload(Steer::Stop)), Some(workspace)) = (&body, session.held_workspace()) {
         return Ok(Json(workspace.stop().await?));
     }
-    let (workspace, Payload(command)) = (writable(session).await?, body?);
+    let (own, workspace, Payload(command)) = (session.library(), writable(session).await?, body?);
+    // The user may have gone on with the log in a terminal meanwhile.
+    if let (Steer::Send(_) | Steer::Resume, Some(log)) = (&command, workspace.standing().continues)
+    {
+        app.limiters.store_tasks.run(move || own.continue_log(&log)).await?;
+    }
     Ok(Json(match command {
         Steer::Stop => workspace.stop().await?,
         command => app.limiters.store_tasks.run(move || workspace.steer(command)).await?,

@@ -78,12 +78,6 @@ fn respond<F: Future + Send + 'static>(
     let client = Arc::new(EventSender { sender, cursor: Mutex::new(cursor.into()) });
     let speaking = speak(client.clone());
     tokio::spawn(async move {
-        let checking = async {
-            // A store that cannot say whose the token is does not end the stream.
-            while !matches!(access::owner(&app, &token.0).await, Ok(None)) {
-                sleep(HEARTBEAT.mul_f32(0.75)).await;
-            }
-        };
         let beating = async {
             loop {
                 sleep(HEARTBEAT.mul_f32(0.75)).await;
@@ -95,7 +89,7 @@ fn respond<F: Future + Send + 'static>(
         let mut stopping = app.stopping.subscribe();
         tokio::select! {
             _ = speaking => {}
-            () = checking => {}
+            () = access::revoked(&app, &token) => {}
             () = beating => {}
             () = client.sender.closed() => {}
             _ = stopping.wait_for(|&is_stopping| is_stopping) => {}

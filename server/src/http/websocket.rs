@@ -8,7 +8,7 @@ use axum::{
     response::Response,
 };
 use futures_util::{SinkExt, StreamExt};
-use hyper::upgrade::OnUpgrade;
+use hyper::upgrade::{OnUpgrade, Upgraded};
 use hyper_util::rt::TokioIo;
 use ringside_model::error::bad_request;
 use tokio_tungstenite::{
@@ -26,6 +26,8 @@ const PROTOCOL: &str = "ringside";
 /// A client has nothing to say but that it is leaving.
 const INCOMING_BYTES: usize = 1 << 10;
 
+pub type Socket = WebSocketStream<TokioIo<Upgraded>>;
+
 /// A page cannot set a WebSocket's headers, so its token is the second protocol that it offers.
 pub fn offered_token(headers: &HeaderMap) -> Option<&str> {
     headers.get(header::UPGRADE)?;
@@ -40,13 +42,7 @@ pub async fn upgrade(mut request: Request, next: Next) -> RouteResult<Response> 
     if !wanted.is_some_and(|it| it.as_bytes().eq_ignore_ascii_case(b"websocket")) {
         return Ok(next.run(request).await);
     }
-    let mut handshake = create_response_with_body(&request, Body::empty)
-        .map_err(|error| bad_request(format!("{error}.")))?;
-    if offered_token(request.headers()).is_some() {
-        let chosen = HeaderValue::from_static(PROTOCOL);
-        handshake.headers_mut().insert(header::SEC_WEBSOCKET_PROTOCOL, chosen);
-    }
-    let connection = hyper::upgrade::on(&mut request);
+    let (handshake, connection) = handshake(&mut request)?;
     let answer = next.run(request).await;
     if !answer.status().is_success() {
         return Ok(answer);
@@ -55,13 +51,29 @@ pub async fn upgrade(mut request: Request, next: Next) -> RouteResult<Response> 
     Ok(handshake)
 }
 
-async fn relay(connection: OnUpgrade, mut events: BodyDataStream) -> Option<()> {
+/// The answer that takes a request for a WebSocket, and the connection once that is sent.
+pub fn handshake(request: &mut Request) -> RouteResult<(Response, OnUpgrade)> {
+    let mut handshake = create_response_with_body(request, Body::empty)
+        .map_err(|error| bad_request(format!("{error}.")))?;
+    if offered_token(request.headers()).is_some() {
+        let chosen = HeaderValue::from_static(PROTOCOL);
+        handshake.headers_mut().insert(header::SEC_WEBSOCKET_PROTOCOL, chosen);
+    }
+    Ok((handshake, hyper::upgrade::on(request)))
+}
+
+/// The socket, which takes no message of more than so many bytes.
+pub async fn open(connection: OnUpgrade, incoming_bytes: usize) -> Option<Socket> {
     let config = WebSocketConfig::default()
-        .read_buffer_size(INCOMING_BYTES)
-        .max_frame_size(Some(INCOMING_BYTES))
-        .max_message_size(Some(INCOMING_BYTES));
+        .read_buffer_size(incoming_bytes)
+        .max_frame_size(Some(incoming_bytes))
+        .max_message_size(Some(incoming_bytes));
     let connection = TokioIo::new(connection.await.ok()?);
-    let mut socket = WebSocketStream::from_raw_socket(connection, Role::Server, Some(config)).await;
+    Some(WebSocketStream::from_raw_socket(connection, Role::Server, Some(config)).await)
+}
+
+async fn relay(connection: OnUpgrade, mut events: BodyDataStream) -> Option<()> {
+    let mut socket = open(connection, INCOMING_BYTES).await?;
     loop {
         tokio::select! {
             event = events.next() => match event {

@@ -34,6 +34,7 @@ impl Refreshed {
 impl OwnLibrary {
     /// Later pages go on from what the first has found.
     fn refresh(&self, stored: Result<()>, is_first_page: bool) -> Result<Refreshed> {
+        self.refresh_reports();
         if self.owner != Owner::Local {
             return stored.map(|()| Refreshed { failure: None, shows_demo: false });
         } else if is_first_page {
@@ -58,6 +59,7 @@ impl OwnLibrary {
             cursor: after_failure.or(query.cursor.as_deref()),
             room: SESSIONS_PER_PAGE - usize::from(failure.is_some()),
             without: refreshed.failed_source(),
+            attention: query.attention,
         };
         let mut list = self.history().list(&self.sessions(), &listing)?;
         if failure.is_some() || after_failure.is_some() {

@@ -3,8 +3,10 @@
 //! Nothing here is reached without naming an owner, and what is another's is not found.
 
 mod archive;
+mod attention;
 mod background;
 mod collection;
+mod continuing;
 mod demo;
 mod files;
 mod list;
@@ -40,7 +42,7 @@ use self::{
     collection::Collection, demo::DemoCollection, files::FileCollection, owned::OwnerState,
     store::StoreCollection,
 };
-use crate::workspace::Workspaces;
+use crate::{notes::Notes, workspace::Workspaces};
 
 pub struct Library {
     pub catalog: Arc<Catalog>,
@@ -51,6 +53,8 @@ pub struct Library {
     pub places: Vec<PathBuf>,
     /// The folder of the caches.
     pub cache: Option<PathBuf>,
+    /// What hooks have said, and what has been read.
+    pub notes: Notes,
     pub prices: Prices,
     /// In the order in which they are asked.
     collections: Vec<Box<dyn Collection>>,
@@ -70,8 +74,19 @@ impl Library {
             Box::new(DemoCollection::new(workspaces.clone())),
             Box::new(FileCollection(catalog.clone())),
         ];
-        let (places, cache, prices, owners) = Default::default();
-        Self { catalog, store, focus, workspaces, places, cache, prices, collections, owners }
+        let (places, cache, notes, prices, owners) = Default::default();
+        Self {
+            catalog,
+            store,
+            focus,
+            workspaces,
+            places,
+            cache,
+            notes,
+            prices,
+            collections,
+            owners,
+        }
     }
 
     pub fn find(

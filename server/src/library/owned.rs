@@ -49,13 +49,7 @@ pub struct OwnLibrary {
 impl Library {
     pub fn of(self: &Arc<Self>, owner: &Owner) -> OwnLibrary {
         let fresh = || {
-            let name = match owner {
-                Owner::Local => "local".into(),
-                // Users of two stores may have one name.
-                Owner::User(name) => {
-                    format!("user-{name}-{}", digest(self.store.location().as_bytes(), 16))
-                }
-            };
+            let name = self.name_of(owner);
             let cache = self.cache.as_ref().map(|folder| Cache::at(folder.join(name + ".sqlite")));
             let history = History::new(cache.unwrap_or_default(), *owner == Owner::Local);
             let (bookmarks, starred, archive, listed, offering) = Default::default();
@@ -63,6 +57,17 @@ impl Library {
         };
         let state = lock(&self.owners).entry(owner.clone()).or_insert_with(fresh).clone();
         OwnLibrary { library: self.clone(), owner: owner.clone(), state }
+    }
+
+    /// What an owner's files outside the store are called.
+    fn name_of(&self, owner: &Owner) -> String {
+        match owner {
+            Owner::Local => "local".into(),
+            // Users of two stores may have one name.
+            Owner::User(name) => {
+                format!("user-{name}-{}", digest(self.store.location().as_bytes(), 16))
+            }
+        }
     }
 
     /// The parts of those who have asked for anything.
@@ -79,6 +84,10 @@ impl OwnLibrary {
 
     pub fn session(&self, id: &SessionId, deadline: Deadline) -> Result<super::SessionHandle> {
         self.library.find(&self.owner, id, deadline)
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.library.name_of(&self.owner)
     }
 
     pub(super) fn namespace(&self) -> Namespace {
@@ -139,6 +148,9 @@ impl OwnLibrary {
         session: &dyn KnownSession,
         deadline: Deadline,
     ) -> Result<SessionSummary> {
-        Ok(self.history().summary(session.describe(deadline)?))
+        self.refresh_reports();
+        let summary = self.history().summary(session.describe(deadline)?);
+        let agent = self.library.workspaces.agents.continuer_of(&summary).map(Into::into);
+        Ok(SessionSummary { continues_with: agent, ..summary })
     }
 }

@@ -9,7 +9,7 @@ use ringside_model::{
     error::Result,
     transcript::{Object, Transcript},
 };
-use ringside_protocol::SessionId;
+use ringside_protocol::{SessionId, SessionSummary};
 use ringside_sources::catalog::Catalog;
 use ringside_store::{Listed, Owner, Store, Stored};
 
@@ -43,12 +43,12 @@ pub fn candidate(listed: Listed, focus: &Focus, workspaces: &Workspaces) -> Cand
     };
     let (is_listed, version) =
         (tier == Tier::InFocus || !listed.is_companion(), listed.content_version());
-    let has_exact_version = !listed.summary.workspace;
-    described(
-        Description { is_listed, has_exact_version, ..Description::listed(listed.summary) },
-        tier,
-        version,
-    )
+    let mut description = Description { is_listed, ..Description::listed(listed.summary) };
+    let SessionSummary { workspace, parent, .. } = &description.summary;
+    // The log that a workspace continues has the same rows.
+    description.is_searched &= !(*workspace && parent.is_some());
+    description.has_exact_version = !workspace;
+    described(description, tier, version)
 }
 
 struct StoredSession {
@@ -75,6 +75,7 @@ impl KnownSession for StoredSession {
     fn describe(&self, deadline: Deadline) -> Result<Description> {
         let mut summary = self.stored.summary(deadline)?;
         summary.active |= self.workspaces.is_in_turn(&summary.id);
+
         Ok(Description::listed(summary))
     }
 

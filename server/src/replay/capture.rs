@@ -1,9 +1,9 @@
 //! Replaying a workspace: its events go through a timeline of their own, in the order of arrival.
 
 use bytes::Bytes;
-use ringside_agents::Envelope;
+use ringside_agents::{Envelope, OpenAsks};
 use ringside_model::{deadline::Deadline, error::Result, text::split_lines};
-use ringside_protocol::{EventSummary, LiveEvent, SessionId};
+use ringside_protocol::{Ask, EventSummary, LiveEvent, SessionId};
 
 use super::{CONTEXT, Cue, Recording, Start, no_position};
 use crate::workspace::{CaptureCheckpoint, Contents, Timeline, Workspace, events_of};
@@ -15,6 +15,7 @@ pub struct CaptureRecording {
     total: u64,
     shows_sources: bool,
     timeline: Timeline,
+    asks: OpenAsks,
     next_batch: u64,
     unread: Bytes,
     events_read: u64,
@@ -29,6 +30,7 @@ impl CaptureRecording {
             total,
             shows_sources,
             timeline: Timeline::default(),
+            asks: OpenAsks::default(),
             next_batch: 0,
             unread: Bytes::new(),
             events_read: 0,
@@ -51,6 +53,12 @@ impl Recording for CaptureRecording {
         let checkpoint = self.contents.journal.checkpoint(latest, Deadline::start())?;
         let CaptureCheckpoint { commits, timeline, .. } = checkpoint.unwrap_or_default();
         (self.next_batch, self.events_read, self.timeline) = (commits, timeline.events, timeline);
+        // An agent that waits says little, so what it waits on lies just before the checkpoint.
+        if let Some(batch) =
+            commits.checked_sub(1).map_or(Ok(None), |it| self.contents.batch(it))?
+        {
+            events_of(&batch).for_each(|event| self.asks.note(&event));
+        }
         // Rows look as they do in the transcript, even before its second source has spoken.
         self.timeline.shows_sources = self.shows_sources;
         Ok((target > 0).then(|| target.to_string()))
@@ -79,6 +87,7 @@ impl Recording for CaptureRecording {
 
     fn apply(&mut self, event: &Envelope) {
         self.timeline.apply(event);
+        self.asks.note(event);
         while self.timeline.oldest_frozen().is_some() {
             self.timeline.forget_oldest_frozen();
         }
@@ -91,6 +100,10 @@ impl Recording for CaptureRecording {
 
     fn take_changes(&mut self) -> Vec<LiveEvent> {
         self.timeline.take_changes(&self.session)
+    }
+
+    fn ask(&self) -> Option<Ask> {
+        self.asks.first().cloned()
     }
 
     fn detail(event: &Envelope) -> String {

@@ -9,7 +9,7 @@ mod rows;
 use std::{collections::VecDeque, time::Duration};
 
 use ringside_model::error::{Result, bad_request};
-use ringside_protocol::{EventSummary, LiveEvent, ReplayProgress, ReplayQuery};
+use ringside_protocol::{Ask, EventSummary, LiveEvent, ReplayProgress, ReplayQuery};
 
 pub use self::{capture::CaptureRecording, rows::RowRecording};
 
@@ -61,6 +61,10 @@ pub trait Recording: Send + 'static {
     /// The picture as it is. Changes count from here.
     fn snapshot(&mut self) -> LiveEvent;
     fn take_changes(&mut self) -> Vec<LiveEvent>;
+    /// What an agent is waiting on.
+    fn ask(&self) -> Option<Ask> {
+        None
+    }
     /// The event as it was recorded, indented.
     fn detail(event: &Self::Event) -> String;
 }
@@ -138,6 +142,7 @@ impl<R: Recording> Playback for Player<R> {
             detail,
             events: self.past.iter().chain(&self.coming).map(|cue| cue.summary.clone()).collect(),
             last: self.coming.is_empty(),
+            ask: self.recording.ask(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use ringside_history::prompt_rows;
 use ringside_model::{
     calls::{Calls, Showing},
     deadline::Deadline,
@@ -61,7 +62,11 @@ impl Part {
         let (transcript, mut turn) =
             (self.session.open(Deadline::NEVER).map_err(io::Error::other)?, 0);
         for object in objects(&*transcript).map_err(io::Error::other)? {
-            let object = object.map_err(io::Error::other)?;
+            let mut object = object.map_err(io::Error::other)?;
+            // A command that the model answered starts a turn, as in the outline.
+            for row in prompt_rows(&object) {
+                object.entries[row].kind = Kind::Message(Role::User);
+            }
             let (calls, mut chosen) = (Calls::new(&object.entries), Chosen::default());
             let links = if options.no_subagents {
                 Vec::new()

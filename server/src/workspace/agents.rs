@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use ringside_agents::{AgentConfig, Problem, RemoteSession};
-use ringside_store::Owner;
+use ringside_protocol::SessionSummary;
+use ringside_sources::Providers;
+use ringside_store::{Owner, WorkingFolder};
 use tokio::{runtime::Handle, time::timeout};
 
 /// How long the start waits for an agent to name its folder and its sessions.
@@ -75,11 +77,39 @@ impl Agents {
         self.folders.is_empty() || self.folders.iter().any(|own| Some(own.as_str()) == folder)
     }
 
+    /// Whether any of an owner's agents works in a folder.
+    pub fn has_coder(&self, owner: &Owner) -> bool {
+        self.offered_to(Some(owner)).iter().any(|source| !source.is_voice())
+    }
+
+    /// The agent that can go on with a log: that which wrote it, else one that may be any agent.
+    pub fn continuer_of(&self, log: &SessionSummary) -> Option<&str> {
+        let is_own_log =
+            !(log.stored || log.archived || log.subagent) && self.owner == Owner::Local;
+        let is_placed = log.native_id.is_some() && log.cwd.is_some();
+        let writer = log.agent.as_deref().filter(|_| is_own_log && is_placed)?;
+        let names = |words: &[String], agent: &str| {
+            words.iter().any(|word| agent.split('-').next() == Some(word))
+        };
+        let able = || self.sources.iter().filter_map(|it| Some((it.name(), it.identity()?)));
+        let is_unknown =
+            |words: &[String]| Providers::BUILT_IN.agents().all(|it| !names(words, it.id));
+        let own = able().find(|(_, words)| names(words, writer));
+        own.or_else(|| able().find(|(_, words)| is_unknown(words))).map(|(name, _)| name)
+    }
+
     /// An agent that runs elsewhere goes on with a session in that session's own folder.
-    pub fn may_work_in(&self, folder: &str, source: &AgentConfig, has_session: bool) -> bool {
+    pub fn may_work_in(
+        &self,
+        folder: &WorkingFolder,
+        source: &AgentConfig,
+        has_session: bool,
+    ) -> bool {
         match source.program_folder() {
-            Some(own) => own == folder,
-            None => has_session || self.is_local(Some(folder)),
+            _ if folder.continues.is_some() => has_session,
+            _ if folder.is_chosen => true,
+            Some(own) => own == folder.path,
+            None => has_session || self.is_local(Some(&folder.path)),
         }
     }
 }

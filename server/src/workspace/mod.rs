@@ -19,7 +19,7 @@ pub use self::{
     agents::Agents,
     capture::{Capture, CaptureCheckpoint, Contents, events_of, write_event},
     merge::Merge,
-    running::Workspace,
+    running::{Standing, Workspace},
     timeline::Timeline,
     workspaces::Workspaces,
 };

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use ringside_agents::Bookmark;
 use ringside_model::error::{Result, bad_request, not_found, too_large};
 use ringside_protocol::{
     Prompt,
-    limits::{QUEUED_PROMPTS, ROW_TEXT_BYTES},
+    limits::{PROMPT_IMAGE_BYTES, QUEUED_PROMPTS, ROW_TEXT_BYTES},
 };
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,7 @@ impl Queue {
 
     pub fn send(&mut self, prompt: Prompt, is_in_turn: bool) -> Result<()> {
         check_text(&prompt.text)?;
+        check_images(&prompt.images)?;
         if prompt.id.is_empty() || prompt.id.len() > ID_BYTES {
             return Err(bad_request(format!("A prompt needs an id of 1 to {ID_BYTES} bytes.")));
         }
@@ -191,7 +193,22 @@ fn is_for(prompt: &Prompt, agent: &str) -> bool {
     prompt.target.as_deref() == Some(agent)
 }
 
-fn check_text(text: &str) -> Result<()> {
+fn check_images(images: &[String]) -> Result<()> {
+    let is_image = |address: &String| {
+        let base64 = |kind| address.strip_prefix(&format!("data:image/{kind};base64,"));
+        let data = ["png", "jpeg", "gif", "webp"].into_iter().find_map(base64);
+        data.is_some_and(|data| BASE64_STANDARD.decode(data).is_ok())
+    };
+    if images.iter().map(String::len).sum::<usize>() > PROMPT_IMAGE_BYTES {
+        Err(too_large("The images are too large together. Send fewer at a time."))
+    } else if !images.iter().all(is_image) {
+        Err(bad_request("An image must be a data: address of a PNG, JPEG, GIF or WebP, in base64."))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn check_text(text: &str) -> Result<()> {
     if text.trim().is_empty() {
         Err(bad_request("The prompt is empty."))
     } else if text.len() > ROW_TEXT_BYTES {

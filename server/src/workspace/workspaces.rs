@@ -6,16 +6,16 @@ use futures_util::future::join_all;
 use ringside_agents::{Agent, Bookmark, RemoteSession};
 use ringside_model::{deadline::Deadline, error::Result, transcript::Transcript};
 use ringside_protocol::{SessionId, SessionSummary};
-use ringside_store::{Namespace, Owner, Store, Stored, WorkspaceDraft};
+use ringside_store::{Namespace, Owner, Store, Stored, WorkingFolder, WorkspaceDraft};
 
-use super::{Agents, Capture, Workspace, saved::SavedRows};
+use super::{Agents, Capture, Standing, Workspace, saved::SavedRows};
 use crate::{registry::Registry, threads::blocking};
 
 const TICK: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub struct Workspaces {
-    agents: Arc<Agents>,
+    pub agents: Arc<Agents>,
     held: Registry<SessionId, Workspace>,
 }
 
@@ -33,7 +33,7 @@ impl Workspaces {
         let local = all.filter(|(_, summary)| workspaces.is_local(summary));
         let first = match local.max_by_key(|(_, it)| (it.updated_at, Reverse(it.id.clone()))) {
             Some((latest, _)) => latest,
-            None => workspaces.create(store, &workspaces.agents.owner, "")?,
+            None => workspaces.create(store, &workspaces.agents.owner, "", None)?,
         };
         workspaces.open(&first, Deadline::NEVER)?.connect_all()?;
         Ok(workspaces)
@@ -41,15 +41,32 @@ impl Workspaces {
 
     /// Whether this is a workspace of the folder that the agents were started for.
     pub fn is_local(&self, summary: &SessionSummary) -> bool {
-        summary.workspace && !self.agents.is_empty() && self.agents.is_local(summary.cwd.as_deref())
+        summary.workspace
+            && summary.parent.is_none()
+            && !self.agents.is_empty()
+            && self.agents.is_local(summary.cwd.as_deref())
     }
 
-    pub fn create(&self, store: &Store, owner: &Owner, title: &str) -> Result<Stored> {
+    pub fn create(
+        &self,
+        store: &Store,
+        owner: &Owner,
+        title: &str,
+        chosen: Option<&str>,
+    ) -> Result<Stored> {
         let stored = store.namespace(owner).create_workspace(title)?;
-        if let Some(home) = self.agents.home().filter(|_| *owner == self.agents.owner) {
-            stored.assign_folder(home)?;
+        let home = self.agents.home().filter(|_| *owner == self.agents.owner);
+        if let Some(folder) = chosen.or(home) {
+            let is_chosen = Some(folder) != home;
+            stored.assign_folder(&WorkingFolder { is_chosen, ..WorkingFolder::at(folder) })?;
         }
         Ok(stored)
+    }
+
+    /// How an owner's workspaces that are in memory stand.
+    pub fn standings(&self, owner: &Owner) -> Vec<Standing> {
+        let own = self.held.ready().into_iter().filter(|it| it.stored.owner() == Some(owner));
+        own.map(|workspace| workspace.standing()).collect()
     }
 
     pub fn open(&self, stored: &Stored, deadline: Deadline) -> Result<Arc<Workspace>> {
@@ -113,7 +130,7 @@ fn adopt(namespace: &Namespace, sessions: &[(String, RemoteSession)]) -> Result<
             None => Some(workspace_for(namespace, agent, session)?),
         };
         if let Some(stored) = stored.filter(|_| !session.folder.is_empty()) {
-            stored.assign_folder(&session.folder)?;
+            stored.assign_folder(&WorkingFolder::at(&session.folder))?;
         }
     }
     Ok(())

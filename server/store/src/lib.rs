@@ -41,6 +41,7 @@ pub use self::{
     journal::{Commit, Journal},
     lease::Lease,
     listing::Listed,
+    manifest::WorkingFolder,
     marks::{Mark, Marks, StoredBookmark},
     namespace::{Namespace, is_stored_id},
     owner::Owner,

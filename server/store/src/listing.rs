@@ -43,9 +43,10 @@ impl Listed {
         self.revision.as_ref().map_or_else(of_workspace, Revision::content_version)
     }
 
-    /// Whether it is a subagent's, to be reached through the call in its parent.
+    /// Whether it is reached through its parent: it is a subagent's, or a workspace that continues a log.
     pub fn is_companion(&self) -> bool {
-        self.summary.parent.is_some() && self.lineage().is_some_and(Lineage::is_called)
+        self.summary.parent.is_some()
+            && (self.summary.workspace || self.lineage().is_some_and(Lineage::is_called))
     }
 }
 
@@ -114,7 +115,8 @@ fn link_parents(all: &mut [Listed]) {
     }
     for listed in all {
         let parent = listed.lineage().and_then(Lineage::parent).and_then(|it| named.get(&it));
-        listed.summary.parent = parent.filter(|&parent| *parent != listed.stored.id).cloned();
+        let parent = parent.filter(|&parent| *parent != listed.stored.id).cloned();
+        listed.summary.parent = parent.or(listed.summary.parent.take());
     }
 }
 

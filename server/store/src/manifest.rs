@@ -8,7 +8,7 @@ use ringside_model::{
     rewinds::RowPlace,
     text::{TITLE_BYTES, one_line},
 };
-use ringside_protocol::last_name;
+use ringside_protocol::{Progress, SessionId, last_name};
 use serde::{Deserialize, Serialize};
 
 use crate::lineage::Lineage;
@@ -106,15 +106,30 @@ pub fn checked_title(title: &str) -> Result<String> {
 pub struct Head {
     pub updated_at: i64,
     pub first_prompt: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub progress: Option<Progress>,
 }
 
 /// The folder that a workspace belongs to. It is set once.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct WorkingFolder {
+    /// Its path.
     pub path: String,
+    /// Whether the user chose it, so that agents work there wherever Ringside was started.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_chosen: bool,
+    /// The log that the workspace goes on with, and that is shown in its place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub continues: Option<SessionId>,
 }
 
 impl WorkingFolder {
+    /// A folder that an agent happened to work in.
+    pub fn at(path: &str) -> Self {
+        Self { path: path.into(), is_chosen: false, continues: None }
+    }
+
+    /// The last name in it.
     pub fn name(&self) -> String {
         last_name(&self.path).into()
     }

@@ -38,6 +38,7 @@ impl Stored {
         revision: Option<&Revision>,
     ) -> SessionSummary {
         let manifest = self.manifest.as_ref().ok();
+        let progress = head.as_ref().and_then(|head| head.progress.clone());
         let (changed_at, first_prompt) =
             head.map(|head| (head.updated_at, head.first_prompt)).unzip();
         let given = revision.map(|it| &it.title).or(manifest.map(|it| &it.title));
@@ -53,6 +54,7 @@ impl Stored {
             }),
             updated_at: changed_at.or(stored_at).unwrap_or(0),
             project: folder.as_ref().map(WorkingFolder::name).or_else(|| revision?.project.clone()),
+            parent: folder.as_ref().and_then(|it| it.continues.clone()),
             model: lineage.model,
             cwd: folder.map(|it| it.path).or(lineage.cwd),
             started_at: lineage.started_at,
@@ -65,6 +67,7 @@ impl Stored {
             stored: true,
             active: changed_at.is_some_and(is_recent),
             workspace,
+            progress,
             ..SessionSummary::default()
         }
     }

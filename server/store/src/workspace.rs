@@ -5,7 +5,7 @@ use ringside_model::{
     deadline::Deadline,
     error::{Result, bad_request, no_transcript},
 };
-use ringside_protocol::SessionId;
+use ringside_protocol::{Progress, SessionId, SessionSummary};
 use serde::Deserialize;
 
 use crate::{
@@ -77,6 +77,16 @@ impl Namespace {
         WorkspaceDraft::new(self)?.finish(None, &title, None)
     }
 
+    /// The workspace through which agents go on with a log, in a folder. It is made if there is none.
+    pub fn continuation_of(&self, log: &SessionSummary, folder: &str) -> Result<Stored> {
+        let identity = format!("continuation of {}", log.id);
+        let stored =
+            WorkspaceDraft::new(self)?.finish(Some(identity.as_bytes()), &log.title, None)?;
+        let continues = Some(log.id.clone());
+        stored.assign_folder(&WorkingFolder { path: folder.into(), is_chosen: true, continues })?;
+        Ok(stored)
+    }
+
     /// The workspace that was made for this session of an agent, even if it was deleted since.
     pub fn workspace_of_session(&self, session: &str) -> Result<Option<SessionId>> {
         #[derive(Deserialize)]
@@ -107,9 +117,10 @@ impl Stored {
     }
 
     /// Notes that the workspace has just changed.
-    pub fn touch(&self, first_prompt: Option<&str>) -> Result<()> {
+    pub fn touch(&self, first_prompt: Option<&str>, progress: Option<Progress>) -> Result<()> {
         let updated_at = jiff::Timestamp::now().as_millisecond();
-        let head = encode(Head { updated_at, first_prompt: first_prompt.map(Into::into) });
+        let head =
+            encode(Head { updated_at, first_prompt: first_prompt.map(Into::into), progress });
         self.namespace
             .store
             .put(&self.namespace.head_path(&self.id), head, PutMode::Overwrite)
@@ -117,17 +128,15 @@ impl Stored {
     }
 
     /// The folder that the workspace belongs to, once it has one.
-    pub fn folder(&self, deadline: Deadline) -> Result<Option<String>> {
-        let folder = self.namespace.store.get(&self.namespace.folder_path(&self.id), deadline)?;
-        Ok(folder.map(|WorkingFolder { path }| path))
+    pub fn folder(&self, deadline: Deadline) -> Result<Option<WorkingFolder>> {
+        self.namespace.store.get(&self.namespace.folder_path(&self.id), deadline)
     }
 
     /// Gives the workspace its folder, unless it has one.
-    pub fn assign_folder(&self, path: &str) -> Result<()> {
-        let folder = encode(WorkingFolder { path: path.into() });
+    pub fn assign_folder(&self, folder: &WorkingFolder) -> Result<()> {
         self.namespace
             .store
-            .put(&self.namespace.folder_path(&self.id), folder, PutMode::Create)
+            .put(&self.namespace.folder_path(&self.id), encode(folder), PutMode::Create)
             .map(drop)
     }
 

@@ -213,11 +213,13 @@ async fn exports_keep_commands_names_and_attachments() {
 }
 
 #[tokio::test]
-async fn captures_show_terminal_output_real_diffs_and_no_expiry() {
+async fn captures_show_terminal_output_real_diffs_and_expiry_as_no_error() {
     let terminal = rows("acp-terminal-output.jsonl").await;
     assert_eq!(preview(&calls(&terminal)[0].output), "high water at noon\n");
     let edit = rows("acp-diff.jsonl").await;
     let diff = "@@ /home/dev/boat/crew.txt\n skipper\n-cook\n+navigator";
     assert_eq!(preview(&calls(&edit)[0].output), diff);
-    assert_eq!(texts(&rows("realtime-expiry.jsonl").await), ["My cat is called Pim."]);
+    let expired = rows("realtime-expiry.jsonl").await;
+    assert_eq!(texts(&expired), ["My cat is called Pim.", "The session reached its time limit."]);
+    assert_eq!(expired[1].role, Role::System);
 }

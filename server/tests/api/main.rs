@@ -8,6 +8,7 @@ mod cases;
 mod chains;
 mod claude_code;
 mod command;
+mod continuing;
 mod export;
 #[cfg(unix)]
 mod folders;

@@ -50,30 +50,33 @@ impl Stage {
 
     pub async fn actor(&self) -> Actor {
         let (socket, _) = timeout(PATIENCE, self.listener.accept()).await.unwrap().unwrap();
-        Actor { socket: BufReader::new(socket), turn: Value::Null }
+        Actor { socket: BufReader::new(socket), turn: Value::Null, abilities: json!({}) }
     }
 }
 
 pub struct Actor {
     socket: BufReader<TcpStream>,
     turn: Value,
+    pub abilities: Value,
 }
 
 impl Actor {
-    async fn send(&mut self, message: Value) {
+    pub async fn send(&mut self, message: Value) {
         let line = lines(&[with(message, json!({"jsonrpc": "2.0"}))]);
         // The server may have hung up, which some tests are about.
         _ = self.socket.write_all(line.as_bytes()).await;
     }
 
     /// The next message that is not part of connecting.
-    async fn receive(&mut self) -> Value {
+    pub async fn receive(&mut self) -> Value {
         loop {
             let mut line = String::new();
             timeout(PATIENCE, self.socket.read_line(&mut line)).await.unwrap().unwrap();
             let message: Value = serde_json::from_str(&line).unwrap();
             let result = match message["method"].as_str() {
-                Some("initialize") => json!({"protocolVersion": 1, "agentCapabilities": {}}),
+                Some("initialize") => {
+                    json!({"protocolVersion": 1, "agentCapabilities": self.abilities})
+                }
                 Some("session/new") => json!({"sessionId": "s"}),
                 _ => return message,
             };
@@ -92,7 +95,7 @@ impl Actor {
         self.update(json!({"sessionUpdate": "agent_message_chunk", "content": content})).await;
     }
 
-    async fn ask(&mut self, id: u32, call: Value, options: &Value) {
+    pub async fn ask(&mut self, id: u32, call: Value, options: &Value) {
         let params = json!({"sessionId": "s", "toolCall": call, "options": options});
         self.send(json!({"id": id, "method": "session/request_permission", "params": params}))
             .await;
@@ -280,6 +283,21 @@ async fn an_agent_that_dies_loses_no_queued_prompt() {
         .await;
     client.steer("resume", "").await;
     assert_eq!(stage.actor().await.prompt().await, "two");
+}
+
+#[tokio::test]
+async fn an_agent_that_dies_between_turns_fails_nothing() {
+    let stage = Stage::new().await;
+    let (client, mut actor) = stage.start().await;
+    client.steer("send", "One.").await;
+    actor.prompt().await;
+    actor.say("Done.").await;
+    actor.end("end_turn").await;
+    drop(actor);
+    // It is started again after its end has been told.
+    let _next = stage.actor().await;
+    assert!(texts(&client.rows().await).iter().any(|text| text.contains("is down")));
+    assert_eq!(client.sessions().await[0].state, Some(ringside_protocol::SessionState::Done));
 }
 
 #[tokio::test]

@@ -153,6 +153,12 @@ test("the routes of workspaces and streams fit the description", async () => {
   await call("postEvents", { id }, { body: JSON.stringify(event) });
   await call("getEvents", { id });
   await call("steer", { id }, { body: { command: "pause" } });
+  await call("markRead", { id }, { body: { until: 1 } });
+  await call("listTranscripts", { attention: "only" });
+  await call("listFolders");
+  // These need an agent and a socket, and tests in the browser give them those.
+  await call("continueLog", { id }, { fails: true });
+  await call("talk", { id }, { fails: true });
   await call("follow", { id, cursor: "stale" }, { last: "status" });
 
   const changes = setInterval(() => call("createWorkspace", {}, { body: {} }), 200);

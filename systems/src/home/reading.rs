@@ -6,7 +6,9 @@ use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
     fetch::{Fetch, Pending},
-    home::{HITS_PER_SESSION, Home, HomeAction, HomeContent, HomeQuery, HomeVisit, Projects},
+    home::{
+        HITS_PER_SESSION, Home, HomeAction, HomeContent, HomeItem, HomeQuery, HomeVisit, Projects,
+    },
     host::Wake,
     input::{Input, Inputs},
     live::Update,
@@ -14,11 +16,15 @@ use ringside_components::{
     request::{FollowList, ListBookmarks, ListSessions, ReadOverview, SearchHistory},
     scroll::Scrolls,
 };
-use ringside_protocol::{BookmarksQuery, HistoryQuery, OverviewQuery, SessionsQuery};
+use ringside_protocol::{
+    AttentionListing, BookmarksQuery, HistoryQuery, OverviewQuery, SessionState, SessionsQuery,
+};
 
 use crate::{AddToPhase, InitPerTranscript, Phase, list::calls_for_refresh, live::TabHidden};
 
 const RETRY: Duration = Duration::from_secs(2);
+/// While agents work, the projects are added up again only this often.
+const PROJECTS_PAUSE: Duration = Duration::from_secs(6);
 /// Before a search is repeated, the server rests so many times as long as it took.
 const REST_PER_SEARCH: u32 = 10;
 
@@ -45,6 +51,8 @@ struct Repeat {
     /// When the search that is under way began.
     began: Option<Duration>,
     not_before: Duration,
+    wants_projects: bool,
+    projects_at: Duration,
 }
 
 fn refresh(
@@ -57,8 +65,23 @@ fn refresh(
 ) {
     let now = time.elapsed();
     if actions.iter().any(calls_for_refresh) {
-        (projects.is_stale, repeat.is_wanted) = (true, true);
+        (repeat.wants_projects, repeat.is_wanted) = (true, true);
         wake.now();
+    }
+    let is_busy = home
+        .list
+        .items
+        .iter()
+        .filter_map(HomeItem::session)
+        .any(|it| it.state == Some(SessionState::Working));
+    match repeat.wants_projects {
+        true if is_busy && now < repeat.projects_at => wake.at(repeat.projects_at),
+        true => {
+            (projects.is_stale, repeat.wants_projects) = (true, false);
+            repeat.projects_at = now + PROJECTS_PAUSE;
+            wake.now();
+        }
+        false => {}
     }
     let has_failed = matches!(home.list.rest, Rest::Failed(_));
     let is_search = home.query.content() == HomeContent::Hits && !has_failed;
@@ -124,7 +147,10 @@ fn request(
     let HomeQuery { regex, match_case, .. } = home.query;
     let q = Some(home.query.spelled()).filter(|q| !q.trim().is_empty());
     let pending = match home.query.content() {
-        HomeContent::Sessions => fetch.send_as(ListSessions(SessionsQuery { q, cursor })),
+        HomeContent::Sessions => {
+            let attention = Some(AttentionListing::First);
+            fetch.send_as(ListSessions(SessionsQuery { q, cursor, attention }))
+        }
         HomeContent::Bookmarks => {
             fetch.send_as(ListBookmarks(BookmarksQuery { q, cursor, session_id: None }))
         }

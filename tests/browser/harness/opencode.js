@@ -13,12 +13,12 @@ import { eventually } from "../../support/viewer.js";
 import { otherSite } from "./stage.js";
 
 const INSTALLED = `../../../node_modules/opencode-${process.platform}-${process.arch}/bin/opencode`;
-const BINARY = process.env.OPENCODE ?? fileURLToPath(new URL(INSTALLED, import.meta.url));
+export const BINARY = process.env.OPENCODE ?? fileURLToPath(new URL(INSTALLED, import.meta.url));
 const SWITCHED_OFF = `AUTOUPDATE MODELS_FETCH DEFAULT_PLUGINS LSP_DOWNLOAD CLAUDE_CODE
   EXTERNAL_SKILLS PROJECT_CONFIG`.split(/\s+/);
 
 /** One request to the model, which stays open until the test ends it. */
-class Completion {
+export class Completion {
   #response;
 
   constructor({ messages }, response) {
@@ -64,7 +64,7 @@ const config = (model) => ({
   enabled_providers: ["mock"],
   model: "mock/m",
   small_model: "mock/m",
-  permission: { bash: "ask", webfetch: "deny", websearch: "deny" },
+  permission: { bash: "ask", edit: "ask", webfetch: "deny", websearch: "deny" },
   provider: {
     mock: {
       npm: "@ai-sdk/openai-compatible",
@@ -73,6 +73,21 @@ const config = (model) => ({
     },
   },
 });
+
+/** Writes its settings in a home folder, and gives its environment. */
+export function settleOpenCode(home, model) {
+  writeFileSync(join(home, "config.json"), JSON.stringify(config(model)));
+  return {
+    PATH: process.env.PATH,
+    HOME: home,
+    TMPDIR: home,
+    OPENCODE_CONFIG: join(home, "config.json"),
+    OPENCODE_PURE: "1",
+    npm_config_offline: "true",
+    npm_config_registry: model,
+    ...Object.fromEntries(SWITCHED_OFF.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
+  };
+}
 
 export async function startOpenCode() {
   const waiting = [];
@@ -86,17 +101,7 @@ export async function startOpenCode() {
   });
 
   const home = scratchFolder();
-  const env = {
-    PATH: process.env.PATH,
-    HOME: home,
-    TMPDIR: home,
-    OPENCODE_CONFIG: join(home, "config.json"),
-    OPENCODE_PURE: "1",
-    npm_config_offline: "true",
-    npm_config_registry: model.origin,
-    ...Object.fromEntries(SWITCHED_OFF.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
-  };
-  writeFileSync(env.OPENCODE_CONFIG, JSON.stringify(config(model.origin)));
+  const env = settleOpenCode(home, model.origin);
   const flags = ["--hostname", "127.0.0.1", "--port", String(await freePort())];
   const child = run(BINARY, ["serve", ...flags], { cwd: home, env });
   after(() => child.kill("SIGKILL") && once(child, "exit"));

@@ -39,7 +39,7 @@ pub fn serve(random: &mut Rng) -> (Rig, [Source; 2]) {
     let slice_bytes = if random.u8(..8) == 0 { 1 << 20 } else { SLICE_BYTES };
     let backend = Backend::sliced(&[0, 1].map(|n| (NAMES[n], logs[n].text.as_str())), slice_bytes);
     let sources = [0, 1].map(|n| {
-        let named = SessionsQuery { q: Some(NAMES[n].into()), cursor: None };
+        let named = SessionsQuery { q: Some(NAMES[n].into()), cursor: None, attention: None };
         let Ok(Answer::Sessions(list)) = backend.answer(&Request::Sessions(named)) else {
             panic!("the log should be listed");
         };

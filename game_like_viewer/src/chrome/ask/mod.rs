@@ -11,7 +11,7 @@ use ringside_components::{
     scroll::Stride,
     steering::{AskView, SteerAction},
 };
-use ringside_protocol::{Ask, Choice, Steer, WorkspaceStatus};
+use ringside_protocol::{Ask, Choice, Steer};
 
 use crate::widget::{
     Button, Icon, Node, SMALL, Side, TARGET, TextView, Ui, column, row, wrap_lines,
@@ -23,15 +23,23 @@ const FOOT_ROOM: f32 = 6.0;
 /// A refusal up to this wide fits beside More choices on any screen.
 const SHORT_REFUSAL: f32 = 160.0;
 
-/// The first open question, in at most `room` of height. The view learns how much has been read.
+/// A question, and whether it can be answered.
+#[derive(Clone, Copy)]
+pub(super) enum Asked<'a> {
+    /// With so many others waiting behind it.
+    Now(&'a Ask, usize),
+    InReplay(&'a Ask),
+}
+
+/// A question, in at most `room` of height. The view learns how much has been read.
 pub(super) fn card<'a>(
     ui: &mut Ui,
-    status: &'a WorkspaceStatus,
+    asked: Asked<'a>,
     view: &mut AskView,
     width: f32,
     room: f32,
-) -> Option<Node<'a>> {
-    let (ask, others) = status.asks.split_first()?;
+) -> Node<'a> {
+    let (Asked::Now(ask, _) | Asked::InReplay(ask)) = asked;
     if view.id != ask.id {
         *view = AskView { id: ask.id.clone(), ..AskView::default() };
         ui.scrolls.rewind(AskView::SCROLL);
@@ -48,11 +56,14 @@ pub(super) fn card<'a>(
     let shown = text.settle(ui, CssSize::new(text_width, text_height));
     view.is_read |= shown.end;
 
-    let words = heading_words(ask, view, others.len() + status.more_asks);
+    let words = match asked {
+        Asked::Now(_, others) => heading_words(ask, view, others),
+        Asked::InReplay(_) => format!("{} was waiting for an answer", ask.agent),
+    };
     let words =
         TextView::line(words.clone(), SMALL, palette.muted).node().status("askHeading", words);
     let mut heading = row().height(PLAIN_HEADING).child(words.grow());
-    let mut choices = choices.node(view);
+    let mut choices = choices.node(view, matches!(asked, Asked::Now(..)));
     let mut card = column().pad(PADDING, 0.0).floating("askCard", palette.warm);
     if scrolls {
         let page = |direction| Action::ScrollPanel(AskView::SCROLL, direction, Stride::Page);
@@ -65,10 +76,7 @@ pub(super) fn card<'a>(
         choices = choices.rule(Side::Top);
         card = card.scrolls(AskView::SCROLL, "What the agent asks");
     }
-    Some(
-        card.children([heading, text.node().height(text_height), choices])
-            .status("ask", spoken(ask)),
-    )
+    card.children([heading, text.node().height(text_height), choices]).status("ask", spoken(ask))
 }
 
 fn heading_words(ask: &Ask, view: &AskView, others: usize) -> String {
@@ -116,7 +124,7 @@ impl<'a> Choices<'a> {
         self.lines.len().min(self.most_lines) as f32 * TARGET + FOOT_ROOM
     }
 
-    fn node(&self, view: &AskView) -> Node<'a> {
+    fn node(&self, view: &AskView, is_open: bool) -> Node<'a> {
         let has_more = self.lines.len() > self.most_lines;
         let more =
             Button::worded("askMore", "More choices", Action::Steer(SteerAction::PageChoices));
@@ -125,7 +133,7 @@ impl<'a> Choices<'a> {
         let answer = |index: usize| {
             let choice = &self.ask.choices[index];
             let answer = Steer::Answer { id: self.ask.id.clone(), choice: choice.id.clone() };
-            button(choice, (view.is_read || choice.declines).then(|| answer.into()))
+            button(choice, (is_open && (view.is_read || choice.declines)).then(|| answer.into()))
                 .wide(self.widths[index])
         };
         // Refusing must not wait for the last page.

@@ -6,14 +6,14 @@ use ringside_components::{
     home::{Home, HomeAction, HomeContent, HomeItem, HomeQuery},
     paged::{Listed, Rest},
 };
-use ringside_protocol::{Bookmark, Overview, Role, SessionSummary};
+use ringside_protocol::{Bookmark, Overview, Role, SessionState, SessionSummary};
 use ringside_typeset::Palette;
 
 use super::{INDENT, heading};
 use crate::{
     chrome::{
         entry::{self, Entry},
-        words,
+        progress, words,
     },
     widget::{
         BODY, Button, Icon, Node, SMALL, TARGET, TITLE, TextView, Ui, VirtualList, column, faded,
@@ -66,7 +66,7 @@ fn session<'a>(
     let group = |index: usize| {
         let head = (0..=index).rfind(|&index| !is_nested(index)).and_then(|it| items[it].session());
         head.map(|head| match head.updated_at {
-            _ if head.active => "Active now".into(),
+            _ if let Some(heading) = progress::heading(head) => heading.into(),
             0 => "No date".into(),
             at => calendar.day(at),
         })
@@ -77,21 +77,38 @@ fn session<'a>(
             .map(|words| heading(words, &palette).pad(INDENT, 0.0)),
         false => Some(space(if index == 0 { 2.0 } else { 10.0 })),
     };
-    let time = match is_by_day && !is_nested(index) && !summary.active {
-        true => calendar.clock(summary.updated_at),
-        false => calendar.briefly(summary.updated_at),
+    let urgent = summary.progress.as_ref().filter(|_| is_by_day && summary.attention);
+    let time = match urgent {
+        Some(progress) => progress::timing(progress, calendar),
+        None if is_by_day && !is_nested(index) => calendar.clock(summary.updated_at),
+        None => calendar.briefly(summary.updated_at),
     };
     let kind = open(&items[index]);
-    let entry = Entry { summary, kind, time, is_selected, is_bold: !is_by_day, shows_star: false };
-    let star = summary
-        .problem
-        .is_none()
-        .then(|| entry::star(format!("star:{}", summary.id), summary, &palette));
+    let entry = Entry {
+        summary,
+        kind,
+        time,
+        is_selected,
+        is_bold: !is_by_day || urgent.is_some(),
+        shows_star: false,
+        shows_progress: urgent.is_some(),
+    };
+    let button = match urgent.filter(|it| it.step.state() != SessionState::Working) {
+        Some(progress) => {
+            let (name, label) =
+                (format!("read:{}", summary.id), format!("Mark as read: {}", summary.title));
+            let mark = Action::MarkRead(summary.id.clone(), progress.since);
+            Some(Button::new(name, label, mark).icon(Icon::Check).inked(palette.muted))
+        }
+        None => summary
+            .problem
+            .is_none()
+            .then(|| entry::star(format!("star:{}", summary.id), summary, &palette)),
+    };
     let line = row()
-        .height(entry::HEIGHT)
         .padding([0.0, 0.0, 0.0, if is_nested(index) { 20.0 } else { 0.0 }])
         .child(entry.node(ui).grow())
-        .children(star);
+        .children(button.map(|it| stack().size(TARGET, entry::HEIGHT).align(0.5, 0.0).child(it)));
     column().children(above).child(line)
 }
 

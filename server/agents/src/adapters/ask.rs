@@ -14,6 +14,7 @@ pub struct AskDraft {
     pub details: Vec<String>,
     pub diffs: Vec<String>,
     pub choices: Vec<Choice>,
+    pub takes_text: bool,
 }
 
 impl AskDraft {
@@ -47,7 +48,7 @@ impl AskDraft {
     }
 
     pub fn into_ask(self, agent: &str) -> Ask {
-        let Self { title: whole_title, mut details, diffs, mut choices } = self;
+        let Self { title: whole_title, mut details, diffs, mut choices, takes_text } = self;
         let title =
             clip(&whole_title.split_whitespace().collect::<Vec<_>>().join(" "), TITLE_BYTES);
         if title != whole_title.trim() {
@@ -66,7 +67,7 @@ impl AskDraft {
         }
         // Random, so that a late answer cannot fit an ask made after a restart.
         let id = format!("{:016x}", fastrand::u64(..));
-        Ask { id, agent: agent.into(), title, detail, kind, choices }
+        Ask { id, agent: agent.into(), title, detail, kind, choices, takes_text }
     }
 }
 

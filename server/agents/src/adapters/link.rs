@@ -3,14 +3,14 @@
 
 use std::{mem, time::Duration};
 
-use ringside_protocol::{AgentState, AgentStatus, Ask, Prompt, limits};
+use ringside_protocol::{Abilities, AgentSetting, AgentState, AgentStatus, Ask, Prompt, limits};
 use serde::Serialize;
 use serde_json::json;
 use tokio::{sync::mpsc, time::sleep};
 
 use super::ask::AskDraft;
 use crate::{
-    Envelope, Problem, Report, TurnEnd,
+    Call, Envelope, Problem, Report, TurnEnd, outage_text,
     reducers::{Dialect, Plain},
     trim::clip_strings,
 };
@@ -29,6 +29,16 @@ pub enum Command {
     Prompt(Prompt),
     Cancel,
     Answer { ask: String, choice: String },
+    Reply { ask: String, text: String },
+    Set { setting: String, value: String },
+    Voice(VoiceCommand),
+}
+
+#[derive(Debug)]
+pub enum VoiceCommand {
+    Talk(Call),
+    FunctionOutput { id: String, output: String },
+    Tell(String),
 }
 
 /// Sends reports in an agent's name.
@@ -118,7 +128,10 @@ impl Link {
         loop {
             let command = self.commands.recv().await?;
             let makes_sense = match &command {
-                Command::Prompt(_) => true,
+                Command::Prompt(_) | Command::Set { .. } | Command::Voice(_) => true,
+                Command::Reply { ask, .. } => {
+                    self.asks.iter().any(|open| open.id == *ask && open.takes_text)
+                }
                 Command::Cancel => {
                     self.stopping |= self.turn.is_some() || self.is_working();
                     self.stopping
@@ -170,10 +183,22 @@ impl Link {
         }
     }
 
-    /// Says where and how the next turn will run.
-    pub async fn works_in(&mut self, folder: Option<&str>, mode: Option<&str>) {
-        if (folder, mode) != (self.status.folder.as_deref(), self.status.mode.as_deref()) {
-            (self.status.folder, self.status.mode) = (folder.map(Into::into), mode.map(Into::into));
+    /// Says where the next turn will run.
+    pub async fn works_in(&mut self, folder: Option<&str>) {
+        self.set_status(AgentStatus { folder: folder.map(Into::into), ..self.status.clone() })
+            .await;
+    }
+
+    /// Says how it will run, and what it can be given.
+    pub async fn offers(&mut self, settings: Vec<AgentSetting>, abilities: Abilities) {
+        let mode = settings.iter().find(|setting| setting.id == AgentSetting::MODE);
+        let mode = mode.map(|it| it.current.clone()).filter(|mode| !mode.is_empty());
+        self.set_status(AgentStatus { mode, settings, abilities, ..self.status.clone() }).await;
+    }
+
+    async fn set_status(&mut self, status: AgentStatus) {
+        if status != self.status {
+            self.status = status;
             self.report(Report::Status(self.status.clone())).await;
         }
     }
@@ -190,16 +215,15 @@ impl Link {
         self.set_state(AgentState::Idle, None).await;
     }
 
-    /// The text to send, or nothing if the agent is busy and the prompt has gone back.
-    pub async fn begin_turn(&mut self, prompt: Prompt) -> Option<String> {
+    /// The prompt to send, or nothing if the agent is busy and it has gone back.
+    pub async fn begin_turn(&mut self, prompt: Prompt) -> Option<Prompt> {
         if self.is_working() {
             self.report(Report::Undelivered(prompt)).await;
             return None;
         }
-        let text = prompt.text.clone();
-        self.turn = Some(Turn { prompt, progress: Delivery::Uncertain });
+        self.turn = Some(Turn { prompt: prompt.clone(), progress: Delivery::Uncertain });
         self.working().await;
-        Some(text)
+        Some(prompt)
     }
 
     /// The agent has the prompt, so it must not be given again.
@@ -251,7 +275,7 @@ impl Link {
         }
         if self.outage == Outage::Untold {
             self.outage = Outage::Told;
-            self.error(&format!("{} is down: {problem}", self.status.name)).await;
+            self.error(&outage_text(&self.status.name, &problem)).await;
         }
         if !turn_goes_on {
             self.end_turn(TurnEnd::Failed(problem.clone())).await;
@@ -298,9 +322,6 @@ impl Link {
     }
 
     async fn set_state(&mut self, state: AgentState, problem: Option<String>) {
-        if (state, &problem) != (self.status.state, &self.status.problem) {
-            (self.status.state, self.status.problem) = (state, problem);
-            self.report(Report::Status(self.status.clone())).await;
-        }
+        self.set_status(AgentStatus { state, problem, ..self.status.clone() }).await;
     }
 }

@@ -4,12 +4,17 @@ pub mod acp;
 mod ask;
 mod http;
 mod link;
+mod open_asks;
 pub mod opencode;
 pub mod realtime;
 
 use std::time::Duration;
 
-pub use link::{Command, Link, REPORT_CAPACITY};
+pub use link::{Command, Link, REPORT_CAPACITY, VoiceCommand};
+pub use open_asks::OpenAsks;
+
+use ringside_model::text::one_line;
+use ringside_protocol::Offer;
 
 use crate::Problem;
 
@@ -23,6 +28,25 @@ pub trait Adapter: Send + 'static {
 
     /// Connects, and serves `link` until it has no more commands or the connection is lost.
     fn attend(&mut self, link: &mut Link) -> impl Future<Output = Result<(), Problem>> + Send;
+}
+
+/// The values of a setting, or the commands, that a status holds.
+const MOST_OFFERS: usize = 500;
+const OFFER_BYTES: usize = 160;
+
+/// Some things that an agent offers, each as its id, its name and what it is for.
+fn offers<S: AsRef<str>>(all: impl Iterator<Item = [S; 3]>) -> Vec<Offer> {
+    let offer = |words: [S; 3]| {
+        let [id, name, about] = words.each_ref().map(AsRef::as_ref);
+        let name = one_line(if name.is_empty() { id } else { name }, OFFER_BYTES);
+        Offer { id: id.into(), name, about: one_line(about, OFFER_BYTES) }
+    };
+    all.map(offer).filter(|offer| !offer.id.is_empty()).take(MOST_OFFERS).collect()
+}
+
+/// The media type and the base64 of an image in a prompt.
+fn image_parts(address: &str) -> (&str, &str) {
+    address.trim_start_matches("data:").split_once(";base64,").unwrap_or_default()
 }
 
 async fn patiently<T>(work: impl Future<Output = Result<T, Problem>>) -> Result<T, Problem> {

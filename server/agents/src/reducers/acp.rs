@@ -67,15 +67,12 @@ impl Dialect for Acp {
             }
             "session/prompt" => {
                 *self = Self { turn: Some(id()), has_prompted: true, ..Self::default() };
-                for block in params.get("prompt").items() {
-                    self.chunk(Role::User, "", block, changes);
-                    self.streaming = None;
-                }
+                prompt_rows(params.get("prompt")).into_iter().for_each(|row| changes.push(row));
             }
             "session/load" if self.has_prompted => self.reloading = Some(id()),
             "" if self.reloading == Some(id()) => self.reloading = None,
             // Each side numbers its own requests, so an id alone does not tell whose answer it is.
-            "" if self.turn == Some(id()) && message.get("result").get("outcome").is_null() => {
+            "" if self.turn == Some(id()) && !is_users_answer(message.get("result")) => {
                 self.turn = None;
                 closing_row(&message).into_iter().for_each(|item| changes.push(item));
             }
@@ -187,6 +184,11 @@ impl Acp {
     }
 }
 
+/// Whether a result answers a request for permission, or a form.
+pub fn is_users_answer(result: Json) -> bool {
+    !result.fields().first(&["outcome", "action"]).is_null()
+}
+
 /// The protocol has a title for a call, which may be the tool's name or a whole sentence.
 fn tool_name<'a>(call: &Fields<'a>) -> Cow<'a, str> {
     let title = call.get("title").some_text();
@@ -226,6 +228,20 @@ fn text(block: Json<'_>) -> Cow<'_, str> {
     let resource = block.get("resource");
     let places = [block.get("text"), resource.get("text"), block.get("uri"), resource.get("uri")];
     places.into_iter().find_map(Json::some_text).unwrap_or_default()
+}
+
+/// An image joins the text before it, which is what talks about it.
+fn prompt_rows(blocks: Json) -> Vec<Entry> {
+    let mut rows: Vec<(String, Vec<String>)> = Vec::new();
+    for block in blocks.items() {
+        match (image(block), rows.last_mut()) {
+            (Some(image), Some((_, images))) => images.push(image.into()),
+            (Some(image), None) => rows.push((String::new(), vec![image.into()])),
+            (None, _) => rows.push((text(block).into(), Vec::new())),
+        }
+    }
+    let rows = rows.into_iter().filter(|(text, images)| !text.is_empty() || !images.is_empty());
+    rows.map(|(text, images)| Entry::message(Role::User, &text).with_images(images)).collect()
 }
 
 fn image(block: Json<'_>) -> Option<Cow<'_, str>> {

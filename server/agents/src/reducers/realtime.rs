@@ -31,6 +31,8 @@ impl Dialect for Realtime {
     fn reduce(&mut self, event: Json, changes: &mut Changes) {
         if let Some(message) = complaint(event) {
             return changes.push(Entry::message(Role::Error, message));
+        } else if is_expiry(event) {
+            return changes.push(Entry::notice("The session reached its time limit."));
         }
         let name = event.get("type").text();
         let (subject, step) = name.rsplit_once('.').unwrap_or_default();
@@ -79,8 +81,15 @@ impl Dialect for Realtime {
         strip(event, "/part", &["audio"]);
         strip(event, "/session", &["instructions", "tools"]);
         strip(event, "/response", &["instructions", "tools"]);
-        for index in 0..event["item"]["content"].as_array().map_or(0, Vec::len) {
-            strip(event, &format!("/item/content/{index}"), &["audio"]);
+        let count = |event: &Value, list: &str| {
+            event.pointer(list).and_then(Value::as_array).map_or(0, Vec::len)
+        };
+        let outputs =
+            (0..count(event, "/response/output")).map(|it| format!("/response/output/{it}"));
+        for item in outputs.chain(["/item".into()]) {
+            for index in 0..count(event, &format!("{item}/content")) {
+                strip(event, &format!("{item}/content/{index}"), &["audio"]);
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use ringside_agents::{AgentConfig, Bookmark, TurnEnd};
-use ringside_protocol::{AgentState, Ask};
+use ringside_protocol::{AgentState, Ask, Offer, Prompt};
 use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, BufReader, copy_bidirectional},
@@ -15,7 +15,7 @@ use tokio::{
 
 use crate::{
     rig::Rig,
-    run::{FOREVER, Run, env},
+    run::{FOREVER, Run, env, prompt},
 };
 
 const GREETING: &str = "Assistant: Grüße, 你好.";
@@ -101,6 +101,7 @@ async fn the_real_server() {
     let mut run = drops_lose_and_repeat_nothing(run, &server).await;
     history_is_paged(&server).await;
     a_session_keeps_its_folder_and_its_settings(&server).await;
+    settings_commands_images_and_own_words_reach_it(&server).await;
     a_death_fails_the_turn(&mut run, &mut server).await;
 
     assert_eq!(run.turn("Last.").await, TurnEnd::Done);
@@ -223,6 +224,40 @@ async fn history_is_paged(server: &Server) {
     run.reaches(AgentState::Idle).await;
     let expected: Vec<_> = notes.iter().map(|note| format!("User: {note}")).collect();
     assert_eq!(run.rows.shown(), expected);
+}
+
+async fn settings_commands_images_and_own_words_reach_it(server: &Server) {
+    let mut run = Run::start(&server.source, None);
+    run.reaches(AgentState::Idle).await;
+    let status = run.status.clone().unwrap();
+    let ids = |offers: &[Offer]| offers.iter().map(|it| it.id.clone()).collect::<Vec<_>>();
+    assert_eq!(ids(&status.settings[0].values), ["build", "plan"]);
+    assert_eq!((&*status.settings[1].current, status.settings[1].values.len()), ("mock/m", 2));
+    assert!(ids(&status.abilities.commands).contains(&"greet".into()) && status.abilities.images);
+
+    run.agent.set("mode", "plan");
+    run.agent.set("model", "mock/other");
+    let pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+    run.agent.prompt(Prompt {
+        images: vec![format!("data:image/png;base64,{pixel}")],
+        ..prompt("Hello.")
+    });
+    assert_eq!(run.end().await, TurnEnd::Done);
+    let capture = json!(run.capture).to_string();
+    for sent in [r#""agent":"plan""#, r#""modelID":"other""#, "data:image/png"] {
+        assert!(capture.contains(sent), "{sent}");
+    }
+    run.agent.set("mode", "build");
+    assert_eq!(run.turn("/greet the crew").await, TurnEnd::Done);
+    assert!(run.rows.shown().contains(&"User: Greet the crew.".into()), "{:?}", run.rows.shown());
+
+    run.send("Ask.").await;
+    run.until(|run| !run.asks.is_empty()).await;
+    run.agent.reply(&run.asks[0].id, "Ochre");
+    run.until(|run| run.asks.first().is_some_and(|ask| ask.title == "Doors?")).await;
+    run.answer("Red").await;
+    run.answer("That is all").await;
+    run.shows("Answer 1 of 2: Ochre").await;
 }
 
 async fn a_session_keeps_its_folder_and_its_settings(server: &Server) {

@@ -195,11 +195,15 @@ async fn a_lost_socket_is_opened_again_and_loses_no_prompt() {
 }
 
 #[tokio::test]
-async fn a_session_that_expires_goes_on_in_the_next_without_a_row() {
+async fn a_session_that_expires_goes_on_in_the_next() {
     let mut run = start(false, KEY).await;
     assert_eq!(run.turn("My cat is Pim.").await, TurnEnd::Done);
     run.until(|run| json!(run.capture).to_string().matches("session.created").count() == 2).await;
-    run.added(&["User: My cat is Pim.", "Assistant: Well, yes."]);
+    run.added(&[
+        "User: My cat is Pim.",
+        "Assistant: Well, yes.",
+        "System: The session reached its time limit.",
+    ]);
     assert_eq!(run.turn("Recall.").await, TurnEnd::Failed("My cat is Pim. / Well, yes.".into()));
 }
 

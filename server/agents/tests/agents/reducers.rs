@@ -129,6 +129,13 @@ fn acp_patches_calls_and_plans_and_skips_what_is_repeated() {
 }
 
 #[test]
+fn an_acp_prompt_and_its_image_are_one_row() {
+    let prompt = json!([{"type": "text", "text": "Look."}, {"type": "image", "data": "AAAA"}]);
+    let event = json!({"id": 0, "method": "session/prompt", "params": {"prompt": prompt}});
+    check(&events::tagged("acp", [event]), &["User image"]);
+}
+
+#[test]
 fn plain_events_need_few_fields() {
     let expected = [
         "User: Count.",

@@ -94,11 +94,11 @@ fn binary() -> Option<PathBuf> {
 fn config(model: &str) -> Value {
     let limit = json!({"context": 100_000, "output": 4000});
     let variants = json!({"high": {"reasoningEffort": "high"}});
-    let abilities =
-        json!({"tool_call": true, "reasoning": true, "limit": limit, "variants": variants});
+    let abilities = json!({"tool_call": true, "reasoning": true, "limit": limit, "variants": variants, "modalities": {"input": ["text", "image"], "output": ["text"]}});
     json!({
         "autoupdate": false, "share": "disabled", "snapshot": false, "lsp": false,
         "formatter": false, "enabled_providers": ["mock"], "model": "mock/m", "small_model": "mock/m",
+        "command": {"greet": {"template": "Greet $ARGUMENTS."}},
         "permission": {"bash": "ask", "edit": "ask", "glob": "ask", "webfetch": "deny", "websearch": "deny"},
         "provider": {"mock": {
             "npm": "@ai-sdk/openai-compatible",

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ringside_agents::{Agent, AgentConfig, Bookmark, Envelope, Report, TurnEnd};
+use ringside_agents::{Agent, AgentConfig, Assignment, Bookmark, Envelope, Report, TurnEnd};
 use ringside_protocol::{AgentState, AgentStatus, Ask, Prompt};
 use tokio::{sync::mpsc::Receiver, time::timeout};
 
@@ -27,7 +27,11 @@ pub struct Run {
 
 impl Run {
     pub fn start(source: &AgentConfig, bookmark: Option<Bookmark>) -> Self {
-        let (agent, reports) = source.start(bookmark.clone());
+        Self::assigned(source, Assignment { bookmark, ..Assignment::default() })
+    }
+
+    pub fn assigned(source: &AgentConfig, assignment: Assignment) -> Self {
+        let (bookmark, (agent, reports)) = (assignment.bookmark.clone(), source.start(assignment));
         let (rows, capture, asks, ends, returned) = Default::default();
         Self {
             agent,
@@ -134,12 +138,13 @@ impl Run {
             Report::AskClosed(id) => self.asks.retain(|ask| ask.id != id),
             Report::Undelivered(prompt) => self.returned.push(prompt),
             Report::TurnEnded(end) => self.ends.push(end),
+            Report::Called { errand, .. } => panic!("no functions were declared: {errand:?}"),
         }
     }
 }
 
 pub fn prompt(text: &str) -> Prompt {
-    Prompt { id: text.into(), text: text.into(), target: None }
+    Prompt { id: text.into(), text: text.into(), ..Prompt::default() }
 }
 
 /// An environment with one variable.

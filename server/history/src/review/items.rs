@@ -65,14 +65,14 @@ pub fn outline_items(
     items
 }
 
-/// How many of its rows start a turn.
-pub fn count_prompts(Object { entries, .. }: &Object) -> usize {
+/// Those of an object's raw rows that start a turn.
+pub fn prompt_rows(Object { entries, .. }: &Object) -> Vec<usize> {
     let rows = Rows { entries, calls: Calls::new(entries), is_subagent: false };
     let may_be = |&row: &usize| matches!(entries[row].role(), Role::User | Role::System);
     (0..entries.len())
         .filter(may_be)
         .filter(|&row| matches!(rows.said(row), Some((OutlineKind::Prompt, ..))))
-        .count()
+        .collect()
 }
 
 struct Rows<'a> {

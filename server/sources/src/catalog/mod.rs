@@ -260,11 +260,16 @@ impl Catalog {
 
     fn identify(&self, found: &Found, file: &SessionFile) -> Result<Arc<FileKind>> {
         let version = (file.blob.version(), file.other_stamps.clone());
-        let known = lock(&self.contents).get(&found.id).filter(|it| it.0 == version).cloned();
-        if let Some((_, content)) = known {
-            return Ok(content);
-        }
-        let content = Arc::new(self.providers.identify(file)?);
+        let known = lock(&self.contents).get(&found.id).cloned();
+        let grown = match &known {
+            Some((of, content)) if *of == version => return Ok(content.clone()),
+            Some((_, content)) if let FileKind::Log(log) = &**content => log.grown(file),
+            _ => None,
+        };
+        let content = Arc::new(match grown {
+            Some(log) => FileKind::Log(Box::new(log)),
+            None => self.providers.identify(file)?,
+        });
         let mut contents = lock(&self.contents);
         let is_log = |(_, content): &Identified| matches!(**content, FileKind::Log(..));
         if contents.len().is_multiple_of(IDENTIFIED_LOGS) {

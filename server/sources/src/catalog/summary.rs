@@ -5,11 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use ringside_model::{about::About, transcript::is_recent};
-use ringside_protocol::SessionSummary;
+use ringside_model::{about::About, deadline::Deadline, progress::progress, transcript::is_recent};
+use ringside_protocol::{Progress, SessionSummary, Step};
 
 use super::{Catalog, Found, Origin, Scan};
 use crate::{diagnosis, registry::FileKind};
+
+/// No file that is whole ends in so many.
+const ZEROS_OF_A_CRASH: u64 = 1024;
 
 /// What the list knows of a file.
 pub struct FileSummary {
@@ -46,7 +49,8 @@ impl Catalog {
             FileKind::Log(..) | FileKind::Claimed(_) => {
                 let about = self.about(logs[0]);
                 let is_log = matches!(*content, FileKind::Log(..)) || found.in_database.is_some();
-                let summary = self.described(summary, found, &about);
+                let mut summary = self.described(summary, found, &about);
+                summary.set_progress(self.progress(found, summary.updated_at));
                 let first = logs.iter().find(|log| log.origin > Origin::Companion);
                 let is_empty = is_log && about.agent.is_some() && !about.has_conversation();
                 let stands = first.unwrap_or(&logs[0]).id == found.id
@@ -83,6 +87,22 @@ impl Catalog {
             has_exact_version: false,
             is_provisional: matches!(*content, FileKind::Broken(_)),
         }
+    }
+
+    fn progress(&self, found: &Found, updated_at: i64) -> Option<Progress> {
+        let deadline = Deadline::start();
+        let blob = self.look_at(found, deadline).ok()?.0.blob;
+        let end = blob.read(blob.size().saturating_sub(ZEROS_OF_A_CRASH)..blob.size()).ok()?;
+        // A crash can leave megabytes of zeros, which a list has no time to read past.
+        let progress =
+            match end.len() as u64 == ZEROS_OF_A_CRASH && end.iter().all(|&byte| byte == 0) {
+                true => progress(Step::Stopped, "", None),
+                false => self.open(found, deadline).ok()?.progress().ok()??,
+            };
+        Some(Progress {
+            since: if progress.since > 0 { progress.since } else { updated_at },
+            ..progress
+        })
     }
 
     fn described(&self, summary: SessionSummary, found: &Found, about: &About) -> SessionSummary {

@@ -135,6 +135,9 @@ impl ObjectDecoder {
                 JsonBuf::of(record).view().pretty()
             });
             inspection.unknown_types.extend(self.provider.unknown_type(record));
+            let signal = self.provider.turn_signal(record);
+            inspection.signal =
+                signal.map(|it| (self.rows + entries.len(), it)).or(inspection.signal);
         }
         self.rows += entries.len();
         entries

@@ -12,6 +12,7 @@ use ringside_model::{
     hash::fingerprint,
     json::{Fields, JsonBuf},
     markup::{escape, fence_output, leading_element},
+    progress::TurnSignal,
     tools,
 };
 use ringside_protocol::Role;
@@ -91,6 +92,10 @@ impl Provider for Aider {
 
     fn keeps_words(&self) -> bool {
         false
+    }
+
+    fn turn_signal(&self, block: &Fields) -> Option<TurnSignal> {
+        (block.text("by") == "edit").then_some(TurnSignal::Ended)
     }
 
     fn decode(&self, block: &Fields) -> Vec<Entry> {

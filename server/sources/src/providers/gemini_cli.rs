@@ -95,6 +95,7 @@ impl Provider for GeminiCli {
             "user" => prompt(content),
             "gemini" => reply(message, content),
             "error" => blocks::plain(Role::Error, content),
+            "info" if content == "Request cancelled." => vec![Entry::interrupted()],
             "info" | "warning" => blocks::plain(Role::System, content),
             _ => Vec::new(),
         };

@@ -10,6 +10,7 @@ use ringside_model::{
     facts::{Fact, Usage, UsageKind},
     json::{Fields, Json, JsonBuf},
     markup::{element, fence_output},
+    progress::TurnSignal,
     tools,
 };
 use ringside_protocol::Role;
@@ -70,6 +71,10 @@ impl Provider for SweAgent {
             _ => vec![Entry::message(Role::System, fence_output(&text))],
         };
         dated(entries, self.time(message))
+    }
+
+    fn turn_signal(&self, message: &Fields) -> Option<TurnSignal> {
+        (message.has(SUBMISSION) || message.text("role") == "exit").then_some(TurnSignal::Ended)
     }
 
     fn time(&self, message: &Fields) -> Option<i64> {

@@ -5,7 +5,7 @@ use ringside_model::{
     deadline::Deadline,
     error::{Result, bad_request},
 };
-use ringside_store::Lease;
+use ringside_store::{Lease, WorkingFolder};
 
 use super::{State, Workspace};
 
@@ -85,6 +85,7 @@ impl Workspace {
         }
         state.folder = self.stored.folder(deadline)?;
         let State { folder: Some(folder), group, capture, .. } = state else { return Ok(()) };
+        group.chosen_folder = folder.is_chosen.then(|| folder.path.clone());
         group.retain(|source| {
             let has_session = capture.queue.bookmarks.contains_key(source.name());
             self.agents.may_work_in(folder, source, has_session)
@@ -95,7 +96,7 @@ impl Workspace {
     /// A workspace without a folder takes the one that an agent first works in.
     pub(super) fn adopt_folder(&self, state: &mut State, folder: Option<&str>) -> Result<()> {
         if let Some(folder) = folder.filter(|_| state.folder.is_none() && !state.group.is_empty()) {
-            self.stored.assign_folder(folder)?;
+            self.stored.assign_folder(&WorkingFolder::at(folder))?;
             self.read_folder(state, Deadline::NEVER)?;
         }
         Ok(())
@@ -125,9 +126,11 @@ impl State {
     pub(super) fn why_not_steerable(&self) -> Option<String> {
         match (&self.claim, &self.folder) {
             (Claim::Theirs, _) => Some(STEERED_ELSEWHERE.into()),
-            (_, Some(folder)) if self.group.is_empty() => Some(format!(
-                "This workspace belongs to {folder}. To go on, start Ringside with its agent there."
-            )),
+            (_, Some(WorkingFolder { path: folder, .. })) if self.group.is_empty() => {
+                Some(format!(
+                    "This workspace belongs to {folder}. To go on, start Ringside with its agent there."
+                ))
+            }
             _ => None,
         }
     }

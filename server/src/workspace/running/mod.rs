@@ -3,6 +3,7 @@
 
 mod claim;
 mod rows;
+mod standing;
 mod steering;
 
 use std::{
@@ -20,9 +21,10 @@ use ringside_model::{
     sync::lock,
 };
 use ringside_protocol::{LiveEvent, SessionId, WorkspaceStatus};
-use ringside_store::{Stored, new_secret};
+use ringside_store::{Stored, WorkingFolder, new_secret};
 
 use self::claim::Claim;
+pub use self::standing::Standing;
 use super::{Agents, Capture, agent_group::AgentGroup, capture::Contents, stop::Stop};
 use crate::feed::{EncodedEvent, Feed, Followed, Joined};
 
@@ -44,13 +46,16 @@ pub struct Workspace {
     stop: Arc<Stop>,
     /// What readers were last told.
     status: Mutex<WorkspaceStatus>,
+    standing: Mutex<Standing>,
 }
 
 struct State {
     capture: Capture,
     group: AgentGroup,
     claim: Claim,
-    folder: Option<String>,
+    folder: Option<WorkingFolder>,
+    /// The time of the last record of a continued log, when the agent loaded it.
+    loaded_at: Option<i64>,
     /// Why the last save that no request waited for has failed.
     save_failure: Option<String>,
     version: u64,
@@ -71,6 +76,7 @@ impl Workspace {
             group: AgentGroup::new(agents.offered_to(stored.owner()), stop.clone()),
             claim: Claim::None,
             folder: None,
+            loaded_at: None,
             save_failure: None,
             version: 0,
             used: now,
@@ -78,9 +84,18 @@ impl Workspace {
             is_closed: false,
         });
         let epoch = new_secret()?[..8].to_owned();
-        let (feed, is_in_turn, status) = Default::default();
-        let workspace =
-            Arc::new(Self { stored, agents, feed, epoch, state, is_in_turn, stop, status });
+        let (feed, is_in_turn, status, standing) = Default::default();
+        let workspace = Arc::new(Self {
+            stored,
+            agents,
+            feed,
+            epoch,
+            state,
+            is_in_turn,
+            stop,
+            status,
+            standing,
+        });
         workspace.change(|state| {
             workspace.read_folder(state, deadline)?;
             if state.capture.queue.is_running() {
@@ -133,6 +148,7 @@ impl Workspace {
             state.version += u64::from(timeline.skip_changes());
         }
         self.is_in_turn.store(state.group.is_in_turn(), Ordering::Relaxed);
+        self.note_standing(state);
         self.publish(self.status_of(state));
     }
 
@@ -214,6 +230,7 @@ impl Workspace {
     /// Stores what follows from a save. The commits hold all of it, so a failure can wait for the next.
     fn tidy(&self, state: &mut State, at_once: bool) {
         let consolidated = state.capture.consolidate();
+        self.note_standing(state);
         let (timeline, (events, title, written)) = (state.capture.timeline(), &state.listed);
         let is_stale = *events != timeline.events
             && (at_once || *events == 0 || written.elapsed() >= HOUSEKEEPING);
@@ -221,7 +238,10 @@ impl Workspace {
         let mut touched = Ok(());
         if is_stale || title.as_deref() != prompt {
             let listed = (timeline.events, prompt.map(Into::into), Instant::now());
-            touched = self.stored.touch(prompt).map(|()| state.listed = listed);
+            touched = self
+                .stored
+                .touch(prompt, self.standing().steered.progress)
+                .map(|()| state.listed = listed);
         }
         if let Err(error) = consolidated.and(touched) {
             tracing::warn!(

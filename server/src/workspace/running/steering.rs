@@ -5,8 +5,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ringside_agents::Report;
+use ringside_agents::{Bookmark, Call, Report, TurnEnd, outage_text};
 use ringside_model::{
+    deadline::Deadline,
     error::{Result, bad_request},
     sync::lock,
 };
@@ -14,7 +15,10 @@ use ringside_protocol::{Steer, WorkspaceStatus};
 use tokio::{sync::mpsc::Receiver, time::timeout};
 
 use super::{State, Workspace, claim::Claim};
-use crate::{threads::blocking, workspace::agent_group::ConnectionId};
+use crate::{
+    threads::blocking,
+    workspace::agent_group::{AgentGroup, ConnectionId},
+};
 
 /// An agent's reports are taken at most this often, so that a flood of deltas becomes a few events.
 const REPORT_PAUSE: Duration = Duration::from_millis(10);
@@ -53,6 +57,42 @@ impl Workspace {
         Ok(lock(&self.status).clone())
     }
 
+    /// Begins a spoken conversation with its voice agent.
+    pub fn talk(self: &Arc<Self>, call: Call) -> Result<()> {
+        self.change(|state| {
+            let voice = state.group.voice_name()?;
+            self.claim(state)?;
+            self.adopt_folder(state, self.agents.home())?;
+            self.connect(state, |name| name == voice);
+            state.group.talk(&voice, call)
+        })
+    }
+
+    /// Has an agent load a log's session, unless it is in a turn or has seen all up to `updated_at`.
+    pub fn go_on_from(
+        self: &Arc<Self>,
+        agent: &str,
+        bookmark: Bookmark,
+        updated_at: i64,
+    ) -> Result<()> {
+        self.change(|state| {
+            self.claim(state)?;
+            let ended_at = state.group.ended.as_ref().map(|(at, _)| *at);
+            let knows_all =
+                state.group.is_connected() && ended_at.max(state.loaded_at) >= Some(updated_at);
+            if !knows_all && !state.group.is_in_turn() {
+                state.group =
+                    AgentGroup::new(self.agents.offered_to(self.stored.owner()), self.stop.clone());
+                state.capture.queue.bookmarks.clear();
+                state.capture.resume_at(agent, bookmark);
+                (state.folder, state.loaded_at) = (None, Some(updated_at));
+                self.read_folder(state, Deadline::NEVER)?;
+                self.connect(state, |_| true);
+            }
+            Ok(())
+        })
+    }
+
     pub fn connect_all(self: &Arc<Self>) -> Result<()> {
         self.change(|state| {
             self.claim_if_free(state);
@@ -80,7 +120,7 @@ impl Workspace {
     /// Connects the agents that have a prompt waiting or are `wanted`.
     pub(super) fn connect(self: &Arc<Self>, state: &mut State, wanted: impl Fn(&str) -> bool) {
         if state.claim.is_ours() {
-            for (connection, reports) in state.group.connect(&state.capture.queue, wanted) {
+            for (connection, reports) in state.group.connect(&state.capture, wanted) {
                 tokio::spawn(listen(Arc::downgrade(self), connection, reports));
             }
         }
@@ -93,7 +133,22 @@ impl Workspace {
             status.obstacles.clear();
         }
         let unsaved = || state.save_failure.as_ref().map(|cause| format!("Not saved yet. {cause}"));
-        WorkspaceStatus { problem: state.why_not_steerable().or_else(unsaved), ..status }
+        // The reader of a log does not see the workspace's rows, which would tell of these.
+        let unseen = || {
+            state.folder.as_ref()?.continues.as_ref()?;
+            let agent = status.agents.first()?;
+            match (&agent.problem, &state.group.ended) {
+                (Some(problem), _) => Some(outage_text(&agent.name, problem)),
+                (_, Some((_, TurnEnd::Failed(cause)))) if !state.group.is_in_turn() => {
+                    Some(format!("The turn failed: {cause}"))
+                }
+                _ => None,
+            }
+        };
+        WorkspaceStatus {
+            problem: state.why_not_steerable().or_else(unsaved).or_else(unseen),
+            ..status
+        }
     }
 
     /// Says whether the store is so far behind that the agent should wait.

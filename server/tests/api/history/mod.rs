@@ -1,6 +1,7 @@
 //! All of an owner's transcripts: searching, listing, marking and reviewing them, and the cache behind it.
 
 mod archive;
+mod attention;
 mod cache;
 mod changes;
 mod commands;

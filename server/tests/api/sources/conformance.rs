@@ -1,7 +1,7 @@
 //! What holds for every provider. In each story the user asks for a change, and the agent thinks,
 //! runs a command that fails, edits one line and replies.
 
-use ringside_protocol::{CallStatus, Changes, Records, Role, Row, SessionSummary};
+use ringside_protocol::{CallStatus, Changes, Records, Role, Row, SessionSummary, Step};
 
 use super::Story;
 use crate::{
@@ -68,6 +68,10 @@ async fn each_source_is_found_and_tells_the_whole_story() {
         let (home, name) = (Folder::new(), &story.name);
         let client = story.serve(&home, &story.write(&home)).await;
         let [summary] = &client.sessions().await[..] else { panic!("{name} is not listed once") };
+        let progress = &summary.progress;
+        if !summary.stored && progress.as_ref().map(|it| it.step) != Some(Step::Reply) {
+            faults.push(format!("{name} ends with {progress:?}"));
+        }
         assert_eq!(
             summary.agent.as_deref().unwrap_or_default(),
             story.says("agent").unwrap(),

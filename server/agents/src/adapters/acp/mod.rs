@@ -1,66 +1,77 @@
 //! Any program that speaks the Agent Client Protocol on its standard input and output.
 
+mod form;
 mod permission;
 mod process;
+mod session;
+mod settings;
 mod wire;
-
-use std::{collections::HashMap, future::pending, time::Duration};
 
 use agent_client_protocol::{
     self as acp, Client, UntypedMessage,
     schema::ProtocolVersion,
-    v1::{
-        self,
-        schema::{
-            CancelNotification, ContentBlock, InitializeRequest, LoadSessionRequest,
-            NewSessionRequest, PromptRequest, PromptResponse, RequestPermissionOutcome,
-            RequestPermissionRequest, RequestPermissionResponse, SelectedPermissionOutcome,
-            SessionId, StopReason, TextContent,
-        },
+    v1::schema::{
+        AgentCapabilities, ClientCapabilities, ElicitationCapabilities,
+        ElicitationFormCapabilities, InitializeRequest, LoadSessionRequest, NewSessionRequest,
+        PromptResponse, ResumeSessionRequest, SessionId, StopReason,
     },
 };
-use futures_util::{FutureExt, future::BoxFuture};
-pub use process::Program;
-use ringside_model::json::JsonBuf;
-use tokio::{sync::mpsc, time::sleep};
-use wire::Recorder;
+use futures_util::{FutureExt, StreamExt};
+use ringside_model::json::{Json, JsonBuf};
+use ringside_protocol::Abilities;
+use tokio::sync::mpsc;
 
-use super::{Adapter, Command, Link, patiently};
+use self::{
+    form::Form,
+    process::Introduction,
+    session::{Connection, Responder, Session},
+    wire::Recorder,
+};
+pub use self::{permission::Calls, process::Program};
+use super::{Adapter, Command, Link, ask::AskDraft, patiently};
 use crate::{Bookmark, Problem, Report, TurnEnd, reducers::acp::complaint};
 
-/// An agent that ignores Stop for this long is started anew.
-const STOP_TIME: Duration = Duration::from_secs(20);
-
-type Connection = v1::ConnectionTo<acp::Agent>;
-type Responder = v1::Responder<RequestPermissionResponse>;
+const PERMISSION: &str = "session/request_permission";
 
 pub struct AcpAdapter {
     program: Program,
+    /// The one that its sessions work in.
+    folder: String,
     /// Set by the first prompt: agents do not keep a session in which nothing was said.
     bookmark: Option<Bookmark>,
 }
 
+/// What a captured message asks of the user, if it does.
+pub fn asked_in(message: Json, calls: &Calls) -> Option<AskDraft> {
+    let params = message.get("params");
+    match &*message.get("method").text() {
+        form::METHOD => Some(Form::new(params.into()).question()),
+        PERMISSION => Some(permission::describe(
+            calls.complete(params.get("toolCall")).view(),
+            params.get("options"),
+        )),
+        _ => None,
+    }
+}
+
 impl Adapter for AcpAdapter {
     async fn attend(&mut self, link: &mut Link) -> Result<(), Problem> {
-        link.works_in(Some(&self.program.folder_name()), None).await;
+        link.works_in(Some(&self.folder)).await;
         let (process, input, output) = self.program.spawn()?;
         let recorder = Recorder::new(link.reporter.clone());
         let (asker, requests) = mpsc::channel(1);
         let served = Client
             .v1()
             .on_receive_request(
-                async move |request: RequestPermissionRequest, responder, _| {
+                async move |request: UntypedMessage, responder: Responder, _| {
+                    if ![PERMISSION, form::METHOD].contains(&request.method()) {
+                        return responder.respond_with_error(acp::Error::method_not_found());
+                    }
                     asker.send((request, responder)).await.map_err(|_| acp::Error::internal_error())
                 },
                 acp::on_receive_request!(),
             )
             // Left unhandled, these would be queued for a handler that never comes.
-            .on_receive_request(
-                async |_: UntypedMessage, responder: v1::Responder<_>, _| {
-                    responder.respond_with_error(acp::Error::method_not_found())
-                },
-                acp::on_receive_request!(),
-            )
             .on_receive_notification(
                 async |_: UntypedMessage, _| Ok(()),
                 acp::on_receive_notification!(),
@@ -100,25 +111,34 @@ impl From<acp::Error> for Fault {
 }
 
 impl AcpAdapter {
-    pub fn new(program: Program, bookmark: Option<Bookmark>) -> Self {
-        Self { program, bookmark }
+    pub fn new(program: Program, folder: Option<String>, bookmark: Option<Bookmark>) -> Self {
+        Self { folder: folder.unwrap_or_else(|| program.folder_name()), program, bookmark }
     }
 
     async fn serve(
         &mut self,
         connection: Connection,
-        mut requests: mpsc::Receiver<(RequestPermissionRequest, Responder)>,
+        mut requests: mpsc::Receiver<(UntypedMessage, Responder)>,
         recorder: &Recorder,
         link: &mut Link,
     ) -> Result<(), Fault> {
         let opened = patiently(self.open_session(&connection).map(Ok)).await;
-        let id = opened.map_err(Fault::Said)??;
+        let (id, abilities) = opened.map_err(Fault::Said)??;
         link.connected().await;
         if self.bookmark.take_if(|bookmark| *bookmark.session != *id.0).is_some() {
             link.notice("The agent starts afresh: it does not know what was said above.").await;
         }
-        let (folder, mut modes) = (self.program.folder_name(), recorder.mode.subscribe());
-        modes.mark_changed();
+        let mut settings = recorder.settings.subscribe();
+        let images = abilities.prompt_capabilities.image;
+        let offered = || {
+            let settings = recorder.settings.borrow();
+            (
+                settings.list(),
+                Abilities { commands: settings.commands.clone(), images, voice: false },
+            )
+        };
+        let (list, abilities) = offered();
+        link.offers(list, abilities).await;
         link.rest(TurnEnd::Done).await;
 
         let (mut session, reporter) = (Session::new(connection, id), link.reporter.clone());
@@ -135,117 +155,84 @@ impl AcpAdapter {
                 () = &mut session.stop_ignored => {
                     return Err(Fault::Said(Problem::new("it would not stop")));
                 }
-                Ok(()) = modes.changed() => {
-                    let mode = modes.borrow().clone();
-                    link.works_in(Some(&folder), mode.as_deref()).await;
+                Ok(()) = settings.changed() => {
+                    let (list, abilities) = offered();
+                    link.offers(list, abilities).await;
                 }
+                Some(change) = session.changes.next() => match change {
+                    Ok((id, value)) => recorder.settings.send_modify(|it| it.choose(&id, &value)),
+                    Err(error) => link.error(&format!("Not changed: {}", describe(&error))).await,
+                },
                 command = link.command() => {
                     let Some(command) = command else { return Ok(()) };
                     if matches!(command, Command::Prompt(_)) && self.bookmark.is_none() {
-                        let folder = Some(self.program.folder_name());
+                        let folder = Some(self.folder.clone());
                         let bookmark = Bookmark { folder, ..Bookmark::of(&session.id.0) };
                         let bookmark = self.bookmark.insert(bookmark);
                         link.report(Report::Bookmark(bookmark.clone())).await;
                     }
-                    session.obey(command, link).await?;
+                    session.obey(command, recorder, link).await?;
                 }
                 Some((request, responder)) = reporter.room().then(|()| requests.recv()) => {
-                    session.ask(&request, responder, recorder, link).await?;
+                    session.ask(request, responder, recorder, link).await?;
                 }
             }
         }
     }
 
     /// The bookmarked session if the agent can load it, or else a new one.
-    async fn open_session(&self, connection: &Connection) -> Result<SessionId, Fault> {
-        let hello = InitializeRequest::new(ProtocolVersion::V1);
-        let abilities = connection.send_request(hello).block_task().await?.agent_capabilities;
-        let folder = &self.program.folder;
+    async fn open_session(
+        &self,
+        connection: &Connection,
+    ) -> Result<(SessionId, AgentCapabilities), Fault> {
+        let forms = ElicitationCapabilities::new().form(ElicitationFormCapabilities::new());
+        let hello = InitializeRequest::new(ProtocolVersion::V1)
+            .client_capabilities(ClientCapabilities::new().elicitation(forms));
+        let agent = connection.send_request(hello).block_task().await?;
+        let (abilities, folder) = (agent.agent_capabilities, &self.folder);
+        let resumes = abilities.session_capabilities.resume.is_some();
+        self.program.introduction.get_or_init(|| Introduction {
+            name: agent.agent_info.map(|it| it.name).unwrap_or_default(),
+            loads_sessions: resumes || abilities.load_session,
+        });
         // An agent goes on working in the folder that a loaded session began in.
-        let began_here = |bookmark: &&Bookmark| bookmark.folder == Some(self.program.folder_name());
-        if let Some(bookmark) = self.bookmark.as_ref().filter(began_here)
-            && abilities.load_session
+        if let Some(bookmark) =
+            self.bookmark.as_ref().filter(|it| it.folder.as_ref() == Some(folder))
         {
             let id = SessionId::new(bookmark.session.clone());
-            let load = LoadSessionRequest::new(id.clone(), folder);
-            if connection.send_request(load).block_task().await.is_ok() {
-                return Ok(id);
-            }
-        }
-        Ok(connection.send_request(NewSessionRequest::new(folder)).block_task().await?.session_id)
-    }
-}
-
-struct Session {
-    connection: Connection,
-    id: SessionId,
-    /// The answer to the prompt. Between turns it never comes.
-    answer: BoxFuture<'static, acp::Result<PromptResponse>>,
-    stop_ignored: BoxFuture<'static, ()>,
-    asks: HashMap<String, Responder>,
-}
-
-impl Session {
-    fn new(connection: Connection, id: SessionId) -> Self {
-        let (answer, stop_ignored) = (pending().boxed(), pending().boxed());
-        Self { connection, id, answer, stop_ignored, asks: HashMap::new() }
-    }
-
-    async fn obey(&mut self, command: Command, link: &mut Link) -> acp::Result<()> {
-        match command {
-            Command::Prompt(prompt) => {
-                if let Some(text) = link.begin_turn(prompt).await {
-                    let content = vec![ContentBlock::Text(TextContent::new(text))];
-                    let request = PromptRequest::new(self.id.clone(), content);
-                    self.answer = self.connection.send_request(request).block_task().boxed();
+            // Unlike loading, resuming does not have the whole history sent.
+            let loaded = if resumes {
+                let resume = ResumeSessionRequest::new(id.clone(), folder);
+                connection
+                    .send_request(resume)
+                    .block_task()
+                    .await
+                    .map(drop)
+                    .map_err(|it| describe(&it))
+            } else if abilities.load_session {
+                let load = LoadSessionRequest::new(id.clone(), folder);
+                connection
+                    .send_request(load)
+                    .block_task()
+                    .await
+                    .map(drop)
+                    .map_err(|it| describe(&it))
+            } else {
+                Err("it has no way to do that".into())
+            };
+            match loaded {
+                Ok(()) => return Ok((id, abilities)),
+                Err(cause) if bookmark.is_required => {
+                    return Err(Fault::Said(Problem(format!(
+                        "it cannot load this session: {cause}"
+                    ))));
                 }
-                Ok(())
-            }
-            Command::Cancel => {
-                self.connection.send_notification(CancelNotification::new(self.id.clone()))?;
-                self.stop_ignored = sleep(STOP_TIME).boxed();
-                link.close_asks().await;
-                self.dismiss_asks()
-            }
-            Command::Answer { ask, choice } => {
-                link.close_ask(&ask).await;
-                let outcome =
-                    RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(choice));
-                self.asks.remove(&ask).map_or(Ok(()), |responder| respond(responder, outcome))
+                Err(_) => {}
             }
         }
+        let new = connection.send_request(NewSessionRequest::new(folder)).block_task().await?;
+        Ok((new.session_id, abilities))
     }
-
-    async fn ask(
-        &mut self,
-        request: &RequestPermissionRequest,
-        responder: Responder,
-        recorder: &Recorder,
-        link: &mut Link,
-    ) -> acp::Result<()> {
-        if link.is_stopping() {
-            return respond(responder, RequestPermissionOutcome::Cancelled);
-        }
-        let call = recorder.complete(JsonBuf::of(&request.tool_call).view());
-        let ask =
-            link.ask(permission::describe(call.view(), JsonBuf::of(&request.options).view())).await;
-        self.asks.insert(ask, responder);
-        Ok(())
-    }
-
-    fn end_turn(&mut self) -> acp::Result<()> {
-        (self.answer, self.stop_ignored) = (pending().boxed(), pending().boxed());
-        self.dismiss_asks()
-    }
-
-    fn dismiss_asks(&mut self) -> acp::Result<()> {
-        let mut responders = self.asks.drain().map(|(_, responder)| responder);
-        responders.try_for_each(|it| respond(it, RequestPermissionOutcome::Cancelled))
-    }
-}
-
-fn respond(responder: Responder, outcome: RequestPermissionOutcome) -> acp::Result<()> {
-    responder.respond(RequestPermissionResponse::new(outcome))
 }
 
 fn ending(answer: acp::Result<PromptResponse>) -> Result<TurnEnd, Fault> {

@@ -70,6 +70,7 @@ pub fn describe(call: Json, options: Json) -> AskDraft {
     request.title = match call.get("title").some_text() {
         Some(title) if input.get("command") == &*title => "Allow this command?".into(),
         Some(question) if question.ends_with('?') => question.into(),
+        _ if call.get("kind") == "edit" => "Allow this edit?".into(),
         title => format!("Allow {}?", title.as_deref().unwrap_or("this")),
     };
     request

@@ -3,6 +3,7 @@
 use std::{
     path::{Path, PathBuf},
     process::Stdio,
+    sync::{Arc, OnceLock},
     time::Duration,
 };
 
@@ -23,7 +24,15 @@ const LAST_WORDS_BYTES: u64 = 400;
 pub struct Program {
     path: String,
     arguments: Vec<String>,
-    pub folder: PathBuf,
+    /// It is always run here, so that no session's folder decides which file the command names.
+    folder: PathBuf,
+    /// What it said of itself when it was first run.
+    pub introduction: Arc<OnceLock<Introduction>>,
+}
+
+pub struct Introduction {
+    pub name: String,
+    pub loads_sessions: bool,
 }
 
 impl Program {
@@ -31,7 +40,18 @@ impl Program {
         let words = shlex::split(command);
         let mut words = words.ok_or(Problem::new("the command has an unclosed quote"))?.into_iter();
         let path = words.next().ok_or(Problem::new("the command is empty"))?;
-        Ok(Self { path, arguments: words.collect(), folder: folder.into() })
+        let (folder, introduction) = (folder.into(), Arc::default());
+        Ok(Self { path, arguments: words.collect(), folder, introduction })
+    }
+
+    /// The words of its own name if it has given one, and else those of its command.
+    pub fn identity(&self) -> Option<Vec<String>> {
+        let name = match self.introduction.get() {
+            Some(Introduction { loads_sessions: false, .. }) => return None,
+            Some(Introduction { name, .. }) if !name.is_empty() => name.clone(),
+            _ => format!("{} {}", self.name(), self.arguments.join(" ")),
+        };
+        Some(name.to_lowercase().split(|c: char| !c.is_alphanumeric()).map(Into::into).collect())
     }
 
     pub fn name(&self) -> String {

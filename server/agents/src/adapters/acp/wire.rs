@@ -21,7 +21,7 @@ use tokio::{
 };
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use super::permission::Calls;
+use super::{permission::Calls, settings::Settings};
 use crate::{adapters::link::Reporter, reducers::acp::Acp};
 
 /// Far above what is captured of a line, since a longer one ends the connection.
@@ -33,14 +33,13 @@ pub struct Recorder {
     session: OnceLock<String>,
     prompt_written: AtomicBool,
     calls: Mutex<Calls>,
-    /// The mode that the agent last said it was in.
-    pub mode: watch::Sender<Option<String>>,
+    pub settings: watch::Sender<Settings>,
 }
 
 impl Recorder {
     pub fn new(reporter: Reporter) -> Arc<Self> {
-        let (session, prompt_written, calls, mode) = Default::default();
-        Arc::new(Self { reporter, session, prompt_written, calls, mode })
+        let (session, prompt_written, calls, settings) = Default::default();
+        Arc::new(Self { reporter, session, prompt_written, calls, settings })
     }
 
     /// A call with all that the agent has said of it.
@@ -92,9 +91,7 @@ impl Recorder {
         // Written anew, since the parser behind this one is stricter.
         let line = message.view().source().to_owned();
         self.calls().note(message.get("params").get("update"));
-        if let Some(mode) = mode_in(message.view()) {
-            self.mode.send_replace(Some(mode));
-        }
+        self.settings.send_if_modified(|settings| settings.note(message.view()));
         self.reporter.room().await;
         self.capture(message).await;
         Ok(Some(line))
@@ -106,16 +103,4 @@ impl Recorder {
             self.reporter.capture::<Acp>(session, message).await;
         }
     }
-}
-
-/// An agent names its mode when a session opens and when it changes, by itself or as an option.
-fn mode_in(message: Json) -> Option<String> {
-    let message = message.fields();
-    let news = message.first(&["result", "params"]).fields();
-    let news = if news.has("update") { news.object("update") } else { news };
-    let mut options = news.objects("configOptions");
-    let option = options.find(|option| option.get("category") == "mode");
-    let own =
-        news.object("modes").first_text(&["currentModeId"]).or(news.first_text(&["currentModeId"]));
-    own.or_else(|| option?.first_text(&["currentValue"])).map(Into::into)
 }

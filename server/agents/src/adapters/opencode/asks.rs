@@ -16,6 +16,19 @@ use crate::{
 const DECLINE: &str = "reject";
 const DONE: &str = "done";
 
+pub enum Answer<'a> {
+    Choice(&'a str),
+    Text(String),
+}
+
+/// What a captured request asks of the user.
+pub fn asked_in(request: Json) -> AskDraft {
+    match request.get("questions").is_null() {
+        true => permission(request, None),
+        false => Open::new(request.into()).next_question(),
+    }
+}
+
 /// The requests that wait for the user.
 #[derive(Default)]
 pub struct Asks(Vec<Open>);
@@ -37,9 +50,11 @@ impl Asks {
         link: &mut Link,
     ) -> Result<(), Problem> {
         if self.0.iter().all(|open| open.request.get("id") != request.get("id")) {
-            let open = Open { ask: String::new(), request, answers: vec![], picked: vec![] };
+            let open = Open::new(request);
             let worded = match open.request.get("questions").is_null() {
-                true => permission(open.request.view(), api).await?,
+                true => {
+                    permission(open.request.view(), input_of_call(open.request.view(), api).await?)
+                }
                 false => open.next_question(),
             };
             self.0.push(Open { ask: link.ask(worded).await, ..open });
@@ -57,13 +72,20 @@ impl Asks {
     pub async fn answer(
         &mut self,
         ask: &str,
-        choice: &str,
+        answer: Answer<'_>,
         api: &Api,
         link: &mut Link,
     ) -> Result<(), Problem> {
         let Some(at) = self.0.iter().position(|open| open.ask == ask) else { return Ok(()) };
         let mut open = self.0.remove(at);
         link.close_ask(ask).await;
+        let choice = match answer {
+            Answer::Choice(choice) => choice,
+            Answer::Text(text) => {
+                open.picked.push(text);
+                DONE
+            }
+        };
         let (subject, verb, body) = if open.request.get("questions").is_null() {
             ("permission", "reply", json!({"reply": choice}))
         } else if choice == DECLINE {
@@ -85,6 +107,10 @@ impl Asks {
 }
 
 impl Open {
+    fn new(request: JsonBuf) -> Self {
+        Self { ask: String::new(), request, answers: vec![], picked: vec![] }
+    }
+
     fn question(&self) -> Json<'_> {
         let questions = self.request.get("questions").items();
         questions.get(self.answers.len()).copied().unwrap_or(Json::NULL)
@@ -120,16 +146,14 @@ impl Open {
             details,
             diffs: vec![],
             choices,
+            takes_text: self.question().get("custom").source() != "false",
         }
     }
 }
 
-async fn permission(asked: Json<'_>, api: &Api) -> Result<AskDraft, Problem> {
+fn permission(asked: Json, input: Option<JsonBuf>) -> AskDraft {
     let (action, metadata) = (asked.get("permission").text(), asked.get("metadata"));
     let mut request = AskDraft { title: format!("Allow {action}?"), ..AskDraft::default() };
-    // Only the call has all that would be done, such as a command's folder. An edit has its diff.
-    let is_edit = metadata.get("diff").is_string();
-    let input = if is_edit { None } else { input_of_call(asked, api).await? };
     match input {
         Some(input) => request.describe(input.view(), |_, _| false),
         None => request.describe(metadata, |name, _| matches!(name, "files" | "patterns")),
@@ -155,12 +179,16 @@ async fn permission(asked: Json<'_>, api: &Api) -> Result<AskDraft, Problem> {
         request.choices.push(Choice { grants: Some(grants), ..choice("always", "Always allow") });
     }
     request.choices.push(Choice { declines: true, ..choice(DECLINE, "Reject") });
-    Ok(request)
+    request
 }
 
+/// Only the call has all that would be done, such as a command's folder. An edit has its diff.
 async fn input_of_call(asked: Json<'_>, api: &Api) -> Result<Option<JsonBuf>, Problem> {
     let (tool, session) = (asked.get("tool"), asked.get("sessionID").text());
-    let Some(message) = tool.get("messageID").some_text() else { return Ok(None) };
+    let is_edit = asked.get("metadata").get("diff").is_string();
+    let Some(message) = tool.get("messageID").some_text().filter(|_| !is_edit) else {
+        return Ok(None);
+    };
     let message = api.get(&["session", &session, "message", &message]).await?;
     let mut parts = message.get("parts").items().into_iter();
     let call = parts.find(|part| part.get("callID") == tool.get("callID"));

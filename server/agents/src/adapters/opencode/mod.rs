@@ -5,20 +5,23 @@
 
 mod api;
 mod asks;
+mod catalog;
 mod history;
 mod settings;
 
 pub use api::Api;
 use api::PostOutcome;
-use asks::Asks;
-use futures_util::FutureExt;
+pub use asks::asked_in;
+use asks::{Answer, Asks};
+use catalog::Catalog;
+use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
 use history::{History, created, retell};
 use ringside_model::json::{Json, JsonBuf};
 use ringside_protocol::Prompt;
 use serde_json::json;
 use settings::Settings;
 
-use super::{Adapter, Command, Link};
+use super::{Adapter, Command, Link, image_parts};
 use crate::{
     Bookmark, Problem, Report, TurnEnd,
     recent::Recent,
@@ -28,12 +31,17 @@ use crate::{
 /// How far to follow subagents up to the session that started them.
 const DEEPEST_SUBAGENT: usize = 8;
 
+type Posting = BoxFuture<'static, Result<PostOutcome, Problem>>;
+
 pub struct OpenCodeAdapter {
     server: Api,
     /// The server as it serves `folder`.
     api: Api,
     folder: Option<String>,
-    settings: Option<Settings>,
+    catalog: Catalog,
+    settings: Settings,
+    /// What the user has chosen for the next prompt.
+    chosen: Settings,
     /// Absent until the first prompt, so that an unused workspace leaves no session behind.
     bookmark: Option<Bookmark>,
     /// When the latest prompt was created, which tells a new one from an update to an old one.
@@ -58,16 +66,30 @@ impl Adapter for OpenCodeAdapter {
         self.locate(link).await?;
         let mut events = self.api.events().await?;
         self.catch_up(link).await?;
-        let reporter = link.reporter.clone();
+        let (reporter, mut commands) = (link.reporter.clone(), FuturesUnordered::new());
         loop {
             tokio::select! {
+                Some(outcome) = commands.next() => {
+                    // Once it is under way, its events tell how it ends.
+                    if link.awaits_echo() && !matches!(outcome, Ok(PostOutcome::Accepted(_))) {
+                        link.fail("OpenCode did not take the command.").await;
+                    }
+                }
                 event = reporter.room().then(|()| events.next()) => self.hear(event?, link).await?,
                 command = link.command() => match command {
-                    Some(Command::Prompt(prompt)) => self.prompt(prompt, link).await?,
+                    Some(Command::Prompt(prompt)) => commands.extend(self.prompt(prompt, link).await?),
                     Some(Command::Cancel) => self.abort().await?,
                     Some(Command::Answer { ask, choice }) => {
-                        self.asks.answer(&ask, &choice, &self.api, link).await?;
+                        self.asks.answer(&ask, Answer::Choice(&choice), &self.api, link).await?;
                     }
+                    Some(Command::Reply { ask, text }) => {
+                        self.asks.answer(&ask, Answer::Text(text), &self.api, link).await?;
+                    }
+                    Some(Command::Set { setting, value }) => {
+                        self.chosen.set(&setting, value);
+                        self.show_settings(link).await;
+                    }
+                    Some(Command::Voice(_)) => {}
                     None => return Ok(()),
                 },
             }
@@ -78,13 +100,16 @@ impl Adapter for OpenCodeAdapter {
 impl OpenCodeAdapter {
     pub fn new(api: Api, bookmark: Option<Bookmark>) -> Self {
         let prompted = bookmark.as_ref().and_then(|bookmark| bookmark.settled);
-        let (folder, settings, busy, end, has_open_message, asks, streaming) = Default::default();
+        let (folder, catalog, settings, chosen, busy, end, has_open_message, asks, streaming) =
+            Default::default();
         let server = api.clone();
         Self {
             server,
             api,
             folder,
+            catalog,
             settings,
+            chosen,
             bookmark,
             prompted,
             busy,
@@ -105,6 +130,9 @@ impl OpenCodeAdapter {
         if self.bookmark.is_some() {
             session = self.server.get(&["session", self.session()]).await?;
             if session.view().is_null() {
+                if self.bookmark.as_ref().is_some_and(|it| it.is_required) {
+                    return Err(Problem::new("it does not have this session"));
+                }
                 self.forget_session(link).await;
             }
         }
@@ -136,8 +164,9 @@ impl OpenCodeAdapter {
     }
 
     async fn show_settings(&self, link: &mut Link) {
-        let mode = self.settings.as_ref().map(|settings| settings.agent.as_str());
-        link.works_in(self.folder.as_deref(), mode).await;
+        let (settings, abilities) = self.catalog.offered(&self.settings.with(&self.chosen));
+        link.works_in(self.folder.as_deref()).await;
+        link.offers(settings, abilities).await;
     }
 
     /// Notes in the bookmark too whether a turn is under way, for after a restart.
@@ -153,7 +182,8 @@ impl OpenCodeAdapter {
         // Asked first: if the session is idle now, the history that follows holds all of its turn.
         let statuses = self.api.get(&["session", "status"]).await?;
         self.retell_history(link).await?;
-        self.settings = self.read_settings().await?;
+        self.settings = self.read_settings().await?.unwrap_or_default();
+        self.catalog = Catalog::read(&self.api).await;
         self.show_settings(link).await;
         let was_busy = self.bookmark.as_ref().is_some_and(|bookmark| bookmark.is_busy);
         self.set_busy(is_busy(statuses.get(self.session())), link).await;
@@ -225,7 +255,7 @@ impl OpenCodeAdapter {
         if let Some(settings) =
             Settings::of(info).filter(|_| is_new_prompt || name == "session.updated")
         {
-            self.settings = Some(settings);
+            self.settings = settings;
             self.show_settings(link).await;
         }
         let says_busy = is_busy(about.get("status"));
@@ -287,8 +317,15 @@ impl OpenCodeAdapter {
         link.rest(self.end.clone().unwrap_or(TurnEnd::Done)).await;
     }
 
-    async fn prompt(&mut self, prompt: Prompt, link: &mut Link) -> Result<(), Problem> {
-        let Some(text) = link.begin_turn(prompt).await else { return Ok(()) };
+    /// The server answers a command only when its turn is over, so that request is left to the caller.
+    async fn prompt(
+        &mut self,
+        prompt: Prompt,
+        link: &mut Link,
+    ) -> Result<Option<Posting>, Problem> {
+        let Some(Prompt { text, images, .. }) = link.begin_turn(prompt).await else {
+            return Ok(None);
+        };
         if self.bookmark.is_none() {
             let PostOutcome::Accepted(session) = self.api.post(&["session"], json!({})).await?
             else {
@@ -299,11 +336,22 @@ impl OpenCodeAdapter {
             let bookmark = self.bookmark.insert(bookmark);
             link.report(Report::Bookmark(bookmark.clone())).await;
         }
-        // If this fails, the next connection learns from the history whether the prompt arrived.
-        let mut body = json!({"parts": [{"type": "text", "text": text}]});
-        if let Some(settings) = &self.settings {
-            settings.add_to(&mut body);
+        self.settings = self.settings.with(&std::mem::take(&mut self.chosen));
+        let file =
+            |image: &String| json!({"type": "file", "mime": image_parts(image).0, "url": image});
+        let mut parts: Vec<_> = images.iter().map(file).collect();
+        if let Some((name, arguments)) = self.catalog.command_in(&text) {
+            let mut body = json!({"command": name, "arguments": arguments, "parts": parts});
+            self.settings.add_to(&mut body);
+            let (api, session) = (self.api.clone(), self.session().to_owned());
+            return Ok(Some(
+                async move { api.post(&["session", &session, "command"], body).await }.boxed(),
+            ));
         }
+        parts.insert(0, json!({"type": "text", "text": text}));
+        let mut body = json!({"parts": parts});
+        self.settings.add_to(&mut body);
+        // If this fails, the next connection learns from the history whether the prompt arrived.
         match self.api.post(&["session", self.session(), "prompt_async"], body).await? {
             PostOutcome::Accepted(_) => link.prompt_accepted(),
             PostOutcome::Refused(problem) => {
@@ -311,7 +359,7 @@ impl OpenCodeAdapter {
             }
             PostOutcome::Gone => return Err(Problem::new("it no longer has the session")),
         }
-        Ok(())
+        Ok(None)
     }
 
     async fn abort(&self) -> Result<(), Problem> {

@@ -1,12 +1,16 @@
 //! The agent, model and variant of a session. OpenCode resets any that a prompt leaves out.
 
 use ringside_model::json::Json;
+use ringside_protocol::AgentSetting;
 use serde_json::{Value, json};
 
+/// What is absent is left to the server.
+#[derive(Clone, Default)]
 pub struct Settings {
     /// What OpenCode's own interface shows as the mode, such as `plan`.
-    pub agent: String,
-    model: Option<Value>,
+    pub agent: Option<String>,
+    /// The id of its provider, a slash and its own.
+    pub model: Option<String>,
     variant: Option<String>,
 }
 
@@ -17,19 +21,39 @@ impl Settings {
         let name = model.get("modelID").some_text().or(model.get("id").some_text());
         let variant = model.get("variant").some_text().or(info.get("variant").some_text());
         Some(Self {
-            agent: info.get("agent").some_text()?.into(),
-            model: name.map(|name| json!({"providerID": model.get("providerID"), "modelID": name})),
+            agent: Some(info.get("agent").some_text()?.into()),
+            model: name.map(|name| format!("{}/{name}", model.get("providerID").text())),
             variant: variant.filter(|variant| variant != "default").map(Into::into),
         })
     }
 
-    pub fn add_to(&self, prompt: &mut Value) {
-        prompt["agent"] = json!(self.agent);
-        if let Some(model) = &self.model {
-            prompt["model"] = model.clone();
+    pub fn set(&mut self, setting: &str, value: String) {
+        *(if setting == AgentSetting::MODE { &mut self.agent } else { &mut self.model }) =
+            Some(value);
+    }
+
+    /// The same, but for what the user has chosen since. A variant belongs to its model.
+    pub fn with(&self, chosen: &Self) -> Self {
+        let keeps_model = chosen.model.is_none() || chosen.model == self.model;
+        Self {
+            agent: chosen.agent.clone().or(self.agent.clone()),
+            model: chosen.model.clone().or(self.model.clone()),
+            variant: self.variant.clone().filter(|_| keeps_model),
         }
-        if let Some(variant) = &self.variant {
-            prompt["variant"] = json!(variant);
+    }
+
+    /// Adds them to the body of a prompt, or of a command, which names its model in one word.
+    pub fn add_to(&self, body: &mut Value) {
+        let model = self.model.as_ref().map(|model| match model.split_once('/') {
+            Some((provider, id)) if body["command"].is_null() => {
+                json!({"providerID": provider, "modelID": id})
+            }
+            _ => json!(model),
+        });
+        let [agent, variant] =
+            [&self.agent, &self.variant].map(|it| it.as_ref().map(|it| json!(it)));
+        for (name, value) in [("agent", agent), ("model", model), ("variant", variant)] {
+            value.into_iter().for_each(|value| body[name] = value);
         }
     }
 }

@@ -16,20 +16,22 @@ use std::{ops::Range, sync::Arc};
 
 use ringside_model::{
     blob::Blob,
-    entry::Entry,
+    calls::Calls,
+    entry::{Entry, Kind},
     error::{Result, no_object},
     hash::digest,
     json::Fields,
     pattern::Pattern,
+    progress::progress_of,
     text::split_lines,
-    transcript::{Object, Transcript},
+    transcript::{Object, Transcript, progress_in_objects},
 };
-use ringside_protocol::{RawRow, Share};
+use ringside_protocol::{Progress, RawRow, Role, Share, Step};
 
 use self::lines::{Lines, Slice};
 pub(crate) use self::{
     checkpoint::LogCheckpoint,
-    probe::{last_time, probe},
+    probe::{about_head, last_time, probe, with_tail},
     series::LogSeries,
 };
 pub use self::{
@@ -42,6 +44,9 @@ use super::{
     records::{Ending, ObjectDecoder},
 };
 use crate::{provider::Provider, side_files::SideFiles};
+
+/// Where a log stands is looked for in ever more of its end. A whole object would take too long.
+const PROGRESS_BYTES: [u64; 4] = [2 << 10, 8 << 10, 32 << 10, 256 << 10];
 
 /// A log, open for one request.
 pub struct Log {
@@ -202,6 +207,38 @@ impl Transcript for Log {
 
     fn inspect(&self, key: Option<&str>, rows: Range<u32>) -> Result<Object> {
         self.read_through(self.slice(key)?, |decoder| decoder.inspecting(rows))
+    }
+
+    fn progress(&self) -> Result<Option<Progress>> {
+        let Lines { blob, end, geometry, .. } = &self.lines;
+        for length in PROGRESS_BYTES {
+            let start = self.lines.start_of(end.saturating_sub(length))?;
+            if end - start > geometry.line {
+                break;
+            }
+            let held = blob.read(start..*end)?;
+            let slice = Slice { index: 0, start, held, long: None, end: *end };
+            let mut decoder =
+                ObjectDecoder::new(self.provider, &SideFiles::default()).inspecting(0..0);
+            let entries = self.decode(&mut decoder, &slice)?;
+            let mut object = Object { entries, ..decoder.into_object() };
+            object.mark_own_rewinds();
+            let (rows, signal) = (&object.entries, object.inspection.signal);
+            let progress = progress_of(rows, signal);
+            // A call that is still open would lie beside the one that a result answers.
+            let last_result = rows
+                .iter()
+                .rposition(|it| it.role() == Role::ToolRun)
+                .filter(|&row| matches!(rows[row].kind, Kind::Outcome(_)));
+            let is_certain = last_result.is_none_or(|row| Calls::new(rows).partner(row).is_some())
+                || progress.as_ref().is_some_and(|it| it.step != Step::Thinking);
+            if start == 0
+                || (progress.is_some() && (is_certain || PROGRESS_BYTES.ends_with(&[length])))
+            {
+                return Ok(progress);
+            }
+        }
+        progress_in_objects(self)
     }
 
     fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {

@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     containers::records::{ObjectDecoder, records},
+    opening::HEAD_BYTES,
     provider::Provider,
     side_files::SideFiles,
 };
@@ -54,6 +55,28 @@ pub fn probe(
         )),
         (found, _) => Ok(found),
     }
+}
+
+/// What the head of a log says by itself.
+pub fn about_head(head: &[u8], provider: &'static dyn Provider) -> Option<About> {
+    Some(describe(head, &[], &|_| Some(provider))?.1)
+}
+
+/// What [`probe`] would say of a log whose head says `about`, unless its two ends meet.
+pub fn with_tail(
+    mut about: About,
+    blob: &dyn Blob,
+    provider: &dyn Provider,
+) -> Result<Option<About>> {
+    let Some(start) = blob.size().checked_sub(TAIL_BYTES).filter(|&start| start > HEAD_BYTES)
+    else {
+        return Ok(None);
+    };
+    let tail = blob.read(start..blob.size())?;
+    for record in whole_records(json::mend(&tail).lines().skip(1)) {
+        about.extend(provider.describe(&record));
+    }
+    Ok(Some(about))
 }
 
 /// The time of a log's last record that has one.

@@ -7,7 +7,7 @@ use ringside_model::{
     pattern::Pattern,
     transcript::{Object, Transcript},
 };
-use ringside_protocol::{RawRow, Share};
+use ringside_protocol::{Progress, RawRow, Share};
 
 use super::Log;
 
@@ -75,6 +75,10 @@ impl Transcript for LogSeries {
 
     fn inspect(&self, key: Option<&str>, rows: Range<u32>) -> Result<Object> {
         self.object(key, |log| log.inspect(key, rows.clone()))
+    }
+
+    fn progress(&self) -> Result<Option<Progress>> {
+        self.0.iter().rev().find_map(|log| log.progress().transpose()).transpose()
     }
 
     fn may_rewind(&self) -> bool {

@@ -13,6 +13,7 @@ use ringside_model::{
     entry::{Entry, labels},
     facts::{Fact, TitleRank},
     json::Fields,
+    progress::TurnSignal,
     rewinds::{RecordId, TurnMark},
 };
 use ringside_protocol::Role;
@@ -134,6 +135,17 @@ impl Provider for ClaudeCode {
 
     fn turn_reader(&self) -> Option<TurnReader> {
         Some(turn)
+    }
+
+    fn turn_signal(&self, record: &Fields) -> Option<TurnSignal> {
+        match (&*record.text("type"), &*record.text("subtype")) {
+            ("assistant", _) if record.object("message").text("stop_reason") == "tool_use" => {
+                Some(TurnSignal::GoesOn)
+            }
+            ("system", "api_error") if record.has("retryInMs") => Some(TurnSignal::GoesOn),
+            ("system", "turn_duration") => Some(TurnSignal::Ended),
+            _ => None,
+        }
     }
 
     fn describe(&self, record: &Fields) -> Vec<Fact> {

@@ -5,6 +5,7 @@ use ringside_model::{
     facts::{Fact, Usage, UsageKind},
     json::{Fields, Json},
     markup::join,
+    progress::TurnSignal,
 };
 use ringside_protocol::Role;
 
@@ -45,6 +46,10 @@ impl Provider for ClaudeStream {
 
     fn is_excerpt(&self) -> bool {
         true
+    }
+
+    fn turn_signal(&self, record: &Fields) -> Option<TurnSignal> {
+        (record.text("type") == "result").then_some(TurnSignal::Ended)
     }
 
     fn decode(&self, record: &Fields) -> Vec<Entry> {

@@ -14,6 +14,7 @@ use ringside_model::{
     entry::{Entry, Kind, labels},
     facts::{Fact, TitleRank},
     json::Fields,
+    progress::TurnSignal,
     rewinds::TurnMark,
 };
 use ringside_protocol::Role;
@@ -138,6 +139,22 @@ impl Provider for Codex {
 
     fn turn_reader(&self) -> Option<TurnReader> {
         Some(turn)
+    }
+
+    fn turn_signal(&self, record: &Fields) -> Option<TurnSignal> {
+        let payload = record.object("payload");
+        match &*payload.text("type") {
+            "task_started" | "turn_started" => Some(TurnSignal::GoesOn),
+            // The versions that number their records also record each turn's end.
+            "message"
+                if payload.text("role") == "assistant"
+                    && (record.has("ordinal") || payload.text("phase") == "commentary") =>
+            {
+                Some(TurnSignal::GoesOn)
+            }
+            "task_complete" | "turn_complete" | "thread_rolled_back" => Some(TurnSignal::Ended),
+            _ => None,
+        }
     }
 
     fn describe(&self, record: &Fields) -> Vec<Fact> {

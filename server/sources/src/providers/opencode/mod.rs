@@ -14,6 +14,7 @@ use ringside_model::{
     error::Result,
     facts::{Fact, TitleRank},
     json::Fields,
+    progress::TurnSignal,
     rewinds::{RecordId, TurnMark},
 };
 
@@ -123,6 +124,14 @@ impl Provider for OpenCode {
             parts.flat_map(|it| decode_part(Author::of(&info), &it)).collect();
         entries.extend(info.has("error").then(|| decode_error(&info.object("error"))));
         undone_if(record.get("undone").source() == "1", dated(entries, self.time(record)))
+    }
+
+    fn turn_signal(&self, record: &Fields) -> Option<TurnSignal> {
+        let info = record.object("info");
+        let is_complete = info.object("time").has("completed");
+        let goes_on = !is_complete || info.text("finish") == "tool-calls";
+        (info.text("role") == "assistant" && !info.has("error") && goes_on)
+            .then_some(TurnSignal::GoesOn)
     }
 
     fn describe(&self, record: &Fields) -> Vec<Fact> {

@@ -1,12 +1,18 @@
 //! A workspace's agents: connecting them, taking their reports, and giving them prompts.
 
+mod answers;
+mod voice;
+
 use std::{
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use ringside_agents::{Agent, AgentConfig, Envelope, Report, TurnEnd};
-use ringside_model::error::{Result, bad_request, not_found};
+use ringside_agents::{Agent, AgentConfig, Assignment, Envelope, Report, TurnEnd};
+use ringside_model::{
+    error::{Result, bad_request, not_found},
+    transcript::now,
+};
 use ringside_protocol::{
     AgentState, AgentStatus, Ask, Prompt, Steer, WorkspaceStatus, limits::QUEUED_PROMPTS,
 };
@@ -28,13 +34,15 @@ struct Member {
     status: AgentStatus,
     /// Whether it has a prompt of ours that it has not finished with.
     has_prompt: bool,
+    /// The voice agent that this prompt came from, which is told of its end.
+    tells: Option<String>,
 }
 
 impl Member {
     fn new(source: AgentConfig) -> Self {
-        let idle = AgentStatus::new(source.name(), AgentState::Idle);
-        let status = AgentStatus { folder: source.program_folder(), ..idle };
-        Self { source, agent: None, status, has_prompt: false }
+        let mut status = AgentStatus::new(source.name(), AgentState::Idle);
+        (status.folder, status.abilities.voice) = (source.program_folder(), source.is_voice());
+        Self { source, agent: None, status, has_prompt: false, tells: None }
     }
 
     fn agent(&self) -> Option<&Agent> {
@@ -63,12 +71,19 @@ pub struct AgentGroup {
     removed: Vec<Removed>,
     connections: ConnectionId,
     stop: Arc<Stop>,
+    /// The folder that the user chose for the agents.
+    pub chosen_folder: Option<String>,
+    /// When an agent was last given a prompt.
+    pub prompted_at: Option<i64>,
+    /// When the last turn ended, and how.
+    pub ended: Option<(i64, TurnEnd)>,
 }
 
 impl AgentGroup {
     pub fn new(sources: &[AgentConfig], stop: Arc<Stop>) -> Self {
         let members = sources.iter().cloned().map(Member::new).collect();
-        Self { members, asks: Vec::new(), removed: Vec::new(), connections: 0, stop }
+        let (asks, removed, connections, chosen_folder, prompted_at, ended) = Default::default();
+        Self { members, asks, removed, connections, stop, chosen_folder, prompted_at, ended }
     }
 
     pub fn retain(&mut self, may_stay: impl Fn(&AgentConfig) -> bool) {
@@ -96,21 +111,31 @@ impl AgentGroup {
     }
 
     pub fn status(&self, queue: &Queue) -> WorkspaceStatus {
-        let status = |member: &Member| match member.status.state {
-            AgentState::Idle if member.has_prompt => {
-                AgentStatus { state: AgentState::Working, ..member.status.clone() }
+        let status = |member: &Member| {
+            let mut status = member.status.clone();
+            if status.state == AgentState::Idle && member.has_prompt {
+                status.state = AgentState::Working;
             }
-            _ => member.status.clone(),
+            if self.chosen_folder.is_some() && !member.source.is_voice() {
+                status.folder.clone_from(&self.chosen_folder);
+            }
+            status
+        };
+        let shown = |Prompt { id, text, target, .. }: &Prompt| Prompt {
+            id: id.clone(),
+            text: text.clone(),
+            target: target.clone(),
+            images: Vec::new(),
         };
         let obstacle = |prompt: &Prompt| Some((prompt.id.clone(), self.obstacle(prompt, queue)?));
         WorkspaceStatus {
             agents: self.members.iter().map(status).collect(),
-            queue: queue.waiting.iter().cloned().collect(),
+            queue: queue.waiting.iter().map(shown).collect(),
             paused: queue.is_halted(),
             asks: self.asks.iter().take(LISTED_ASKS).cloned().collect(),
             more_asks: self.asks.len().saturating_sub(LISTED_ASKS),
             obstacles: queue.waiting.iter().filter_map(obstacle).collect(),
-            removed: self.restorable().next_back().map(|removed| removed.prompt.clone()),
+            removed: self.restorable().next_back().map(|removed| shown(&removed.prompt)),
             can_hold: true,
             problem: None,
         }
@@ -152,14 +177,24 @@ impl AgentGroup {
     /// Connects the agents that have a prompt waiting or are `wanted`, and returns their reports.
     pub fn connect(
         &mut self,
-        queue: &Queue,
+        capture: &Capture,
         wanted: impl Fn(&str) -> bool,
     ) -> Vec<(ConnectionId, Receiver<Report>)> {
-        let mut connected = Vec::new();
+        let (queue, has_coder, mut connected) =
+            (&capture.queue, self.coder().is_some(), Vec::new());
         for member in &mut self.members {
             let name = &member.status.name;
             if member.agent.is_none() && (queue.has_work_for(name) || wanted(name)) {
-                let (agent, reports) = member.source.start(queue.bookmarks.get(name).cloned());
+                let (agent, reports) = member.source.start(Assignment {
+                    bookmark: queue.bookmarks.get(name).cloned(),
+                    folder: self.chosen_folder.clone(),
+                    said: if member.source.is_voice() {
+                        capture.said_with(name)
+                    } else {
+                        Vec::new()
+                    },
+                    has_coder,
+                });
                 self.connections += 1;
                 member.agent = Some((self.connections, agent));
                 member.status.state = AgentState::Connecting;
@@ -199,6 +234,7 @@ impl AgentGroup {
             Report::Status(status) => {
                 let folder = status.folder.or(member.status.folder.take());
                 member.status = AgentStatus { folder, ..status };
+                member.status.abilities.voice = member.source.is_voice();
             }
             Report::Bookmark(bookmark) => capture.resume_at(name, bookmark),
             Report::Asked(ask) => self.asks.push(ask),
@@ -220,6 +256,13 @@ impl AgentGroup {
                 // Until this is saved, a kill would make the turn seem to have been cut off.
                 capture.hurry_backup();
                 member.has_prompt = false;
+                let (coder, voice) = (name.clone(), member.tells.take());
+                voice.inspect(|voice| self.tell_end(voice, &coder, &end, capture));
+                self.ended = Some((now(), end));
+            }
+            Report::Called { id, errand } => {
+                let voice = name.clone();
+                self.run_errand(&voice, id, errand, capture);
             }
         }
     }
@@ -230,6 +273,9 @@ impl AgentGroup {
             Steer::Send(prompt) if queue.has_seen(&prompt.id) => {}
             Steer::Send(prompt) => {
                 let member = self.member(prompt.target.as_deref())?;
+                if !prompt.images.is_empty() && !member.status.abilities.images {
+                    return Err(bad_request(format!("{} takes no images.", member.status.name)));
+                }
                 queue.send(
                     Prompt { target: Some(member.status.name.clone()), ..prompt },
                     member.is_in_turn(),
@@ -246,6 +292,10 @@ impl AgentGroup {
             Steer::Remove { id } => return self.remove(&id, queue, capture),
             Steer::Restore { id } => return self.restore(&id, queue, capture),
             Steer::Answer { id, choice } => return self.answer(&id, &choice),
+            Steer::Reply { id, text } => return self.reply(&id, &text),
+            Steer::Set { target, setting, value } => {
+                return self.set(target.as_deref(), &setting, &value);
+            }
         }
         self.dispatch(queue, capture)
     }
@@ -290,24 +340,13 @@ impl AgentGroup {
                 || member.agent().into_iter().for_each(|agent| agent.prompt(prompt.clone()));
             // Stop may have come while the queue was being saved.
             member.has_prompt = self.stop.unless_pending(begin);
-            if !member.has_prompt {
+            if member.has_prompt {
+                (member.tells, self.prompted_at) = (voice::sender_of(&prompt), Some(now()));
+            } else {
                 capture.queue.put_back(prompt);
                 capture.hurry_backup();
             }
         }
-        Ok(())
-    }
-
-    fn answer(&mut self, id: &str, choice: &str) -> Result<()> {
-        let ask = self.asks.iter().find(|ask| ask.id == id);
-        let ask = ask.ok_or_else(|| not_found("That question is no longer open."))?;
-        if !ask.choices.iter().any(|known| known.id == choice) {
-            return Err(bad_request("That is not one of the question's choices."));
-        }
-        if let Some(agent) = self.member(Some(&ask.agent))?.agent() {
-            agent.answer(id, choice);
-        }
-        self.asks.retain(|ask| ask.id != id);
         Ok(())
     }
 
