@@ -6,7 +6,7 @@ usage() {
     cat <<'USAGE'
 ./x run [ARGS]   Build and start Ringside. ARGS go to `ringside`; try --help.
 ./x build        Leave the optimised, self-contained binary at dist/ringside.
-./x package      Leave an archive of the binary, and the npm package, in dist/.
+./x package      Leave the binary in dist/ as an archive, a wheel and an npm package.
 ./x test         Run every formatter, linter and test.
 ./x bench        Run the benchmarks.
 ./x dev [ARGS]   Like run, but quick to rebuild and not optimised.
@@ -14,14 +14,18 @@ USAGE
 }
 
 readonly WASM=wasm32-unknown-unknown
+readonly IN_BROWSER=(--package ringside-viewer --package ringside-math-wasm --target "$WASM")
 readonly OLDEST_RUST=1.95
 readonly CONDA_RUST=1.96.0
+readonly OLDEST_GLIBC=2.17
 
 caller=$PWD
 cd "$(dirname "${BASH_SOURCE[0]}")"
 root=$PWD
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/ringside
 target=${CARGO_TARGET_DIR:-$root/target}
+binary=ringside
+[[ $OSTYPE == msys* || $OSTYPE == cygwin* ]] && binary=ringside.exe
 
 say() { printf '%s\n' "$*" >&2; }
 die() { say "$*"; exit 1; }
@@ -61,22 +65,36 @@ install_node_packages() {
 build_web() {
     local profile=$1
     shift
-    local wasm=$target/$WASM/$profile/ringside_viewer.wasm stamp=web/build/stamp inputs
-    cargo build --locked --package ringside-viewer --target $WASM --profile "$profile"
-    inputs="$* $(cat "$wasm" web/src/* web/bundle/src/* assets/fonts/lazy/* | cksum)"
+    local compiled=$target/$WASM/$profile stamp=web/build/stamp inputs
+    cargo build --locked "${IN_BROWSER[@]}" --profile "$profile"
+    inputs="$* $(cat "$compiled"/*.wasm web/src/* web/bundle/src/* assets/fonts/lazy/* | cksum)"
     [[ -d web/dist && -f $stamp && $(<$stamp) == "$inputs" ]] && return
     rm -f $stamp
-    cargo run --locked --quiet --release --package ringside-bundle -- "$wasm" "$@"
+    cargo run --locked --quiet --release --package ringside-bundle -- "$compiled" "$@"
     printf '%s' "$inputs" >$stamp
+}
+
+# Replaced, not overwritten, so that a running Ringside is left alone.
+copy_to_dist() {
+    mkdir -p dist
+    cp "$1/$binary" dist/ringside.new
+    mv dist/ringside.new dist/$binary
 }
 
 build() {
     build_web wasm
     cargo build --locked --release --package ringside-cli
-    mkdir -p dist
-    # Replaced, not overwritten, so that a running Ringside is left alone.
-    cp "$target/release/ringside" dist/ringside.new
-    mv dist/ringside.new dist/ringside
+    copy_to_dist "$target/release"
+}
+
+# Zig can link against a C library that is older than this machine's.
+build_for_any_linux() {
+    local host
+    host=$(rustc --print host-tuple)
+    build_web wasm
+    uvx --from cargo-zigbuild==0.24.1 --with ziglang==0.17.1 cargo-zigbuild zigbuild \
+        --locked --release --package ringside-cli --target "$host.$OLDEST_GLIBC"
+    copy_to_dist "$target/$host/release"
 }
 
 # The licence of every crate that goes into the binary or its Wasm.
@@ -85,8 +103,8 @@ crate_licences() {
     local name version licence
     {
         "${tree[@]}" --package ringside-cli
-        "${tree[@]}" --package ringside-viewer --target $WASM
-    } | grep -v -e '^ringside-' -e '^inventory ' -e '(\*)$' | sort -u | while read -r name version licence; do
+        "${tree[@]}" "${IN_BROWSER[@]}"
+    } | grep -v -e '^$' -e '^ringside-' -e '^inventory ' -e '(\*)$' | sort -u | while read -r name version licence; do
         printf '\n===== %s %s: %s =====\n\n' "$name" "$version" "$licence"
         find "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$name-${version#v}" -type f \
             \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) \
@@ -94,32 +112,36 @@ crate_licences() {
     done
 }
 
-# Packs dist/ringside with all that should travel with it, and prints the archive's path.
-archive() {
-    local name folder shell
-    name=$(dist/ringside --version | tr ' ' -)-$(rustc --print host-tuple)
-    folder=dist/$name
+# Packs dist/ringside with all that should travel with it into a folder, and prints each package's path.
+pack() {
+    local version host folder shell
+    version=$(dist/ringside --version | cut -d' ' -f2)
+    host=$(rustc --print host-tuple)
+    folder=$1/ringside-$version-$host
     rm -rf "$folder"
     mkdir -p "$folder"/{assets/fonts,completions}
-    cp -R dist/ringside LICENSE ./*.md docs "$folder"
+    cp -R dist/$binary LICENSE ./*.md docs "$folder"
     cp -R assets/fonts/licences "$folder/assets/fonts"
     { crate_licences; dist/ringside licences; } >"$folder/THIRD-PARTY.txt"
     for shell in bash:ringside.bash zsh:_ringside fish:ringside.fish powershell:ringside.ps1 elvish:ringside.elv; do
         dist/ringside completions "${shell%:*}" >"$folder/completions/${shell#*:}"
     done
-    tar -czf "$folder.tar.gz" -C dist "$name"
+    python3 packaging/pack.py "$folder" "$version" "$host"
     rm -r "$folder"
-    echo "$folder.tar.gz"
 }
 
-# The archive's binary must work far from the checkout, in an empty home folder.
-check_archive() {
-    local home packed
-    home=$(mktemp -d)
-    packed=$(set -e; archive)
-    tar -xzf "$packed" -C "$home" --strip-components 1
-    (cd "$home" && env -i HOME="$home" ./ringside export demo >demo.md && [[ -s demo.md ]])
-    rm -r "$home" "$packed"
+pack_and_try() {
+    local packages
+    packages=$(set -e; pack "$1")
+    while read -r package; do packaging/try "${package%$'\r'}" </dev/null; done <<<"$packages"
+}
+
+check_packages() {
+    local scratch
+    scratch=$(mktemp -d)
+    if_installed uvx --version
+    if has uvx; then pack_and_try "$scratch"; fi
+    rm -r "$scratch"
 }
 
 # The manual's plugin must build in a crate that has none of this workspace's Bevy features.
@@ -135,14 +157,14 @@ if_installed() {
 
 check() {
     cargo fmt --all --check
-    if_installed shellcheck x .ci/run fuzz/run
-    if_installed ruff check --no-cache assets examples
+    if_installed shellcheck x .ci/run fuzz/run packaging/try
+    if_installed ruff check --no-cache assets examples packaging
     if_installed mypy --cache-dir=/dev/null --strict --ignore-missing-imports assets/fonts/regenerate.py
-    if_installed mypy --cache-dir=/dev/null --strict assets/prices/regenerate.py
+    if_installed mypy --cache-dir=/dev/null --strict assets/prices/regenerate.py packaging/pack.py
     if_installed mypy --cache-dir=/dev/null --strict --exclude node_modules examples
     [[ $(cargo tree --locked --workspace --invert inventory --depth 1 | wc -l) -eq 2 ]] ||
         die "Something besides bevy_reflect uses inventory. See game_like_viewer/no_inventory."
-    cargo clippy --locked --package ringside-viewer --target $WASM --profile wasm -- --deny warnings
+    cargo clippy --locked "${IN_BROWSER[@]}" --profile wasm -- --deny warnings
     # Whole-program optimisation uses one core, so the other compiles the Rust tests meanwhile.
     build &
     building=$!
@@ -153,7 +175,7 @@ check() {
     trap - EXIT
     # Many of them wait for a timeout or a process, and use no core while they do.
     cargo test --locked --workspace -- --test-threads "$(($(getconf _NPROCESSORS_ONLN) + 2))"
-    check_archive
+    check_packages
     check_plugin
     npm run --silent lint
     node --test --test-reporter=spec server/tests/openapi/answers.test.js web/package/protocol.test.js
@@ -183,9 +205,11 @@ case $command in
         ;;
     package)
         find_toolchain
-        has npm || die "The npm package needs Node.js 20 or later."
-        build
-        archive
+        for program in npm python3 uvx; do
+            has $program || die "Packaging needs Node.js 20, Python 3 and uv, and $program is missing."
+        done
+        if [[ $OSTYPE == linux* ]]; then build_for_any_linux; else build; fi
+        pack_and_try dist
         node web/package/pack.js dist
         ;;
     test)

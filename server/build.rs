@@ -40,7 +40,7 @@ fn embed_page() -> Result {
         }
     }
     let files = format!(
-        "#[derive(RustEmbed)] #[folder = {page:?}] #[allow_missing = {is_debug}] struct Dist;"
+        "#[derive(RustEmbed)] #[folder = {page:?}] #[allow_missing = {is_debug}] pub struct Dist;"
     );
     Ok(fs::write(out.join("dist.rs"), files)?)
 }
@@ -64,12 +64,12 @@ fn build_page(out: &Path) -> Result<PathBuf> {
     let checkout = fs::canonicalize("..")?;
     let target = out.join("target").join(checkout.file_name().unwrap_or_default());
     let web = out.join("web");
-    let viewer = ["--package", "ringside-viewer", "--profile", "wasm", "--target", WASM];
-    run(cargo("build", &target)?.args(viewer))?;
+    let packages = ["--package", "ringside-viewer", "--package", "ringside-math-wasm"];
+    run(cargo("build", &target)?.args(packages).args(["--profile", "wasm", "--target", WASM]))?;
 
     let bundle = ["--package", "ringside-bundle", "--release"];
-    let wasm = target.join(WASM).join("wasm").join("ringside_viewer.wasm");
-    run(cargo("run", &target)?.args(bundle).arg("--").args([&wasm, &web]))?;
+    let compiled = target.join(WASM).join("wasm");
+    run(cargo("run", &target)?.args(bundle).arg("--").args([&compiled, &web]))?;
     Ok(web.join("dist"))
 }
 

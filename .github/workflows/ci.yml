@@ -47,3 +47,25 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           rustup component add clippy rustfmt
           .ci/run
+
+  server:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: rustup default 1.96.0
+      - uses: Swatinem/rust-cache@v2
+      - name: Test the server
+        run: >-
+          cargo test --locked --no-fail-fast
+          --package ringside-agents --package ringside-cli --package ringside-history
+          --package ringside-model --package ringside-sources --package ringside-store

@@ -155,6 +155,21 @@ mod tests {
     }
 
     #[test]
+    fn any_address_is_settled_by_one_reading() {
+        let words = "session object row section offset y home usage filters regex case bookmarks by \
+            true 0 7 -4.5 1e99 NaN %22 %FF %26 + agent: since:7d é";
+        let words: Vec<_> = words.split(' ').collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let mut word = || *random.choice(&words).unwrap();
+            let pairs = [(); 5].map(|()| format!("{}={}{}", word(), word(), word()));
+            let fragment = format!("#{}", pairs[..random.usize(1..6)].join("&"));
+            let settled = Route::from_fragment(&fragment).to_fragment();
+            assert_eq!(Route::from_fragment(&settled).to_fragment(), settled, "{fragment}");
+        }
+    }
+
+    #[test]
     fn nonsense_names_nothing() {
         assert_eq!(Route::from_fragment("#session=a&row=many"), Route::Current(None));
     }

@@ -1,10 +1,13 @@
 //! A frame's output: textured triangles that any painter can draw.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{
-    self, ClippedPrimitive, Color32, Mesh, TextureId,
-    epaint::{Primitive, Vertex},
-    pos2,
+use bevy_egui::{
+    EguiRenderOutput,
+    egui::{
+        self, ClippedPrimitive, Color32, Mesh, TextureId,
+        epaint::{Primitive, Vertex},
+        pos2,
+    },
 };
 use ringside_components::{
     row::{Press, RowScene},
@@ -15,7 +18,7 @@ use ringside_typeset::{AtlasPatch, Color, ImageId, Quad, Texture};
 
 /// The texture of the glyph atlas, [`ATLAS_SIZE`](ringside_typeset::ATLAS_SIZE) pixels square.
 ///
-/// It takes the id of egui's own texture, of which egui uses only the white first texel. Shapes and
+/// It takes the id of egui's own texture, of which shapes use only the white first texel. Shapes and
 /// labels can then share a mesh, and the whole chrome takes a few draw calls.
 pub const ATLAS_TEXTURE: TextureId = TextureId::Managed(0);
 
@@ -34,7 +37,9 @@ pub struct Picture {
     /// The rows and all that moves with them. Drawn first, in device pixels.
     pub rows: Vec<ClippedPrimitive>,
     /// Drawn second, in CSS pixels. It stays from frame to frame until the chrome changes.
-    pub chrome: Vec<ClippedPrimitive>,
+    pub chrome: EguiRenderOutput,
+    /// Whether it has changed since a painter last set this back.
+    pub is_chrome_new: bool,
     /// Changes to the glyph atlas, which wait here until a painter takes them.
     pub atlas_patches: Vec<AtlasPatch>,
 }

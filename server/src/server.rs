@@ -1,6 +1,9 @@
 //! Setting a server up.
 
-use std::{convert::Infallible, num::NonZeroU64, path::PathBuf, sync::Arc, time::Instant};
+use std::{
+    collections::HashSet, convert::Infallible, num::NonZeroU64, path::PathBuf, sync::Arc,
+    time::Instant,
+};
 
 use axum::Router;
 use ringside_history::Prices;
@@ -16,7 +19,7 @@ use tokio::{net::TcpListener, task::AbortHandle};
 use crate::{
     export::{Format, export},
     http::{self, App, Patience},
-    library::{Focus, Library, keep_archiving, keep_digesting},
+    library::{Focus, Library, digest_round, keep_archiving, keep_digesting},
     notes::Notes,
     startup::{self, Survey},
     threads::blocking,
@@ -53,6 +56,8 @@ pub struct Config {
     pub agent_owner: Option<String>,
     /// Cuts logs into objects of this many bytes, not 1 MiB, so that a short test log has many.
     pub slice_bytes: Option<NonZeroU64>,
+    /// Fills the cache only at each [`Server::catch_up`], so that a test decides how far it lags.
+    pub is_stepped: bool,
 }
 
 /// Ringside's routes over a set of transcripts.
@@ -99,8 +104,10 @@ impl Server {
         library.notes = Notes::at(config.notes);
         let app = App::new(library, own_store, config.allowed_hosts)?;
         let library = Arc::downgrade(&app.library);
-        let background = tokio::spawn(async {
-            tokio::join!(keep_digesting(library.clone()), keep_archiving(library))
+        let background = tokio::spawn(async move {
+            if !config.is_stepped {
+                tokio::join!(keep_digesting(library.clone()), keep_archiving(library));
+            }
         });
         Ok(Self { app, problems, background: background.abort_handle() })
     }
@@ -165,6 +172,12 @@ impl Server {
             written.map(|()| out).map_err(|error| unavailable(error.to_string()))
         })
         .await
+    }
+
+    /// Does one round of the background's reading for the cache.
+    pub async fn catch_up(&self) {
+        let library = self.app.library.clone();
+        _ = blocking(move || Ok(digest_round(&library, &mut HashSet::new()))).await;
     }
 
     /// The bytes read from files in place so far, which is what an action costs.

@@ -24,7 +24,7 @@ impl Spool {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix("ringside-").tempdir()?;
-        let inner = folder.path().canonicalize()?.join(EMPTY_FOLDERS);
+        let inner = dunce::canonicalize(folder.path())?.join(EMPTY_FOLDERS);
         fs::create_dir_all(&inner)?;
         let name = &name[name.ceil_char_boundary(name.len().saturating_sub(200))..];
         let path = inner.join(Path::new(name).file_name().unwrap_or("transcript".as_ref()));

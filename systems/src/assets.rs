@@ -1,5 +1,7 @@
 //! Fetches the fonts, colours and images that the typesetter finds it needs.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
 use ringside_components::{
     fetch::{Fetch, Pending},
@@ -15,11 +17,14 @@ use ringside_typeset::{FontData, ImageId, LoadedImage, Need};
 
 use crate::{AddToPhase, Phase};
 
+/// A listing that streams is coloured anew only this often.
+const COLOR_PAUSE: Duration = Duration::from_millis(250);
+
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<AwaitedAssets>()
         .add_to_phase(Phase::ApplyPages, receive)
         .add_to_phase(Phase::Paint, pace)
-        .add_to_phase(Phase::Finish, request);
+        .add_to_phase(Phase::Finish, (request, request_colors));
 }
 
 /// These outlast a transcript, as do the typesetter's caches that wait for them.
@@ -27,6 +32,8 @@ pub(crate) fn plugin(app: &mut App) {
 struct AwaitedAssets {
     fonts: Vec<(Pending<FontData>, &'static str)>,
     highlights: Vec<(Pending<Highlights>, HighlightRequest)>,
+    /// Listings whose colours have not been asked for yet.
+    uncolored: Vec<HighlightRequest>,
     images: Vec<(Pending<LoadedImage>, ImageId)>,
     /// Asked for again when the link to the server has been down and is back.
     failed_fonts: Vec<&'static str>,
@@ -57,9 +64,7 @@ fn request(
     for need in press.take_needs().into_iter().chain(retried.into_iter().map(Need::Font)) {
         match (need, &transcript.id) {
             (Need::Font(file), _) => awaited.fonts.push((fetch.send(LoadFont(file)), file)),
-            (Need::Highlight(code), _) => {
-                awaited.highlights.push((fetch.send(HighlightCode(code.clone())), code));
-            }
+            (Need::Highlight(code), _) => awaited.uncolored.push(code),
             (Need::Image(id, source), Some(session)) => {
                 awaited.images.push((fetch.send(LoadImage(session.clone(), id, source)), id));
             }
@@ -75,9 +80,30 @@ fn request(
     }
 }
 
+fn request_colors(
+    mut awaited: ResMut<AwaitedAssets>,
+    mut fetch: ResMut<Fetch>,
+    mut last: Local<Option<(String, Duration)>>,
+    mut wake: ResMut<Wake>,
+    time: Res<Time>,
+) {
+    for code in std::mem::take(&mut awaited.uncolored) {
+        match &*last {
+            Some((start, due)) if time.elapsed() < *due && code.text.starts_with(start) => {
+                wake.at(*due);
+                awaited.uncolored.push(code);
+            }
+            _ => {
+                *last = Some((code.text.clone(), time.elapsed() + COLOR_PAUSE));
+                awaited.highlights.push((fetch.send(HighlightCode(code.clone())), code));
+            }
+        }
+    }
+}
+
 /// A failure is handed on too, and the text then does without.
 fn receive(mut awaited: ResMut<AwaitedAssets>, mut fetch: ResMut<Fetch>, mut press: ResMut<Press>) {
-    let AwaitedAssets { fonts, highlights, images, failed_fonts } = &mut *awaited;
+    let AwaitedAssets { fonts, highlights, images, failed_fonts, .. } = &mut *awaited;
     for_each_answer(fonts, &mut fetch, |&file, font| {
         failed_fonts.extend(font.is_none().then_some(file));
         press.add_font(file, font);

@@ -12,9 +12,11 @@ use ringside_components::{
     fetch::{Answer, Dispatch, Fetch, Request, RequestResult, Ticket},
     input::{Input, Inputs},
     live::Update as LiveUpdate,
+    row::Press,
     screen::{Screen, Viewport},
 };
 use ringside_protocol::{ApiError, ErrorCode, SessionId};
+use ringside_typeset::FormulaSetter;
 use ringside_typeset::Rect;
 
 use crate::Phase;
@@ -63,6 +65,7 @@ impl Plugin for ViewportPlugin {
             .add_plugins(crate::plugin)
             .add_systems(Update, (deliver, fill_screen).chain().before(Phase::Input))
             .add_systems(Update, dispatch.after(Phase::Finish));
+        app.world_mut().resource_mut::<Press>().set_formulas(FormulaSetter::BUILT_IN);
     }
 }
 

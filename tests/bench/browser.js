@@ -35,7 +35,14 @@ function processorSeconds(pid) {
  * @param {Browser} browser
  */
 export async function quietTab(browser) {
-  const tab = await Viewer.create(browser);
+  // The browser takes a page that a benchmark supplies for one from the internet.
+  const tab = await Viewer.create(browser, { permissions: ["local-network-access"] });
+  await untilQuiet(browser);
+  return tab;
+}
+
+/** @param {Browser} browser */
+export async function untilQuiet(browser) {
   // Asking the browser each time would itself keep its GPU process busy.
   const processes = await processesOf(browser);
   const used = () => sum(processes.map(({ id }) => processorSeconds(id)));
@@ -44,7 +51,6 @@ export async function quietTab(browser) {
     await sleep(1000 * WATCH_SECONDS);
     return used() - before < IDLE_SHARE * WATCH_SECONDS;
   });
-  return tab;
 }
 
 /**

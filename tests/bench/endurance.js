@@ -5,7 +5,7 @@ import { attachment, logLines, png, reply, upTo, workingDay } from "../support/l
 import { Prose } from "../support/prose.js";
 import { within } from "../support/state.js";
 import { browserOf, processesOf, stopRecordingRequests } from "./browser.js";
-import { figure } from "./figures.js";
+import { figure, growth } from "./figures.js";
 import { memoryOf } from "./workbench.js";
 
 /** @import { State, ViewerWindow } from "../support/state.js" */
@@ -91,15 +91,17 @@ export async function* endure(bench) {
   );
 
   const [few, many] = [screens / 10, screens].map((count) => count.toLocaleString("en"));
-  yield figure(`Tab memory after ${few} screens`, memories[0], "MB");
-  yield figure(`Tab memory after ${many} screens`, memories[1], "MB");
-  yield figure(`The same, over that after ${few}`, memories[1] / memories[0], "×", { atMost: 1.1 });
+  yield growth(`${few} screens`, `${many} screens`)("The tab's memory", memories, "MB", {
+    atMost: 1.1,
+  });
   for (const { name, stat, unit, scale, under } of GAUGES) {
     const peak = (/** @type {State["stats"][]} */ part) =>
       Math.max(...part.map((stats) => stats[stat])) / scale;
     const [early, late] = [peak(samples.slice(0, screens / 2)), peak(samples.slice(screens / 2))];
-    yield figure(`${name}, peak`, peak(samples), unit, { under });
-    yield figure(`${name}, second half over first`, late / early, "×", { atMost: 1.1 });
+    yield growth("First half", "Second half")(`${name}, peak`, [early, late], unit, {
+      atMost: 1.1,
+    });
+    if (under) yield figure(`${name}, peak`, peak(samples), unit, { under });
   }
 }
 

@@ -4,7 +4,7 @@ import { copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { prompt, reply } from "../support/log.js";
 import { command } from "./command.js";
-import { figure, medians, time } from "./figures.js";
+import { figure, growth, medians, time } from "./figures.js";
 import { writeHome, writeSession } from "./history/home.js";
 import { megabytesIn, sizeName } from "./workbench.js";
 
@@ -18,7 +18,7 @@ export async function* keeping(bench) {
   yield figure(`Archiving ${sizeName(large)} of sessions`, (1000 * megabytes) / elapsed, "MB/s", {
     atLeast: 100,
   });
-  yield figure("Its peak memory", memory, "MB", { under: 200 });
+  yield figure("Peak memory in archiving", memory, "MB", { under: 200 });
   yield figure(
     "The archive, of the logs' size",
     (100 * megabytesIn(join(home, "data"))) / megabytes,
@@ -35,10 +35,8 @@ export async function* keeping(bench) {
   const [listing] = await medians(5, [timeOf("list")]);
   await command(many, ["archive"]);
   const [checking] = await medians(5, [timeOf("archive")]);
-  yield figure(`Checking ${count.toLocaleString("en")} unchanged sessions again`, checking, "ms");
-  yield figure("The same, over listing them with no archive", checking / listing, "×", {
-    atMost: 3,
-  });
+  const name = `${count.toLocaleString("en")} unchanged sessions`;
+  yield growth("Listing", "Archiving again")(name, [listing, checking], "ms", { atMost: 3 });
 
   const [present, gone] = [bench.home(), bench.home()];
   for (const each of [present, gone]) {
@@ -60,10 +58,10 @@ export async function* keeping(bench) {
     (one) => bench.serve([], (other) => medians(20 * runs, [one, other].map(pageOf)), gone),
     present,
   );
-  yield figure("A page from the archive", fromArchive, "ms");
-  yield figure("The same, over one from the file", fromArchive / fromFile, "×", { atMost: 1.5 });
+  const pages = [fromFile, fromArchive];
+  yield growth("From the file", "From the archive")("A page", pages, "ms", { atMost: 1.5 });
 
   const shared = await command(bench.home(), ["share", bench.log(large)]);
   yield figure(`Sharing ${sizeName(large)} as HTML`, shared.elapsed / 1000, "s");
-  yield figure("Its peak memory", shared.memory, "MB", { under: 200 });
+  yield figure("Peak memory in sharing", shared.memory, "MB", { under: 200 });
 }

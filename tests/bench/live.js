@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { logLines, prompt, upTo } from "../support/log.js";
 import { Prose } from "../support/prose.js";
 import { delta, listen, Workspace } from "../support/workspace.js";
-import { figure, median, medians, time } from "./figures.js";
+import { figure, growth, median, medians, time } from "./figures.js";
 import { follow, replying, timePerToken } from "./tokens.js";
 import { peakMemory } from "./workbench.js";
 
@@ -75,8 +75,12 @@ async function longTurn(server, events) {
   const speed = (1000 * events) / (first + second);
   return [
     figure("Ingest in batches", speed, "events/s", { atLeast: 10_000 }),
-    figure(`Server's peak memory in a turn of ${events.toLocaleString("en")} events`, late, "MB"),
-    figure("The same, over that halfway", late / early, "×", { atMost: 1.1 }),
+    growth("Halfway", "At the end")(
+      `The server's peak memory in a turn of ${events.toLocaleString("en")} events`,
+      [early, late],
+      "MB",
+      { atMost: 1.1 },
+    ),
   ];
 }
 
@@ -134,11 +138,9 @@ async function deltaCost(bench, server, { name, opening, piece }) {
     }
     return medians(Math.min(runs, 5), measures);
   });
-  return Object.entries({ server: onServer, "main thread": inViewer }).flatMap(
-    ([where, [early, late]]) => [
-      figure(`A delta at the end of 200 KB of ${name}, ${where}`, late, "ms"),
-      figure("The same, over one at the reply's start", late / early, "×", { atMost: 2 }),
-    ],
+  const row = growth("At its start", "After 200 KB");
+  return Object.entries({ server: onServer, "main thread": inViewer }).map(([where, times]) =>
+    row(`A delta in a reply of ${name}, ${where}`, times, "ms", { atMost: 2 }),
   );
 }
 

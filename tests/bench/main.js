@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { attention } from "./attention.js";
 import { endure } from "./endurance.js";
-import { TABLE_HEAD, tableRow } from "./figures.js";
+import { tables } from "./figures.js";
 import { listHistory } from "./history/list.js";
 import { searchHistory } from "./history/search.js";
 import { countUsage } from "./history/usage.js";
@@ -72,20 +72,18 @@ function save({ file, title, svg }) {
 }
 
 /**
- * A section as Markdown, line by line.
+ * A section as Markdown.
  * @param {string} title
- * @param {AsyncIterable<Figure | Plot>} results A plot comes after the figures.
+ * @param {AsyncIterable<Figure | Plot>} results
  */
-async function* markdown(title, results) {
-  yield `### ${title}\n\n${TABLE_HEAD}`;
+async function markdown(title, results) {
+  const [figures, plots] = [/** @type {Figure[]} */ ([]), /** @type {string[]} */ ([])];
   for await (const result of results) {
-    if ("svg" in result) {
-      yield `\n${save(result)}`;
-      continue;
-    }
-    if (!quick && result.isMet === false) process.exitCode = 1;
-    yield tableRow(quick ? { ...result, target: undefined } : result);
+    if ("svg" in result) plots.push(save(result));
+    else figures.push(quick ? { ...result, target: undefined, isMet: undefined } : result);
   }
+  if (figures.some(({ isMet }) => isMet === false)) process.exitCode = 1;
+  return [`### ${title}`, ...tables(figures), ...plots].join("\n\n");
 }
 
 const bench = new Workbench(quick ? SIZES.quick : SIZES.full);
@@ -93,11 +91,7 @@ const setting = await describeSetting();
 console.log(setting);
 for (const [name, title, run] of SECTIONS) {
   if (positionals.length > 0 && !positionals.includes(name)) continue;
-  const lines = [];
-  console.log();
-  for await (const line of markdown(title, run(bench))) {
-    console.log(line);
-    lines.push(line);
-  }
-  if (isRecorded) record(setting, lines.join("\n"), positionals.length === 0);
+  const section = await markdown(title, run(bench));
+  console.log(`\n${section}`);
+  if (isRecorded) record(setting, section, positionals.length === 0);
 }

@@ -1,7 +1,10 @@
 /** From starting the command to the end of a log, at the server and in the browser. */
 
 import assert from "node:assert/strict";
-import { figure, medians } from "./figures.js";
+import { launchChromiumIn } from "../support/chromium.js";
+import { browserOf, untilQuiet } from "./browser.js";
+import { figure, growth, median, medians, takeTurns, time } from "./figures.js";
+import { emptyVisit } from "./floor.js";
 import { openToText } from "./on-screen.js";
 import { peakMemory, SMALL, sizeName } from "./workbench.js";
 
@@ -27,9 +30,8 @@ export async function* launch(bench) {
     2 * runs + 1,
     logs.map((log) => () => toTailPage(log)),
   );
-  yield figure(`Launch to tail page, ${sizeName(SMALL)}`, atSmall, "ms");
-  yield figure(`Launch to tail page, ${sizeName(large)}`, atLarge, "ms");
-  yield figure("Launch to tail page, large over small", atLarge / atSmall, "×", { atMost: 1.5 });
+  const row = growth(sizeName(SMALL), sizeName(large));
+  yield row("Launch to the tail page", [atSmall, atLarge], "ms", { atMost: 1.5 });
   yield figure("Server's peak memory at launch", memory, "MB", { under: 100 });
 }
 
@@ -56,8 +58,32 @@ export async function* firstText(bench) {
     Math.min(runs, 5),
     logs.map((log) => () => toText(log)),
   );
-  yield figure(`Launch to text, ${sizeName(SMALL)}`, atSmall, "ms");
-  yield figure(`Launch to text, ${sizeName(large)}`, atLarge, "ms");
-  yield figure("Launch to text, large over small", atLarge / atSmall, "×", { atMost: 1.2 });
-  yield figure("First load, compressed, with fonts", downloaded / 1e6, "MB", { atMost: 2 });
+  const row = growth(sizeName(SMALL), sizeName(large));
+  yield row("Launch to text", [atSmall, atLarge], "ms", { atMost: 1.2 });
+  yield figure("The first load, compressed, with fonts", downloaded / 1e6, "MB", { atMost: 1.4 });
+
+  const [pairs] = await takeTurns(Math.min(runs, 7), [() => visitTwice(bench)]);
+  const visits = [0, 1, 2].map((visit) => median(pairs.map((times) => times[visit])));
+  yield growth("First visit", "Second visit", "Empty canvas")("Navigation to text", visits, "ms", {
+    atMost: 0.5,
+  });
+}
+
+/** A browser with a profile on disk, as a reader's has, opens a log in one tab and then in another. @param {Workbench} bench */
+function visitTwice(bench) {
+  return bench.serve([bench.log(SMALL)], async (server) => {
+    const profile = await launchChromiumIn(bench.home());
+    const visit = async (isEmpty = false) => {
+      const page = await profile.newPage();
+      const address = isEmpty ? await emptyVisit(page, server) : server.address;
+      await untilQuiet(browserOf(page));
+      const elapsed = await time(() => openToText(page, address));
+      await untilQuiet(browserOf(page));
+      await page.close();
+      return elapsed;
+    };
+    const times = [await visit(), await visit(), await visit(true)];
+    await profile.close();
+    return times;
+  });
 }

@@ -1,6 +1,6 @@
 /** Opening the outline of a log that the server has not seen, and what the viewer then holds. */
 
-import { figure, median, takeTurns, time } from "./figures.js";
+import { figure, growth, median, takeTurns, time } from "./figures.js";
 import { openToText } from "./on-screen.js";
 import { peakMemory, SMALL, sizeName } from "./workbench.js";
 
@@ -44,14 +44,9 @@ export async function* review(bench) {
   );
   const of = (/** @type {keyof (typeof samples)[0][0]} */ name) =>
     samples.map((turns) => median(turns.map((it) => it[name])));
-  const [shown, wasm] = [of("shown"), of("wasm")];
-  yield figure(`From the key to the outline's last screenful, ${sizeName(SMALL)}`, shown[0], "ms");
-  yield figure(`The same, ${sizeName(large)}`, shown[1], "ms");
-  yield figure("Large over small", shown[1] / shown[0], "×", { atMost: 1.5 });
+  const row = growth(sizeName(SMALL), sizeName(large));
+  yield row("From the key to the outline's last screenful", of("shown"), "ms", { atMost: 1.5 });
+  yield row("Wasm memory once all is added up", of("wasm"), "MB", { atMost: 1.1 });
   yield figure(`Until all of ${sizeName(large)} is added up`, of("summed")[1] / 1000, "s");
-  yield figure("Wasm memory then", wasm[1], "MB");
-  yield figure(`The same, over that with ${sizeName(SMALL)}`, wasm[1] / wasm[0], "×", {
-    atMost: 1.1,
-  });
-  yield figure("Server's peak memory", of("server")[1], "MB", { under: 100 });
+  yield figure("The server's peak memory", of("server")[1], "MB", { under: 100 });
 }

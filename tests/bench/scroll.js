@@ -3,12 +3,12 @@
 import assert from "node:assert/strict";
 import { keyOf, within } from "../support/state.js";
 import { stopRecordingRequests } from "./browser.js";
-import { figure, median, percentile, sum, takeTurns } from "./figures.js";
+import { beside, figure, median, percentile, sum, takeTurns } from "./figures.js";
+import { showEmptyCanvas } from "./floor.js";
 import { frameTimes } from "./main-thread.js";
 import { allRows, showInReact } from "./react.js";
 
 /** @import { Viewer } from "../support/viewer.js" */
-/** @import { Figure } from "./figures.js" */
 /** @import { Workbench } from "./workbench.js" */
 
 const SPEED = 8000;
@@ -18,33 +18,44 @@ const LOG_MEGABYTES = 30;
 
 /** @param {Workbench} bench */
 export async function* scroll(bench) {
-  const [ours, theirs] = await bench.read(bench.log(LOG_MEGABYTES), async (viewer, server) => {
+  const row = beside("React page", "Empty canvas");
+  const logs = { plain: bench.log(LOG_MEGABYTES), heavy: bench.heavyLog(4 * LOG_MEGABYTES) };
+  for (const [kind, log] of Object.entries(logs)) {
+    const sides = await compare(bench, log);
+    const of = (/** @type {keyof (typeof sides)[0]} */ key) => sides.map((side) => side[key]);
+    yield row(`Main thread for a whole gesture, ${kind} log`, of("whole"), "ms", { atMost: 0.35 });
+    yield row(`Main thread for a frame, mean, ${kind} log`, of("mean"), "ms", { atMost: 0.75 });
+    yield row(`Main thread for a frame, 99th percentile, ${kind} log`, of("slowest"), "ms", {
+      atMost: 1,
+    });
+    yield row(`Frames a second, ${kind} log`, of("rate"), "");
+    yield figure(`Ringside's frames a second, ${kind} log`, of("rate")[0], "", { atLeast: 55 });
+  }
+}
+
+/**
+ * @param {Workbench} bench
+ * @param {string} log
+ */
+function compare(bench, log) {
+  return bench.read(log, async (viewer, server) => {
     await stopRecordingRequests(viewer);
     const [{ id }] = await server.sessions();
     const keys = (await allRows(server, id)).map(keyOf);
-    const react = await bench.tabBeside(viewer);
+    const [react, empty] = [await bench.tabBeside(viewer), await bench.tabBeside(viewer)];
     await showInReact(react, server, id);
+    await showEmptyCanvas(empty, server, id);
 
     const at = within((await viewer.state()).viewport);
     const sides = [
       () => scrollUp(viewer, at, async () => keys.indexOf(keyOf((await viewer.settled()).rows[0]))),
       () => scrollUp(react, at, () => react.page.evaluate(firstMountedRow)),
+      () => gesture(empty, at),
     ];
     // The first gesture lets the browser optimise each side's code.
     await takeTurns(1, sides);
     return (await takeTurns(Math.min(bench.sizes.runs, 7), sides)).map(summarise);
   });
-
-  /** @type {(name: string, key: keyof typeof ours, unit: string, atMost?: number) => Figure[]} */
-  const compared = (name, key, unit, atMost) => [
-    figure(name, ours[key], unit),
-    figure("The same, React page", theirs[key], unit),
-    figure("Ringside over the React page", ours[key] / theirs[key], "×", { atMost }),
-  ];
-  yield* compared("Main thread per scrolling frame, mean", "mean", "ms", 0.75);
-  yield* compared("Main thread per scrolling frame, 99th percentile", "slowest", "ms", 1);
-  yield* compared("Main thread for a whole gesture", "whole", "ms");
-  yield* compared("Frames in a gesture", "frames", "");
 }
 
 /** Runs in the React page. */
@@ -60,7 +71,18 @@ function firstMountedRow() {
  */
 async function scrollUp(tab, at, topRow) {
   const before = await topRow();
-  const frames = await frameTimes(tab, () =>
+  const frames = await gesture(tab, at);
+  const after = await topRow();
+  assert.ok(0 < after && after < before, `the gesture went from row ${before} to row ${after}`);
+  return frames;
+}
+
+/**
+ * @param {Viewer} tab
+ * @param {import("../support/state.js").Point} at
+ */
+function gesture(tab, at) {
+  return frameTimes(tab, () =>
     tab.devtools.send("Input.synthesizeScrollGesture", {
       ...at,
       yDistance: SECONDS * SPEED,
@@ -68,9 +90,6 @@ async function scrollUp(tab, at, topRow) {
       gestureSourceType: "mouse",
     }),
   );
-  const after = await topRow();
-  assert.ok(0 < after && after < before, `the gesture went from row ${before} to row ${after}`);
-  return frames;
 }
 
 /** @param {number[][]} gestures */
@@ -79,6 +98,6 @@ function summarise(gestures) {
     mean: median(gestures.map((frames) => sum(frames) / frames.length)),
     slowest: percentile(99, gestures.flat()),
     whole: median(gestures.map(sum)),
-    frames: median(gestures.map((frames) => frames.length)),
+    rate: median(gestures.map((frames) => frames.length / SECONDS)),
   };
 }

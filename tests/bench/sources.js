@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { figure, median, medians, takeTurns, time } from "./figures.js";
+import { figure, growth, median, medians, takeTurns, time } from "./figures.js";
 import { peakMemory, sizeName } from "./workbench.js";
 
 /** @import { Server } from "../support/server.js" */
@@ -90,15 +90,9 @@ export async function* sources(bench) {
     samples.map((turns) => median(turns.map((it) => it[name]))),
   );
   for (const home of homes) rmSync(join(home, ".local"), { recursive: true });
-  yield figure(
-    `The tail page of a session in a database of ${sizeName(sizes[0])}`,
-    opened[0],
-    "ms",
-  );
-  yield figure(`The same, ${sizeName(sizes[1])}`, opened[1], "ms");
-  yield figure("Large over small", opened[1] / opened[0], "×", { atMost: 1.5 });
-  yield figure(`Launch to the list, ${sizeName(sizes[0])}`, listed[0], "ms");
-  yield figure(`The same, ${sizeName(sizes[1])}`, listed[1], "ms");
+  const inDatabases = growth(sizeName(sizes[0]), sizeName(sizes[1]));
+  yield inDatabases("The tail page of a session in a database", opened, "ms", { atMost: 1.5 });
+  yield inDatabases("Launch to the list of a database", listed, "ms");
 
   const [home, chat] = [bench.home(), bench.file("chat.json", document(large))];
   const [first, second] = [await open(home, [chat]), await open(home, [chat])];
@@ -108,7 +102,7 @@ export async function* sources(bench) {
     "s",
   );
   yield figure("Server's peak memory", first.memory, "MB", { under: 200 });
-  yield figure("The same launch again, with the cache", second.listed + second.opened, "ms");
+  yield figure("A second launch on it, with the cache", second.listed + second.opened, "ms");
 
   const lone = bench.home();
   const log = placeIn(lone, ".claude/projects/p/log.jsonl");
@@ -117,6 +111,6 @@ export async function* sources(bench) {
     2 * runs + 1,
     [[], [dirname(log)]].map((paths) => async () => (await open(lone, paths)).listed),
   );
-  yield figure("Launch to the list, with one agent installed", usual, "ms");
-  yield figure("The same, over that with its folder named", usual / named, "×", { atMost: 1.1 });
+  const row = growth("Its folder named", "Found unaided");
+  yield row("Launch to the list, with one agent installed", [named, usual], "ms", { atMost: 1.1 });
 }

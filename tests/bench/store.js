@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import { upTo } from "../support/log.js";
 import { Prose } from "../support/prose.js";
 import { command } from "./command.js";
-import { figure, medians, time } from "./figures.js";
+import { figure, growth, medians, time } from "./figures.js";
 import { sizeName } from "./workbench.js";
 
 /** @import { Workbench } from "./workbench.js" */
@@ -87,7 +87,6 @@ export async function* storedPages(bench) {
     );
   };
   const [few, many] = await bench.serve([], measure, home);
-  yield figure(`A stored page, of ${FEW_ROWS.toLocaleString("en")} rows in all`, few, "ms");
-  yield figure(`A stored page, of ${rows.toLocaleString("en")} rows in all`, many, "ms");
-  yield figure("A stored page, large over small", many / few, "×", { atMost: 1.5 });
+  const [small, large] = [FEW_ROWS, rows].map((count) => `${count.toLocaleString("en")} rows`);
+  yield growth(small, large)("A stored page", [few, many], "ms", { atMost: 1.5 });
 }

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { upTo } from "../support/log.js";
 import { Prose } from "../support/prose.js";
-import { figure, median, takeTurns } from "./figures.js";
+import { beside, median, takeTurns } from "./figures.js";
+import { showEmptyCanvas } from "./floor.js";
 import { showInReact } from "./react.js";
 import { follow, replying, timePerToken, watchDeltas } from "./tokens.js";
 
@@ -25,14 +26,15 @@ function* markdown(seed) {
 /** @param {Workbench} bench */
 export async function* stream(bench) {
   const runs = Math.min(bench.sizes.runs, 5);
-  const [ours, theirs, theirsInBlocks] = await bench.serve([], (server) =>
+  const [ours, theirs, theirsInBlocks, floor] = await bench.serve([], (server) =>
     bench.browse((viewer) => compare(bench, server, viewer, runs)),
   );
-  yield figure(`Main thread per token, ${REPLY_KILOBYTES} KB into a reply`, ours, "ms");
-  yield figure("The same, React page", theirs, "ms");
-  yield figure("Ringside over the React page", ours / theirs, "×", { atMost: 0.25 });
-  yield figure("The same, React page that parses only the last block", theirsInBlocks, "ms");
-  yield figure("Ringside over that page", ours / theirsInBlocks, "×");
+  const row = beside("React page", "Empty canvas");
+  const name = `Main thread for a token, ${REPLY_KILOBYTES} KB into a reply`;
+  yield row(`${name}, where React parses it all`, [ours, theirs, floor], "ms", { atMost: 0.25 });
+  yield row(`${name}, where it parses the last block`, [ours, theirsInBlocks, floor], "ms", {
+    atMost: 0.5,
+  });
 }
 
 /**
@@ -49,6 +51,7 @@ async function compare(bench, server, viewer, runs) {
 
   // A browser that shows a workspace may never be idle, so the tabs are opened first.
   const tabs = [await bench.tabBeside(viewer), await bench.tabBeside(viewer)];
+  const empty = { tab: await bench.tabBeside(viewer), workspace: await replying(server, reply) };
   const ringside = { tab: viewer, workspace: await replying(server, reply) };
   await follow(viewer, ringside.workspace);
   const reacts = [];
@@ -59,7 +62,10 @@ async function compare(bench, server, viewer, runs) {
     reacts.push({ tab, workspace });
   }
 
-  const sides = [ringside, ...reacts];
+  await watchDeltas(empty.tab);
+  await showEmptyCanvas(empty.tab, server, empty.workspace.id);
+
+  const sides = [ringside, ...reacts, empty];
   const samples = await takeTurns(
     1 + runs,
     sides.map(

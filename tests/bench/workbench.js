@@ -7,6 +7,7 @@ import { logLines, upTo, workingDay, writePieces } from "../support/log.js";
 import { Server, scratchFolder } from "../support/server.js";
 import { browserOf, quietTab } from "./browser.js";
 import { sum } from "./figures.js";
+import { heavyDay } from "./heavy-log.js";
 
 /** @import { Viewer } from "../support/viewer.js" */
 
@@ -86,6 +87,12 @@ export class Workbench {
   /** @param {number} megabytes */
   log(megabytes) {
     return this.file(`${megabytes}.jsonl`, upTo(megabytes, logLines("Day", inFull(workingDay()))));
+  }
+
+  /** One with the long outputs and the bookkeeping of real logs. @param {number} megabytes */
+  heavyLog(megabytes) {
+    const lines = logLines("Day", inFull(heavyDay()));
+    return this.file(`${megabytes}-heavy.jsonl`, upTo(megabytes, lines));
   }
 
   /**

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { attachment, logLines, png, prompt, reply } from "../support/log.js";
 import { drift, moved, steps } from "../support/state.js";
 import { eventually } from "../support/viewer.js";
-import { chromiumTest, slowTest } from "./harness/browser.js";
+import { chromiumTest, playwrightTest, slowTest, slowTestForWebKit } from "./harness/browser.js";
 import { assertNear, boundsOfRow, day, numbered, range } from "./harness/fixtures.js";
 import { DARK_GROUND, DARK_TEXT } from "./harness/picture.js";
 import { stage } from "./harness/stage.js";
@@ -35,8 +35,8 @@ const isLight = (colour) => colour.every((part) => part > 230);
 
 for (const [ratio, check] of [
   [1, slowTest],
-  [1.25, test],
-  [2, slowTest],
+  [1.25, playwrightTest],
+  [2, slowTestForWebKit],
   [3, slowTest],
 ]) {
   check(`at pixel ratio ${ratio}, text is sharp and a notch goes as far as ever`, async () => {
@@ -95,6 +95,25 @@ test("a Chinese font that arrives late moves nothing and leaves no boxes", async
       Math.floor(x / 15) === glyph && Math.abs(green - lines[1].at(x, y)[1]) > 60;
     assert.ok(lines[0].count(differs) > 20, `character ${glyph} is a box or blank`);
   }
+});
+
+test("the setting of formulas is loaded only for a row that has one, and moves no text", async () => {
+  const reader = await app.tab();
+  const module = await reader.hold(/math_bg/);
+  await reader.load(await app.addressOf("Strokes"));
+  assert.equal(module.count(), 0);
+
+  await reader.page.evaluate(
+    (address) => location.assign(address),
+    `#session=${await app.server.idOf("Picture")}`,
+  );
+  await eventually(module.count);
+  await reader.wheel(-40);
+  await reader.resting();
+  const { stats } = await reader.state();
+  const hasTexFonts = (state) => state.stats.fontBytes > stats.fontBytes;
+  const frames = await reader.film(() => module.release().then(() => reader.until(hasTexFonts)));
+  assert.equal(frames.at(-1).rows[0].top, frames[0].rows[0].top);
 });
 
 test("an embedded image is drawn, and opens at full size", async () => {

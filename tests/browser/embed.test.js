@@ -89,11 +89,11 @@ async function visit(server) {
   return tab;
 }
 
-/** Resolves when the viewer holds a font that it did not start with. */
-async function showJapanese(viewer) {
+/** Resolves when the viewer holds a font of TeX, which takes the module that sets formulas. */
+async function showFormula(viewer) {
   const { stats } = await viewer.state();
   await viewer.run((viewer) => {
-    const rows = [{ rawStart: 0, rawEnd: 1, role: "user", text: "こんにちは" }];
+    const rows = [{ rawStart: 0, rawEnd: 1, role: "assistant", text: "$\\mathfrak{g}$" }];
     const sourceRange = { start: 0, end: 1, totalRows: 1 };
     viewer.source = { page: () => ({ objectId: "only", rows, sourceRange }) };
   });
@@ -352,10 +352,10 @@ test("a source's failure is shown in its own words", async () => {
 });
 
 test("the Wasm and the lazy fonts load from the package, built and under Vite's dev server", async (t) => {
-  await showJapanese(deploys);
+  await showFormula(deploys);
   await page.close();
 
   const server = await createServer({ root: app, logLevel: "error", server: LOOPBACK });
   t.after(() => server.close());
-  await showJapanese(await Embedded.in(await visit(await server.listen()), "#deploys"));
+  await showFormula(await Embedded.in(await visit(await server.listen()), "#deploys"));
 });

@@ -7,7 +7,7 @@ import { logLines, reply, writePieces } from "../support/log.js";
 import { drift } from "../support/state.js";
 import { eventually } from "../support/viewer.js";
 import { delta, message, Workspace } from "../support/workspace.js";
-import { slowTest } from "./harness/browser.js";
+import { playwrightTest, slowTest } from "./harness/browser.js";
 import { assertNear, numbered, numbersOn, range, textsOn } from "./harness/fixtures.js";
 import { Link } from "./harness/link.js";
 import { stage } from "./harness/stage.js";
@@ -63,34 +63,37 @@ slowTest("a reload in mid-reply reads only the end, and ends like a tab that sta
   assert.ok(link.bytes < 1e6, `${link.bytes} bytes were read of a transcript of 6 MB`);
 });
 
-test("a link that drops or falls silent loses nothing, and the place is kept", async () => {
-  const workspace = await Workspace.create(app.server);
-  await workspace.feed(...lines(1, 60), delta("Before"));
-  const reader = await openByLink(workspace, (page) => page.clock.install());
-  const outages = [
-    { begin: () => link.drop(), end: () => link.restore() },
-    { begin: () => link.silence(), end: () => reader.page.clock.fastForward("00:13") },
-  ];
-  let [text, rows] = ["Before", []];
-  for (const { begin, end } of outages) {
-    await reader.wheel(-900);
-    await reader.until(({ followLatest }) => !followLatest);
-    const before = await reader.settled();
-    const frames = await reader.film(async () => {
-      begin();
-      await workspace.feed(delta(", during"), message("Missed."));
-      await end();
-      await reader.target(/^Latest.+new/i).waitFor({ state: "attached" });
-    });
-    assertNear(drift([before, ...frames]), 0);
+playwrightTest(
+  "a link that drops or falls silent loses nothing, and the place is kept",
+  async () => {
+    const workspace = await Workspace.create(app.server);
+    await workspace.feed(...lines(1, 60), delta("Before"));
+    const reader = await openByLink(workspace, (page) => page.clock.install());
+    const outages = [
+      { begin: () => link.drop(), end: () => link.restore() },
+      { begin: () => link.silence(), end: () => reader.page.clock.fastForward("00:13") },
+    ];
+    let [text, rows] = ["Before", []];
+    for (const { begin, end } of outages) {
+      await reader.wheel(-900);
+      await reader.until(({ followLatest }) => !followLatest);
+      const before = await reader.settled();
+      const frames = await reader.film(async () => {
+        begin();
+        await workspace.feed(delta(", during"), message("Missed."));
+        await end();
+        await reader.target(/^Latest.+new/i).waitFor({ state: "attached" });
+      });
+      assertNear(drift([before, ...frames]), 0);
 
-    await workspace.feed(delta(", after"));
-    await reader.click("latest");
-    [text, rows] = [`${text}, during, after`, [...rows, "Missed."]];
-    await reader.endsWith("line 59", "line 60", text, ...rows);
-    await reader.caughtUp();
-  }
-});
+      await workspace.feed(delta(", after"));
+      await reader.click("latest");
+      [text, rows] = [`${text}, during, after`, [...rows, "Missed."]];
+      await reader.endsWith("line 59", "line 60", text, ...rows);
+      await reader.caughtUp();
+    }
+  },
+);
 
 test("a hidden tab stops listening, and catches up when it is shown", async () => {
   const workspace = await Workspace.create(app.server);

@@ -3,6 +3,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    rc::Rc,
     time::{Duration, SystemTime},
 };
 
@@ -22,7 +23,12 @@ use tower::ServiceExt;
 pub struct Backend {
     server: Server,
     runtime: Runtime,
-    folder: TempDir,
+    config: Config,
+    folder: Rc<TempDir>,
+}
+
+fn sliced(logs: PathBuf, slice_bytes: u64) -> Config {
+    Config { paths: vec![logs], slice_bytes: slice_bytes.try_into().ok(), ..Config::default() }
 }
 
 impl Backend {
@@ -33,8 +39,25 @@ impl Backend {
 
     /// The same, with logs cut into objects of `slice_bytes`.
     pub fn sliced(files: &[(&str, &str)], slice_bytes: u64) -> Self {
-        let slice_bytes = slice_bytes.try_into().ok();
-        Self::start(files, |logs| Config { paths: vec![logs], slice_bytes, ..Config::default() })
+        Self::start(files, |logs| sliced(logs, slice_bytes))
+    }
+
+    /// The same, with a cache that is filled only by [`catch_up`](Self::catch_up).
+    pub fn lagging(files: &[(&str, &str)], slice_bytes: u64) -> Self {
+        Self::start(files, |logs| {
+            let cache = Some(logs.with_file_name("cache"));
+            Config { cache, is_stepped: true, ..sliced(logs, slice_bytes) }
+        })
+    }
+
+    /// Lets the server read a little for its cache.
+    pub fn catch_up(&self) {
+        self.runtime.block_on(self.server.catch_up());
+    }
+
+    /// A server that has just started on the same files, and has no cache.
+    pub fn afresh(&self) -> Self {
+        Self::open(Config { cache: None, ..self.config.clone() }, self.folder.clone())
     }
 
     /// A server that was given no path, and finds these files in a usual folder.
@@ -49,11 +72,16 @@ impl Backend {
         for (age, (name, content)) in (0..).zip(files) {
             fs::write(logs.join(name), content).unwrap();
             let modified = SystemTime::UNIX_EPOCH + Duration::from_secs(1_772_620_000 - 60 * age);
-            fs::File::open(logs.join(name)).unwrap().set_modified(modified).unwrap();
+            let file = fs::File::options().write(true).open(logs.join(name)).unwrap();
+            file.set_modified(modified).unwrap();
         }
+        Self::open(config(logs), folder.into())
+    }
+
+    fn open(config: Config, folder: Rc<TempDir>) -> Self {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let server = runtime.block_on(Server::open(config(logs))).unwrap();
-        Self { server, runtime, folder }
+        let server = runtime.block_on(Server::open(config.clone())).unwrap();
+        Self { server, runtime, config, folder }
     }
 
     /// Where a served file is.

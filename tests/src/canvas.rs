@@ -44,7 +44,8 @@ impl Canvas {
         let size = picture.screen.size.to_usize().to_array();
         let mut target = Bitmap::filled(size, picture.ground.to_array());
         let bounds = Rect::from_min_max(Pos2::ZERO, pos2(size[0] as f32, size[1] as f32));
-        for (layer, scale) in [(&picture.rows, 1.0), (&picture.chrome, picture.screen.pixel_ratio)]
+        for (layer, scale) in
+            [(&picture.rows, 1.0), (&picture.chrome.paint_jobs, picture.screen.pixel_ratio)]
         {
             for ClippedPrimitive { clip_rect, primitive } in layer {
                 let Primitive::Mesh(mesh) = primitive else { continue };

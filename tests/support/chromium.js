@@ -7,11 +7,20 @@ import { pathOf } from "./program.js";
 /** A name for loopback that the browser trusts no more than another machine's over plain HTTP. */
 export const PLAIN_HOST = "ringside.test";
 
-export function launchChromium() {
+export const launchChromium = () => chromium.launch(options());
+
+/** With a profile in a folder, where it keeps what it has downloaded and compiled. */
+export const launchChromiumIn = (/** @type {string} */ folder) =>
+  chromium.launchPersistentContext(folder, {
+    ...options(),
+    viewport: { width: 1280, height: 800 },
+  });
+
+function options() {
   const name = process.env.CHROMIUM ?? "chromium";
   const executablePath = pathOf(name);
   assert.ok(executablePath, `${name} is not installed. CHROMIUM can name another program.`);
-  return chromium.launch({
+  return {
     executablePath,
     args: [
       "--use-angle=swiftshader",
@@ -23,5 +32,5 @@ export function launchChromium() {
       "--no-proxy-server",
       `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
     ],
-  });
+  };
 }

@@ -35,7 +35,7 @@ mod theme;
 mod typesetter;
 
 pub use document::{Document, Marks, Reveal};
-pub use fonts::{FontData, SystemFonts, SystemWord};
+pub use fonts::{FontData, FormulaSetter, SystemFonts, SystemWord};
 pub use geometry::{Device, Point, Rect, Size, Style};
 pub use images::{ImageId, ImageSource, LoadedImage};
 pub use label::{Label, LabelStyle};

@@ -21,15 +21,6 @@ pub const TABLE_COLUMNS: usize = 48;
 /// Source of one table row, which is shaped whole. A table with a longer one is shown as source.
 pub const TABLE_ROW_BYTES: usize = 8 * KIB;
 
-/// Source of one formula. A longer one is shown as source.
-pub const MATH_BYTES: usize = 2 * KIB;
-
-/// Glyphs and rules in one formula, so that macros cannot multiply the work of painting it.
-pub const MATH_ITEMS: usize = 4096;
-
-/// Width and height of one formula, in ems.
-pub const MATH_EMS: f64 = 200.0;
-
 /// Rows with no more text than this are measured whole, so their height is exact at once.
 pub const WHOLE_ROW_BYTES: usize = 8 * KIB;
 

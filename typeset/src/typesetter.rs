@@ -5,9 +5,9 @@ use std::{mem, sync::Arc};
 use ringside_protocol::{HighlightRequest, Highlights, SessionId};
 
 use crate::{
-    AtlasPatch, Calendar, FontData, ImageId, ImageSource, Label, LoadedImage, Palette, Style,
-    SystemFonts, cache::TextCache, fonts::Fonts, geometry::Scale, highlights::HighlightCache,
-    images::Images, limits::CACHED_LABELS, raster::Atlas,
+    AtlasPatch, Calendar, FontData, FormulaSetter, ImageId, ImageSource, Label, LoadedImage,
+    Palette, Style, SystemFonts, cache::TextCache, fonts::Fonts, geometry::Scale,
+    highlights::HighlightCache, images::Images, limits::CACHED_LABELS, raster::Atlas,
 };
 
 /// Something to fetch and hand to the [`Typesetter`].
@@ -162,6 +162,12 @@ impl Typesetter {
         }
         self.fonts.add(file, font);
         self.labels.clear();
+    }
+
+    /// Says how formulas are set. Say it again when the setter has new answers.
+    pub fn set_formulas(&mut self, setter: FormulaSetter) {
+        self.arrivals += 1;
+        (self.fonts.formulas, self.last_recovery) = (setter, self.arrivals);
     }
 
     /// Answers a [`Need::Highlight`], with no spans if it failed.

@@ -20,8 +20,8 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const FILES = {
   "web/package": "package.json index.js index.d.ts protocol.d.ts backend.js colors.js source.js",
   "web/src":
-    "host.js clipboard.js dom.js draft.js fields.js image.js input.js mirror.js screen.js settle.js stream.js",
-  "web/build": "ringside.js ringside_bg.wasm",
+    "host.js clipboard.js dom.js draft.js fields.js formulas.js image.js input.js mirror.js screen.js settle.js stream.js",
+  "web/build": "ringside.js ringside_bg.wasm ringside_math.js ringside_math_bg.wasm",
   "assets/fonts": "licences",
   ".": "LICENSE",
 };
@@ -55,6 +55,9 @@ cpSync(join(ROOT, "docs/embedding.md"), join(stage, "README.md"));
 writeFileSync(join(stage, "assets.js"), assetsModule());
 
 mkdirSync(out, { recursive: true });
-const packing = ["pack", "--offline", "--loglevel=warn", "--pack-destination", out];
-const name = execFileSync("npm", packing, { cwd: stage, encoding: "utf8" }).trim();
+const packing = ["pack", "--offline", "--loglevel=warn"];
+// On Windows, npm is a script for the shell.
+const shell = process.platform === "win32";
+const name = execFileSync("npm", packing, { cwd: stage, encoding: "utf8", shell }).trim();
+cpSync(join(stage, name), join(out, name));
 console.log(join(out, name));

@@ -6,6 +6,7 @@
 import { copyText, copyWhole, listenForCopy } from "./clipboard.js";
 import { Drafts } from "./draft.js";
 import { Fields } from "./fields.js";
+import { formulaChanges, setFormula } from "./formulas.js";
 import { listenForInput } from "./input.js";
 import { Mirror } from "./mirror.js";
 import { Bridge } from "./ringside.js";
@@ -55,6 +56,7 @@ export class Host {
   #framePassed;
   #life = new AbortController();
   #animationFrame = 0;
+  #isScrolled = false;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
   #screen;
@@ -79,6 +81,11 @@ export class Host {
     this.#screen = this.#fitCanvas();
     this.bridge = new Bridge(this, this.#screen, setting.storage.recall("preferences"));
     this.bridge.attach(context);
+    this.bridge.setFormulas(setFormula);
+    this.on(formulaChanges, "change", () => {
+      this.bridge.setFormulas(setFormula);
+      this.wake();
+    });
 
     this.#fields = new Fields(this, new Drafts(setting.storage));
     const mirror = new Mirror(this);
@@ -149,6 +156,12 @@ export class Host {
     this.#animationFrame ||= requestAnimationFrame((time) => this.#frame(time));
   }
 
+  /** Asks for a frame in which the reader scrolls. */
+  scroll() {
+    this.#isScrolled = true;
+    this.wake();
+  }
+
   /** Runs a frame inside the current event, which may then focus, copy or open a tab. */
   frameNow() {
     cancelAnimationFrame(this.#animationFrame);
@@ -164,7 +177,8 @@ export class Host {
     const delay = this.bridge.frame(time);
     if (delay === 0) this.wake();
     else if (delay !== undefined) this.#timer = setTimeout(() => this.wake(), delay);
-    this.#framePassed();
+    this.#framePassed(this.#isScrolled);
+    this.#isScrolled = false;
   }
 
   /** Shows a message for a moment. @param {string} message */

@@ -66,7 +66,7 @@ function turnWheel(host, event, ownsPage) {
   const unit = [1, WHEEL_LINE][deltaMode] ?? host.root.clientHeight;
   const [across, down] = event.shiftKey && deltaX === 0 ? [deltaY, 0] : [deltaX, deltaY];
   if (host.bridge.wheel(x, y, across * unit, down * unit) || ownsPage) event.preventDefault();
-  host.wake();
+  host.scroll();
 }
 
 /** @param {Host} host */
@@ -82,6 +82,7 @@ function listenForPointers(host) {
     const [at, time, shift] = [[event.offsetX, event.offsetY], event.timeStamp, event.shiftKey];
     host.bridge.input({ type: "pointer", phase, at, time, touch, shift });
     if (phase === "up") host.frameNow();
+    else if (touch) host.scroll();
     else host.wake();
   };
 

@@ -8,6 +8,9 @@ import { prefetch } from "./prefetch.js";
 import { takePlace } from "./reload.js";
 import { createContext } from "./screen.js";
 
+/** Milliseconds for which the start waits for the list, which names the page to ask for. */
+const LIST_WAIT = 30;
+
 const splash = required("#splash", HTMLElement);
 const progress = required("#progress", HTMLProgressElement);
 
@@ -60,7 +63,7 @@ async function start() {
   history.replaceState(null, "", location.pathname + location.search + takePlace());
 
   const signingIn = signIn();
-  prefetch();
+  const prefetching = prefetch();
   const loading = Promise.all([loadWasm(), import("./page.js"), signingIn]);
   const root = required("#viewer", HTMLElement);
   const context = createContext(root);
@@ -77,6 +80,8 @@ async function start() {
     return fail("This page and its viewer are different versions of Ringside. Reload the page.");
   }
 
+  // Starting takes the thread for a while, in which the server can read the first page.
+  await Promise.race([prefetching, new Promise((resolve) => setTimeout(resolve, LIST_WAIT))]);
   const host = runPage(root, context);
   onPanic((/** @type {string} */ place) => {
     host.halt();

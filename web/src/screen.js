@@ -15,10 +15,6 @@ export function createContext(root) {
   });
   const context = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
   if (!context) return null;
-  // glow turns on every extension, and Firefox warns that this one is deprecated.
-  const getExtension = context.getExtension.bind(context);
-  context.getExtension = (/** @type {string} */ name) =>
-    name === "WEBGL_debug_renderer_info" ? null : getExtension(name);
   root.append(canvas);
   return context;
 }

@@ -2,11 +2,12 @@
 
 /** Milliseconds without a frame after which the view is at rest. */
 const QUIET = 120;
-/** The most milliseconds that a moving view puts the work off. */
-const LONGEST_WAIT = 500;
+/** The most milliseconds that a view which moves by itself puts the work off. */
+const LONGEST_WAIT = 1000;
 
 /**
- * Gives a function to call after each frame, which costs no more than a look at the clock.
+ * Gives a function to call after each frame, which costs no more than a look at the clock. While
+ * the reader scrolls, the work waits for as long as that takes.
  * @param {AbortSignal} signal
  * @param {() => void} work
  */
@@ -21,10 +22,9 @@ export function whenSettled(signal, work) {
     deadline = 0;
     work();
   };
-  return () => {
+  return (/** @type {boolean} */ isScrolled) => {
     lastFrame = performance.now();
-    if (deadline) return;
-    deadline = lastFrame + LONGEST_WAIT;
-    setTimeout(check, QUIET);
+    if (!deadline) setTimeout(check, QUIET);
+    if (!deadline || isScrolled) deadline = lastFrame + LONGEST_WAIT;
   };
 }

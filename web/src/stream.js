@@ -23,10 +23,16 @@ export function listen(source, ...[aborted, longestSilence, onEvent]) {
       source.close();
       resolve();
     };
-    let watchdog = setTimeout(end, longestSilence);
+    let heardAt = performance.now();
+    // Setting a timer anew for each token would cost a share of its frame.
+    const watch = () => {
+      const left = heardAt + longestSilence - performance.now();
+      if (left > 0) watchdog = setTimeout(watch, left);
+      else end();
+    };
+    let watchdog = setTimeout(watch, longestSilence);
     const hear = (/** @type {string | undefined} */ data, /** @type {string} */ id) => {
-      clearTimeout(watchdog);
-      watchdog = setTimeout(end, longestSilence);
+      heardAt = performance.now();
       if (!onEvent(data, id)) end();
     };
     source.addEventListener("open", () => hear(undefined, ""), { signal });

@@ -1,5 +1,6 @@
 //! The Wasm entry: the viewer as a JavaScript class, for `web/src` to drive.
 
+mod formulas;
 mod painter;
 mod system_fonts;
 mod transport;
@@ -11,6 +12,7 @@ use ringside_components::{
     embedding::{Colors, Features},
     fetch::Request,
     host::Effect,
+    row::Press,
     steering::{Draft, SteerAction},
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -75,7 +77,7 @@ extern "C" {
 /// Changes whenever this file and the page's scripts stop fitting each other.
 #[wasm_bindgen(js_name = bridgeVersion)]
 pub fn bridge_version() -> u32 {
-    6
+    7
 }
 
 /// What frames and the transport's callbacks share. They never run at the same time.
@@ -116,11 +118,10 @@ impl Bridge {
     }
 
     /// Draws into a context that is new or has been restored.
-    pub fn attach(&self, context: WebGl2RenderingContext) -> Result<(), JsError> {
+    pub fn attach(&self, context: WebGl2RenderingContext) {
         let mut shared = self.shared.borrow_mut();
-        shared.painter = Some(Painter::new(context)?);
+        shared.painter = Painter::new(context);
         shared.viewer.forget_textures();
-        Ok(())
     }
 
     /// Stops drawing, because the context is lost.
@@ -214,6 +215,13 @@ impl Bridge {
     #[wasm_bindgen(js_name = setAccess)]
     pub fn set_access(&self, access: &JsValue) -> Result<(), JsError> {
         from_js(access).map(|access| self.with(|viewer| viewer.act(Action::SetAccess(access))))
+    }
+
+    /// Says how formulas are set. The page says it again once their module has come.
+    #[wasm_bindgen(js_name = setFormulas)]
+    pub fn set_formulas(&self, set: js_sys::Function) {
+        let setter = formulas::through(set);
+        self.with(|viewer| viewer.world().resource_mut::<Press>().set_formulas(setter));
     }
 
     /// Replaces the host's [`Colors`].

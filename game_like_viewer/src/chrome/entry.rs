@@ -42,7 +42,7 @@ impl<'a> Entry<'a> {
             .filter(|&count| count > 0 && !shows_progress)
             .map(|count| words::count(count, "prompt"));
         let (detail, detail_ink) = match &summary.problem {
-            Some(problem) => (problem.clone(), palette.ember_text),
+            Some(problem) => (words::cause(problem, &summary.title), palette.ember_text),
             None => (words::origin(summary), palette.muted),
         };
         let label = words::series([

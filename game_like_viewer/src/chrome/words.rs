@@ -106,13 +106,21 @@ pub(super) fn archived(summary: &SessionSummary) -> Option<String> {
     })
 }
 
+/// What is wrong with a file, for a line under its name. Its path would leave no room for that.
+pub(super) fn cause(problem: &str, name: &str) -> String {
+    let after_path =
+        problem.split_once(&format!("{name} ")).filter(|(folder, _)| folder.ends_with(['/', '\\']));
+    after_path.map_or(problem.into(), |(_, cause)| format!("It {cause}"))
+}
+
 /// An agent's name, from the one that filters use.
 pub(super) fn agent(id: &str) -> String {
-    const SPELLINGS: [&str; 9] = [
+    const SPELLINGS: [&str; 10] = [
         "ATIF",
         "ChatGPT",
         "Claude.ai",
         "CLI",
+        "mini-swe-agent",
         "OpenClaw",
         "OpenCode",
         "OpenHands",
@@ -156,6 +164,12 @@ pub(super) fn share(share: f32) -> impl Display {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_problem_loses_the_path_that_it_starts_with() {
+        assert_eq!(cause("/my logs/a.json holds no messages.", "a.json"), "It holds no messages.");
+        assert_eq!(cause("The store failed.", "store"), "The store failed.");
+    }
 
     #[test]
     fn numbers_are_rounded_as_a_reader_would() {

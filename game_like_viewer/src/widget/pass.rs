@@ -1,4 +1,4 @@
-//! Runs egui's pass over the panels, in the frames in which something that they read has changed.
+//! Draws the panels, in the frames in which something that they read has changed.
 
 use bevy::{
     ecs::{
@@ -8,16 +8,12 @@ use bevy::{
         system::SystemChangeTick,
     },
     prelude::*,
-    window::RequestRedraw,
 };
-use bevy_egui::{
-    EguiContext, EguiGlobalSettings, EguiInput, EguiRenderOutput, begin_pass_system, egui,
-    end_pass_system, input::WindowToEguiContextMap, output::process_output_system,
-};
+use bevy_egui::egui::epaint::{TessellationOptions, Tessellator};
 use ringside_components::{control::Controls, host::Wake, row::Press, screen::Screen};
 use ringside_systems::{AddToPhase, Phase};
 
-use super::{to_egui, ui};
+use super::ui::{self, Shapes};
 use crate::Picture;
 
 /// The stages of [`Phase::Chrome`], in order.
@@ -25,7 +21,7 @@ use crate::Picture;
 pub enum ChromeStage {
     /// Every frame: state that changes all the time is reduced to what panels show of it.
     Summaries,
-    /// egui's pass begins.
+    /// What the panels last drew is forgotten.
     Begin,
     /// The panels draw, back to front.
     Panels,
@@ -46,26 +42,18 @@ struct Watched {
     drawn_at: Option<Tick>,
 }
 
-/// `EguiPlugin` expects a window, a camera and winit's input. Only its pass systems are used here.
 pub fn plugin(app: &mut App) {
     use ChromeStage::*;
 
-    let mut context = EguiContext::default();
-    // Those discs are in egui's own texture, which is never uploaded.
-    context.get_mut().tessellation_options_mut(|options| options.prerasterized_discs = false);
-    app.world_mut().spawn(context);
-
-    app.init_resource::<EguiGlobalSettings>()
-        .init_resource::<WindowToEguiContextMap>()
-        .init_resource::<Messages<RequestRedraw>>()
+    app.init_resource::<Shapes>()
         .init_resource::<Watched>()
         .configure_sets(
             Update,
             (Summaries, Pass.run_if(is_stale), Quads).chain().in_set(Phase::Chrome),
         )
         .configure_sets(Update, (Begin, Panels, End).chain().in_set(Pass))
-        .add_to_phase(Begin, (prepare, begin_pass_system))
-        .add_to_phase(End, (end_pass_system, process_output_system, finish))
+        .add_to_phase(Begin, |mut controls: ResMut<Controls>| controls.clear())
+        .add_to_phase(End, tessellate)
         .add_summary(ui::hovered)
         .add_summary(ui::appearance);
 }
@@ -105,6 +93,7 @@ fn watch(world: &mut World, access: &FilteredAccessSet) {
     let outputs = [
         world.component_id::<Controls>(),
         world.component_id::<Press>(),
+        world.component_id::<Shapes>(),
         world.component_id::<Wake>(),
     ];
     let taken = access.combined_access().try_reads_and_writes();
@@ -121,24 +110,19 @@ fn is_stale(world: &World, ticks: SystemChangeTick) -> bool {
     drawn_at.is_none_or(|drawn_at| changes.any(|it| it.is_changed(drawn_at, ticks.this_run())))
 }
 
-fn prepare(mut controls: ResMut<Controls>, mut input: Single<&mut EguiInput>, screen: Res<Screen>) {
-    controls.clear();
-    input.screen_rect = Some(to_egui(screen.bounds()));
-    let viewport = input.viewports.entry(egui::ViewportId::ROOT).or_default();
-    viewport.native_pixels_per_point = Some(screen.pixel_ratio);
-}
-
-fn finish(
-    mut output: Single<&mut EguiRenderOutput>,
+/// egui's context is never made. It would bring a second text stack, a third of the download.
+fn tessellate(
+    mut shapes: ResMut<Shapes>,
     mut picture: ResMut<Picture>,
-    mut redraws: ResMut<Messages<RequestRedraw>>,
     mut watched: ResMut<Watched>,
+    screen: Res<Screen>,
     ticks: SystemChangeTick,
 ) {
-    picture.chrome = std::mem::take(&mut output.paint_jobs);
-    output.textures_delta.clear();
-    // The chrome has no animation, so only the viewport's systems decide when a frame is needed.
-    redraws.clear();
+    // Those discs are in egui's own texture.
+    let options = TessellationOptions { prerasterized_discs: false, ..default() };
+    let mut tessellator = Tessellator::new(screen.pixel_ratio, options, [1, 1], Vec::new());
+    picture.chrome.paint_jobs = tessellator.tessellate_shapes(std::mem::take(&mut shapes.0));
+    picture.is_chrome_new = true;
     // What the panels wrote as they drew, such as a scroll that met its end, is already on screen.
     watched.drawn_at = Some(ticks.this_run());
 }

@@ -3,10 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_egui::{
-    EguiContext,
-    egui::{self, LayerId, Mesh, Shape, Stroke, StrokeKind, pos2},
-};
+use bevy_egui::egui::{self, Mesh, Shape, Stroke, StrokeKind, epaint::ClippedShape, pos2};
 use ringside_components::{
     control::{Control, ControlKind, Controls},
     gesture::PointerState,
@@ -23,6 +20,10 @@ use crate::picture::{color32, fill_mesh};
 
 /// A name or a label, which is usually a literal.
 pub type Words = Cow<'static, str>;
+
+/// What the panels have drawn so far, back to front.
+#[derive(Resource, Default)]
+pub struct Shapes(pub(super) Vec<ClippedShape>);
 
 /// The name of the control under the mouse.
 #[derive(Resource, Default, PartialEq)]
@@ -54,7 +55,7 @@ pub(super) fn appearance(press: Res<Press>) -> Appearance {
 /// A panel's means to draw.
 #[derive(SystemParam)]
 pub struct Ui<'w, 's> {
-    context: Single<'w, 's, &'static mut EguiContext>,
+    shapes: ResMut<'w, Shapes>,
     controls: ResMut<'w, Controls>,
     press: ResMut<'w, Press>,
     wake: ResMut<'w, Wake>,
@@ -109,9 +110,8 @@ impl Ui<'_, '_> {
 
     /// Draws any of egui's shapes.
     pub fn shape(&mut self, shape: impl Into<Shape>) {
-        let clip = to_egui(self.clip());
-        let context = self.context.get_mut().clone();
-        egui::Painter::new(context, LayerId::background(), clip).add(shape);
+        let clip_rect = to_egui(self.clip());
+        self.shapes.0.push(ClippedShape { clip_rect, shape: shape.into() });
     }
 
     /// Confines whatever `draw` draws or registers to a rectangle.

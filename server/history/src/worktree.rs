@@ -27,6 +27,7 @@ pub fn on_disk(folder: &str) -> Option<String> {
     let common = own.parent().filter(|it| it.ends_with("worktrees"))?.parent()?;
     let repository = if common.ends_with(".git") { common.parent()? } else { common };
     let is_relative = repository.starts_with(worktree);
-    let repository = if is_relative { repository.canonicalize().ok()? } else { repository.into() };
+    let repository =
+        if is_relative { dunce::canonicalize(repository).ok()? } else { repository.into() };
     repository.into_os_string().into_string().ok()
 }

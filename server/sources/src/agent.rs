@@ -7,6 +7,8 @@ use std::{
 
 use ringside_model::about::About;
 
+use crate::shell::Shell;
+
 /// The programs that are VS Code under one name or another, and so can run its extensions.
 const EDITORS: [&str; 5] = ["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
 
@@ -87,20 +89,10 @@ impl Agent {
         roots
     }
 
-    /// A line for a POSIX shell that goes on with a session, in its folder.
+    /// A line for this system's shell that goes on with a session, in its folder.
     pub fn resume_command(&self, about: &About) -> Option<String> {
-        // Both come from the log. A terminal would act on a control character before any shell saw the quotes.
-        let quoted = |word: &str| {
-            let is_safe = !word.starts_with('-') && !word.contains(char::is_control);
-            is_safe.then(|| shlex::try_quote(word).ok().map(String::from))?
-        };
-        let id = quoted(about.native_id.as_deref().filter(|_| !about.is_subagent)?)?;
-        let resume = self.resume?;
-        let command = format!("{resume}{}{id}", if resume.ends_with('=') { "" } else { " " });
-        Some(match &about.cwd {
-            Some(folder) => format!("cd {} && {command}", quoted(folder)?),
-            None => command,
-        })
+        let id = about.native_id.as_deref().filter(|_| !about.is_subagent)?;
+        Shell::OF_THIS_SYSTEM.command_in(about.cwd.as_deref(), self.resume?, id)
     }
 }
 

@@ -36,6 +36,18 @@ pub(crate) fn stamp_of(metadata: &Metadata) -> FileStamp {
     FileStamp { identity, size: metadata.len(), modified: nanoseconds(metadata.modified()) }
 }
 
+#[cfg(unix)]
+fn stamp_of_open(file: &File) -> io::Result<FileStamp> {
+    Ok(stamp_of(&file.metadata()?))
+}
+
+/// A file that replaces another inherits its time of creation, and only an open one tells its number.
+#[cfg(windows)]
+fn stamp_of_open(file: &File) -> io::Result<FileStamp> {
+    let identity = winapi_util::file::information(file)?.file_index();
+    Ok(FileStamp { identity, ..stamp_of(&file.metadata()?) })
+}
+
 /// Opens files, only ever to read them, and counts what is read.
 #[derive(Clone, Default)]
 pub struct Disk {
@@ -99,11 +111,11 @@ impl Disk {
             return Err(unavailable(format!("{} is not a regular file.", path.display())));
         }
         let file = File::open(path).map_err(failed)?;
-        let metadata = file.metadata().map_err(failed)?;
+        let stamp = stamp_of_open(&file).map_err(failed)?;
         Ok(FileBlob {
             file: Arc::new(Mutex::new(file)),
             path: path.to_owned(),
-            stamp: stamp_of(&metadata),
+            stamp,
             disk: self.clone(),
             deadline,
         })

@@ -19,6 +19,7 @@ mod provider;
 pub mod providers;
 mod registry;
 mod session;
+mod shell;
 mod side_files;
 
 pub use self::{

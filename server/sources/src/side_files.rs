@@ -77,5 +77,6 @@ impl SideFiles {
 
 /// Whether a file exists, and no link leads it out of a folder.
 pub(crate) fn lies_in(file: &Path, folder: &Path) -> bool {
-    file.canonicalize().is_ok_and(|file| folder.canonicalize().is_ok_and(|it| file.starts_with(it)))
+    dunce::canonicalize(file)
+        .is_ok_and(|file| dunce::canonicalize(folder).is_ok_and(|it| file.starts_with(it)))
 }

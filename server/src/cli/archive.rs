@@ -114,7 +114,7 @@ fn usual_place(path: &Path, its_home: &Path) -> Option<PathBuf> {
         path.strip_prefix(its_home).ok().zip(env::home_dir()).map(|(rest, home)| home.join(rest));
     let folders: Vec<_> = usual_folders()
         .into_iter()
-        .flat_map(|it| it.path.canonicalize().into_iter().chain([it.path]))
+        .flat_map(|it| dunce::canonicalize(&it.path).into_iter().chain([it.path]))
         .collect();
     let mut places = moved.into_iter().chain([path.into()]);
     places.find_map(|place| {

@@ -60,8 +60,9 @@ pub fn doctor(paths: &[PathBuf]) -> CliResult {
 /// Without the name of the user's own folder.
 fn shown(text: &str) -> String {
     let home = env::home_dir().filter(|home| home.parent().is_some());
-    let spellings =
-        home.iter().flat_map(|home| [home.canonicalize().unwrap_or(home.clone()), home.clone()]);
+    let spellings = home
+        .iter()
+        .flat_map(|home| [dunce::canonicalize(home).unwrap_or(home.clone()), home.clone()]);
     let abbreviate = |text: String, home: PathBuf| {
         text.replace(
             &Path::new(&home).join("").display().to_string(),

@@ -6,17 +6,17 @@ use ringside_sources::{Environment, Providers, Root, disk::Disk};
 
 /// The store, unless `--data` names another. There is none without a home folder.
 pub fn default_store() -> Option<PathBuf> {
-    Some(dirs::data_local_dir()?.join("ringside"))
+    own_folder("LOCALAPPDATA", dirs::data_local_dir())
 }
 
 /// Holds what can be worked out again: digests, and the search index.
 pub fn cache_folder() -> Option<PathBuf> {
-    Some(dirs::cache_dir()?.join("ringside").join("history"))
+    Some(own_folder("LOCALAPPDATA", dirs::cache_dir())?.join("history"))
 }
 
 /// Holds what agents' hooks have said, and what has been read.
 pub fn notes_folder() -> Option<PathBuf> {
-    Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("ringside").join("notes"))
+    Some(own_folder("LOCALAPPDATA", dirs::state_dir().or_else(dirs::data_local_dir))?.join("notes"))
 }
 
 /// Opens files with that cache.
@@ -26,7 +26,13 @@ pub fn disk() -> Disk {
 
 /// The user's own prices of models. It need not exist.
 pub fn prices_file() -> Option<PathBuf> {
-    Some(dirs::config_dir()?.join("ringside").join("prices.json"))
+    Some(own_folder("APPDATA", dirs::config_dir())?.join("prices.json"))
+}
+
+/// As on the other systems, a variable can move it.
+fn own_folder(windows_variable: &str, usual: Option<PathBuf>) -> Option<PathBuf> {
+    let named = env::var_os(windows_variable).map(PathBuf::from);
+    Some(named.filter(|it| cfg!(windows) && it.is_absolute()).or(usual)?.join("ringside"))
 }
 
 /// The folders in which agents leave their logs. They need not exist.

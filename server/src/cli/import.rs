@@ -29,7 +29,7 @@ pub fn import(store: &Store, user: Option<&str>, paths: &[PathBuf]) -> CliResult
     // A named file may be a pipe, which only its own path opens.
     for path in paths.iter().filter(|path| !path.is_dir()) {
         run.file(path, |_| false);
-        run.done.extend(path.canonicalize());
+        run.done.extend(dunce::canonicalize(path));
     }
     run.found_under(&Catalog::new(Providers::BUILT_IN, paths.to_vec(), disk()));
     store.sweep_temporary_files();

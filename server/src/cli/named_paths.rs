@@ -20,7 +20,7 @@ pub fn recall(cache: &Path) -> Vec<PathBuf> {
 /// A cache that cannot be written is no reason not to serve.
 pub fn remember(cache: &Path, named: &[PathBuf]) -> Option<()> {
     let (mut paths, known): (Vec<_>, _) =
-        (named.iter().flat_map(|it| it.canonicalize()).collect(), recall(cache));
+        (named.iter().flat_map(dunce::canonicalize).collect(), recall(cache));
     (!known.starts_with(&paths)).then_some(())?;
     let earlier: Vec<_> = known.into_iter().filter(|it| !paths.contains(it)).take(MOST).collect();
     paths.extend(earlier);

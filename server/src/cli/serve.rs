@@ -93,7 +93,7 @@ pub async fn serve(options: Options, data: PathBuf) -> CliResult {
         allowed_hosts,
         agents,
         agent_owner: options.agent_owner,
-        slice_bytes: None,
+        ..Config::default()
     })
     .await?;
     server.problems().iter().for_each(|problem| warn(problem));

@@ -16,7 +16,12 @@ pub async fn interrupted() -> io::Result<()> {
 
 #[cfg(not(unix))]
 pub async fn interrupted() -> io::Result<()> {
-    tokio::signal::ctrl_c().await
+    use tokio::signal::windows::{ctrl_break, ctrl_c};
+    let (mut interrupt, mut terminate) = (ctrl_c()?, ctrl_break()?);
+    tokio::select! {
+        _ = interrupt.recv() => Ok(()),
+        _ = terminate.recv() => Ok(()),
+    }
 }
 
 /// The terminal has closed. Under `nohup` that is no reason to stop.

@@ -20,6 +20,8 @@ use crate::{
 };
 
 const POLL: Duration = Duration::from_secs(1);
+/// A list that keeps changing is made ever less often, down to once in so many polls.
+const MOST_POLLS: u32 = 4;
 /// In between, the files alone are looked at, for a session that has changed its state.
 const GLANCE: Duration = Duration::from_millis(200);
 /// A list that is slow to make is made less often, so that it takes at most this share of the time.
@@ -91,21 +93,20 @@ async fn keep_listing(
     latest: Arc<Latest>,
 ) {
     let (own, mut due, mut states) = (library.of(&owner), Instant::now(), None);
-    let mut spent = Duration::ZERO;
+    let mut changes_in_a_row = 0;
     loop {
         let began = Instant::now();
         let states_before = std::mem::replace(&mut states, looked_at(&own, attention).await);
         // At the start, the readers have yet to ask for the list.
         let has_new_state = states_before.is_some() && states != states_before;
         if began >= due || has_new_state {
-            if let Some(now) = looked_at(&own, listing).await {
-                latest.send_if_modified(|before| before.replace(now) != *before || has_new_state);
-            }
-            // While many logs grow, each list costs its readers more.
-            let pause = (std::mem::take(&mut spent) * DUTY * 3).min(3 * POLL);
-            due = Instant::now() + (began.elapsed() * DUTY).max(pause).clamp(POLL, 10 * POLL);
-        } else {
-            spent += began.elapsed();
+            let has_changed = looked_at(&own, listing).await.is_some_and(|now| {
+                latest.send_if_modified(|before| before.replace(now) != *before || has_new_state)
+            });
+            // An agent at work changes the list all the time, and each change has every reader ask.
+            changes_in_a_row = if has_changed { MOST_POLLS.min(changes_in_a_row + 1) } else { 1 };
+            due =
+                Instant::now() + (began.elapsed() * DUTY).clamp(changes_in_a_row * POLL, 10 * POLL);
         }
         sleep(GLANCE).await;
         if registry.retire(&owner, &latest) {

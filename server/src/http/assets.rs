@@ -9,16 +9,22 @@ use axum::{
 };
 use flate2::read::GzDecoder;
 use fly_accept_encoding::{Encoding, encodings_iter};
-use rust_embed::{EmbeddedFile, RustEmbed};
+use rust_embed::EmbeddedFile;
 use serde::Deserialize;
 
+use self::embedded::Dist;
 use super::{App, access};
 
 const NOT_BUILT: &str =
     "This is a debug build, and its page is not built. Start it with ./x dev.\n";
 
-// Declares `Dist`: the files of the folder that `build.rs` chose.
-include!(concat!(env!("OUT_DIR"), "/dist.rs"));
+#[allow(clippy::disallowed_methods, reason = "the derived code resolves paths for itself")]
+mod embedded {
+    use rust_embed::RustEmbed;
+
+    // Declares `Dist`: the files of the folder that `build.rs` chose.
+    include!(concat!(env!("OUT_DIR"), "/dist.rs"));
+}
 
 #[derive(Deserialize)]
 struct Address {

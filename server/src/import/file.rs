@@ -21,7 +21,7 @@ pub fn import_file(importer: &mut Importer, path: &Path, intent: ImportReason) -
         Err(error) => return failed(file_error(path, &error)),
     };
     let name = path.display().to_string();
-    let version = (path.canonicalize().ok().zip(metadata.modified().ok()))
+    let version = (dunce::canonicalize(path).ok().zip(metadata.modified().ok()))
         .filter(|_| metadata.is_file())
         .map(|(path, modified)| format!("{path:?} {} {modified:?}", metadata.len()));
     match version.as_ref().map(|it| recall(&importer.namespace, it, intent)).transpose() {
@@ -37,7 +37,7 @@ pub fn import_file(importer: &mut Importer, path: &Path, intent: ImportReason) -
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
         .with_message(printable(file_name(&name)).into_owned())
         .with_finish(ProgressFinish::AndClear);
-    let real_path = path.canonicalize().ok().filter(|_| metadata.is_file());
+    let real_path = dunce::canonicalize(path).ok().filter(|_| metadata.is_file());
     let imported = import_with(importer, &name, bar.wrap_read(file), real_path.as_deref(), intent);
     if let Some(version) =
         version.filter(|_| imported.failure.is_none() && !imported.has_other_files)

@@ -15,7 +15,7 @@ pub fn read(path: &Path, drafts: &mut Drafts) -> Result<(), ImportError> {
     let scan = catalog.scan();
     // A stream lies at a path that would mean nothing to the reader.
     let unnamed = |message: &str| {
-        let real_path = path.canonicalize().unwrap_or(path.into());
+        let real_path = dunce::canonicalize(path).unwrap_or(path.into());
         message
             .replace(&real_path.display().to_string(), "")
             .trim()

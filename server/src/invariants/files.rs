@@ -1,6 +1,6 @@
 //! Any file, read in place and imported.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use ringside_model::{
@@ -19,12 +19,12 @@ use ringside_sources::{
     providers::ringside::write_header,
 };
 use ringside_store::{Owner, Store};
-use tokio::runtime::Runtime;
 
-use super::rows::{pages, spelled};
+use super::{
+    RUNTIME,
+    rows::{pages, spelled},
+};
 use crate::import::import;
-
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().expect("a runtime starts"));
 
 /// Checks that a file gives the same rows forward and backward, in slices of any size, imported, and
 /// exported and imported again. Returns how many there are.

@@ -128,7 +128,7 @@ impl OwnLibrary {
         else {
             return Ok(None);
         };
-        let home = env::home_dir().and_then(|it| it.canonicalize().ok()).unwrap_or_default();
+        let home = env::home_dir().and_then(|it| dunce::canonicalize(&it).ok()).unwrap_or_default();
         let mark_key = files::describe(&catalog, found).mark_key;
         original.label = CopyLabel {
             machine: MACHINE.clone(),

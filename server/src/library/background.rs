@@ -28,8 +28,9 @@ pub async fn keep_digesting(library: Weak<Library>) {
     let mut swept = HashSet::new();
     while let Some(library) = library.upgrade() {
         let has_more;
-        (has_more, swept) =
-            blocking(move || Ok((round(&library, &mut swept), swept))).await.unwrap_or_default();
+        (has_more, swept) = blocking(move || Ok((digest_round(&library, &mut swept), swept)))
+            .await
+            .unwrap_or_default();
         if !has_more {
             sleep(PAUSE).await;
         }
@@ -54,7 +55,7 @@ pub async fn keep_archiving(library: Weak<Library>) {
 }
 
 /// Gives each owner a turn, and tells whether there may be more to read.
-fn round(library: &Arc<Library>, swept: &mut HashSet<Owner>) -> bool {
+pub fn digest_round(library: &Arc<Library>, swept: &mut HashSet<Owner>) -> bool {
     library.of(&Owner::Local).refresh_files(Urgency::Idle);
     let mut has_more = false;
     for own in library.in_use() {

@@ -33,7 +33,7 @@ use ringside_store::{Owner, Store, is_stored_id};
 
 pub use self::{
     archive::Archived,
-    background::{keep_archiving, keep_digesting},
+    background::{digest_round, keep_archiving, keep_digesting},
     collection::{ChangeMark, Focus, KnownSession, SessionHandle, problem_entry},
     demo::is_demo,
     owned::OwnLibrary,

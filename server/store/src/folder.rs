@@ -57,7 +57,7 @@ impl Folder {
     pub fn lock_creation(&self) -> io::Result<File> {
         let locks = self.path.join("locks");
         fs::create_dir_all(&locks)?;
-        let file = File::options().create(true).append(true).open(locks.join("creation"))?;
+        let file = File::create(locks.join("creation"))?;
         file.lock()?;
         Ok(file)
     }

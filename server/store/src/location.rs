@@ -55,8 +55,12 @@ impl Store {
         if folder.is_file() {
             return Err("it is a file".into());
         }
-        let files = LocalFileSystem::new().with_fsync(true).with_automatic_cleanup(true);
-        let objects = PrefixStore::new(files, Path::from_absolute_path(&folder)?);
+        // The folder need not exist yet, and on Windows deleting fails unless the root names a drive.
+        let root = folder.ancestors().last().unwrap_or(&folder);
+        let files = LocalFileSystem::new_with_prefix(root)?;
+        let depth = Path::from_absolute_path(root)?.parts().count();
+        let prefix: Path = Path::from_absolute_path(&folder)?.parts().skip(depth).collect();
+        let objects = PrefixStore::new(files.with_fsync(true).with_automatic_cleanup(true), prefix);
         Ok(Self::new(Arc::new(objects), Some(Folder::new(folder))))
     }
 
@@ -83,7 +87,7 @@ impl Store {
 
 /// The real path of a folder whose last parts may not exist.
 fn resolve(path: PathBuf) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+    dunce::canonicalize(&path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => resolve(parent.into()).join(name),
         _ => path,
     })

@@ -11,6 +11,12 @@ use crate::{served::Served, support::*, workspaces::said};
 pub fn ringside(home: &Folder) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ringside"));
     command.env_clear().env("HOME", home.path()).current_dir(home.path());
+    if cfg!(windows) {
+        // Sockets do not start without it.
+        command.envs(std::env::var_os("SystemRoot").map(|it| ("SystemRoot", it)));
+        command.env("USERPROFILE", home.path()).env("APPDATA", home.path().join(".config"));
+        command.env("LOCALAPPDATA", home.path().join(".local").join("share"));
+    }
     command
 }
 
@@ -33,7 +39,7 @@ fn with_no_path_it_serves_the_usual_logs_or_the_demo_and_stores_nothing() {
     let server = Served::start(&mut ringside(&home));
     assert_eq!(server.url.host_str(), Some("127.0.0.1"));
     assert!(shows_demo_alone(&server));
-    assert!(home.path().read_dir().unwrap().all(|it| it.unwrap().file_name() == ".cache"));
+    assert!(!home.usual_store().join("v1").exists());
 
     home.write(".claude/projects/p/a.jsonl", lines(&[user("at home")]));
     home.write("elsewhere/projects/p/b.jsonl", lines(&[user("configured")]));

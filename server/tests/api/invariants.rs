@@ -6,7 +6,7 @@ mod conversations;
 use std::{env, fs, panic, path::Path, thread};
 
 use fastrand::Rng;
-use ringside_server::invariants::{check_events, check_file};
+use ringside_server::invariants::{check_answers, check_events, check_file};
 use serde_json::json;
 
 use crate::{support::*, workspaces::busy_run};
@@ -45,6 +45,7 @@ fn check_mutants(input: &[u8], check: fn(&[u8]) -> usize) {
 pub fn check_fixture(file: &[u8]) {
     if file.len() <= FIXTURE_BYTES {
         offer_as_seed("files", file);
+        offer_as_seed("answers", &[b"role:user the\n", file].concat());
         // The check blocks, which the thread of an async test must not.
         thread::scope(|scope| {
             scope.spawn(|| check_file(file));
@@ -57,6 +58,16 @@ pub fn check_fixture(file: &[u8]) {
 fn the_demo_reads_the_same_in_every_way() {
     assert!(check_file(include_bytes!("../../../assets/demo/rate-limiter.jsonl")) > 20);
     assert!(check_events(include_bytes!("../../../assets/demo/two-agents.jsonl")) > 5);
+}
+
+#[test]
+fn any_query_about_the_demo_is_answered_or_refused() {
+    let demo = include_str!("../../../assets/demo/rate-limiter.jsonl");
+    for query in ["bucket", r#"file:"a ""b" since:1x (["#] {
+        let input = format!("{query}\n{demo}");
+        assert!(check_answers(input.as_bytes()) > 8, "{query}");
+        check_mutants(input.as_bytes(), check_answers);
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The server as its clients meet it: through its routes, and as a command.
 
 #![allow(clippy::unwrap_used, reason = "a failed expectation should fail its test")]
+#![cfg_attr(windows, allow(unused, reason = "the tests that need a Unix shell are left out"))]
 
 mod bad_input;
 mod browsers;
@@ -8,6 +9,7 @@ mod cases;
 mod chains;
 mod claude_code;
 mod command;
+#[cfg(unix)]
 mod continuing;
 mod export;
 #[cfg(unix)]
@@ -34,6 +36,7 @@ mod search;
 mod served;
 #[cfg(unix)]
 mod sources;
+#[cfg(unix)]
 mod steering;
 mod stream;
 mod subagents;

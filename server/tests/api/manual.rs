@@ -67,7 +67,7 @@ fn its_commands_are_understood() {
 #[tokio::test]
 async fn a_log_and_its_objects_keep_the_ids_that_the_first_release_gave_them() {
     let (client, folder) = Client::of("{\"role\":\"user\",\"content\":\"hello\"}\n").await;
-    let path = folder.path().join("log.jsonl").canonicalize().unwrap();
+    let path = dunce::canonicalize(folder.path().join("log.jsonl")).unwrap();
     let id = hex::encode(&Sha256::digest(path.as_os_str().as_encoded_bytes())[..8]);
     assert_eq!(client.id, id);
     assert_eq!(client.page("").await.object_id.as_str(), format!("{id}.b5344e-0"));

@@ -1,6 +1,6 @@
 //! A store that version 0.1.0 wrote, with the rows that it showed.
 
-use std::{collections::BTreeMap, fs, process::Command};
+use std::{collections::BTreeMap, fs};
 
 use ringside_protocol::{Review, Role};
 use serde::Deserialize;
@@ -36,8 +36,8 @@ struct Shown {
 
 fn unpack() -> (Folder, Expected) {
     let (folder, data) = (Folder::new(), Folder::new());
-    folder.write("store.tar.gz", include_bytes!("fixtures/store-v1.tar.gz"));
-    output(Command::new("tar").args(["-xzf", "store.tar.gz"]).current_dir(folder.path())).unwrap();
+    let packed = flate2::read::GzDecoder::new(&include_bytes!("fixtures/store-v1.tar.gz")[..]);
+    tar::Archive::new(packed).unpack(folder.path()).unwrap();
     fs::rename(folder.path().join("data/v1"), data.path().join("v1")).unwrap();
     (data, serde_json::from_slice(&fs::read(folder.path().join("expected.json")).unwrap()).unwrap())
 }

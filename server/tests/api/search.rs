@@ -93,3 +93,21 @@ async fn a_word_that_marks_split_is_found() {
         assert_eq!(client.search("q=vecs").await.len(), 1, "{reply}");
     }
 }
+
+#[tokio::test]
+async fn a_phrase_is_found_however_its_source_spells_it() {
+    for reply in [
+        "a ripe  red pear",
+        "ripe\nred\tpear",
+        "**ripe** `red` _pear_",
+        "[ripe](https://a.example/x) red [pear](https://b.example)",
+        "ripe r**e**d pear",
+        "> ripe\n> red pear",
+    ] {
+        let log = lines(&[assistant(reply)]);
+        for log in [log.replace("red", r"r\u0065d"), log] {
+            let (client, _folder) = Client::of(&log).await;
+            assert_eq!(client.search("q=Ripe+red+pear").await.len(), 1, "{log}");
+        }
+    }
+}

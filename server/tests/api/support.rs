@@ -75,6 +75,11 @@ impl Folder {
         self.0.path()
     }
 
+    /// Where commands keep the store of a user who has this home.
+    pub fn usual_store(&self) -> PathBuf {
+        usual_store(self.path())
+    }
+
     /// The names of the files anywhere in it.
     pub fn files(&self) -> Vec<String> {
         let entries = walkdir::WalkDir::new(self.path()).into_iter().flatten();
@@ -148,7 +153,7 @@ impl Client {
 
     /// Serves the usual folders of a user on Linux, with the store that commands have there.
     pub async fn at_home(home: &Path) -> Self {
-        let data = Some(home.join(".local/share/ringside"));
+        let data = Some(usual_store(home));
         let environment = ringside_sources::Environment {
             system: "linux",
             home: Some(home),
@@ -262,4 +267,10 @@ impl Client {
             cursor = format!("&cursor={}", escape(&next));
         }
     }
+}
+
+fn usual_store(home: &Path) -> PathBuf {
+    let data =
+        if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
+    home.join(data).join("ringside")
 }

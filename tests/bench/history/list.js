@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { prompt, reply } from "../../support/log.js";
-import { figure, medians, time } from "../figures.js";
+import { figure, growth, medians, time } from "../figures.js";
 import { peakMemory } from "../workbench.js";
 import { rareTitle, writeSession } from "./home.js";
 import { all, processorMs, rest, serveAfresh } from "./load.js";
@@ -46,14 +46,12 @@ export async function* listHistory(bench) {
     await measure(bench, sessions, 4000 * runs),
   ];
   const [few, many] = [sessions / 10, sessions].map((count) => count.toLocaleString("en"));
-  yield figure(`Launch to the first page of ${many} sessions, with no cache`, whole.first, "ms");
-  yield figure("From then until all are counted and indexed", whole.learning / 1000, "s");
-  yield figure("A page of the list", whole.page, "ms");
-  yield figure(`The same, over that of ${few} sessions`, whole.page / tenth.page, "×", {
-    atMost: 2,
-  });
-  yield figure("A filter that one title passes, to the end of the list", whole.filter, "ms");
-  yield figure(`The same, over that of ${few} sessions`, whole.filter / tenth.filter, "×", {
+  const row = growth(`${few} sessions`, `${many} sessions`);
+  const both = (/** @type {keyof typeof whole} */ name) => [tenth[name], whole[name]];
+  yield row("Launch to the first page, with no cache", both("first"), "ms");
+  yield row("From then until all are counted and indexed", both("learning"), "ms");
+  yield row("A page of the list", both("page"), "ms", { atMost: 2 });
+  yield row("A filter that one title passes, to the list's end", both("filter"), "ms", {
     atMost: 2,
   });
   yield figure("Server's peak memory", whole.memory, "MB", { under: 150 });

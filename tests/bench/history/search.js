@@ -6,7 +6,7 @@ import { linkSync, mkdirSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { figure, median, medians, time } from "../figures.js";
+import { beside, figure, growth, median, medians, time } from "../figures.js";
 import { installPeers } from "../peers/install.js";
 import { lackOfIsolation, runIsolated } from "../peers/isolation.js";
 import { megabytesIn, peakMemory, sizeName } from "../workbench.js";
@@ -41,15 +41,10 @@ export async function* searchHistory(bench) {
     (run) => serveAfresh(bench, logs, (server) => findRare(server, words[run])),
     () => serveAfresh(bench, logs, firstScreen),
   ]);
-  yield figure(
-    `A rare word in ${sizeName(large)} of ${count.toLocaleString("en")} sessions, ripgrep`,
-    ripgrep,
-    "ms",
-  );
-  yield figure("The same, Ringside just started, with no cache", uncached, "ms");
-  yield figure("Ringside over ripgrep", uncached / ripgrep, "×", { atMost: 3 });
-  yield figure("A common word's first screen, with no cache", common, "ms");
-  yield figure("The same, over the rare word", common / uncached, "×", { atMost: 1 });
+  const name = `A rare word in ${sizeName(large)} of ${count.toLocaleString("en")} sessions`;
+  yield beside("ripgrep")(`${name}, with no cache`, [uncached, ripgrep], "ms", { atMost: 3 });
+  const firstScreens = growth("A rare word", "A common word");
+  yield firstScreens("The first screen, with no cache", [uncached, common], "ms", { atMost: 1 });
 
   const ours = await serveAfresh(bench, logs, async (server, home) => {
     const buildMs = await rest(server);
@@ -58,13 +53,13 @@ export async function* searchHistory(bench) {
     const [searchMs] = await medians(runs, [(run) => findRare(server, words[run])]);
     return { buildMs, memory, size, searchMs };
   });
-  yield figure("A rare word, with the cache", ours.searchMs, "ms");
-  yield figure("ripgrep over Ringside", ripgrep / ours.searchMs, "×", { atLeast: 10 });
-  yield figure("Building the cache", ours.buildMs / 1000, "s");
-  yield figure("Its size, of the logs' size", (100 * ours.size) / large, "%", { atMost: 5 });
+  yield beside("ripgrep")(`${name}, with the cache`, [ours.searchMs, ripgrep], "ms", {
+    atMost: 0.1,
+  });
+  yield figure("The cache, of the logs' size", (100 * ours.size) / large, "%", { atMost: 5 });
   yield figure("Peak memory while it is built", ours.memory, "MB", { under: 200 });
   yield* tenfold(bench, logs, words[0]);
-  yield* beside(bench, logs, words, ours);
+  yield* besideAgentsview(bench, logs, words, ours);
   yield* pagesUnderLoad(bench, logs);
 }
 
@@ -90,8 +85,8 @@ async function* tenfold(bench, logs, word) {
       time(async () => assert.equal((await all(server, "search", word)).length, 10));
     return [
       figure(`Building the cache of ${size}`, seconds, "s"),
-      figure("A rare word in that", (await medians(5, [search]))[0], "ms"),
-      figure("Peak memory after both", peakMemory(server.child), "MB", { under: 200 }),
+      figure(`A rare word in ${size}, with the cache`, (await medians(5, [search]))[0], "ms"),
+      figure(`Peak memory with ${size}`, peakMemory(server.child), "MB", { under: 200 }),
     ];
   });
 }
@@ -100,9 +95,9 @@ async function* tenfold(bench, logs, word) {
  * @param {Workbench} bench
  * @param {string} logs
  * @param {string[]} words
- * @param {{ buildMs: number, searchMs: number }} ours
+ * @param {{ buildMs: number, searchMs: number, size: number, memory: number }} ours
  */
-async function* beside(bench, logs, words, ours) {
+async function* besideAgentsview(bench, logs, words, ours) {
   const lack = lackOfIsolation();
   if (lack) {
     yield lack;
@@ -110,14 +105,12 @@ async function* beside(bench, logs, words, ours) {
   }
   installPeers();
   const [theirs] = await runIsolated(AGENTSVIEW, { home: bench.home(), logs, words }, bench.home());
-  yield figure("Building agentsview's database", theirs.buildMs / 1000, "s");
-  yield figure("Its time over Ringside's", theirs.buildMs / ours.buildMs, "×", { atLeast: 5 });
-  yield figure("Its size, of the logs' size", (100 * theirs.size) / bench.sizes.large, "%");
-  yield figure("Its peak memory", theirs.memory, "MB");
-  yield figure("A rare word, agentsview", theirs.searchMs, "ms");
-  yield figure("Ringside with its cache over agentsview", ours.searchMs / theirs.searchMs, "×", {
-    atMost: 2,
-  });
+  const row = beside("agentsview");
+  const seconds = [ours.buildMs / 1000, theirs.buildMs / 1000];
+  yield row("Building the index", seconds, "s", { atMost: 0.2 });
+  yield row("Its size", [ours.size, theirs.size], "MB");
+  yield row("Peak memory meanwhile", [ours.memory, theirs.memory], "MB");
+  yield row("A rare word, with the index", [ours.searchMs, theirs.searchMs], "ms", { atMost: 2 });
 }
 
 /**
@@ -148,10 +141,10 @@ async function* pagesUnderLoad(bench, logs) {
     const searching = await page();
     isOver = true;
     await Promise.all(searches);
+    const row = growth("Alone", "Under load");
     return [
-      figure("A page of a transcript, alone", alone, "ms"),
-      figure("The same while the cache is built, over that", building / alone, "×", { atMost: 3 }),
-      figure("The same during 20 searches, over that", searching / alone, "×", { atMost: 3 }),
+      row("A page while the cache is built", [alone, building], "ms", { atMost: 3 }),
+      row("A page during 20 searches", [alone, searching], "ms", { atMost: 3 }),
     ];
   });
 }

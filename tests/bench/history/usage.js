@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { ringside, run } from "../../support/server.js";
-import { figure, medians, time } from "../figures.js";
+import { aheadOf, figure, medians, time } from "../figures.js";
 import { installCcusage } from "../peers/install.js";
 import { sizeName } from "../workbench.js";
 import { writeHome } from "./home.js";
@@ -42,11 +42,9 @@ export async function* countUsage(bench) {
     () => time(() => ours(bench.home())),
     () => time(() => ours(cached)),
   ]);
-  yield figure(`The usage of ${sizeName(large)} of sessions, ccusage`, ccusage, "ms");
-  yield figure("The same, `ringside usage` with no cache", cold, "ms");
-  yield figure("Ringside over ccusage", cold / ccusage, "×", { atMost: 1 });
-  yield figure("The same, with the cache", warm, "ms");
-  yield figure("ccusage over Ringside", ccusage / warm, "×", { atLeast: 10 });
+  const [row, name] = [aheadOf("ccusage"), `The usage of ${sizeName(large)} of sessions`];
+  yield row(`${name}, with no cache`, [cold, ccusage], "ms", { atLeast: 1 });
+  yield row(`${name}, with the cache`, [warm, ccusage], "ms", { atLeast: 10 });
   yield figure("The largest difference in a total", 100 * Math.max(...differences), "%", {
     atMost: 1,
   });

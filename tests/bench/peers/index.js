@@ -1,7 +1,7 @@
 /** From launch to readable text, beside other viewers, where they can reach nothing but loopback. */
 
 import assert from "node:assert/strict";
-import { figure, median } from "../figures.js";
+import { aheadOf, median } from "../figures.js";
 import { SMALL, sizeName } from "../workbench.js";
 import { installPeers } from "./install.js";
 import { lackOfIsolation, runIsolated } from "./isolation.js";
@@ -18,6 +18,9 @@ export const OPENS = {
   claudeCodeLog: { name: "claude-code-log", colour: "#9470e0" },
 };
 
+/** The lead is over the first, which is the fastest. @type {Result["open"][]} */
+const PEERS = ["agentsviewAgain", "agentsview", "claudeCodeLog"];
+const LEAD_AT_SMALL = 6;
 const LEAD_AT_LARGE = 50;
 const RACE = new URL("race.js", import.meta.url);
 
@@ -41,8 +44,13 @@ export async function* peers(bench) {
     const [ours, ...theirs] = results.filter((result) => result.megabytes === megabytes);
     const isShown = ours?.open === "ringside" && !ours.isCapped;
     assert.ok(isShown, `Ringside showed no text of ${sizeName(megabytes)} in time`);
-    yield figure(`Launch to text, ${sizeName(megabytes)}`, ours.seconds, "s");
-    for (const peer of theirs) yield* compared(peer, ours, leadNeeded(bench, peer));
+    yield besidePeers(megabytes, ours, theirs);
+    const first = theirs.find(({ open }) => open === "agentsview");
+    if (first && megabytes === bench.sizes.large) {
+      const row = aheadOf(OPENS.agentsview.name + (first.isCapped ? ", stopped" : ""));
+      const times = [ours.seconds, first.seconds];
+      yield row(`Launch to text, ${sizeName(megabytes)}`, times, "s", { atLeast: LEAD_AT_LARGE });
+    }
   }
   const series = Object.entries(OPENS).map(([open, look]) => ({
     ...look,
@@ -66,23 +74,18 @@ function medianResults(tries) {
 const rank = (/** @type {Result} */ { open }) => Object.keys(OPENS).indexOf(open);
 
 /**
- * @param {Workbench} bench
- * @param {Result} peer
- */
-function leadNeeded({ sizes }, { open, megabytes }) {
-  if (megabytes === SMALL) return 1;
-  if (megabytes === sizes.large && open === "agentsview") return LEAD_AT_LARGE;
-}
-
-/**
- * @param {Result} peer
+ * @param {number} megabytes
  * @param {Result} ours
- * @param {number} [atLeast]
+ * @param {Result[]} theirs
  */
-function compared({ open, seconds, isCapped }, ours, atLeast) {
-  const figures = [
-    figure(`The same, ${OPENS[open].name}${isCapped ? " (stopped)" : ""}`, seconds, "s"),
-    figure("Its time over Ringside's", seconds / ours.seconds, "×", { atLeast }),
-  ];
-  return figures.map((it) => (isCapped ? { ...it, value: `> ${it.value}` } : it));
+function besidePeers(megabytes, ours, theirs) {
+  const peers = PEERS.map((open) => theirs.find((result) => result.open === open));
+  const seconds = [ours, ...peers].map((result) => result?.seconds ?? Number.NaN);
+  const target = megabytes === SMALL ? { atLeast: LEAD_AT_SMALL } : {};
+  const names = PEERS.map((open) => OPENS[open].name);
+  const row = aheadOf(...names)(`Launch to text, ${sizeName(megabytes)}`, seconds, "s", target);
+  for (const [at, name] of names.entries()) {
+    if (peers[at]?.isCapped) row.cells[name] = `stopped at ${row.cells[name]}`;
+  }
+  return row;
 }

@@ -20,7 +20,10 @@ export function lackOfIsolation() {
   const trial = spawnSync("unshare", [...ISOLATED, "true"], { encoding: "utf8" });
   if (trial.status === 0) return;
   const cause = trial.error?.message ?? trial.stderr.trim().replaceAll("\n", " ");
-  return { name: `Other viewers need a network namespace (${cause})`, value: "not run" };
+  return {
+    name: `Other viewers need a network namespace (${cause})`,
+    cells: { Result: "not run" },
+  };
 }
 
 /**

@@ -123,9 +123,12 @@ export class Reader extends Viewer {
   /** What `action` puts on the clipboard. */
   async copied(action = () => this.page.keyboard.press("ControlOrMeta+c")) {
     const stale = "nothing was copied";
-    await this.page.evaluate((text) => navigator.clipboard.writeText(text), stale);
+    const { read, write } = this.page.clipboard ?? {
+      read: () => this.page.evaluate(() => navigator.clipboard.readText()),
+      write: (text) => this.page.evaluate((text) => navigator.clipboard.writeText(text), text),
+    };
+    await write(stale);
     await action();
-    const read = () => this.page.evaluate(() => navigator.clipboard.readText());
     return eventually(read, (text) => text !== stale);
   }
 

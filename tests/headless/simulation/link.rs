@@ -19,6 +19,7 @@ const TIMEOUT: u32 = 30;
 pub struct Link {
     random: Rng,
     is_faulty: bool,
+    pub tells_of_list: bool,
     parcels: Vec<Parcel>,
     /// The answers that have been delivered, and may come again.
     delivered: Vec<(Ticket, RequestResult)>,
@@ -36,7 +37,8 @@ struct Parcel {
 
 struct Connection {
     ticket: Ticket,
-    source: SessionId,
+    /// Absent on Home, whose stream tells only of the list.
+    source: Option<SessionId>,
     /// Each with the cursor after it.
     events: VecDeque<(LiveEvent, String)>,
     is_dead: bool,
@@ -45,7 +47,15 @@ struct Connection {
 impl Link {
     pub fn new(random: Rng) -> Self {
         let (parcels, delivered, connection, severed) = Default::default();
-        Self { random, is_faulty: true, parcels, delivered, connection, severed }
+        Self {
+            random,
+            is_faulty: true,
+            tells_of_list: false,
+            parcels,
+            delivered,
+            connection,
+            severed,
+        }
     }
 
     /// Ends the faults. Delays stay.
@@ -140,25 +150,35 @@ impl Link {
         if let Some(ended) = self.connection.take_if(|open| Some(open.ticket) != wanted) {
             self.severed = Some(ended);
         }
-        let (None, Some((ticket, Request::Stream(id, query)))) = (&self.connection, &rig.stream)
-        else {
-            return;
-        };
-        let cursor = Source::named(id, sources).version.to_string();
-        let snapshot = (query.cursor.as_ref() != Some(&cursor)).then(|| {
-            (LiveEvent::Snapshot { page: rig.backend.page(id, PageQuery::default()) }, cursor)
-        });
-        let (ticket, source, events) = (*ticket, id.clone(), snapshot.into_iter().collect());
+        let (None, Some((ticket, request))) = (&self.connection, &rig.stream) else { return };
+        let (ticket, mut source, mut events) = (*ticket, None, VecDeque::new());
+        if let Request::Stream(id, query) = request {
+            let cursor = Source::named(id, sources).version.to_string();
+            if query.cursor.as_ref() != Some(&cursor) {
+                let page = rig.backend.page(id, PageQuery::default());
+                events.push_back((LiveEvent::Snapshot { page }, cursor));
+            }
+            source = Some(id.clone());
+        }
         self.connection = Some(Connection { ticket, source, events, is_dead: false });
         rig.viewer.deliver(ticket, Ok(Answer::Update(Update::Opened, String::new())));
     }
 
     /// Queues one change of a source, whose last event carries the new cursor.
     pub fn publish(&mut self, source: &Source, events: Vec<LiveEvent>) {
-        if let Some(connection) = self.connection.as_mut().filter(|it| it.source == source.id) {
+        if let Some(connection) =
+            self.connection.as_mut().filter(|it| it.source.as_ref() == Some(&source.id))
+        {
             let mut cursors = vec![String::new(); events.len() - 1];
             cursors.push(source.version.to_string());
             connection.events.extend(events.into_iter().zip(cursors));
+        }
+    }
+
+    /// Queues the news that the list has changed, if the reader is to hear of that.
+    pub fn tell_of_list(&mut self) {
+        if let Some(connection) = self.connection.as_mut().filter(|_| self.tells_of_list) {
+            connection.events.push_back((LiveEvent::List, String::new()));
         }
     }
 
@@ -191,6 +211,8 @@ fn copy(outcome: &RequestResult) -> Option<RequestResult> {
         Ok(Answer::Page(page)) => Some(Ok(Answer::Page(page.clone()))),
         Ok(Answer::Locate(place)) => Some(Ok(Answer::Locate(place.clone()))),
         Ok(Answer::Sessions(list)) => Some(Ok(Answer::Sessions(list.clone()))),
+        Ok(Answer::History(results)) => Some(Ok(Answer::History(results.clone()))),
+        Ok(Answer::Outline(outline)) => Some(Ok(Answer::Outline(outline.clone()))),
         Ok(_) => None,
         Err(error) => Some(Err(error.clone())),
     }

@@ -3,6 +3,7 @@
 //! The rig checks limits and geometry after every frame. This adds what needs the frame before, or
 //! the source, to judge.
 
+mod browsing;
 mod link;
 mod reader;
 mod source;
@@ -21,31 +22,39 @@ use ringside_components::{
     view::Preferences,
 };
 use ringside_protocol::{Cursor, PageQuery, Role};
-use ringside_tests::Rig;
+use ringside_tests::{Backend, Rig};
 
-use self::{link::Link, source::Source};
+use self::{
+    link::Link,
+    source::{Source, StartBackend},
+};
 
 const SEEDS: Range<u64> = 0..24;
 /// Seeds that have found faults, which always run.
 const TELLING_SEEDS: [u64; 6] = [519, 1464, 7510, 7613, 9438, 10_776];
 const STEPS: usize = 40;
 
-/// `RINGSIDE_SEEDS=100..200` runs others.
 #[test]
 fn the_view_survives_any_input_and_converges_when_the_faults_stop() {
+    try_seeds(&TELLING_SEEDS, |seed| {
+        let mut simulation = Simulation::new(seed, Backend::sliced);
+        simulation.run(reader::act);
+        simulation.assert_convergence();
+    });
+}
+
+/// `RINGSIDE_SEEDS=100..200` runs others than the usual ones.
+fn try_seeds(telling: &[u64], run: fn(u64)) {
     let seeds = env::var("RINGSIDE_SEEDS").map_or(SEEDS, |seeds| {
         let (start, end) = seeds.split_once("..").expect("RINGSIDE_SEEDS should be a range");
         start.parse().unwrap()..end.parse().unwrap()
     });
     let fails = |&seed: &u64| {
-        let has_failed = panic::catch_unwind(|| Simulation::new(seed).run()).is_err();
+        let has_failed = panic::catch_unwind(|| run(seed)).is_err();
         has_failed.then(|| eprintln!("That was seed {seed}.")).is_some()
     };
-    assert_eq!(
-        seeds.chain(TELLING_SEEDS).filter(fails).collect::<Vec<_>>(),
-        [0; 0],
-        "these seeds fail"
-    );
+    let failing: Vec<_> = seeds.chain(telling.iter().copied()).filter(fails).collect();
+    assert_eq!(failing, [0; 0], "these seeds fail");
 }
 
 struct Simulation {
@@ -56,18 +65,18 @@ struct Simulation {
 }
 
 impl Simulation {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, start: StartBackend) -> Self {
         let mut random = Rng::with_seed(seed);
-        let (rig, sources) = source::serve(&mut random);
+        let (rig, sources) = source::serve(&mut random, start);
         Self { rig, link: Link::new(random.fork()), sources, random }
     }
 
-    fn run(&mut self) {
+    fn run(&mut self, act: fn(&mut Rig, &[Source], &mut Rng)) {
         for _ in 0..STEPS {
             if self.random.u8(..3) == 0 {
                 self.grow();
             } else {
-                reader::act(&mut self.rig, &self.sources, &mut self.random);
+                act(&mut self.rig, &self.sources, &mut self.random);
                 self.link.carry(&mut self.rig, &self.sources);
                 self.rig.frame();
             }
@@ -78,13 +87,13 @@ impl Simulation {
                 self.assert_stale_answers_change_nothing();
             }
         }
-        self.assert_convergence();
     }
 
     fn grow(&mut self) {
         let source = &mut self.sources[usize::from(self.random.u8(..5) == 0)];
         let events = source.grow(&self.rig.backend, &mut self.random);
         self.link.publish(source, events);
+        self.link.tell_of_list();
     }
 
     /// Whether all that the reader has asked for has happened, so that the text must stand still.
@@ -117,7 +126,8 @@ impl Simulation {
         // A first frame lets a hover catch up with controls that have just moved under the mouse.
         let before = self.rig.frame().clone();
         let chrome = |rig: &mut Rig| {
-            let meshes = rig.viewer.picture().chrome.clone().into_iter().map(|job| job.primitive);
+            let meshes =
+                rig.viewer.picture().chrome.paint_jobs.clone().into_iter().map(|job| job.primitive);
             let vertices = meshes.filter_map(|mesh| match mesh {
                 bevy_egui::egui::epaint::Primitive::Mesh(mesh) => Some(mesh.vertices),
                 _ => None,

@@ -33,11 +33,14 @@ pub struct Source {
     reply: Option<String>,
 }
 
+/// Takes files, and the size of their objects.
+pub type StartBackend = fn(&[(&str, &str)], u64) -> Backend;
+
 /// A viewer that has had no answer yet, on a server with two logs.
-pub fn serve(random: &mut Rng) -> (Rig, [Source; 2]) {
+pub fn serve(random: &mut Rng, start: StartBackend) -> (Rig, [Source; 2]) {
     let logs = [&LOGS[random.usize(..4)], &LOGS[random.usize(..3)]];
     let slice_bytes = if random.u8(..8) == 0 { 1 << 20 } else { SLICE_BYTES };
-    let backend = Backend::sliced(&[0, 1].map(|n| (NAMES[n], logs[n].text.as_str())), slice_bytes);
+    let backend = start(&[0, 1].map(|n| (NAMES[n], logs[n].text.as_str())), slice_bytes);
     let sources = [0, 1].map(|n| {
         let named = SessionsQuery { q: Some(NAMES[n].into()), cursor: None, attention: None };
         let Ok(Answer::Sessions(list)) = backend.answer(&Request::Sessions(named)) else {

@@ -183,7 +183,11 @@ impl<'a> RowPainter<'a> {
             self.marks.pointer.is_some_and(|at| (0..document.height).contains(&at.y));
         let is_offered = row_is_hovered || scale.is_narrow();
         let has_copied = || self.marks.copied == Some(document.target_of(hotspot));
-        let ink = if is_hovered { p.strong } else { p.muted };
+        let ink = match (is_hovered, scale.is_narrow()) {
+            (true, _) => p.strong,
+            (false, true) => p.muted.with_alpha(175),
+            (false, false) => p.muted,
+        };
         let (icon, ink) = match hotspot.kind {
             HotspotKind::Copy if self.marks.copied.is_some() && has_copied() => {
                 (RowIcon::Check, p.accent)

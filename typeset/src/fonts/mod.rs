@@ -5,12 +5,14 @@
 
 mod catalogue;
 mod face;
+mod formulas;
 mod system;
 
 use std::sync::Arc;
 
 pub use catalogue::{Cut, FaceId};
 pub use face::{Face, FontData, WordGlyph};
+pub use formulas::FormulaSetter;
 pub use system::{SystemFonts, SystemWord};
 use unicode_width::UnicodeWidthStr;
 
@@ -39,6 +41,7 @@ pub struct Fonts {
     words: TextCache<Arc<[WordGlyph]>>,
     word_key: String,
     pub system: Option<SystemFonts>,
+    pub formulas: FormulaSetter,
 }
 
 impl Default for Fonts {
@@ -47,7 +50,8 @@ impl Default for Fonts {
         let mut states = Vec::from(built_in);
         states.resize_with(FaceId::count(), || FontState::Absent);
         let words = TextCache::new(CACHED_WORDS);
-        Self { states, wanted: Vec::new(), words, word_key: String::new(), system: None }
+        let (wanted, word_key, system, formulas) = Default::default();
+        Self { states, wanted, words, word_key, system, formulas }
     }
 }
 

@@ -43,7 +43,11 @@ pub fn draw(t: &mut Typesetter, bar: &Bar, xs: Range<i32>, drawing: &mut Drawing
         }
         Some(Time::Clock(_)) | None => {}
     }
-    for button in bar.buttons.iter().rev() {
+    // Without a pointer to call them up, they would crowd every line. Opening a fold brings them.
+    let is_shut = scale.is_narrow() && bar.icons.iter().any(|it| it.0 == RowIcon::ChevronRight);
+    let is_offer =
+        |it: &BlockButton| matches!(it, BlockButton::Records | BlockButton::Bookmark(None));
+    for button in bar.buttons.iter().rev().filter(|it| !(is_shut && is_offer(it))) {
         free.max.x = draw_button(t, bar, button, free, drawing);
     }
     let text = shortened(

@@ -1,14 +1,8 @@
-//! TeX formulas. Their metrics are built in, so a formula has its final size before its fonts come.
+//! TeX formulas, in pixels and in the fonts at hand.
 
-use std::sync::Arc;
+use std::{sync::Arc, task::Poll};
 
-use ratex_font::{FontId, katex_ttf_glyph_char};
-use ratex_layout::{LayoutOptions, layout, to_display_list, validate_layout};
-use ratex_types::{
-    display_item::{DisplayItem, DisplayList},
-    math_style::MathStyle,
-    path_command::PathCommand,
-};
+use ringside_math::{Mark, Segment};
 use zeno::Command;
 
 use super::{Form, Look};
@@ -17,26 +11,12 @@ use crate::{
     fonts::{Cut, FaceChoice, FaceId, Fonts},
     geometry::rect,
     layout::{Drawing, Glyph, Shape},
-    limits::{MATH_BYTES, MATH_EMS, MATH_ITEMS},
     raster::{GlyphKey, Outline},
     theme::Ink,
 };
 
 /// TeX's letters are small for their size; this matches them to the text around.
 const ENLARGEMENT: f32 = 1.18;
-
-/// Macros can multiply a short source without bound.
-const DEFINITIONS: [&str; 9] = [
-    "\\def",
-    "\\gdef",
-    "\\edef",
-    "\\xdef",
-    "\\let",
-    "\\futurelet",
-    "newcommand",
-    "providecommand",
-    "DeclareMathOperator",
-];
 
 /// A set formula, around the left end of its baseline.
 #[derive(Default)]
@@ -52,49 +32,38 @@ pub struct Formula {
 
 /// `None` unless `look` says that `source` is TeX, and it is valid and within the limits.
 pub fn set(fonts: &mut Fonts, source: &str, look: Look, text_size: f32) -> Option<Formula> {
-    let style = match look.form {
-        Form::Math => MathStyle::Text,
-        Form::DisplayMath => MathStyle::Display,
+    let is_display = match look.form {
+        Form::Math => false,
+        Form::DisplayMath => true,
         _ => return None,
     };
-    let list = typeset(without_delimiters(source), style)?;
     let em = text_size * ENLARGEMENT;
-    let px = |ems: f64| ems as f32 * em;
-    let mut formula = Formula {
-        width: px(list.width).max(0.0),
-        above: px(list.height).ceil() as i32,
-        below: px(list.depth).ceil() as i32,
-        ink: look.ink,
-        ..Formula::default()
+    let Poll::Ready(set) = (fonts.formulas.0)(without_delimiters(source), is_display) else {
+        return Some(Formula { width: em, awaits_font: true, ..Formula::default() });
     };
-    // A rule or glyph can be pushed any distance out of its formula's box.
-    let whole = |ems: f64| px(ems.clamp(-MATH_EMS, MATH_EMS)).round() as i32;
-    let down = |y: f64| whole(y - list.height);
-    for item in &list.items {
-        match *item {
-            DisplayItem::GlyphPath { x, y, scale, ref font, char_code, .. } => {
-                if let Some((face, id)) = formula.find_glyph(fonts, font, char_code) {
-                    let (key, x) =
-                        GlyphKey::place(face, id, px(scale), px(x.clamp(-MATH_EMS, MATH_EMS)));
-                    formula.glyphs.push((key, Point::new(x, down(y))));
+    let ringside_math::Formula { width, above, below, marks } = set?;
+    let [above, below] = [above, below].map(|ems| (ems * em).ceil() as i32);
+    let width = (width * em).max(0.0);
+    let mut formula = Formula { width, above, below, ink: look.ink, ..Formula::default() };
+    let whole = |ems: f32| (ems * em).round() as i32;
+    for ([x, y], mark) in marks {
+        match mark {
+            Mark::Glyph { character, in_font, scale } => {
+                if let Some((face, id)) = formula.find_glyph(fonts, in_font, character) {
+                    let (key, x) = GlyphKey::place(face, id, scale * em, x * em);
+                    formula.glyphs.push((key, Point::new(x, whole(y))));
                 }
             }
-            DisplayItem::Line { x, y, width, thickness, .. } => {
-                let top = down(y - thickness / 2.0);
-                let area = rect(whole(x), top, whole(width), whole(thickness).max(1));
+            Mark::Rule([width, height]) => {
+                let area = rect(whole(x), whole(y), whole(width).max(1), whole(height).max(1));
                 formula.shapes.push((area, Shape::Fill));
             }
-            DisplayItem::Rect { x, y, width, height, .. } => {
-                let area = rect(whole(x), down(y), whole(width).max(1), whole(height).max(1));
-                formula.shapes.push((area, Shape::Fill));
-            }
-            DisplayItem::Path { x, y, ref commands, fill, .. } => {
-                let commands = commands.iter().map(|command| convert(*command, em)).collect();
-                let outline = Outline::new(commands, (!fill).then_some(0.06 * em));
-                let origin = Point::new(whole(x), down(y));
-                let area =
-                    rect(0, -formula.above, formula.width as i32, formula.above + formula.below);
-                formula.shapes.push((area, Shape::Outline(Arc::new(outline), origin - area.min)));
+            Mark::Path(segments, is_filled) => {
+                let commands = segments.into_iter().map(|segment| convert(segment, em)).collect();
+                let outline = Arc::new(Outline::new(commands, (!is_filled).then_some(0.06 * em)));
+                let area = rect(0, -above, width as i32, above + below);
+                let origin = Point::new(whole(x), whole(y));
+                formula.shapes.push((area, Shape::Outline(outline, origin - area.min)));
             }
         }
     }
@@ -107,37 +76,28 @@ fn without_delimiters(source: &str) -> &str {
     pairs.into_iter().find_map(inside).unwrap_or(source)
 }
 
-fn typeset(tex: &str, style: MathStyle) -> Option<DisplayList> {
-    if tex.len() > MATH_BYTES || DEFINITIONS.iter().any(|command| tex.contains(command)) {
-        return None;
-    }
-    let nodes = ratex_parser::parse(tex).ok()?;
-    let root = layout(&nodes, &LayoutOptions { style, ..LayoutOptions::default() });
-    validate_layout(&root).ok()?;
-    let list = to_display_list(&root);
-    let is_sane = [list.width, list.height, list.depth].iter().all(|ems| ems.abs() <= MATH_EMS);
-    (is_sane && (1..=MATH_ITEMS).contains(&list.items.len())).then_some(list)
-}
-
-fn convert(command: PathCommand, em: f32) -> Command {
-    let point = |x: f64, y: f64| zeno::Point::new(x as f32 * em, y as f32 * em);
-    match command {
-        PathCommand::MoveTo { x, y } => Command::MoveTo(point(x, y)),
-        PathCommand::LineTo { x, y } => Command::LineTo(point(x, y)),
-        PathCommand::QuadTo { x1, y1, x, y } => Command::QuadTo(point(x1, y1), point(x, y)),
-        PathCommand::CubicTo { x1, y1, x2, y2, x, y } => {
-            Command::CurveTo(point(x1, y1), point(x2, y2), point(x, y))
-        }
-        PathCommand::Close => Command::Close,
+fn convert(segment: Segment, em: f32) -> Command {
+    let point = |[x, y]: ringside_math::Point| zeno::Point::new(x * em, y * em);
+    match segment {
+        Segment::Move(to) => Command::MoveTo(point(to)),
+        Segment::Line(to) => Command::LineTo(point(to)),
+        Segment::Quadratic(by, to) => Command::QuadTo(point(by), point(to)),
+        Segment::Cubic(by, then, to) => Command::CurveTo(point(by), point(then), point(to)),
+        Segment::Close => Command::Close,
     }
 }
 
 impl Formula {
     /// Looks in TeX's own font, then in those for text.
-    fn find_glyph(&mut self, fonts: &mut Fonts, font: &str, code: u32) -> Option<(FaceId, u16)> {
-        let file = format!("tex-{}.woff2", font.to_ascii_lowercase());
-        if let (Some(face), Some(font)) = (FaceId::named(&file), FontId::parse(font)) {
-            let c = katex_ttf_glyph_char(font, code);
+    fn find_glyph(
+        &mut self,
+        fonts: &mut Fonts,
+        in_font: Option<(String, char)>,
+        character: char,
+    ) -> Option<(FaceId, u16)> {
+        if let Some((font, c)) = in_font
+            && let Some(face) = FaceId::named(&format!("tex-{}.woff2", font.to_ascii_lowercase()))
+        {
             if let Some(id) = fonts.face(face).and_then(|loaded| loaded.glyph_for(c)) {
                 return Some((face, id));
             } else if fonts.is_pending(face) {
@@ -145,7 +105,7 @@ impl Formula {
                 return None;
             }
         }
-        let c = char::from_u32(code).filter(|c| !c.is_whitespace())?;
+        let c = Some(character).filter(|c| !c.is_whitespace())?;
         let FaceChoice::Face(face) = fonts.choose(c.encode_utf8(&mut [0; 4]), Cut::Regular, false)
         else {
             self.awaits_font = true;

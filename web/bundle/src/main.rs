@@ -1,7 +1,7 @@
 //! Assembles the folder that the server embeds, from the compiled Wasm and the page.
 //!
-//! Usage: `ringside-bundle WASM [OUT] [--quick]`, in the repository's root. That folder is
-//! `OUT/dist`, and `OUT/build` gets the glue with its type declarations. `OUT` is `web` unless it
+//! Usage: `ringside-bundle COMPILED [OUT] [--quick]`, in the repository's root, where `COMPILED` is
+//! the folder in which cargo left the Wasm. The result is `OUT/dist`, and `OUT/build` gets the glue with its type declarations. `OUT` is `web` unless it
 //! is given. `--quick` keeps function names and compresses lightly, for the edit-and-see loop.
 //!
 //! There is no `wasm-opt` step: its output is smaller, but compresses to more.
@@ -16,25 +16,31 @@ use anyhow::{Context, Result};
 use flate2::{Compression, write::GzEncoder};
 use wasm_bindgen_cli_support::Bindgen;
 
+/// Each crate that is compiled to Wasm, and what the page calls it.
+const MODULES: [(&str, &str); 2] =
+    [("ringside_viewer", "ringside"), ("ringside_math_wasm", "ringside_math")];
 const PAGE: &str = "web/src";
 const FONTS: &str = "assets/fonts/lazy";
 
 fn main() -> Result<()> {
     let quick = env::args_os().any(|argument| argument == "--quick");
     let mut paths = env::args_os().skip(1).filter(|it| it != "--quick").map(PathBuf::from);
-    let wasm = paths.next().context("usage: ringside-bundle WASM [OUT] [--quick]")?;
+    let compiled = paths.next().context("usage: ringside-bundle COMPILED [OUT] [--quick]")?;
     let out = paths.next().unwrap_or("web".into());
     let (build, dist) = (out.join("build"), out.join("dist"));
 
-    Bindgen::new()
-        .input_path(wasm)
-        .out_name("ringside")
-        .web(true)?
-        .typescript(true)
-        .remove_name_section(!quick)
-        .remove_producers_section(true)
-        .generate(&build)?;
-    let glue = ["ringside.js", "ringside_bg.wasm"].map(|name| build.join(name));
+    let mut glue = Vec::new();
+    for (library, name) in MODULES {
+        Bindgen::new()
+            .input_path(compiled.join(library).with_extension("wasm"))
+            .out_name(name)
+            .web(true)?
+            .typescript(true)
+            .remove_name_section(!quick)
+            .remove_producers_section(true)
+            .generate(&build)?;
+        glue.extend([".js", "_bg.wasm"].map(|end| build.join(format!("{name}{end}"))));
+    }
 
     if dist.exists() {
         fs::remove_dir_all(&dist)?;

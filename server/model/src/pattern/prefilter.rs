@@ -25,7 +25,7 @@ static ADDED: LazyLock<ClassUnicode> = LazyLock::new(|| {
 });
 
 pub struct Prefilter {
-    /// A match contains them all. The rarest is first.
+    /// A line with a match contains them all. The rarest is first.
     words: Vec<Regex>,
     /// The characters of those words.
     alphabet: ClassUnicode,
@@ -39,8 +39,10 @@ impl Prefilter {
     /// `None` if the pattern has no word.
     pub fn new(pattern: &Hir) -> Option<Self> {
         let words: Vec<_> = words(pattern).into_iter().take(WORDS).collect();
-        let alphabet = alphabet(&Hir::concat(words.clone()))?;
-        let words = words.iter().map(|word| Regex::new(&word.to_string()).ok());
+        let phrase = phrase(pattern);
+        let alphabet = alphabet(&Hir::concat([&words[..], &phrase].concat()))?;
+        let words = in_source(&phrase).into_iter().chain(words.iter().map(Hir::to_string));
+        let words = words.map(|word| Regex::new(&word).ok());
         let words = words.collect::<Option<Vec<_>>>().filter(|words| !words.is_empty())?;
         let ascii = alphabet
             .iter()
@@ -164,10 +166,41 @@ fn words(pattern: &Hir) -> Vec<Hir> {
         }
     }
     found.push(Hir::concat(run));
-    // One letter is in every line anyway, and the `x` of a ticked task is in no record.
-    found.retain(|word| word.properties().minimum_len() > Some(1));
+    found.retain(is_telling);
     found.sort_by_cached_key(|word| Reverse(rarity(word)));
     found
+}
+
+/// The first words of a pattern that is only words with spaces or punctuation between them.
+fn phrase(pattern: &Hir) -> Vec<Hir> {
+    let steps = steps(pattern);
+    let is_gap = |step: &Hir| alphabet(step).is_some_and(|it| !it.iter().any(has_ascii_letter));
+    if !steps.iter().all(|step| is_wordlike(step) || is_gap(step)) {
+        return Vec::new();
+    }
+    let words = steps.split(|step| !is_wordlike(step)).filter(|run| !run.is_empty());
+    let words = words.map(|run| Hir::concat(run.to_vec()));
+    words.skip_while(|word| !is_telling(word)).take(WORDS).collect()
+}
+
+/// An expression for the source of a phrase, which rules out far more lines than its words do one
+/// by one. Only spaces and marks lie between two of them, until something leaves in doubt what comes
+/// next on screen: an escape, the end of a string, a link, a tag or an entity.
+fn in_source(phrase: &[Hir]) -> Option<String> {
+    const GAP: &str = r"(?-u:[^0-9A-Za-z])*?";
+    const DOUBT: &str = r#"(?-u:["\\\[\]<&}\x80-\xFF])"#;
+    let words = phrase.iter().rev().map(|word| format!("(?:{word})"));
+    let source = words.reduce(|rest, word| format!("{word}{GAP}(?:{DOUBT}|{rest})"));
+    source.filter(|_| phrase.len() > 1)
+}
+
+fn has_ascii_letter(range: &ClassUnicodeRange) -> bool {
+    (range.start()..=range.end().min('z')).any(|c| c.is_ascii_alphanumeric())
+}
+
+/// One letter is in every line anyway, and the `x` of a ticked task is in no record.
+fn is_telling(word: &Hir) -> bool {
+    word.properties().minimum_len() > Some(1)
 }
 
 /// What a match is made of, in order, with literals taken apart.

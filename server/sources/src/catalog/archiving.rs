@@ -186,7 +186,7 @@ impl Catalog {
                 (root.agent?, SideFiles::of(&root.path, self.disk.uncounted(), Deadline::start()));
             let days = self.providers.of_agent(agent).find_map(|it| it.days_kept(&settings))?;
             let (folder, last) =
-                (root.path.canonicalize().ok()?, now - ((days - WARNING_DAYS) * DAY) as i64);
+                (dunce::canonicalize(&root.path).ok()?, now - ((days - WARNING_DAYS) * DAY) as i64);
             let is_due = |it: &&Arc<Found>| {
                 it.updated_at < last
                     && it.origin == Origin::Folder

@@ -114,7 +114,7 @@ impl Walk {
                 return false;
             }
             Some(parent) if !folder.path_is_symlink() => parent.join(name),
-            _ => path.canonicalize().unwrap_or_else(|_| path.into()),
+            _ => dunce::canonicalize(path).unwrap_or_else(|_| path.into()),
         };
         if self.visited.contains(&real) {
             return false;

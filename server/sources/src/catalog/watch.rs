@@ -68,7 +68,8 @@ impl FolderWatch {
     /// Watches nothing yet. It makes and removes an empty file in `scratch` now and then.
     pub fn new(scratch: &Path) -> notify::Result<Self> {
         static NUMBER: AtomicU64 = AtomicU64::new(0);
-        let (scratch, number) = (scratch.canonicalize()?, NUMBER.fetch_add(1, Ordering::Relaxed));
+        let (scratch, number) =
+            (dunce::canonicalize(scratch)?, NUMBER.fetch_add(1, Ordering::Relaxed));
         let probe = scratch.join(format!("{}-{number}", process::id()));
         let heard = Arc::<(Mutex<Heard>, Condvar)>::default();
         let (shared, awaited) = (heard.clone(), probe.clone());

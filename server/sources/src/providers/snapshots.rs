@@ -173,8 +173,8 @@ impl Chain {
             return Ok(self.newest.clone());
         }
         let path = sibling(&self.newest, &name).ok_or_else(no_object)?;
-        let folder = self.newest.parent().and_then(|folder| folder.canonicalize().ok());
-        match path.canonicalize() {
+        let folder = self.newest.parent().and_then(|folder| dunce::canonicalize(folder).ok());
+        match dunce::canonicalize(&path) {
             Ok(real) if real.parent() == folder.as_deref() => Ok(path),
             Ok(_) => self.path(REFUSED),
             Err(_) => Err(refusal(&format!("The earlier snapshot {name}.json is missing."))),

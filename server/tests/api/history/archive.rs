@@ -74,7 +74,8 @@ async fn a_star_keeps_a_session_with_its_subagents_and_side_files() {
         (client.snippets("Seen").await.len(), client.usage("").await.total.input_tokens),
         (1, 1000)
     );
-    assert_eq!(run(&home, &["restore", &client.id]).unwrap().lines().count(), 3);
+    let restored = run(&home, &["restore", &client.id]).unwrap();
+    assert_eq!(restored.lines().count(), 3, "{restored}");
     assert!(files.iter().all(|file| home.files().contains(file)));
     assert!(client.sessions().await.iter().map(|it| it.archived).eq([false]));
 }

@@ -5,6 +5,9 @@ mod permission;
 mod process;
 mod session;
 mod settings;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 mod wire;
 
 use agent_client_protocol::{

@@ -14,6 +14,7 @@ use tokio::{
     time::timeout,
 };
 
+use super::system::{self, Family};
 use crate::Problem;
 
 /// Time for a process to leave by itself once its input is closed.
@@ -37,7 +38,7 @@ pub struct Introduction {
 
 impl Program {
     pub fn new(command: &str, folder: &Path) -> Result<Self, Problem> {
-        let words = shlex::split(command);
+        let words = system::split(command);
         let mut words = words.ok_or(Problem::new("the command has an unclosed quote"))?.into_iter();
         let path = words.next().ok_or(Problem::new("the command is empty"))?;
         let (folder, introduction) = (folder.into(), Arc::default());
@@ -64,28 +65,25 @@ impl Program {
     }
 
     pub fn spawn(&self) -> Result<(Process, ChildStdin, ChildStdout), Problem> {
-        let mut command = Command::new(&self.path);
+        let mut command = Command::new(system::executable(&self.path, &self.folder));
         command.args(&self.arguments).current_dir(&self.folder).kill_on_drop(true);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        #[cfg(unix)]
-        command.process_group(0);
-        let spawned = command.spawn();
-        let mut child = spawned
+        let (mut child, family) = Family::spawn(&mut command)
             .map_err(|error| Problem::caused(&format!("cannot run {}", self.path), &error))?;
         let (Some(input), Some(output), Some(errors)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             unreachable!("all three were piped");
         };
-        let (group, last_words) = (child.id(), tokio::spawn(last_line(errors)));
-        Ok((Process { child, group, last_words }, input, output))
+        let (family, last_words) = (Some(family), tokio::spawn(last_line(errors)));
+        Ok((Process { family, child, last_words }, input, output))
     }
 }
 
 /// Dropping it kills the process and those that it started: agents often run behind a launcher.
 pub struct Process {
+    family: Option<Family>,
     child: Child,
-    group: Option<u32>,
     last_words: JoinHandle<String>,
 }
 
@@ -93,25 +91,16 @@ impl Process {
     /// Waits a moment for it to exit, and says how it did if it has.
     pub async fn exit(mut self) -> Option<Problem> {
         let status = timeout(EXIT_TIME, self.child.wait()).await.ok()?.ok()?;
-        self.kill_group();
+        self.family = None;
         Some(Problem(match timeout(EXIT_TIME, &mut self.last_words).await {
             Ok(Ok(words)) if !words.is_empty() => format!("it ended ({status}): {words}"),
             _ => format!("it ended ({status})"),
         }))
     }
-
-    fn kill_group(&mut self) {
-        let group = self.group.take();
-        #[cfg(unix)]
-        if let Some(group) = group.and_then(|id| rustix::process::Pid::from_raw(id as i32)) {
-            _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-        }
-    }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.kill_group();
         self.last_words.abort();
     }
 }

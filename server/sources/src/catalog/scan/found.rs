@@ -123,5 +123,7 @@ fn version_of_one(metadata: &Metadata) -> u64 {
 
 /// The id of whatever lies at a real path.
 pub fn path_id(path: &Path) -> SessionId {
+    // On Windows, one path can be spelled with either slash.
+    let path: PathBuf = path.components().collect();
     digest(path.as_os_str().as_encoded_bytes(), ID_DIGITS).into()
 }

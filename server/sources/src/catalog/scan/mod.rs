@@ -86,8 +86,9 @@ impl Scan {
         let (mut neighbourhoods, mut usual_files) = (HashSet::new(), Vec::new());
         for wanted @ Root { path: root, .. } in roots {
             // The id comes from the path, so it must not depend on how the path was spelled.
-            let root =
-                root.canonicalize().or_else(|_| std::path::absolute(root)).unwrap_or(root.into());
+            let root = dunce::canonicalize(root)
+                .or_else(|_| std::path::absolute(root))
+                .unwrap_or(root.into());
             if root.is_dir() {
                 scan.add_folder(Root { path: root, ..wanted.clone() });
             } else if wanted.agent.is_some() {
