@@ -15,8 +15,7 @@ pub struct Bookmarks(pub Paged<Bookmark>);
 impl Bookmarks {
     /// The bookmark on any of a row's raw rows.
     pub fn on(&self, key: &SourceKey) -> Option<&Bookmark> {
-        let raw_rows = key.raw_start..key.raw_end;
-        self.items.iter().find(|it| raw_rows.contains(&it.row) && it.object_id == key.object_id)
+        self.items.iter().find(|it| key.holds(&it.object_id, it.row))
     }
 }
 

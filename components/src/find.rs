@@ -22,7 +22,7 @@ pub const HELD_HITS: usize = 5000;
 pub const RAIL_SLOTS: f64 = 300.0;
 
 /// Bytes of a raw row's text that matched.
-pub type Mark = (RawRow, Range<u64>);
+pub type HitSpan = (RawRow, Range<u64>);
 
 /// What to look for. It stays from one transcript to the next, and never has a cursor.
 #[derive(Resource, Default, Deref, DerefMut)]
@@ -36,7 +36,7 @@ pub struct Find {
     /// Whether its one hit is a result of Home's, which is highlighted without the bar.
     pub is_from_home: bool,
     /// The hit from which the reader has stepped before the search began, and which way.
-    pub steps_from: Option<((ObjectId, Mark), Direction)>,
+    pub steps_from: Option<((ObjectId, HitSpan), Direction)>,
     /// Where the search started, unless that was the transcript's end.
     pub from: Option<(ObjectId, RawRow)>,
     /// How far it has come from there in each direction.
@@ -104,8 +104,8 @@ pub enum FindStatus {
 /// The hits in hand, newest first.
 #[derive(Default)]
 pub struct Hits {
-    list: Vec<(ObjectId, Mark)>,
-    by_object: HashMap<ObjectId, Vec<Mark>>,
+    list: Vec<(ObjectId, HitSpan)>,
+    by_object: HashMap<ObjectId, Vec<HitSpan>>,
     /// Which stretches of the transcript have had a hit, for the rail. Each is one of [`RAIL_SLOTS`].
     pub slots: BTreeSet<u16>,
     /// The index of the hit in view.
@@ -116,18 +116,18 @@ pub struct Hits {
 
 impl Hits {
     /// One hit, in view.
-    pub fn only(object: ObjectId, mark: Mark) -> Self {
+    pub fn only(object: ObjectId, mark: HitSpan) -> Self {
         let by_object = HashMap::from([(object.clone(), vec![mark.clone()])]);
         Self { list: vec![(object, mark)], by_object, current: Some(0), ..Self::default() }
     }
 
     /// The hits.
-    pub fn list(&self) -> &[(ObjectId, Mark)] {
+    pub fn list(&self) -> &[(ObjectId, HitSpan)] {
         &self.list
     }
 
     /// The hit in view.
-    pub fn in_view(&self) -> Option<&(ObjectId, Mark)> {
+    pub fn in_view(&self) -> Option<&(ObjectId, HitSpan)> {
         self.list.get(self.current?)
     }
 
@@ -162,7 +162,7 @@ impl Hits {
     }
 
     /// The hits inside one row.
-    pub fn in_row(&self, key: &SourceKey) -> &[Mark] {
+    pub fn in_row(&self, key: &SourceKey) -> &[HitSpan] {
         let marks = self.by_object.get(&key.object_id).map_or(&[][..], Vec::as_slice);
         let marks = &marks[marks.partition_point(|(row, _)| *row >= key.raw_end)..];
         &marks[..marks.partition_point(|(row, _)| *row >= key.raw_start)]

@@ -123,7 +123,7 @@ pub enum Gesture {
     #[default]
     Idle,
     /// Pressed, and not yet moved far enough to tell what for.
-    Pressed(Touchdown),
+    Pressed(UndecidedPress),
     /// A finger drags the rows or a list.
     Scrolling(Scrolled, Flick),
     /// Something wide inside a row, at this point, scrolls by so many times the pointer's movement.
@@ -135,7 +135,7 @@ pub enum Gesture {
 }
 
 /// A press whose purpose is still open.
-pub struct Touchdown {
+pub struct UndecidedPress {
     /// The event that began it.
     pub press: Pointer,
     /// When, on the frame clock.

@@ -21,6 +21,13 @@ pub struct SourceKey {
     pub object_id: ObjectId,
 }
 
+impl SourceKey {
+    /// Whether a raw row is one of this row's.
+    pub fn holds(&self, object: &ObjectId, row: RawRow) -> bool {
+        (self.raw_start..self.raw_end).contains(&row) && self.object_id == *object
+    }
+}
+
 impl PartialEq for SourceKey {
     fn eq(&self, other: &Self) -> bool {
         self.raw_start == other.raw_start && self.object_id == other.object_id
@@ -45,7 +52,7 @@ pub struct Shaped;
 #[derive(Resource, Default, Deref, DerefMut)]
 pub struct RowEntities(pub Vec<Entity>);
 
-/// The fonts and the glyph atlas that rows and chrome share.
+/// The typesetter, with the fonts and the glyph atlas that rows and chrome share.
 #[derive(Resource, Default, Deref, DerefMut)]
 pub struct Press(pub Typesetter);
 

@@ -19,7 +19,7 @@ pub struct Selected(pub Option<Selection>);
 
 /// What a selection grows by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Grain {
+pub enum Granularity {
     /// After a click.
     Character,
     /// After a double click or a long press.
@@ -30,22 +30,22 @@ pub enum Grain {
 
 /// A character, word or paragraph at one end of a selection.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Grip {
+pub struct SelectionEnd {
     /// Its row.
     pub key: SourceKey,
     /// Its text.
     pub spots: Range<Spot>,
 }
 
-/// Everything from one grip to the other.
+/// Everything from one end to the other.
 #[derive(Clone, Debug)]
 pub struct Selection {
     /// Where it began.
-    pub pivot: Grip,
+    pub pivot: SelectionEnd,
     /// Where the pointer took it.
-    pub reach: Grip,
+    pub reach: SelectionEnd,
     /// What it grows by.
-    pub grain: Grain,
+    pub granularity: Granularity,
     /// The selected text of rows that have left the window at either end.
     pub departed: Ends<String>,
 }
@@ -62,9 +62,9 @@ pub struct Extent {
 }
 
 impl Selection {
-    /// A selection of one grip.
-    pub fn new(grip: Grip, grain: Grain) -> Self {
-        Self { pivot: grip.clone(), reach: grip, grain, departed: Ends::default() }
+    /// A selection whose two ends are the same.
+    pub fn new(end: SelectionEnd, granularity: Granularity) -> Self {
+        Self { pivot: end.clone(), reach: end, granularity, departed: Ends::default() }
     }
 
     /// Whether nothing is selected yet, as after a plain click.
@@ -72,10 +72,10 @@ impl Selection {
         self.pivot == self.reach && self.pivot.spots.is_empty() && self.departed == Ends::default()
     }
 
-    /// Resolves the grips, given a way to find their rows.
+    /// Resolves the ends, given a way to find their rows.
     pub fn extent(&self, index_of: impl Fn(&SourceKey) -> Option<usize>) -> Option<Extent> {
-        let resolve = |grip: &Grip| {
-            index_of(&grip.key).map(|index| (index, grip.spots.start)..(index, grip.spots.end))
+        let resolve = |end: &SelectionEnd| {
+            index_of(&end.key).map(|index| (index, end.spots.start)..(index, end.spots.end))
         };
         let (pivot, reach) = (resolve(&self.pivot)?, resolve(&self.reach)?);
         Some(Extent {

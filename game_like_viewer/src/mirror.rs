@@ -125,7 +125,7 @@ pub(crate) fn read(
     controls: Res<Controls>,
     file: Res<OpenFile>,
     overlay: Res<Overlay>,
-    press: Res<Press>,
+    typesetter: Res<Press>,
     rows: Rows,
     screen: Res<Screen>,
     viewport: Res<Viewport>,
@@ -154,7 +154,7 @@ pub(crate) fn read(
         let details = body.row().label.as_deref().into_iter().chain(undone);
         let speaker = details.fold(speaker(body.row().role).to_owned(), |all, it| all + ", " + it);
         let label = match body.row().at {
-            Some(at) => format!("{speaker}, {}", press.calendar().time(at)),
+            Some(at) => format!("{speaker}, {}", typesetter.calendar().time(at)),
             None => speaker,
         };
         let text = shown_text(body, -slot.top, viewport.height() - slot.top);

@@ -50,13 +50,13 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn compose(
     mut picture: ResMut<Picture>,
-    mut press: ResMut<Press>,
+    mut typesetter: ResMut<Press>,
     scene: Res<RowScene>,
     screen: Res<Screen>,
 ) {
     picture.screen = *screen;
-    picture.ground = color32(press.palette().ground);
-    picture.atlas_patches.extend(press.take_atlas_patches());
+    picture.ground = color32(typesetter.palette().ground);
+    picture.atlas_patches.extend(typesetter.take_atlas_patches());
 
     // One mesh for each run of quads with the same texture. The buffers are reused across frames.
     let mut used = 0;

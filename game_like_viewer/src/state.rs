@@ -135,7 +135,7 @@ pub(crate) fn read(
     list: Res<TranscriptList>,
     navigation: Res<Navigation>,
     position: Res<Position>,
-    press: Res<Press>,
+    typesetter: Res<Press>,
     page_slot: Res<PageSlot>,
     rebuilds: Res<Rebuilds>,
     ring: Res<Ring>,
@@ -149,7 +149,7 @@ pub(crate) fn read(
     let css = |length: i32| f64::from(length) / f64::from(screen.pixel_ratio);
     let error = errors.message();
     let has_nothing = transcript.id.is_none() && list.rest == Rest::Nothing;
-    let caches = press.stats();
+    let caches = typesetter.stats();
     let (rest, is_awaited) = match *visit {
         HomeVisit::Usage => (&usage.table.rest, usage.table.awaited.is_some()),
         _ => (&home.list.rest, home.list.awaited.is_some()),

@@ -36,7 +36,7 @@ fn land(
     mut layout: ResMut<Layout>,
     mut row_scroll: ResMut<RowScroll>,
     mut preferences: ResMut<Preferences>,
-    mut press: ResMut<Press>,
+    mut typesetter: ResMut<Press>,
     mut pieces: Pieces,
     mut bodies: Query<(&SourceKey, &mut Body)>,
     entities: Res<RowEntities>,
@@ -64,7 +64,7 @@ fn land(
             (*spot, screen.device(*y).clamp(-viewport.height(), viewport.height()))
         }
         Landing::Share { of_row, of_screen } => {
-            body.measure(&mut press, Spot::START, 0, 0);
+            body.measure(&mut typesetter, Spot::START, 0, 0);
             let raw_rows = key.raw_end.0.saturating_sub(key.raw_start.0).max(1) as f32;
             let share = (destination.row.0 as f32 - key.raw_start.0 as f32 + of_row) / raw_rows;
             let depth = (share.clamp(0.0, 1.0) * body.height() as f32) as i32;
@@ -90,7 +90,7 @@ fn land(
             let spots =
                 if let Reveal::At(spots) = reveal { spots } else { Spot::START..Spot::START };
             let spot = spots.start;
-            body.measure(&mut press, spot, 0, 0);
+            body.measure(&mut typesetter, spot, 0, 0);
             body.scroll_sideways_to(spots);
             let slot = layout.visible().iter().find(|slot| slot.entity == entity);
             let comfortable = viewport.y_at(COMFORTABLE.start)..viewport.y_at(COMFORTABLE.end);

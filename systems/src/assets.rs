@@ -40,15 +40,15 @@ struct AwaitedAssets {
 }
 
 /// Code that races past would be gone before its colours came, so they are asked for afterwards.
-fn pace(mut press: ResMut<Press>, row_scroll: Res<RowScroll>) {
-    press.set_hurried(row_scroll.racing().is_some());
+fn pace(mut typesetter: ResMut<Press>, row_scroll: Res<RowScroll>) {
+    typesetter.set_hurried(row_scroll.racing().is_some());
 }
 
 fn request(
     mut awaited: ResMut<AwaitedAssets>,
     mut effects: ResMut<Effects>,
     mut fetch: ResMut<Fetch>,
-    mut press: ResMut<Press>,
+    mut typesetter: ResMut<Press>,
     mut wake: ResMut<Wake>,
     mut was_down: Local<bool>,
     live: Res<Live>,
@@ -58,10 +58,10 @@ fn request(
 ) {
     let is_back = std::mem::replace(&mut *was_down, live.is_down) && !live.is_down;
     if is_back {
-        press.retry_images(None);
+        typesetter.retry_images(None);
     }
     let retried = if is_back { std::mem::take(&mut awaited.failed_fonts) } else { Vec::new() };
-    for need in press.take_needs().into_iter().chain(retried.into_iter().map(Need::Font)) {
+    for need in typesetter.take_needs().into_iter().chain(retried.into_iter().map(Need::Font)) {
         match (need, &transcript.id) {
             (Need::Font(file), _) => awaited.fonts.push((fetch.send(LoadFont(file)), file)),
             (Need::Highlight(code), _) => awaited.uncolored.push(code),
@@ -71,11 +71,11 @@ fn request(
             (Need::Image(..), None) => {}
         }
     }
-    effects.extend(press.take_evicted_images().into_iter().map(Effect::DropImage));
-    if press.wants_repaint() || is_back {
+    effects.extend(typesetter.take_evicted_images().into_iter().map(Effect::DropImage));
+    if typesetter.wants_repaint() || is_back {
         wake.now();
     }
-    if let Some(calm_in) = row_scroll.racing().filter(|_| press.has_deferred()) {
+    if let Some(calm_in) = row_scroll.racing().filter(|_| typesetter.has_deferred()) {
         wake.at(time.elapsed() + calm_in);
     }
 }
@@ -102,16 +102,20 @@ fn request_colors(
 }
 
 /// A failure is handed on too, and the text then does without.
-fn receive(mut awaited: ResMut<AwaitedAssets>, mut fetch: ResMut<Fetch>, mut press: ResMut<Press>) {
+fn receive(
+    mut awaited: ResMut<AwaitedAssets>,
+    mut fetch: ResMut<Fetch>,
+    mut typesetter: ResMut<Press>,
+) {
     let AwaitedAssets { fonts, highlights, images, failed_fonts, .. } = &mut *awaited;
     for_each_answer(fonts, &mut fetch, |&file, font| {
         failed_fonts.extend(font.is_none().then_some(file));
-        press.add_font(file, font);
+        typesetter.add_font(file, font);
     });
     for_each_answer(highlights, &mut fetch, |code, spans| {
-        press.add_highlights(code, spans.unwrap_or_default());
+        typesetter.add_highlights(code, spans.unwrap_or_default());
     });
-    for_each_answer(images, &mut fetch, |&id, image| press.set_image(id, image));
+    for_each_answer(images, &mut fetch, |&id, image| typesetter.set_image(id, image));
 }
 
 /// Hands over and forgets each request that has ended, with `None` for one that failed.

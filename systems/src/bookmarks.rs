@@ -46,10 +46,11 @@ fn open_dialog(
     find: Res<Find>,
     rows: Rows,
 ) {
-    let offering = || rows.visible().filter(|it| *it.2.bookmarking() != Bookmarking::Unavailable);
     for action in actions.iter() {
         let row = match action {
-            Action::Use(used, Target::Bookmark) => offering().find(|(_, key, _)| *key == used),
+            Action::Use(used, Target::Bookmark) => {
+                rows.bookmarkable().find(|(_, key, _)| *key == used)
+            }
             Action::Bookmark(BookmarkAction::Here) => {
                 let hit = find.hits.in_view().filter(|_| find.highlights());
                 let has_hit = |key: &SourceKey| {
@@ -57,7 +58,7 @@ fn open_dialog(
                         *object == key.object_id && find.hits.in_row(key).contains(mark)
                     })
                 };
-                offering().min_by_key(|(slot, key, _)| (!has_hit(key), slot.top < 0))
+                rows.bookmarkable().min_by_key(|(slot, key, _)| (!has_hit(key), slot.top < 0))
             }
             _ => None,
         };

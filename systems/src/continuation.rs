@@ -1,13 +1,11 @@
 //! Goes on with the open log. Its rows still come from the log, and its status from a workspace.
 
-use std::time::Duration;
-
 use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
     fetch::{Fetch, Pending},
     host::{Effect, Effects, Wake},
-    input::{Field, Input, Inputs},
+    input::Field,
     live::Update,
     request::{ContinueLog, FollowTranscript},
     steering::Steering,
@@ -16,23 +14,23 @@ use ringside_components::{
 };
 use ringside_protocol::{SessionSummary, StreamQuery};
 
-use crate::{AddToPhase, InitPerTranscript, Phase, live::TabHidden};
-
-const RETRY: Duration = Duration::from_secs(2);
+use crate::{
+    AddToPhase, InitPerTranscript, Phase, live::TabHidden, next_frame::NextFrame,
+    stream::RetriedStream,
+};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_per_transcript::<Continuing>()
         .add_to_phase(Phase::Act, act)
-        .add_to_phase(Phase::ApplyPages, (receive, hear))
-        .add_to_phase(Phase::Request, listen);
+        .add_to_phase(Phase::ApplyPages, (receive, receive_status))
+        .add_to_phase(Phase::Request, follow_workspace);
 }
 
 #[derive(Resource, Default)]
 struct Continuing {
     asked: Option<Pending<SessionSummary>>,
     /// The workspace's stream.
-    stream: Option<Pending<(Update, String)>>,
-    retry_at: Duration,
+    stream: RetriedStream,
 }
 
 fn act(
@@ -62,9 +60,8 @@ fn act(
 fn receive(
     mut continuing: ResMut<Continuing>,
     mut fetch: ResMut<Fetch>,
-    mut inputs: ResMut<Inputs>,
+    mut next_frame: NextFrame,
     mut transcript: ResMut<OpenTranscript>,
-    mut wake: ResMut<Wake>,
 ) {
     let Some(answer) = fetch.collect(&continuing.asked) else { return };
     continuing.asked = None;
@@ -77,29 +74,25 @@ fn receive(
         Ok(workspace) => Action::Open(workspace.id),
         Err(error) => Action::Notify(error.message),
     };
-    inputs.push(Input::Act(next));
-    wake.now();
+    next_frame.act(next);
 }
 
-fn hear(
+fn receive_status(
     mut continuing: ResMut<Continuing>,
     mut fetch: ResMut<Fetch>,
     mut steering: ResMut<Steering>,
     time: Res<Time>,
 ) {
-    while let Some(event) = fetch.collect(&continuing.stream) {
+    while let Some(event) = continuing.stream.collect(&mut fetch, time.elapsed()) {
         match event {
-            Ok((Update::Status(status), _)) => steering.status = Some(status),
-            Err(_) | Ok((Update::Refused(_), _)) => {
-                (continuing.stream, continuing.retry_at) = (None, time.elapsed() + RETRY);
-                steering.status = None;
-            }
+            Ok(Update::Status(status)) => steering.status = Some(status),
             Ok(_) => {}
+            Err(_) => steering.status = None,
         }
     }
 }
 
-fn listen(
+fn follow_workspace(
     mut continuing: ResMut<Continuing>,
     mut fetch: ResMut<Fetch>,
     mut wake: ResMut<Wake>,
@@ -108,13 +101,8 @@ fn listen(
     transcript: Res<OpenTranscript>,
 ) {
     let wanted = transcript.summary.as_ref().and_then(|it| it.continuation.as_ref());
-    match (&continuing.stream, wanted.filter(|_| !is_hidden.0)) {
-        (Some(_), None) => continuing.stream = None,
-        (None, Some(_)) if time.elapsed() < continuing.retry_at => wake.at(continuing.retry_at),
-        (None, Some(it)) => {
-            let follow = FollowTranscript(it.workspace.clone(), StreamQuery::default());
-            continuing.stream = Some(fetch.send(follow));
-        }
-        _ => {}
-    }
+    let follow = wanted
+        .filter(|_| !is_hidden.0)
+        .map(|it| move || FollowTranscript(it.workspace.clone(), StreamQuery::default()));
+    continuing.stream.keep_open(follow, &mut fetch, &mut wake, time.elapsed());
 }

@@ -157,9 +157,7 @@ fn receive(
         find.steps_from = None;
         // Starting from a hit that is already on screen keeps the reader's place.
         let on_screen = find.hits.list().iter().position(|(object, (row, _))| {
-            rows.visible().any(|(_, key, _)| {
-                key.object_id == *object && (key.raw_start..key.raw_end).contains(row)
-            })
+            rows.visible().any(|(_, key, _)| key.holds(object, *row))
         });
         let last = find.hits.list().len().saturating_sub(1);
         let index = if direction == Newer { last } else { on_screen.unwrap_or(0) };

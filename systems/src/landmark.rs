@@ -26,7 +26,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// The index of a row in the window, and one of its raw rows.
-type Place = (usize, RawRow);
+type WindowPlace = (usize, RawRow);
 
 /// Goes to the neighbouring landmark, reading a bounded number of pages until one turns up.
 fn search(
@@ -104,7 +104,7 @@ fn start(
     ring: &Ring,
     visited: &VisitedRow,
     head_room: i32,
-) -> Option<Place> {
+) -> Option<WindowPlace> {
     let (&(first, top), &(last, _)) = on_screen.first().zip(on_screen.last())?;
     let is_past = |is_past: bool| Some((first + usize::from(is_past), RawRow(0)));
     let index = visited

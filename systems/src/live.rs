@@ -10,7 +10,7 @@ use ringside_components::{
     fetch::Fetch,
     find::{Find, FindQuery},
     host::Wake,
-    input::{Field, Input, Inputs},
+    input::Field,
     layout::Layout,
     live::{Live, Update},
     navigation::{Intent, Navigation, ReadAhead},
@@ -29,7 +29,7 @@ use ringside_components::{
 };
 use ringside_protocol::{ErrorCode, ObjectId, StreamQuery};
 
-use crate::{AddToPhase, InitPerTranscript, Phase, navigation::Navigator};
+use crate::{AddToPhase, InitPerTranscript, Phase, navigation::Navigator, next_frame::NextFrame};
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const SLOWEST_RETRY: Duration = Duration::from_secs(5);
@@ -59,16 +59,15 @@ fn act(mut is_hidden: ResMut<TabHidden>, mut live: ResMut<Live>, actions: Res<Ac
 }
 
 fn receive(
-    mut inputs: ResMut<Inputs>,
+    mut next_frame: NextFrame,
     mut fetch: ResMut<Fetch>,
     mut live: ResMut<Live>,
     mut navigator: Navigator,
-    mut press: ResMut<Press>,
+    mut typesetter: ResMut<Press>,
     mut scrolls: ResMut<Scrolls>,
     mut selected: ResMut<Selected>,
     mut steering: ResMut<Steering>,
     mut toast: ResMut<Toast>,
-    mut wake: ResMut<Wake>,
     find: Res<Find>,
     find_query: Res<FindQuery>,
     keys: Query<&SourceKey>,
@@ -94,8 +93,7 @@ fn receive(
         }
         // The server may have been restarted with other transcripts.
         if std::mem::take(&mut live.is_down) {
-            inputs.push(Input::Act(Action::RefreshList));
-            wake.now();
+            next_frame.act(Action::RefreshList);
         }
         let was_refused = live.refusal.take().is_some();
         live.has_news |= matches!(update, Update::Snapshot(_) | Update::Rows(_) | Update::Delta(_))
@@ -112,8 +110,7 @@ fn receive(
                 } else {
                     live.refusal = Some(error);
                     if !was_refused {
-                        inputs.push(Input::Act(Action::RefreshList));
-                        wake.now();
+                        next_frame.act(Action::RefreshList);
                     }
                 }
                 return back_off(&mut live, time.elapsed());
@@ -121,13 +118,12 @@ fn receive(
             Update::Replaced => {
                 navigator.read_again(&screen);
                 // An image is known by its place, where there may now be another.
-                press.forget_textures();
+                typesetter.forget_textures();
                 (selected.0, live.undone) = (None, Some(Vec::new()));
                 if find.open {
-                    inputs.push(Input::Act(Action::Edit(Field::Find, find_query.q.clone())));
+                    next_frame.act(Action::Edit(Field::Find, find_query.q.clone()));
                 }
-                inputs.push(Input::Act(Action::RefreshList));
-                wake.now();
+                next_frame.act(Action::RefreshList);
                 true
             }
             Update::Snapshot(page) => navigator.take_snapshot(&page, top),
@@ -152,8 +148,7 @@ fn receive(
                 true
             }
             Update::List => {
-                inputs.push(Input::Act(Action::RefreshList));
-                wake.now();
+                next_frame.act(Action::RefreshList);
                 true
             }
         };

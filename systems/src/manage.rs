@@ -6,8 +6,8 @@ use ringside_components::{
     chooser::{Alternative, Chooser},
     fetch::{Fetch, Pending},
     home::{Home, HomeItem},
-    host::{Effect, Effects, Wake},
-    input::{Field, Input, Inputs},
+    host::{Effect, Effects},
+    input::Field,
     list::TranscriptList,
     request::{
         ChangeSession, ChooseArchiving, CreateWorkspace, DeleteSession, ListFolders, MarkRead,
@@ -20,7 +20,7 @@ use ringside_protocol::{
     ArchiveChoice, Folders, NewWorkspace, ReadMark, SessionChange, SessionId, last_name,
 };
 
-use crate::{AddToPhase, Phase, scope::close_transcript, transcript};
+use crate::{AddToPhase, Phase, next_frame::NextFrame, scope::close_transcript, transcript};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<AwaitedChanges>()
@@ -126,10 +126,9 @@ fn receive(
     mut commands: Commands,
     mut fetch: ResMut<Fetch>,
     mut home: ResMut<Home>,
-    mut inputs: ResMut<Inputs>,
+    mut next_frame: NextFrame,
     mut list: ResMut<TranscriptList>,
     mut toast: ResMut<Toast>,
-    mut wake: ResMut<Wake>,
     time: Res<Time>,
     transcript: Res<OpenTranscript>,
 ) {
@@ -154,7 +153,7 @@ fn receive(
             }),
             Change::Folders(listed) => fetch.collect(listed).map(|result| {
                 match result?.folders {
-                    folders if folders.len() > 1 => inputs.push(Input::Act(choice_of(folders))),
+                    folders if folders.len() > 1 => next_frame.act(choice_of(folders)),
                     _ => awaited.0.push(Change::create(&mut fetch, None, None)),
                 }
                 Ok(())
@@ -171,8 +170,7 @@ fn receive(
                 if let Err(error) = result {
                     toast.show(error.message, time.elapsed());
                 }
-                inputs.push(Input::Act(Action::RefreshList));
-                wake.now();
+                next_frame.act(Action::RefreshList);
             }
         }
     }

@@ -23,7 +23,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn measure_rows(
     mut layout: ResMut<Layout>,
     mut position: ResMut<Position>,
-    mut press: ResMut<Press>,
+    mut typesetter: ResMut<Press>,
     mut bodies: Query<&mut Body>,
     entities: Res<RowEntities>,
     row_scroll: Res<RowScroll>,
@@ -56,7 +56,7 @@ fn measure_rows(
     let mut measure = |index: usize, spot: Spot, y: i32| {
         let entity = entities[index];
         let mut body = bodies.get_mut(entity).ok()?;
-        body.measure(&mut press, spot, (y - ceiling).max(0), (floor - y).max(0));
+        body.measure(&mut typesetter, spot, (y - ceiling).max(0), (floor - y).max(0));
         Some(Slot { entity, index, top: y - body.y_of(spot), height: body.height() })
     };
 
@@ -109,8 +109,7 @@ fn adopt(
     let index = (near..window.rows().len()).chain((0..near).rev()).find(shown)?;
     let key = window.rows()[index].key.clone();
     // A tool group that a page had cut is the same row once it has its earlier calls too.
-    let is_regrouped = key.object_id == anchor.key.object_id
-        && (key.raw_start..key.raw_end).contains(&anchor.key.raw_start);
+    let is_regrouped = key.holds(&anchor.key.object_id, anchor.key.raw_start);
     let (spot, y) = if is_regrouped { (anchor.spot, anchor.y) } else { (Spot::START, 0) };
     *anchor = Anchor { key, spot, y };
     Some(index)

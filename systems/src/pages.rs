@@ -181,7 +181,7 @@ impl Navigator<'_> {
                 }
             }
         }
-        // Home may have been pressed again while the start was on its way.
+        // The Home key may have been pressed again while the start was on its way.
         if self.navigation.wanted == Some(Intent::Share(0.0)) && self.ring.reaches(Earlier) {
             self.go_to_first_row();
         }

@@ -26,7 +26,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn paint_rows(
     mut bodies: Query<(&SourceKey, &mut Body)>,
-    mut press: ResMut<Press>,
+    mut typesetter: ResMut<Press>,
     mut scene: ResMut<RowScene>,
     controls: Res<Controls>,
     find: Res<Find>,
@@ -52,10 +52,9 @@ fn paint_rows(
         let pointer = hover.map(|point| slot.local(&viewport, screen.device_point(point)));
         let current_hit =
             current_hit.map(|(_, mark)| mark.clone()).filter(|mark| hits.contains(mark));
-        let visited = visited.0.as_ref().filter(|(object, _)| {
-            *object == key.object_id && !find.open && !body.row().calls.is_empty()
+        let visited = visited.0.as_ref().filter(|(object, row)| {
+            key.holds(object, *row) && !find.open && !body.row().calls.is_empty()
         });
-        let visited = visited.filter(|(_, row)| (key.raw_start..key.raw_end).contains(row));
         let marks = Marks {
             selection: extent.as_ref().and_then(|extent| extent.within(slot.index)),
             hits,
@@ -63,6 +62,6 @@ fn paint_rows(
             pointer: pointer.filter(|point| (0..slot.height).contains(&point.y)),
             copied: copied.filter(|(row, _)| row == key).map(|(_, target)| target),
         };
-        body.paint(&mut press, slot.origin(&viewport), clip, &marks, &mut scene);
+        body.paint(&mut typesetter, slot.origin(&viewport), clip, &marks, &mut scene);
     }
 }

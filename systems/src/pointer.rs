@@ -6,14 +6,14 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use ringside_components::{
     action::{Action, Actions},
     control::{ControlKind, Controls},
-    gesture::{Flick, Gesture, PointerState, SLOP, Touchdown},
+    gesture::{Flick, Gesture, PointerState, SLOP, UndecidedPress},
     host::{Effect, Effects, Wake},
     input::{Input, Inputs, Pointer, PointerPhase},
     motion::{Motion, RowScroll},
     ring::Ring,
     screen::{CssPoint, CssVector},
     scroll::{Scrolled, Scrolls},
-    selection::{Grain, Selected},
+    selection::{Granularity, Selected},
     view::Overlay,
 };
 
@@ -67,7 +67,7 @@ fn watch_controls(
 /// Turns a resting finger into a selection.
 fn hold(mut gestures: Gestures, mut wake: ResMut<Wake>) {
     let (press, since) = match gestures.pointer_state.gesture {
-        Gesture::Pressed(Touchdown { press, since, selects: true, .. }) if press.touch => {
+        Gesture::Pressed(UndecidedPress { press, since, selects: true, .. }) if press.touch => {
             (press, since)
         }
         _ => return,
@@ -75,7 +75,7 @@ fn hold(mut gestures: Gestures, mut wake: ResMut<Wake>) {
     if gestures.time.elapsed() < since + LONG_PRESS {
         wake.at(since + LONG_PRESS);
     } else if gestures.rows.is_text_at(press.at) {
-        gestures.pointer_state.gesture = gestures.select_from(press.at, Grain::Word);
+        gestures.pointer_state.gesture = gestures.select_from(press.at, Granularity::Word);
     }
 }
 
@@ -131,7 +131,8 @@ impl Gestures<'_, '_> {
     fn press(&mut self, press: Pointer) -> Gesture {
         let clicks = self.pointer_state.count_clicks(press);
         let since = self.time.elapsed();
-        let pressed = |click, selects| Gesture::Pressed(Touchdown { press, since, click, selects });
+        let pressed =
+            |click, selects| Gesture::Pressed(UndecidedPress { press, since, click, selects });
 
         if self.pointer_state.is_too_soon(press.at, clicks, &self.controls, since) {
             return pressed(None, false);
@@ -153,9 +154,9 @@ impl Gestures<'_, '_> {
                 (Some(action), _, _) => pressed(Some(action), true),
                 (None, true, _) => pressed(Some(Action::Deselect), true),
                 (None, _, 1) if press.shift && self.selected.is_some() => self.select_up_to(press),
-                (None, _, 1) => self.select_from(press.at, Grain::Character),
-                (None, _, 2) => self.select_from(press.at, Grain::Word),
-                (None, _, _) => self.select_from(press.at, Grain::Paragraph),
+                (None, _, 1) => self.select_from(press.at, Granularity::Character),
+                (None, _, 2) => self.select_from(press.at, Granularity::Word),
+                (None, _, _) => self.select_from(press.at, Granularity::Paragraph),
             };
         };
         // A stray click must not throw away what has been typed.
@@ -190,16 +191,16 @@ impl Gestures<'_, '_> {
         }
         self.actions
             .push(Action::Notify("That is too far to select. A new selection starts here.".into()));
-        self.select_from(press.at, Grain::Character)
+        self.select_from(press.at, Granularity::Character)
     }
 
-    fn select_from(&mut self, at: CssPoint, grain: Grain) -> Gesture {
-        selection::begin(&mut self.selected, at, grain, &mut self.rows);
+    fn select_from(&mut self, at: CssPoint, granularity: Granularity) -> Gesture {
+        selection::begin(&mut self.selected, at, granularity, &mut self.rows);
         Gesture::Selecting
     }
 
     fn drag(&mut self, mut gesture: Gesture, pointer: Pointer) -> Gesture {
-        if let Gesture::Pressed(Touchdown { press, selects, .. }) = gesture
+        if let Gesture::Pressed(UndecidedPress { press, selects, .. }) = gesture
             && (pointer.at - press.at).length() > SLOP
         {
             gesture =
@@ -238,7 +239,7 @@ impl Gestures<'_, '_> {
         selects: bool,
     ) -> Option<Gesture> {
         if !press.touch {
-            return selects.then(|| self.select_from(press.at, Grain::Character));
+            return selects.then(|| self.select_from(press.at, Granularity::Character));
         }
         Some(match self.controls.scrolled_at(press.at) {
             Some(Scrolled::Rows) if moved.x.abs() > moved.y.abs() && self.pan(press.at, 0.0) => {
@@ -251,7 +252,7 @@ impl Gestures<'_, '_> {
 
     fn release(&mut self, gesture: Gesture, pointer: Pointer) -> Gesture {
         match gesture {
-            Gesture::Pressed(Touchdown { press, click, .. }) => {
+            Gesture::Pressed(UndecidedPress { press, click, .. }) => {
                 let name_at = |point| self.controls.at(point).map(|control| &control.name);
                 self.actions.extend(click.filter(|_| name_at(press.at) == name_at(pointer.at)));
             }

@@ -12,7 +12,7 @@ use ringside_components::{
     view::{Overlay, Toast},
 };
 use ringside_protocol::RecordsQuery;
-use ringside_typeset::{Bookmarking, Target};
+use ringside_typeset::Target;
 
 use crate::{AddToPhase, InitPerTranscript, Phase, Rows};
 
@@ -45,11 +45,12 @@ fn open(
     rows: Rows,
     transcript: Res<OpenTranscript>,
 ) {
-    let offering = || rows.visible().filter(|it| *it.2.bookmarking() != Bookmarking::Unavailable);
     for action in actions.iter() {
         let row = match action {
-            Action::Use(used, Target::Records) => offering().find(|(_, key, _)| *key == used),
-            Action::ShowRecords => offering().min_by_key(|(slot, ..)| slot.top < 0),
+            Action::Use(used, Target::Records) => {
+                rows.bookmarkable().find(|(_, key, _)| *key == used)
+            }
+            Action::ShowRecords => rows.bookmarkable().min_by_key(|(slot, ..)| slot.top < 0),
             _ => None,
         };
         if let Some(((_, key, _), id)) = row.zip(transcript.id.as_ref()) {

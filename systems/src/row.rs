@@ -11,7 +11,7 @@ use ringside_components::{
     row::{Body, RowEntities, SourceKey},
     screen::{CssPoint, Screen, Viewport},
 };
-use ringside_typeset::{Document, Point, Rect, Target};
+use ringside_typeset::{Bookmarking, Document, Point, Rect, Target};
 
 use crate::{AddToPhase, Phase};
 
@@ -88,6 +88,11 @@ impl Rows<'_, '_> {
             let (key, body) = self.get(slot.entity)?;
             Some((slot, key, body))
         })
+    }
+
+    /// Those of them that offer a bookmark and their raw records.
+    pub(crate) fn bookmarkable(&self) -> impl Iterator<Item = (&Slot, &SourceKey, &Document)> {
+        self.visible().filter(|(.., body)| *body.bookmarking() != Bookmarking::Unavailable)
     }
 
     pub(crate) fn get(&self, entity: Entity) -> Option<(&SourceKey, &Document)> {

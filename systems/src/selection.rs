@@ -13,7 +13,7 @@ use ringside_components::{
     ring::Ring,
     row::{RowEntities, SourceKey},
     screen::CssPoint,
-    selection::{DEPARTED_BYTES, Extent, Grain, Grip, Selected, Selection},
+    selection::{DEPARTED_BYTES, Extent, Granularity, Selected, Selection, SelectionEnd},
     view::{Preferences, Toast},
 };
 use ringside_typeset::Spot;
@@ -33,25 +33,31 @@ pub(crate) fn plugin(app: &mut App) {
         .add_to_phase(Phase::Place, follow_pointer);
 }
 
-fn grip_at(point: CssPoint, grain: Grain, rows: &mut Rows) -> Option<Grip> {
+fn end_at(point: CssPoint, granularity: Granularity, rows: &mut Rows) -> Option<SelectionEnd> {
     let (entity, point) = rows.nearest(point)?;
     let (key, body) = rows.get_mut(entity)?;
     let spot = body.spot_at(point);
-    let spots = match grain {
-        Grain::Character => spot..spot,
-        Grain::Word => body.word_at(spot),
-        Grain::Paragraph => body.paragraph_at(spot),
+    let spots = match granularity {
+        Granularity::Character => spot..spot,
+        Granularity::Word => body.word_at(spot),
+        Granularity::Paragraph => body.paragraph_at(spot),
     };
-    Some(Grip { key: key.clone(), spots })
+    Some(SelectionEnd { key: key.clone(), spots })
 }
 
-pub(crate) fn begin(selected: &mut Selected, point: CssPoint, grain: Grain, rows: &mut Rows) {
-    selected.0 = grip_at(point, grain, rows).map(|grip| Selection::new(grip, grain));
+pub(crate) fn begin(
+    selected: &mut Selected,
+    point: CssPoint,
+    granularity: Granularity,
+    rows: &mut Rows,
+) {
+    selected.0 = end_at(point, granularity, rows)
+        .map(|selection_end| Selection::new(selection_end, granularity));
 }
 
 pub(crate) fn extend(selected: &mut Selected, point: CssPoint, rows: &mut Rows, ring: &Ring) {
     let Some(selection) = &mut selected.0 else { return };
-    let Some(reach) = grip_at(point, selection.grain, rows) else { return };
+    let Some(reach) = end_at(point, selection.granularity, rows) else { return };
     selection.reach = reach;
     // Whatever lay beyond the pointer is no longer selected.
     if let Some(extent) = selection.extent(|key| ring.index_of(key)) {
@@ -115,9 +121,11 @@ fn act(
 }
 
 fn all_of(ring: &Ring) -> Option<Selection> {
-    let grip = |held: &HeldRow, spot| Grip { key: held.key.clone(), spots: spot..spot };
-    let start = Selection::new(grip(ring.rows().front()?, Spot::START), Grain::Character);
-    Some(Selection { reach: grip(ring.rows().back()?, Spot::END), ..start })
+    let selection_end =
+        |held: &HeldRow, spot| SelectionEnd { key: held.key.clone(), spots: spot..spot };
+    let start =
+        Selection::new(selection_end(ring.rows().front()?, Spot::START), Granularity::Character);
+    Some(Selection { reach: selection_end(ring.rows().back()?, Spot::END), ..start })
 }
 
 /// The selected text, as it is shown.
@@ -215,11 +223,11 @@ fn keep_departing(
         false => (&mut selection.reach, &mut selection.pivot),
     };
     let staying = &all[first..last];
-    for (grip, row, spot) in
+    for (selection_end, row, spot) in
         [(start, staying.first(), Spot::START), (end, staying.last(), Spot::END)]
     {
-        if let Some((key, _)) = row.filter(|_| !is_held(&grip.key)) {
-            *grip = Grip { key: (*key).clone(), spots: spot..spot };
+        if let Some((key, _)) = row.filter(|_| !is_held(&selection_end.key)) {
+            *selection_end = SelectionEnd { key: (*key).clone(), spots: spot..spot };
         }
     }
     if staying.is_empty() {

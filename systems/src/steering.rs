@@ -55,7 +55,7 @@ fn act(
     actions: Res<Actions>,
     transcript: Res<OpenTranscript>,
 ) {
-    let Some(session) = &actions.first().and_then(|_| addressee(&transcript)) else { return };
+    let Some(session) = &addressee(&transcript) else { return };
     let mut send = |sent: &mut SentCommands, command| send(&mut fetch, sent, session, command);
     for action in actions.iter() {
         match (action, &mut *overlay) {

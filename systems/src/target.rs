@@ -22,13 +22,13 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_to_phase(Phase::Act, act);
 }
 
-/// Runs before the other systems of its phase, because a target may stand for another action.
+/// A target may stand for another action, so this runs before the features that obey those.
 fn act(
     mut actions: ResMut<Actions>,
     mut effects: ResMut<Effects>,
     mut pieces: Pieces,
     mut position: ResMut<Position>,
-    mut press: ResMut<Press>,
+    mut typesetter: ResMut<Press>,
     mut rows: Rows,
     mut toast: ResMut<Toast>,
     time: Res<Time>,
@@ -48,8 +48,8 @@ fn act(
             Target::Fold(Fold::Undone) | Target::Bookmark | Target::Records => {}
             Target::Fold(fold) => rows.by_key(key).into_iter().for_each(|body| body.toggle(*fold)),
             Target::Piece { row, offset } => pieces.request(key, *row, *offset, None),
-            Target::LoadImage(url) => press.allow_remote_image(url),
-            Target::RetryImage(image) => press.retry_images(Some(*image)),
+            Target::LoadImage(url) => typesetter.allow_remote_image(url),
+            Target::RetryImage(image) => typesetter.retry_images(Some(*image)),
             Target::Link(url) => effects.push(Effect::OpenLink(Arc::clone(url))),
             Target::Copy(text) => {
                 effects.push(Effect::Copy(Arc::clone(text)));

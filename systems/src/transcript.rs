@@ -14,7 +14,9 @@ use ringside_components::{
 };
 use ringside_protocol::SessionId;
 
-use crate::{AddToPhase, InitPerTranscript, Phase, scope::close_transcript};
+use crate::{
+    AddToPhase, InitPerTranscript, Phase, list::calls_for_refresh, scope::close_transcript,
+};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_per_transcript::<OpenTranscript>()
@@ -72,7 +74,7 @@ fn switch(
 }
 
 fn refresh(mut transcript: ResMut<OpenTranscript>, actions: Res<Actions>) {
-    if actions.iter().any(crate::list::calls_for_refresh) {
+    if actions.iter().any(calls_for_refresh) {
         transcript.is_stale = true;
     }
 }

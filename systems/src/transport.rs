@@ -16,8 +16,7 @@ use ringside_components::{
     screen::{Screen, Viewport},
 };
 use ringside_protocol::{ApiError, ErrorCode, SessionId};
-use ringside_typeset::FormulaSetter;
-use ringside_typeset::Rect;
+use ringside_typeset::{FormulaSetter, Rect};
 
 use crate::Phase;
 
@@ -38,7 +37,7 @@ impl<F: Fn(Request, Reply) + Send + Sync + 'static> Transport for F {
 /// Shows one transcript, and reads it through a [`Transport`].
 ///
 /// The app sets the [`Screen`] resource and queues [`Inputs`]. After each update, it copies
-/// [`Press`](ringside_components::row::Press)'s atlas patches into a texture and draws the quads of
+/// [`Press`]'s atlas patches into a texture and draws the quads of
 /// [`RowScene`](ringside_components::row::RowScene). Answers are taken up by the next update.
 ///
 /// The rows fill the screen. To confine them, set the [`Viewport`] in [`Phase::Arrange`].

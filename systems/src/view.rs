@@ -100,7 +100,7 @@ fn act(
 
 /// Tells the typesetter what rows look like in this frame.
 fn set_style(
-    mut press: ResMut<Press>,
+    mut typesetter: ResMut<Press>,
     colors: Res<Colors>,
     preferences: Res<Preferences>,
     screen: Res<Screen>,
@@ -109,12 +109,12 @@ fn set_style(
 ) {
     let (width, pixel_ratio) = (viewport.column.width(), screen.pixel_ratio);
     let theme = preferences.theme(&screen);
-    press.set_style(Style { width, pixel_ratio, theme });
-    press.set_palette(colors.over(*theme.palette()));
+    typesetter.set_style(Style { width, pixel_ratio, theme });
+    typesetter.set_palette(colors.over(*theme.palette()));
     if transcript.is_changed() {
-        press.set_transcript(transcript.id.clone());
+        typesetter.set_transcript(transcript.id.clone());
     }
-    press.begin_frame();
+    typesetter.begin_frame();
 }
 
 fn expire_toast(mut toast: ResMut<Toast>, mut wake: ResMut<Wake>, time: Res<Time>) {

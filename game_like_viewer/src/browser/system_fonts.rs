@@ -33,7 +33,7 @@ extern "C" {
 }
 
 thread_local! {
-    static RULER: Context = context(1, 1);
+    static MEASURING: Context = context(1, 1);
 }
 
 /// Its pixels are read back at once, so it is kept off the GPU.
@@ -47,9 +47,9 @@ fn font(word: &SystemWord) -> String {
 }
 
 fn measure(word: &SystemWord) -> f32 {
-    RULER.with(|ruler| {
-        ruler.set_font(&font(word));
-        ruler.measure(&word.text).width()
+    MEASURING.with(|measuring| {
+        measuring.set_font(&font(word));
+        measuring.measure(&word.text).width()
     })
 }
 

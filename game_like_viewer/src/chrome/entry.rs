@@ -6,7 +6,8 @@ use ringside_typeset::{LabelStyle, Palette};
 
 use super::{progress, words};
 use crate::widget::{
-    BODY, Button, CODE, Icon, Node, SMALL, TextView, Ui, column, dot, faded, row, stack,
+    BODY, Button, CODE, Icon, Node, SMALL, TextView, Ui, column, dot, faded, row, selected_tint,
+    stack,
 };
 
 pub(super) const HEIGHT: f32 = 58.0;
@@ -74,7 +75,7 @@ impl<'a> Entry<'a> {
             .child(title.node().grow())
             .children(time.map(aside));
         let detail = TextView::line(detail, SMALL, detail_ink).node().grow();
-        let tint = is_selected.then(|| faded(palette.accent, 0.12));
+        let tint = is_selected.then(|| selected_tint(&palette));
         let progress = progress.map(|it| match (it.step.state(), it.step, progress::words(it)) {
             (SessionState::NeedsYou, _, words) => {
                 TextView::paragraph(words, BODY, palette.text).node().padding([4.0, 0.0, 2.0, 0.0])

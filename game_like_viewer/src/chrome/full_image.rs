@@ -20,10 +20,10 @@ pub(super) fn plugin(app: &mut App) {
 struct ImageSize(Option<[u32; 2]>);
 
 /// A texture stays only for as long as it is asked for in every frame.
-fn keep_loaded(mut press: ResMut<Press>, overlay: Res<Overlay>) -> ImageSize {
+fn keep_loaded(mut typesetter: ResMut<Press>, overlay: Res<Overlay>) -> ImageSize {
     ImageSize(match &*overlay {
-        Overlay::Image(image, source) if press.show_image(*image, source) => {
-            press.image_size(*image)
+        Overlay::Image(image, source) if typesetter.show_image(*image, source) => {
+            typesetter.image_size(*image)
         }
         _ => None,
     })

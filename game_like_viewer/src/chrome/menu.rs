@@ -15,7 +15,7 @@ use ringside_components::{
 use ringside_protocol::SessionSummary;
 
 use super::{home, regions::Regions};
-use crate::widget::{AddPanel, Button, MenuItem, Ui, show_menu};
+use crate::widget::{AddPanel, Button, Icon, MenuItem, Ui, show_menu};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_summary(|ring: Res<Ring>| CanReplay(ring.is_ordered())).add_panel(draw);
@@ -55,6 +55,11 @@ fn draw(
         }
         _ => {}
     }
+}
+
+/// The button that opens the menu of options.
+pub(super) fn options_button() -> Button {
+    Button::new("menu", "Options", Action::Show(Overlay::Menu)).icon(Icon::Options)
 }
 
 fn general_items(preferences: &Preferences) -> [MenuItem; 3] {

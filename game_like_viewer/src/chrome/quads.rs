@@ -22,7 +22,7 @@ pub(super) fn around(centre: CssPoint, width: f32, height: f32) -> CssRect {
 /// Paints in CSS pixels. Only a tip allocates.
 #[derive(SystemParam)]
 pub(super) struct QuadPainter<'w, 's> {
-    press: ResMut<'w, Press>,
+    typesetter: ResMut<'w, Press>,
     scene: ResMut<'w, RowScene>,
     pub screen: Res<'w, Screen>,
     text: Local<'s, String>,
@@ -30,16 +30,16 @@ pub(super) struct QuadPainter<'w, 's> {
 
 impl QuadPainter<'_, '_> {
     pub fn palette(&self) -> Palette {
-        self.press.palette()
+        self.typesetter.palette()
     }
 
     pub fn calendar(&self) -> Calendar {
-        self.press.calendar()
+        self.typesetter.calendar()
     }
 
     fn brush(&mut self) -> Brush<'_> {
         let clip = self.screen.device_rect(self.screen.bounds());
-        self.press.brush(Point::zero(), clip, &mut self.scene)
+        self.typesetter.brush(Point::zero(), clip, &mut self.scene)
     }
 
     pub fn fill(&mut self, rect: CssRect, color: Color) {
@@ -58,12 +58,12 @@ impl QuadPainter<'_, '_> {
         self.text.clear();
         // Writing to a string cannot fail.
         _ = write!(self.text, "{text}");
-        self.screen.css(self.press.readout_width(&self.text, SMALL.size))
+        self.screen.css(self.typesetter.readout_width(&self.text, SMALL.size))
     }
 
     pub fn write(&mut self, centre: CssPoint, clip: CssRect, color: Color) {
         let (centre, clip) = (self.screen.device_point(centre), self.screen.device_rect(clip));
-        let mut brush = self.press.brush(Point::zero(), clip, &mut self.scene);
+        let mut brush = self.typesetter.brush(Point::zero(), clip, &mut self.scene);
         brush.readout(&self.text, SMALL.size, centre, color);
     }
 
@@ -80,7 +80,7 @@ impl QuadPainter<'_, '_> {
             .into_iter()
             .chain(line.map(|it| (it, BODY, palette.strong)));
         let labels: Vec<_> = lines
-            .map(|(words, style, ink)| (self.press.label(words, style, widest), ink))
+            .map(|(words, style, ink)| (self.typesetter.label(words, style, widest), ink))
             .collect();
         let width =
             labels.iter().map(|(label, _)| label.size().width).max().unwrap_or(0) + 2 * pad_x;
@@ -91,7 +91,7 @@ impl QuadPainter<'_, '_> {
         self.brush().border(card, radius, hairline, palette.border);
         let mut origin = Point::new(card.min.x + pad_x, top + pad_y);
         for (label, ink) in &labels {
-            self.press.paint_label(label, origin, *ink, card, &mut self.scene);
+            self.typesetter.paint_label(label, origin, *ink, card, &mut self.scene);
             origin.y += label.size().height;
         }
     }

@@ -35,7 +35,7 @@ fn paint(
     mut controls: ResMut<Controls>,
     mut painter: QuadPainter,
     hovered: Res<Hovered>,
-    marks: Marks,
+    marks: RailMarks,
     pointer: Res<PointerState>,
     progress: Res<ScrollProgress>,
     regions: Res<Regions>,
@@ -119,12 +119,12 @@ impl Track<'_> {
 }
 
 #[derive(SystemParam)]
-struct Marks<'w> {
+struct RailMarks<'w> {
     find: Res<'w, Find>,
     sums: Res<'w, Sums>,
 }
 
-impl Marks<'_> {
+impl RailMarks<'_> {
     fn of_session(&self) -> &[RailMark] {
         self.sums.review.as_ref().map_or(&[], |review| &review.marks)
     }

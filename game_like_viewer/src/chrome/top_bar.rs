@@ -12,7 +12,7 @@ use ringside_components::{
 };
 use ringside_protocol::SessionSummary;
 
-use super::{entry, regions::Regions, words};
+use super::{entry, menu::options_button, regions::Regions, words};
 use crate::widget::{Button, Icon, Node, SMALL, Side, TARGET, TITLE, TextView, Ui, column, row};
 
 const PADDING: f32 = 4.0;
@@ -56,7 +56,7 @@ pub(super) fn draw(
         && replay.is_none()
         && *review_place != ReviewPlace::Beside;
     let find = Button::new("find", "Find", Action::Find(FindAction::Open)).icon(Icon::Search);
-    let menu = Button::new("menu", "Options", Action::Show(Overlay::Menu)).icon(Icon::Options);
+    let menu = options_button();
     let help = Button::new("help", "Keys", Action::Show(Overlay::Help)).text("?").wide(TARGET);
 
     // The title lines up with the rows, unless buttons are in the way.

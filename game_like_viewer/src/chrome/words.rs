@@ -100,7 +100,7 @@ pub(super) fn origin(summary: &SessionSummary) -> String {
 }
 
 /// That a session is read from the archive, and where it comes from.
-pub(super) fn archived(summary: &SessionSummary) -> Option<String> {
+fn archived(summary: &SessionSummary) -> Option<String> {
     summary.archived.then(|| {
         summary.machine.as_ref().map_or("Archived".into(), |name| format!("Archived from {name}"))
     })

@@ -49,7 +49,7 @@ pub(crate) use self::{
     node::{Node, column, row, space, stack},
     pass::{AddPanel, ChromeStage, plugin},
     snippet::snippet,
-    style::{BODY, CODE, RADIUS, SMALL, TARGET, TITLE, faded},
+    style::{BODY, CODE, RADIUS, SMALL, SMALL_BOLD, TARGET, TITLE, faded, selected_tint},
     text::TextView,
     ui::{Hovered, Ui, to_egui},
 };

@@ -48,8 +48,8 @@ pub struct Appearance {
     revision: u64,
 }
 
-pub(super) fn appearance(press: Res<Press>) -> Appearance {
-    Appearance { palette: press.palette(), revision: press.revision() }
+pub(super) fn appearance(typesetter: Res<Press>) -> Appearance {
+    Appearance { palette: typesetter.palette(), revision: typesetter.revision() }
 }
 
 /// A panel's means to draw.
@@ -57,7 +57,7 @@ pub(super) fn appearance(press: Res<Press>) -> Appearance {
 pub struct Ui<'w, 's> {
     shapes: ResMut<'w, Shapes>,
     controls: ResMut<'w, Controls>,
-    press: ResMut<'w, Press>,
+    typesetter: ResMut<'w, Press>,
     wake: ResMut<'w, Wake>,
     appearance: Res<'w, Appearance>,
     hovered: Res<'w, Hovered>,
@@ -95,7 +95,7 @@ impl Ui<'_, '_> {
 
     /// Spells moments in the reader's time.
     pub fn calendar(&self) -> Calendar {
-        self.press.calendar()
+        self.typesetter.calendar()
     }
 
     /// Where a control that has been drawn lies.
@@ -144,12 +144,12 @@ impl Ui<'_, '_> {
 
     /// One line of text, cut short to fit `width`.
     pub(super) fn line(&mut self, text: &str, style: LabelStyle, width: f32) -> Label {
-        self.press.label(text, style, self.screen.device(width.max(0.0)))
+        self.typesetter.label(text, style, self.screen.device(width.max(0.0)))
     }
 
     /// Text wrapped to `width`.
     pub(super) fn paragraph(&mut self, text: &str, style: LabelStyle, width: f32) -> Label {
-        self.press.paragraph(text, style, self.screen.device(width.max(0.0)))
+        self.typesetter.paragraph(text, style, self.screen.device(width.max(0.0)))
     }
 
     pub(super) fn size(&self, label: &Label) -> CssSize {
@@ -190,7 +190,7 @@ impl Ui<'_, '_> {
         let (origin, clip) =
             (self.origin(label, rect, align), self.screen.device_rect(self.clip()));
         self.scene.quads.clear();
-        self.press.paint_code(label, origin, colors, clip, &mut self.scene);
+        self.typesetter.paint_code(label, origin, colors, clip, &mut self.scene);
         let mut mesh = Mesh::default();
         fill_mesh(&mut mesh, &self.scene.quads, self.screen.pixel_ratio);
         self.shape(mesh);

@@ -5,13 +5,11 @@ use std::time::Duration;
 use bevy::prelude::*;
 use ringside_components::{
     action::{Action, Actions},
-    fetch::{Fetch, Pending},
+    fetch::Fetch,
     home::{
         HITS_PER_SESSION, Home, HomeAction, HomeContent, HomeItem, HomeQuery, HomeVisit, Projects,
     },
     host::Wake,
-    input::{Input, Inputs},
-    live::Update,
     paged::Rest,
     request::{FollowList, ListBookmarks, ListSessions, ReadOverview, SearchHistory},
     scroll::Scrolls,
@@ -20,9 +18,13 @@ use ringside_protocol::{
     AttentionListing, BookmarksQuery, HistoryQuery, OverviewQuery, SessionState, SessionsQuery,
 };
 
-use crate::{AddToPhase, InitPerTranscript, Phase, list::calls_for_refresh, live::TabHidden};
+use crate::{
+    AddToPhase, InitPerTranscript, Phase, list::calls_for_refresh, live::TabHidden,
+    next_frame::NextFrame, stream::RetriedStream,
+};
 
-const RETRY: Duration = Duration::from_secs(2);
+/// A search is not repeated sooner than this.
+const SHORTEST_REST: Duration = Duration::from_secs(2);
 /// While agents work, the projects are added up again only this often.
 const PROJECTS_PAUSE: Duration = Duration::from_secs(6);
 /// Before a search is repeated, the server rests so many times as long as it took.
@@ -30,23 +32,20 @@ const REST_PER_SEARCH: u32 = 10;
 
 pub(super) fn plugin(app: &mut App) {
     app.init_per_transcript::<ListStream>()
-        .add_to_phase(Phase::ApplyPages, (receive, hear))
+        .add_to_phase(Phase::ApplyPages, (receive, receive_changes))
         .add_to_phase(
             Phase::Request,
-            (request, listen, refresh).run_if(|it: Res<HomeVisit>| it.is_here()),
+            (request, follow_list, refresh).run_if(|it: Res<HomeVisit>| it.is_here()),
         );
 }
 
 /// Tells when the list has changed. In a transcript, its own stream does.
 #[derive(Resource, Default)]
-struct ListStream {
-    stream: Option<Pending<(Update, String)>>,
-    retry_at: Duration,
-}
+struct ListStream(RetriedStream);
 
 /// An agent at work changes the list every second, and a search may take far longer.
 #[derive(Default)]
-struct Repeat {
+struct Refreshes {
     is_wanted: bool,
     /// When the search that is under way began.
     began: Option<Duration>,
@@ -58,14 +57,14 @@ struct Repeat {
 fn refresh(
     mut home: ResMut<Home>,
     mut projects: ResMut<Projects>,
-    mut repeat: Local<Repeat>,
+    mut refreshes: Local<Refreshes>,
     mut wake: ResMut<Wake>,
     actions: Res<Actions>,
     time: Res<Time>,
 ) {
     let now = time.elapsed();
     if actions.iter().any(calls_for_refresh) {
-        (repeat.wants_projects, repeat.is_wanted) = (true, true);
+        (refreshes.wants_projects, refreshes.is_wanted) = (true, true);
         wake.now();
     }
     let is_busy = home
@@ -74,11 +73,11 @@ fn refresh(
         .iter()
         .filter_map(HomeItem::session)
         .any(|it| it.state == Some(SessionState::Working));
-    match repeat.wants_projects {
-        true if is_busy && now < repeat.projects_at => wake.at(repeat.projects_at),
+    match refreshes.wants_projects {
+        true if is_busy && now < refreshes.projects_at => wake.at(refreshes.projects_at),
         true => {
-            (projects.is_stale, repeat.wants_projects) = (true, false);
-            repeat.projects_at = now + PROJECTS_PAUSE;
+            (projects.is_stale, refreshes.wants_projects) = (true, false);
+            refreshes.projects_at = now + PROJECTS_PAUSE;
             wake.now();
         }
         false => {}
@@ -86,15 +85,15 @@ fn refresh(
     let has_failed = matches!(home.list.rest, Rest::Failed(_));
     let is_search = home.query.content() == HomeContent::Hits && !has_failed;
     if is_search && home.list.awaited.is_some() {
-        repeat.began.get_or_insert(now);
+        refreshes.began.get_or_insert(now);
         return;
-    } else if let Some(began) = repeat.began.take() {
-        repeat.not_before = now + RETRY.max(now.saturating_sub(began) * REST_PER_SEARCH);
+    } else if let Some(began) = refreshes.began.take() {
+        refreshes.not_before = now + SHORTEST_REST.max(now.saturating_sub(began) * REST_PER_SEARCH);
     }
-    match repeat.is_wanted {
-        true if is_search && now < repeat.not_before => wake.at(repeat.not_before),
+    match refreshes.is_wanted {
+        true if is_search && now < refreshes.not_before => wake.at(refreshes.not_before),
         true => {
-            (home.list.is_stale, repeat.is_wanted) = (true, false);
+            (home.list.is_stale, refreshes.is_wanted) = (true, false);
             wake.now();
         }
         false => {}
@@ -104,10 +103,9 @@ fn refresh(
 fn receive(
     mut fetch: ResMut<Fetch>,
     mut home: ResMut<Home>,
-    mut inputs: ResMut<Inputs>,
+    mut next_frame: NextFrame,
     mut projects: ResMut<Projects>,
     mut scrolls: ResMut<Scrolls>,
-    mut wake: ResMut<Wake>,
 ) {
     if let Some(answer) = fetch.collect(&projects.awaited) {
         projects.take_in(answer, scrolls.needed(Projects::SCROLL), scrolls.of(Projects::SCROLL));
@@ -120,8 +118,7 @@ fn receive(
     home.list.take_in(answer, scrolls.needed(Home::SCROLL), scrolls.of(Home::SCROLL));
     home.problem = home.problem.take().or(home.list.about.problem.take());
     if !home.list.items.is_empty() && std::mem::take(&mut home.opens_first) {
-        inputs.push(Input::Act(HomeAction::Choose.into()));
-        wake.now();
+        next_frame.act(HomeAction::Choose.into());
     }
 }
 
@@ -162,34 +159,25 @@ fn request(
     home.list.wait_for(pending);
 }
 
-fn hear(
+fn receive_changes(
     mut fetch: ResMut<Fetch>,
-    mut inputs: ResMut<Inputs>,
+    mut next_frame: NextFrame,
     mut list: ResMut<ListStream>,
-    mut wake: ResMut<Wake>,
     time: Res<Time>,
 ) {
-    while let Some(event) = fetch.collect(&list.stream) {
-        if matches!(event, Err(_) | Ok((Update::Refused(_), _))) {
-            *list = ListStream { stream: None, retry_at: time.elapsed() + RETRY };
-        }
+    while list.0.collect(&mut fetch, time.elapsed()).is_some() {
         // Whatever changed before the stream opened was not told, and its end may be the server's.
-        inputs.push(Input::Act(Action::RefreshList));
-        wake.now();
+        next_frame.act(Action::RefreshList);
     }
 }
 
-fn listen(
+fn follow_list(
     mut fetch: ResMut<Fetch>,
     mut list: ResMut<ListStream>,
     mut wake: ResMut<Wake>,
     is_hidden: Res<TabHidden>,
     time: Res<Time>,
 ) {
-    match (&list.stream, is_hidden.0) {
-        (Some(_), true) => list.stream = None,
-        (None, false) if time.elapsed() < list.retry_at => wake.at(list.retry_at),
-        (None, false) => list.stream = Some(fetch.send(FollowList)),
-        _ => {}
-    }
+    let follow = (!is_hidden.0).then_some(|| FollowList);
+    list.0.keep_open(follow, &mut fetch, &mut wake, time.elapsed());
 }

@@ -7,7 +7,6 @@ use ringside_components::{
     paged::{Listed, same_place},
     request::ReadOutline,
     review::{OutlineWindow, ReviewPlace, ReviewTab, Sums, VisitedRow},
-    row::SourceKey,
     scroll::{Scroll, ScrollKey, Scrolls},
     transcript::OpenTranscript,
 };
@@ -21,24 +20,24 @@ const SPARE_ITEMS: usize = 8;
 /// The items that are shown beyond the current one, as the reader moves towards them.
 const LOOK_AHEAD: usize = 2;
 
-type Place = (ObjectId, RawRow);
+type SourcePlace = (ObjectId, RawRow);
 
 pub(super) fn plugin(app: &mut App) {
     let is_shown = |place: Res<ReviewPlace>, tab: Res<ReviewTab>| {
         *place != ReviewPlace::Hidden && *tab == ReviewTab::Outline
     };
     app.init_per_transcript::<OutlineWindow>()
-        .init_per_transcript::<Reading>()
+        .init_per_transcript::<OutlineReading>()
         .add_to_phase(Phase::ApplyPages, receive)
         .add_to_phase(Phase::Request, (follow, request).chain().run_if(is_shown));
 }
 
 #[derive(Resource, Default)]
-struct Reading {
+struct OutlineReading {
     awaited: Option<Pending<Outline>>,
     /// Where the reader is, and the item that was last brought onto the screen for them.
-    place: Option<Place>,
-    revealed: Option<Place>,
+    place: Option<SourcePlace>,
+    revealed: Option<SourcePlace>,
     /// Whether they have moved to an object that is not in hand.
     has_left: bool,
     /// Whether the list has yet to follow their last move.
@@ -48,7 +47,7 @@ struct Reading {
 
 fn receive(
     mut fetch: ResMut<Fetch>,
-    mut reading: ResMut<Reading>,
+    mut reading: ResMut<OutlineReading>,
     mut scrolls: ResMut<Scrolls>,
     mut window: ResMut<OutlineWindow>,
     sums: Res<Sums>,
@@ -72,7 +71,7 @@ fn receive(
 }
 
 fn follow(
-    mut reading: ResMut<Reading>,
+    mut reading: ResMut<OutlineReading>,
     mut scrolls: ResMut<Scrolls>,
     mut window: ResMut<OutlineWindow>,
     position: Res<Position>,
@@ -110,12 +109,10 @@ fn reveal(scroll: &mut Scroll, index: usize, count: usize, is_visited: bool) {
     });
 }
 
-fn reading_place(position: &Position, rows: &Rows, visited: &VisitedRow) -> Option<Place> {
-    let holds = |key: &SourceKey, (object, row): &Place| {
-        key.object_id == *object && (key.raw_start..key.raw_end).contains(row)
-    };
-    let on_screen =
-        visited.as_ref().filter(|place| rows.visible().any(|(_, key, _)| holds(key, place)));
+fn reading_place(position: &Position, rows: &Rows, visited: &VisitedRow) -> Option<SourcePlace> {
+    let on_screen = visited
+        .as_ref()
+        .filter(|(object, row)| rows.visible().any(|(_, key, _)| key.holds(object, *row)));
     let (key, row) = match (on_screen, position) {
         (_, Position::Following) => rows.visible().last().map(|(_, key, _)| (key, key.raw_end))?,
         (Some(place), _) => return Some(place.clone()),
@@ -128,7 +125,7 @@ fn reading_place(position: &Position, rows: &Rows, visited: &VisitedRow) -> Opti
 }
 
 /// The index of the last item that is not past a place.
-fn current(Outline { items, objects, .. }: &Outline, (object, row): &Place) -> Option<usize> {
+fn current(Outline { items, objects, .. }: &Outline, (object, row): &SourcePlace) -> Option<usize> {
     let index_of = |object: &ObjectId| objects.iter().position(|held| held == object);
     let place = (Some(index_of(object)?), *row);
     let passed = items.partition_point(|item| (index_of(&item.object_id), item.row) <= place);
@@ -137,7 +134,7 @@ fn current(Outline { items, objects, .. }: &Outline, (object, row): &Place) -> O
 
 fn request(
     mut fetch: ResMut<Fetch>,
-    mut reading: ResMut<Reading>,
+    mut reading: ResMut<OutlineReading>,
     scrolls: Res<Scrolls>,
     transcript: Res<OpenTranscript>,
     window: Res<OutlineWindow>,

@@ -26,21 +26,21 @@ const REST: Duration = Duration::from_secs(1);
 
 pub(super) fn plugin(app: &mut App) {
     app.init_per_transcript::<Sums>()
-        .init_per_transcript::<Reading>()
+        .init_per_transcript::<SumsReading>()
         .add_to_phase(Phase::Act, act)
         .add_to_phase(Phase::ApplyPages, receive)
         .add_to_phase(Phase::Request, request);
 }
 
 #[derive(Resource, Default)]
-struct Reading {
+struct SumsReading {
     awaited: Option<Pending<Review>>,
     /// The stream's cursor and the number of bookmarks at the last request, unless something else has changed since.
     asked_at: Option<(Option<String>, usize)>,
     not_before: Duration,
 }
 
-fn act(mut reading: ResMut<Reading>, actions: Res<Actions>) {
+fn act(mut reading: ResMut<SumsReading>, actions: Res<Actions>) {
     if actions.iter().any(calls_for_refresh) {
         reading.asked_at = None;
     }
@@ -48,7 +48,7 @@ fn act(mut reading: ResMut<Reading>, actions: Res<Actions>) {
 
 fn receive(
     mut fetch: ResMut<Fetch>,
-    mut reading: ResMut<Reading>,
+    mut reading: ResMut<SumsReading>,
     mut sums: ResMut<Sums>,
     time: Res<Time>,
 ) {
@@ -65,7 +65,7 @@ fn receive(
 
 fn request(
     mut fetch: ResMut<Fetch>,
-    mut reading: ResMut<Reading>,
+    mut reading: ResMut<SumsReading>,
     mut scrolls: ResMut<Scrolls>,
     mut wake: ResMut<Wake>,
     bookmarks: Res<Bookmarks>,

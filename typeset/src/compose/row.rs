@@ -4,7 +4,7 @@ use ringside_protocol::{ImageRef, Role, Row};
 
 use super::{
     Composition,
-    markdown::{self, Voice},
+    markdown::{self, MarkdownStyle},
     sections::{RowContent, Section},
     tools, typed,
 };
@@ -23,9 +23,9 @@ const OPEN_NOTICE_LINES: usize = 3;
 const ONE_LINE_BYTES: usize = 400;
 const CARD_PADDING: CssLength = 16.0;
 
-/// How a row is dressed.
+/// What surrounds a row's text.
 #[derive(Clone, Copy, PartialEq)]
-enum Dress {
+enum Framing {
     Card(FrameKind),
     Reply,
     Notice,
@@ -44,60 +44,60 @@ pub fn compose(source: RowContent, out: &mut Composition) {
         }
     }
     let Some(body) = source.extract(Section::Body) else { return tools::compose(source, out) };
-    let dress = dress(row);
+    let framing = framing(row);
     if out.checkpoint.is_none() {
-        head(source, dress, out);
+        head(source, framing, out);
     }
-    if dress == Dress::Folded && !source.is_open(Fold::Row) {
+    if framing == Framing::Folded && !source.is_open(Fold::Row) {
         return;
     }
-    if let Some(voice) = voice(row.role) {
+    if let Some(style) = markdown_style(row.role) {
         let from = out.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.byte);
-        out.checkpoint = markdown::compose(body, from, voice, out).filter(|_| voice.streams);
+        out.checkpoint = markdown::compose(body, from, style, out).filter(|_| style.streams);
         out.pager(body);
     } else {
         typed::compose(body, source.is_open(Fold::Row), out);
     }
     out.images(source, &row.images, Section::Images.start());
-    match dress {
-        Dress::Card(_) => out.close(12.0),
-        Dress::Folded => out.close(0.0),
-        Dress::Reply | Dress::Notice => {}
+    match framing {
+        Framing::Card(_) => out.close(12.0),
+        Framing::Folded => out.close(0.0),
+        Framing::Reply | Framing::Notice => {}
     }
-    out.pad_last(if dress == Dress::Notice { 3.0 } else { 10.0 });
+    out.pad_last(if framing == Framing::Notice { 3.0 } else { 10.0 });
 }
 
 /// `None` for a prompt, which is no Markdown.
-fn voice(role: Role) -> Option<Voice> {
+fn markdown_style(role: Role) -> Option<MarkdownStyle> {
     match role {
         Role::User => None,
-        Role::Assistant => Some(Voice::REPLY),
-        Role::Error => Some(Voice::ERROR),
-        Role::Thinking => Some(Voice::THOUGHT),
-        Role::System | Role::SkillAttached | Role::ToolRun => Some(Voice::ASIDE),
+        Role::Assistant => Some(MarkdownStyle::REPLY),
+        Role::Error => Some(MarkdownStyle::ERROR),
+        Role::Thinking => Some(MarkdownStyle::THOUGHT),
+        Role::System | Role::SkillAttached | Role::ToolRun => Some(MarkdownStyle::ASIDE),
     }
 }
 
-fn dress(row: &Row) -> Dress {
+fn framing(row: &Row) -> Framing {
     let is_short =
         || row.text.len() <= OPEN_NOTICE_BYTES && row.text.lines().count() <= OPEN_NOTICE_LINES;
     match row.role {
-        Role::User => Dress::Card(FrameKind::Prompt),
-        Role::Error => Dress::Card(FrameKind::Error),
-        Role::Assistant => Dress::Reply,
-        Role::System if is_short() => Dress::Notice,
-        Role::System | Role::Thinking | Role::SkillAttached | Role::ToolRun => Dress::Folded,
+        Role::User => Framing::Card(FrameKind::Prompt),
+        Role::Error => Framing::Card(FrameKind::Error),
+        Role::Assistant => Framing::Reply,
+        Role::System if is_short() => Framing::Notice,
+        Role::System | Role::Thinking | Role::SkillAttached | Role::ToolRun => Framing::Folded,
     }
 }
 
-fn head(source: RowContent, dress: Dress, out: &mut Composition) {
+fn head(source: RowContent, framing: Framing, out: &mut Composition) {
     let row = source.row;
     let header = |title| {
         let bar = Bar::caption(title, 26.0);
         Bar { time: row.at.map(Time::Full), buttons: vec![BlockButton::CopyRow], ..bar }
     };
-    match dress {
-        Dress::Card(kind) => {
+    match framing {
+        Framing::Card(kind) => {
             out.pad_next(if kind == FrameKind::Prompt { 18.0 } else { 8.0 });
             out.open(kind, 7.0, Margins { left: CARD_PADDING, right: 8.0 }, None);
             out.first_bar(source, header(title(source)));
@@ -105,19 +105,19 @@ fn head(source: RowContent, dress: Dress, out: &mut Composition) {
             out.pad_next(0.0);
         }
         // Its line has only its buttons.
-        Dress::Reply if row.continues && !row.excerpt => {
+        Framing::Reply if row.continues && !row.excerpt => {
             out.first_bar(
                 source,
                 Bar { buttons: vec![BlockButton::CopyRow], ..Bar::caption(Text::default(), 16.0) },
             );
             out.pad_next(0.0);
         }
-        Dress::Reply => {
+        Framing::Reply => {
             out.pad_next(6.0);
             out.first_bar(source, header(title(source)));
             out.pad_next(0.0);
         }
-        Dress::Notice => {
+        Framing::Notice => {
             let icons = vec![(RowIcon::Info, Ink::Accent)];
             let bar =
                 Bar { icons, time: row.at.map(Time::Clock), ..Bar::caption(title(source), 26.0) };
@@ -126,7 +126,7 @@ fn head(source: RowContent, dress: Dress, out: &mut Composition) {
             out.placement.margins.left += 20.0;
             out.pad_next(0.0);
         }
-        Dress::Folded => {
+        Framing::Folded => {
             let (is_open, muted) = (source.is_open(Fold::Row), Look::inked(Ink::Muted));
             let mut text = title(source);
             if !is_open {

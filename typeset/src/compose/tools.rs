@@ -6,7 +6,7 @@ use super::{
     Composition, ansi,
     call_line::CallLine,
     listing::{Coloring, Panel},
-    markdown::{self, Voice},
+    markdown::{self, MarkdownStyle},
     row::{chevron, one_line},
     sections::{RowContent, Section},
 };
@@ -100,7 +100,7 @@ fn body(source: RowContent, section: Section, caption: &str, out: &mut Compositi
         BodyKind::Markdown => {
             let inside = Margins { left: PANEL_PADDING, right: PANEL_PADDING };
             out.open(FrameKind::Panel, 10.0, inside, None);
-            markdown::compose(extract, 0, Voice::TOOL, out);
+            markdown::compose(extract, 0, MarkdownStyle::TOOL, out);
             out.close(10.0);
             return out.pager(extract);
         }

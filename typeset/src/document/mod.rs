@@ -149,7 +149,12 @@ impl Document {
             |call: &ToolCall| call.input.iter().chain(&call.output).any(|body| body.row == row);
         let Some(index) = self.row.calls.iter().position(has_row) else { return Spot::START };
         self.unfold_to(Section::Input(index as u32).start());
-        if self.row.calls.len() == 1 { Spot::START } else { Section::Call(index as u32).start() }
+        self.heading_of(index as u32)
+    }
+
+    /// A lone call has no heading but its group's.
+    fn heading_of(&self, call: u32) -> Spot {
+        if self.row.calls.len() == 1 { Spot::START } else { Section::Call(call).start() }
     }
 
     /// Frees the parsed and shaped text. Folds and the last height stay.

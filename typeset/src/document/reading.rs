@@ -31,8 +31,7 @@ impl Document {
             return Reveal::Missing;
         };
         if let (0, Section::Input(call)) = (bytes.end, extract.section) {
-            let heading =
-                if self.row.calls.len() == 1 { Spot::START } else { Section::Call(call).start() };
+            let heading = self.heading_of(call);
             self.unfold_to(heading);
             return Reveal::At(heading..heading);
         }

@@ -20,7 +20,7 @@ const ENLARGEMENT: f32 = 1.18;
 
 /// A set formula, around the left end of its baseline.
 #[derive(Default)]
-pub struct Formula {
+pub struct PixelFormula {
     pub width: f32,
     pub above: i32,
     pub below: i32,
@@ -31,7 +31,7 @@ pub struct Formula {
 }
 
 /// `None` unless `look` says that `source` is TeX, and it is valid and within the limits.
-pub fn set(fonts: &mut Fonts, source: &str, look: Look, text_size: f32) -> Option<Formula> {
+pub fn set(fonts: &mut Fonts, source: &str, look: Look, text_size: f32) -> Option<PixelFormula> {
     let is_display = match look.form {
         Form::Math => false,
         Form::DisplayMath => true,
@@ -39,12 +39,13 @@ pub fn set(fonts: &mut Fonts, source: &str, look: Look, text_size: f32) -> Optio
     };
     let em = text_size * ENLARGEMENT;
     let Poll::Ready(set) = (fonts.formulas.0)(without_delimiters(source), is_display) else {
-        return Some(Formula { width: em, awaits_font: true, ..Formula::default() });
+        return Some(PixelFormula { width: em, awaits_font: true, ..PixelFormula::default() });
     };
     let ringside_math::Formula { width, above, below, marks } = set?;
     let [above, below] = [above, below].map(|ems| (ems * em).ceil() as i32);
     let width = (width * em).max(0.0);
-    let mut formula = Formula { width, above, below, ink: look.ink, ..Formula::default() };
+    let mut formula =
+        PixelFormula { width, above, below, ink: look.ink, ..PixelFormula::default() };
     let whole = |ems: f32| (ems * em).round() as i32;
     for ([x, y], mark) in marks {
         match mark {
@@ -87,7 +88,7 @@ fn convert(segment: Segment, em: f32) -> Command {
     }
 }
 
-impl Formula {
+impl PixelFormula {
     /// Looks in TeX's own font, then in those for text.
     fn find_glyph(
         &mut self,

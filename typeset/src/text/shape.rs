@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{
     Form, Look, Text, grapheme_cut,
-    math::{self, Formula},
+    math::{self, PixelFormula},
 };
 use crate::{
     SystemWord,
@@ -37,7 +37,7 @@ pub enum ClusterKind {
     Space,
     Tab,
     Glyphs(FaceId, Range<usize>),
-    Formula(Box<Formula>),
+    Formula(Box<PixelFormula>),
     System(Box<SystemWord>),
     /// A control character, or text whose font is on its way.
     Blank,
@@ -239,11 +239,11 @@ impl Shaper<'_> {
             } else {
                 natural
             };
-            let (first, mut pen) = (self.shaped.glyphs.len(), (advance - natural) / 2.0);
+            let (first, mut left) = (self.shaped.glyphs.len(), (advance - natural) / 2.0);
             for glyph in group {
                 let [x, y] = glyph.offset;
-                self.shaped.glyphs.push((glyph.id, [(pen + x) * em, -y * em]));
-                pen += glyph.advance;
+                self.shaped.glyphs.push((glyph.id, [(left + x) * em, -y * em]));
+                left += glyph.advance;
             }
             let body = ClusterKind::Glyphs(face, first..self.shaped.glyphs.len());
             self.push(item, range.start + start..range.start + end, advance * em, body);

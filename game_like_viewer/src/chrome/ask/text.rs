@@ -64,7 +64,7 @@ fn visible(line: &str) -> String {
     for character in line.chars() {
         let is_format = matches!(character,
             '\u{AD}' | '\u{61C}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}'
-            | '\u{2060}'..='\u{2069}' | '\u{FEFF}' | '\u{E0000}'..='\u{E007F}');
+            | '\u{2060}'..='\u{206F}' | '\u{FEFF}' | '\u{E0000}'..='\u{E007F}');
         match character {
             '\t' => shown.push_str("    "),
             _ if is_format || character.is_control() => {

@@ -16,8 +16,8 @@ use crate::{
         progress, words,
     },
     widget::{
-        BODY, Button, Icon, Node, SMALL, TARGET, TITLE, TextView, Ui, VirtualList, column, faded,
-        row, snippet, space, stack,
+        BODY, Button, Icon, Node, SMALL, TARGET, TITLE, TextView, Ui, VirtualList, column, row,
+        selected_tint, snippet, space, stack,
     },
 };
 
@@ -142,7 +142,7 @@ fn under_session<'a>(
         ),
         _ => ("more", margin, TextView::line(spoken(item), BODY, palette.accent).node()),
     };
-    let tint = is_selected.then(|| faded(palette.accent, 0.12));
+    let tint = is_selected.then(|| selected_tint(palette));
     row()
         .pad(INDENT, 12.0)
         .item(format!("{name}:{index}"), spoken(item), open(item), tint, 2.0)

@@ -17,14 +17,14 @@ use ringside_components::{
     view::Overlay,
 };
 use ringside_protocol::Expiring;
-use ringside_typeset::{LabelStyle, Palette};
+use ringside_typeset::Palette;
 
-use super::{regions::Regions, wordmark::wordmark, words};
+use super::{menu::options_button, regions::Regions, wordmark::wordmark, words};
 use crate::{
     strips::CutStrips,
     widget::{
-        BODY, Button, Icon, Node, SMALL, TARGET, TextView, Ui, column, row, space, stack,
-        text_field,
+        BODY, Button, Icon, Node, SMALL, SMALL_BOLD, TARGET, TextView, Ui, column, row, space,
+        stack, text_field,
     },
 };
 
@@ -79,7 +79,7 @@ pub(super) fn draw(
         .child(stack().grow())
         .child(if regions.compact { usage } else { usage.text("Usage") })
         .child(import.text("Open a file…").inked(palette.muted))
-        .child(Button::new("menu", "Options", Action::Show(Overlay::Menu)).icon(Icon::Options));
+        .child(options_button());
     ui.show(bar, regions.top_bar);
 }
 
@@ -152,6 +152,6 @@ fn status<'a>(home: &Home, palette: &Palette) -> Option<Node<'a>> {
 }
 
 fn heading<'a>(words: impl Into<Cow<'a, str>>, palette: &Palette) -> Node<'a> {
-    let words = TextView::line(words, LabelStyle { bold: true, ..SMALL }, palette.muted);
+    let words = TextView::line(words, SMALL_BOLD, palette.muted);
     stack().height(HEADING_HEIGHT).child(words.node().padding([8.0, 0.0, 0.0, 0.0]))
 }

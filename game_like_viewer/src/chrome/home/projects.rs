@@ -11,7 +11,7 @@ use ringside_typeset::{LabelStyle, Palette};
 use super::heading;
 use crate::{
     chrome::words,
-    widget::{BODY, Node, SMALL, TextView, VirtualList, column, faded, row, stack},
+    widget::{BODY, Node, SMALL, TextView, VirtualList, column, row, selected_tint, stack},
 };
 
 const HEIGHT: f32 = 54.0;
@@ -59,7 +59,7 @@ fn entry<'a>(project: &'a Project, is_picked: bool, is_total: bool, palette: &Pa
     let ink = if is_picked { palette.strong } else { palette.text };
     let title = TextView::line(name, LabelStyle { bold: is_picked, ..BODY }, ink);
     let kind = ControlKind::Toggle(action.into(), is_picked);
-    let tint = is_picked.then(|| faded(palette.accent, 0.12));
+    let tint = is_picked.then(|| selected_tint(palette));
     column()
         .pad(12.0, 7.0)
         .item(format!("project:{folder}"), label, kind, tint, 2.0)

@@ -11,7 +11,10 @@ use ringside_typeset::{LabelStyle, Palette};
 use super::{INDENT, ITEM_INSET, LACKS_FACTS, counts, note, remark, shown_path, spoken_counts};
 use crate::{
     chrome::words,
-    widget::{BODY, Node, SMALL, Side, TextView, VirtualList, column, faded, row, space, stack},
+    widget::{
+        BODY, Node, SMALL, SMALL_BOLD, Side, TextView, VirtualList, column, row, selected_tint,
+        space, stack,
+    },
 };
 
 const HEIGHT: f32 = 52.0;
@@ -46,7 +49,7 @@ pub(super) fn node<'a>(
         |&Review { files, added, removed, .. }| {
             let words = format!("{} changed", words::count(files, "file"));
             let spoken = format!("{words}, {}", spoken_counts(added, removed));
-            let words = TextView::line(words, LabelStyle { bold: true, ..SMALL }, palette.muted);
+            let words = TextView::line(words, SMALL_BOLD, palette.muted);
             row()
                 .height(40.0)
                 .padding([6.0, INDENT, 0.0, INDENT])
@@ -81,7 +84,7 @@ fn entry<'a>(file: &ChangedFile, path: &'a str, is_open: bool, palette: &Palette
             format!("file:{}", file.path),
             label,
             kind,
-            is_open.then(|| faded(palette.accent, 0.12)),
+            is_open.then(|| selected_tint(palette)),
             1.0,
         )
         .child(row().height(21.0).child(name.node().grow()).child(counts(

@@ -17,8 +17,8 @@ use super::{counts, remark, shown_path, spoken_counts};
 use crate::{
     chrome::words,
     widget::{
-        BODY, Button, CODE, Icon, Node, SMALL, Side, TARGET, TextView, Ui, VirtualList, code_line,
-        column, faded, row, space, stack, tab,
+        BODY, Button, CODE, Icon, Node, SMALL, SMALL_BOLD, Side, TARGET, TextView, Ui, VirtualList,
+        code_line, column, faded, row, space, stack, tab,
     },
 };
 
@@ -121,11 +121,7 @@ fn heading<'a>(ui: &Ui, heading: &'a DiffHeading, index: usize) -> Node<'a> {
             8.0,
         );
         let line = line
-            .child(
-                TextView::line("You", LabelStyle { bold: true, ..SMALL }, palette.accent)
-                    .node()
-                    .width(32.0),
-            )
+            .child(TextView::line("You", SMALL_BOLD, palette.accent).node().width(32.0))
             .child(TextView::line(prompt_text, SMALL, palette.muted).node().grow());
         stack().padding([0.0, 4.0, 0.0, 4.0]).child(line)
     });

@@ -11,7 +11,8 @@ use super::{INDENT, ITEM_INSET, remark};
 use crate::{
     chrome::words,
     widget::{
-        BODY, Node, SMALL, TARGET, TextView, Ui, VirtualList, column, dot, faded, row, space, stack,
+        BODY, Node, SMALL, TARGET, TextView, Ui, VirtualList, column, dot, row, selected_tint,
+        space, stack,
     },
 };
 
@@ -42,7 +43,7 @@ pub(super) fn node<'a>(
         let (is_current, (content, label)) = (window.current == Some(index), content(ui, item));
         let (kind, tint) = (
             ControlKind::Toggle(ReviewAction::Visit(link).into(), is_current),
-            is_current.then(|| faded(ui.palette().accent, 0.12)),
+            is_current.then(|| selected_tint(&ui.palette())),
         );
         let name = format!(
             "item:{object_id}:{row}:{}",

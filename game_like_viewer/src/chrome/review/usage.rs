@@ -8,8 +8,8 @@ use super::{INDENT, LACKS_FACTS, note, remark};
 use crate::{
     chrome::words,
     widget::{
-        BODY, Node, SMALL, TITLE, TextView, Ui, VirtualList, bar_chart, column, faded, row, space,
-        stack,
+        BODY, Node, SMALL, SMALL_BOLD, TITLE, TextView, Ui, VirtualList, bar_chart, column, faded,
+        row, space, stack,
     },
 };
 
@@ -51,7 +51,7 @@ fn total<'a>(review: &Review, palette: &Palette) -> Node<'a> {
 }
 
 fn heading<'a>(words: &'a str, aside: String, palette: &Palette) -> Node<'a> {
-    let words = TextView::line(words, LabelStyle { bold: true, ..SMALL }, palette.muted);
+    let words = TextView::line(words, SMALL_BOLD, palette.muted);
     row().height(40.0).child(words.node().grow()).child(TextView::line(aside, SMALL, palette.muted))
 }
 

@@ -7,7 +7,10 @@ use ringside_typeset::LabelStyle;
 use super::INDENT;
 use crate::{
     chrome::words,
-    widget::{BODY, Node, SMALL, TITLE, TextView, Ui, bar_chart, column, dot, row, space, stack},
+    widget::{
+        BODY, Node, SMALL, SMALL_BOLD, TITLE, TextView, Ui, bar_chart, column, dot, row, space,
+        stack,
+    },
 };
 
 pub(super) fn node<'a>(ui: &Ui, usage: &'a Usage) -> Node<'a> {
@@ -57,11 +60,7 @@ fn chart<'a>(ui: &Ui, CostChart { models, bars }: &CostChart, period: Option<&St
     );
 
     let small = |words: String| TextView::line(words, SMALL, palette.muted).node();
-    let title = TextView::line(
-        format!("Cost by {unit}"),
-        LabelStyle { bold: true, ..SMALL },
-        palette.muted,
-    );
+    let title = TextView::line(format!("Cost by {unit}"), SMALL_BOLD, palette.muted);
     let head = row()
         .height(28.0)
         .child(title.node().grow())

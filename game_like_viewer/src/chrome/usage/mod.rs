@@ -15,7 +15,7 @@ use ringside_components::{
 use ringside_protocol::{Grouping, UsageReport, last_name};
 use ringside_typeset::{Calendar, Palette};
 
-use super::{regions::Regions, words};
+use super::{menu::options_button, regions::Regions, words};
 use crate::{
     strips::CutStrips,
     widget::{
@@ -48,7 +48,7 @@ pub(super) fn draw(
     let back =
         Button::new("return", "Back to Home", Action::from(HomeAction::Return)).icon(Icon::Back);
     let title = TextView::line("Usage", TITLE, palette.strong).node().grow();
-    let menu = Button::new("menu", "Options", Action::Show(Overlay::Menu)).icon(Icon::Options);
+    let menu = options_button();
     ui.show(row().pad(4.0, 4.0).child(back).child(title).child(menu), regions.top_bar);
 
     let groups = &usage.table.items;

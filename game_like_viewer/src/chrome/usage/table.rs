@@ -11,7 +11,7 @@ use ringside_typeset::{Color, LabelStyle, Palette};
 use super::{INDENT, name};
 use crate::{
     chrome::words,
-    widget::{BODY, Node, SMALL, Side, TARGET, TextView, Ui, column, row, stack, tab},
+    widget::{BODY, Node, SMALL, SMALL_BOLD, Side, TARGET, TextView, Ui, column, row, stack, tab},
 };
 
 const GROUPINGS: [(Grouping, &str); 5] = [
@@ -63,7 +63,7 @@ pub(super) fn head<'a>(
     let tabs = GROUPINGS.map(|(by, label)| {
         tab(format!("by:{label}"), label, UsageAction::GroupBy(by).into(), view.by == by, palette)
     });
-    let (sorted, style) = (view.query().column(), LabelStyle { bold: true, ..SMALL });
+    let (sorted, style) = (view.query().column(), SMALL_BOLD);
     let heading = |column: UsageColumn, label: &'static str, width: Option<f32>| {
         let (is_sorted, rises) = (sorted == column, (column == UsageColumn::Key) != view.reverse);
         let (words, ink) = match is_sorted {

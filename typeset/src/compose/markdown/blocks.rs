@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// How far into a list or quote its first letter is looked for.
-const FACING_BYTES: usize = 256;
+const DIRECTION_BYTES: usize = 256;
 
 /// An element that has started and not yet ended.
 #[derive(Clone, Copy)]
@@ -93,7 +93,7 @@ impl Walker<'_> {
         self.flush();
         match container {
             Container::Heading => {
-                (self.metrics, self.look) = (self.voice.metrics, Look::inked(self.voice.ink));
+                (self.metrics, self.look) = (self.style.metrics, Look::inked(self.style.ink));
                 self.out.pad_next(6.0);
                 self.out.placement.separator = "\n\n";
                 return;
@@ -129,7 +129,7 @@ impl Walker<'_> {
     /// Sets the next block apart from the last.
     fn separate(&mut self) {
         let in_item = matches!(self.containers.last(), Some(Container::Item));
-        self.out.gap(if in_item { 8.0 } else { self.voice.paragraph_gap() });
+        self.out.gap(if in_item { 8.0 } else { self.style.paragraph_gap() });
         self.out.placement.separator = if in_item { "\n" } else { "\n\n" };
     }
 
@@ -146,9 +146,9 @@ impl Walker<'_> {
     }
 
     /// Takes the direction of the list or quote in `range`. Returns the direction around it.
-    fn face(&mut self, range: Range<usize>) -> bool {
+    fn take_direction(&mut self, range: Range<usize>) -> bool {
         let source = self.prepared.slice(range);
-        let start = source[..source.floor_char_boundary(FACING_BYTES)].replacen("[x]", "", 1);
+        let start = source[..source.floor_char_boundary(DIRECTION_BYTES)].replacen("[x]", "", 1);
         let is_rtl = !start.is_ascii() && reads_from_right(start.split('`').step_by(2));
         mem::replace(&mut self.out.placement.is_mirrored, is_rtl)
     }
@@ -168,9 +168,9 @@ impl Walker<'_> {
             HeadingLevel::H3 => (1.5, 2.0),
             HeadingLevel::H4 | HeadingLevel::H5 | HeadingLevel::H6 => (0.0, 0.0),
         };
-        let Metrics { size, leading } = self.voice.metrics;
+        let Metrics { size, leading } = self.style.metrics;
         self.metrics = Metrics { size: size + larger, leading: leading + taller };
-        let ink = if self.voice.ink == Ink::Text { Ink::Strong } else { self.voice.ink };
+        let ink = if self.style.ink == Ink::Text { Ink::Strong } else { self.style.ink };
         self.look = Look::inked(ink).bold();
         self.separate();
         self.out.gap(18.0 + taller);
@@ -187,7 +187,7 @@ impl Walker<'_> {
         });
         self.place_marker(0);
         self.separate();
-        let (is_framed, was_mirrored) = (self.may_indent(), self.face(range));
+        let (is_framed, was_mirrored) = (self.may_indent(), self.take_direction(range));
         if is_framed {
             let rail = FrameKind::Rail(alert.map_or(Ink::Border, |(.., ink)| ink), 3.0);
             let mut inside = Margins::default();
@@ -212,7 +212,7 @@ impl Walker<'_> {
         }
         // Room for one more digit than the first number has, so a growing list stays in place.
         let digits = number.map(|first| first.max(1).ilog10() + 2);
-        let was_mirrored = self.face(range);
+        let was_mirrored = self.take_direction(range);
         let indent = self.indent(digits.map_or(24.0, |digits| 11.0 + 9.5 * digits as CssLength));
         self.out.placement.list_depth += u8::from(indent > 0.0);
         Container::List { number, indent, was_mirrored }

@@ -48,7 +48,7 @@ impl Walker<'_> {
                 let chip = Look { behind: Some(Ink::Chip), bold: false, ..look };
                 self.write(&code, range, chip.formed(Form::InlineMono));
             }
-            Event::SoftBreak if !self.voice.keeps_newlines => self.write(" ", range, look),
+            Event::SoftBreak if !self.style.keeps_newlines => self.write(" ", range, look),
             Event::SoftBreak | Event::HardBreak => self.write("\n", range, look),
             Event::InlineMath(_) => self.formula(range, Form::Math),
             Event::DisplayMath(_) if self.table.is_some() => self.formula(range, Form::Math),

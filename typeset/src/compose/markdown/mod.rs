@@ -25,7 +25,7 @@ use crate::{
 
 /// How one kind of writer's Markdown is read and set.
 #[derive(Clone, Copy)]
-pub struct Voice {
+pub struct MarkdownStyle {
     metrics: Metrics,
     ink: Ink,
     /// Whether a single newline breaks the line.
@@ -34,7 +34,7 @@ pub struct Voice {
     pub streams: bool,
 }
 
-impl Voice {
+impl MarkdownStyle {
     pub const REPLY: Self =
         Self { metrics: Metrics::BODY, ink: Ink::Text, keeps_newlines: false, streams: true };
     pub const ERROR: Self = Self { keeps_newlines: true, streams: false, ..Self::REPLY };
@@ -53,7 +53,7 @@ struct Walker<'a> {
     /// Where `prepared` starts in the extract.
     from: usize,
     prepared: &'a Prepared<'a>,
-    voice: Voice,
+    style: MarkdownStyle,
     containers: Vec<Container>,
     /// Where the markup of the next block starts.
     block_start: Option<Spot>,
@@ -72,24 +72,24 @@ struct Walker<'a> {
 pub(super) fn compose(
     extract: Extract,
     from: usize,
-    voice: Voice,
+    style: MarkdownStyle,
     out: &mut Composition,
 ) -> Option<Checkpoint> {
     let source = &extract.text[from..];
     out.bytes_parsed += source.len();
-    let prepared = Prepared::new(source, voice.streams);
+    let prepared = Prepared::new(source, style.streams);
     let first_block = out.blocks.partition_point(|block| block.start < extract.section.start());
     let mut walker = Walker {
         out,
         extract,
         from,
         prepared: &prepared,
-        voice,
+        style,
         containers: Vec::new(),
         block_start: None,
         text: Text::default(),
-        metrics: voice.metrics,
-        look: Look::inked(voice.ink),
+        metrics: style.metrics,
+        look: Look::inked(style.ink),
         target: None,
         outer_looks: Vec::new(),
         table: None,
@@ -143,7 +143,7 @@ impl Walker<'_> {
 
     /// The source of a range as monospaced text.
     fn verbatim(&self, range: Range<usize>) -> Text {
-        let (mut text, look) = (Text::default(), Look::inked(self.voice.ink).formed(Form::Mono));
+        let (mut text, look) = (Text::default(), Look::inked(self.style.ink).formed(Form::Mono));
         text.push(self.prepared.slice(range.clone()), self.source(range), look, None);
         text
     }
