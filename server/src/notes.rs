@@ -10,13 +10,14 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use ringside_history::{Cache, WAITING_TIME};
+use ringside_history::WAITING_TIME;
 use ringside_model::{
     error::{Result, unavailable},
     hash::digest,
     sync::lock,
 };
 use ringside_protocol::{Progress, SessionId};
+use ringside_sources::disk::make_private_folder;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -25,13 +26,13 @@ const HOOKS: &str = "hooks";
 const SETTLING: Duration = Duration::from_secs(2);
 
 /// The notes of one kind, and the time of their folder when they were read.
-type Read = (Option<SystemTime>, HashMap<String, Value>);
+type NotesOfKind = (Option<SystemTime>, HashMap<String, Value>);
 
 /// Without a folder, they last as long as the process.
 #[derive(Default)]
 pub struct Notes {
     folder: Option<PathBuf>,
-    kinds: Mutex<HashMap<String, Read>>,
+    kinds: Mutex<HashMap<String, NotesOfKind>>,
 }
 
 impl Notes {
@@ -94,7 +95,7 @@ fn read_folder(folder: &Path) -> HashMap<String, Value> {
 
 /// Also removes the notes that are too old to matter.
 fn write_note(folder: &Path, key: &str, note: &Value) -> io::Result<()> {
-    Cache::make_folder(folder)?;
+    make_private_folder(folder)?;
     let file = tempfile::NamedTempFile::new_in(folder)?;
     fs::write(&file, serde_json::to_vec(&(key, note))?)?;
     file.persist(folder.join(digest(key.as_bytes(), 32)))?;

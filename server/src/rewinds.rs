@@ -27,11 +27,11 @@ const PAUSE: Duration = Duration::from_millis(150);
 
 /// The logs that were read last, the latest first.
 #[derive(Clone, Default)]
-pub struct RewindFinder(Arc<Mutex<VecDeque<(SessionId, SharedKnown)>>>);
+pub struct RewindFinder(Arc<Mutex<VecDeque<(SessionId, SharedRewinds)>>>);
 
-type SharedKnown = Arc<Mutex<Known>>;
+type SharedRewinds = Arc<Mutex<KnownRewinds>>;
 
-struct Known {
+struct KnownRewinds {
     undone: Arc<Undone>,
     /// The state of the log when the last pass began.
     mark: Option<ChangeMark>,
@@ -60,10 +60,11 @@ impl RewindFinder {
         lock(&self.0).retain(|(known, _)| known != id);
     }
 
-    fn known(&self, id: &SessionId) -> SharedKnown {
+    fn known(&self, id: &SessionId) -> SharedRewinds {
         let mut logs = lock(&self.0);
         let held = logs.iter().position(|(known, _)| known == id).and_then(|at| logs.remove(at));
-        let fresh = || Known { undone: Arc::default(), mark: None, pass: Some(Pass::default()) };
+        let fresh =
+            || KnownRewinds { undone: Arc::default(), mark: None, pass: Some(Pass::default()) };
         let known = held.map_or_else(|| Arc::new(Mutex::new(fresh())), |(_, known)| known);
         logs.truncate(LOGS - 1);
         logs.push_front((id.clone(), known.clone()));
@@ -71,7 +72,7 @@ impl RewindFinder {
     }
 }
 
-fn read_on(mut pass: Pass, session: &SessionHandle, shared: &SharedKnown) {
+fn read_on(mut pass: Pass, session: &SessionHandle, shared: &SharedRewinds) {
     Priority::Background.take();
     thread::sleep(PAUSE);
     let is_wanted = || Arc::strong_count(shared) > 1;

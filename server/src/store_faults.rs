@@ -18,7 +18,7 @@ use object_store::{
 use ringside_agents::Envelope;
 use ringside_model::deadline::Deadline;
 use ringside_protocol::{ErrorBody, ErrorCode, Prompt, SessionId};
-use ringside_store::{Namespace, Owner, Store, Stored};
+use ringside_store::{Listed, Namespace, Owner, Store};
 use tokio::runtime::Runtime;
 use tower::ServiceExt;
 
@@ -161,7 +161,7 @@ impl Bench {
 
     /// The number of rows in each listed transcript, every segment of which must be readable.
     fn listed(&self) -> Vec<usize> {
-        let count = |(stored, _): (Stored, _)| {
+        let count = |Listed { stored, .. }| {
             let transcript = stored.open(Deadline::NEVER).unwrap();
             let read = |key: Option<&str>| transcript.read(key).unwrap();
             let objects =
@@ -325,7 +325,7 @@ fn what_a_newer_version_wrote_is_named_and_left_alone() {
     let path = format!("v1/owners/local/transcripts/{}.manifest", bench.import(10).unwrap()).into();
     let newer = bench.backend.objects.put_opts(&path, r#"{"ringside":2}"#.into(), <_>::default());
     bench.runtime.block_on(newer).unwrap();
-    let (_, summary) = bench.namespace.list(Deadline::NEVER).unwrap().remove(0);
+    let summary = bench.namespace.list(Deadline::NEVER).unwrap().remove(0).summary;
     assert!(summary.problem.unwrap().contains("newer Ringside"));
     bench.namespace.sweep(i64::MAX).unwrap();
     assert_eq!(bench.objects(), 2);

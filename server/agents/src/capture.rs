@@ -93,7 +93,7 @@ fn read_array(
     input: impl BufRead,
     each: impl FnMut(Envelope) -> ControlFlow<()>,
 ) -> Result<(), BadCapture> {
-    let progress = Progress::default();
+    let progress = ParseState::default();
     let mut parser = Deserializer::from_reader(Metered { input, progress: &progress });
     let read = parser.deserialize_seq(Elements { each, progress: &progress });
     match read.and_then(|()| parser.end()) {
@@ -105,7 +105,7 @@ fn read_array(
 }
 
 #[derive(Default)]
-struct Progress {
+struct ParseState {
     newlines: Cell<usize>,
     element_bytes: Cell<usize>,
     /// Where a bad element ended. The parser reads on before it reports one.
@@ -116,12 +116,12 @@ struct Progress {
 /// Refuses an element that is too long before the parser has taken it in.
 struct Metered<'a, R> {
     input: R,
-    progress: &'a Progress,
+    progress: &'a ParseState,
 }
 
 impl<R: Read> Read for Metered<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Progress { newlines, element_bytes, .. } = self.progress;
+        let ParseState { newlines, element_bytes, .. } = self.progress;
         if element_bytes.get() > OBJECT_BYTES {
             return Err(io::Error::other(too_long()));
         }
@@ -134,7 +134,7 @@ impl<R: Read> Read for Metered<'_, R> {
 
 struct Elements<'a, F> {
     each: F,
-    progress: &'a Progress,
+    progress: &'a ParseState,
 }
 
 impl<'de, F: FnMut(Envelope) -> ControlFlow<()>> de::Visitor<'de> for Elements<'_, F> {
@@ -145,7 +145,7 @@ impl<'de, F: FnMut(Envelope) -> ControlFlow<()>> de::Visitor<'de> for Elements<'
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut elements: A) -> Result<(), A::Error> {
-        let Progress { newlines, element_bytes, fault_line, stopped } = self.progress;
+        let ParseState { newlines, element_bytes, fault_line, stopped } = self.progress;
         while let Some(element) = elements.next_element::<Box<RawValue>>()? {
             element_bytes.set(0);
             let event = envelope(element.get().as_bytes());

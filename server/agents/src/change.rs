@@ -54,13 +54,13 @@ pub enum Change {
 
 /// What a tool answered, before it has a call to belong to.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Output {
+pub struct ToolOutput {
     pub text: String,
     pub body: BodyKind,
     pub images: Vec<String>,
 }
 
-impl From<String> for Output {
+impl From<String> for ToolOutput {
     fn from(text: String) -> Self {
         Self { text, ..Self::default() }
     }
@@ -127,14 +127,14 @@ impl Changes<'_> {
         self.put(id, tools::call_with_text(id, name, input));
     }
 
-    pub fn outcome(&mut self, call: &str, output: impl Into<Output>, failed: bool) {
+    pub fn outcome(&mut self, call: &str, output: impl Into<ToolOutput>, failed: bool) {
         self.result(call, output.into(), ToolResult { failed, ..ToolResult::default() });
     }
 
     pub fn result(
         &mut self,
         call: &str,
-        Output { text, body, images }: Output,
+        ToolOutput { text, body, images }: ToolOutput,
         result: ToolResult,
     ) {
         let result = ToolResult { body, ..result };

@@ -6,7 +6,7 @@ use ringside_protocol::Role;
 use tokio::sync::mpsc;
 
 use crate::{
-    Agent, Bookmark, Problem, Report,
+    Agent, Problem, Report, ResumePoint,
     adapters::{acp, opencode, realtime},
 };
 
@@ -31,7 +31,7 @@ enum Way {
 #[derive(Clone, Debug, Default)]
 pub struct Assignment {
     /// The session to go on with.
-    pub bookmark: Option<Bookmark>,
+    pub resume_point: Option<ResumePoint>,
     /// The folder to work in, if the user chose one.
     pub folder: Option<String>,
     /// For a voice agent: what it and the user have said before, oldest first.
@@ -43,7 +43,7 @@ pub struct Assignment {
 /// A conversation that an agent already has.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RemoteSession {
-    /// What [`Bookmark::of`] takes.
+    /// What [`ResumePoint::of`] takes.
     pub id: String,
     /// The agent's title for it.
     pub title: String,
@@ -123,17 +123,17 @@ impl AgentConfig {
     /// Connects, and keeps connecting, on the current Tokio runtime. The agent is held up while its
     /// reports are not being read.
     pub fn start(&self, assignment: Assignment) -> (Agent, mpsc::Receiver<Report>) {
-        let Assignment { bookmark, folder, said, has_coder } = assignment;
+        let Assignment { resume_point, folder, said, has_coder } = assignment;
         match self.way.clone() {
             Way::OpenCode(api) => {
                 let api = folder.map_or(api.clone(), |folder| api.in_folder(&folder));
-                Agent::spawn(&self.name, opencode::OpenCodeAdapter::new(api, bookmark))
+                Agent::spawn(&self.name, opencode::OpenCodeAdapter::new(api, resume_point))
             }
             Way::Realtime(service) => {
                 Agent::spawn(&self.name, realtime::RealtimeAdapter::new(service, said, has_coder))
             }
             Way::Acp(program) => {
-                Agent::spawn(&self.name, acp::AcpAdapter::new(program, folder, bookmark))
+                Agent::spawn(&self.name, acp::AcpAdapter::new(program, folder, resume_point))
             }
         }
     }

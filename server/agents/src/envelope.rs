@@ -1,8 +1,9 @@
 //! One captured event.
 
-use std::time::SystemTime;
-
-use ringside_model::json::{JsonBuf, epoch_millis};
+use ringside_model::{
+    json::{JsonBuf, epoch_millis},
+    transcript::now,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -71,9 +72,8 @@ impl TryFrom<Written> for Envelope {
 
 impl Envelope {
     pub(crate) fn now(kind: &str, source: &str, session_id: &str, data: impl Serialize) -> Self {
-        let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         Self {
-            timestamp: since_epoch.as_millis() as i64,
+            timestamp: now(),
             kind: kind.into(),
             session_id: session_id.into(),
             source: source.into(),

@@ -1,6 +1,6 @@
 //! Connects Ringside to live agents, and turns their events into rows.
 //!
-//! Follow one word of a reply. A [`AgentConfig`] has started an adapter, steered through its [`Agent`].
+//! Follow one word of a reply. An [`AgentConfig`] has started an adapter, steered through its [`Agent`].
 //! The adapter hears the word in an event of the agent's protocol, tags that with an [`Envelope`]
 //! and sends it on as a [`Report`]. The workspace adds the envelope to its capture and gives it to
 //! its [`Reducer`], which answers with a [`Change`]: append this text to that row. Reducers are
@@ -30,4 +30,4 @@ pub use config::{AgentConfig, Assignment, Env, RemoteSession};
 pub use envelope::Envelope;
 pub use problem::{Problem, is_outage, outage_text};
 pub use reducers::Reducer;
-pub use report::{Bookmark, Errand, Report, TurnEnd};
+pub use report::{Errand, Report, ResumePoint, TurnEnd};

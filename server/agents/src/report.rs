@@ -16,7 +16,7 @@ pub enum Report {
     /// The agent's state has changed.
     Status(AgentStatus),
     /// Where to resume after a restart. Save it together with the events that came before it.
-    Bookmark(Bookmark),
+    ResumePoint(ResumePoint),
     /// The agent waits for an answer.
     Asked(Ask),
     /// The ask with this id needs no answer any more.
@@ -58,7 +58,7 @@ pub enum TurnEnd {
 
 /// A session of an agent, and how much of it has been captured.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Bookmark {
+pub struct ResumePoint {
     /// The agent's own id for the session.
     pub session: String,
     /// Messages created before this time are captured in their final form.
@@ -75,7 +75,7 @@ pub struct Bookmark {
     pub(crate) is_required: bool,
 }
 
-impl Bookmark {
+impl ResumePoint {
     /// The start of a session, none of which has been captured.
     pub fn of(session: &str) -> Self {
         Self {

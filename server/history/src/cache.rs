@@ -69,7 +69,7 @@ impl Record {
 }
 
 /// A record to write, with the filters that are new in it.
-pub(crate) struct Entry<'a> {
+pub(crate) struct RecordToSave<'a> {
     pub id: &'a SessionId,
     pub location: String,
     pub record: Record<&'a Description, &'a Digest>,
@@ -91,7 +91,7 @@ impl Cache {
     }
 
     /// Makes a folder that only its user can look into.
-    pub fn make_folder(folder: &Path) -> io::Result<()> {
+    fn make_folder(folder: &Path) -> io::Result<()> {
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -197,10 +197,10 @@ impl Cache {
         Ok(bits.filter(|bits| crc32fast::hash(bits) == checksum).map(|it| GramFilter(it.into())))
     }
 
-    pub(crate) fn save(&self, entries: &[Entry]) -> Result<(), Unavailable> {
+    pub(crate) fn save(&self, entries: &[RecordToSave]) -> Result<(), Unavailable> {
         self.with(|connection| {
             let all = connection.transaction()?;
-            for Entry { id, location, record, filters, starts_over } in entries {
+            for RecordToSave { id, location, record, filters, starts_over } in entries {
                 let record = serde_json::to_vec(record).unwrap_or_default();
                 let (checksum, id) = (self.checksum(id, &record), id.as_str());
                 run(

@@ -16,7 +16,7 @@ use ringside_model::{
 use ringside_protocol::SessionSummary;
 
 use crate::{
-    cache::{Entry, Record},
+    cache::{Record, RecordToSave},
     digest::{Digest, Digester},
     find::TIME_PER_REQUEST,
     grams::{GramFilter, GramSet},
@@ -34,7 +34,7 @@ const THREADS: usize = 4;
 const GROWN_DUTY: u32 = 200;
 
 /// What has been read of one transcript, and is not yet saved.
-struct Read {
+struct Unsaved {
     item: Arc<Item>,
     digest: Option<Digest>,
     filters: Vec<(Box<str>, GramFilter)>,
@@ -162,11 +162,11 @@ impl History {
         item: Arc<Item>,
         grams: Option<&mut GramSet>,
         until: Instant,
-    ) -> Option<Read> {
+    ) -> Option<Unsaved> {
         let item = Some(self.recalled(item)).filter(|item| !item.is_examined())?;
         item.wait_until_settled();
         let item = self.described(sessions, item);
-        let mut read = Read::of(item.clone());
+        let mut read = Unsaved::of(item.clone());
         let Some(description) = item.description.as_ref().filter(|_| !item.is_examined()) else {
             return Some(read);
         };
@@ -197,15 +197,15 @@ impl History {
         sessions: &dyn Sessions,
         items: impl Iterator<Item = Arc<Item>>,
     ) {
-        self.save(sessions, items.map(Read::of).collect());
+        self.save(sessions, items.map(Unsaved::of).collect());
     }
 
-    fn save(&self, sessions: &dyn Sessions, batch: Vec<Read>) {
-        let is_kept = |read: &&Read| read.item.source != Source::Demo;
+    fn save(&self, sessions: &dyn Sessions, batch: Vec<Unsaved>) {
+        let is_kept = |read: &&Unsaved| read.item.source != Source::Demo;
         let entries: Vec<_> =
             batch.iter().filter(is_kept).map(|read| read.entry(sessions)).collect();
         let is_saved = entries.is_empty() || self.cache.save(&entries).is_ok();
-        for Read { item, digest, .. } in batch {
+        for Unsaved { item, digest, .. } in batch {
             let Some(mut digest) = digest else { continue };
             if !is_saved {
                 digest.objects.iter_mut().for_each(|object| object.filter = None);
@@ -215,12 +215,12 @@ impl History {
     }
 }
 
-impl Read {
+impl Unsaved {
     fn of(item: Arc<Item>) -> Self {
         Self { item, digest: None, filters: Vec::new(), starts_over: false }
     }
 
-    fn entry(&self, sessions: &dyn Sessions) -> Entry<'_> {
+    fn entry(&self, sessions: &dyn Sessions) -> RecordToSave<'_> {
         let Self { item, filters, starts_over, .. } = self;
         // The store describes its own transcripts for nothing.
         let is_worth_keeping = |it: &&Description| {
@@ -231,7 +231,7 @@ impl Read {
             description: item.description.as_deref().filter(is_worth_keeping),
             digest: self.digest.as_ref().or(item.digest.as_deref()).filter(|it| !it.is_uncounted),
         };
-        Entry {
+        RecordToSave {
             id: &item.id,
             location: sessions.location(&item.id),
             record,

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use ringside_model::error::{Result, bad_cursor};
+use ringside_model::{error::Result, paging::ListPage};
 use ringside_protocol::{Overview, Project};
 
 use crate::{
@@ -33,7 +33,7 @@ impl History {
 
     /// The overview, with one page of the projects and without the folders.
     pub fn overview(&self, sessions: &dyn Sessions, cursor: Option<&str>) -> Result<Overview> {
-        let start: usize = cursor.map_or(Ok(0), str::parse).map_err(|_| bad_cursor())?;
+        let page = ListPage::at(cursor, PROJECTS_PER_PAGE)?;
         let items: Vec<_> = self.table().iter().cloned().collect();
         let mut examined = 0;
         let described = |item: Arc<Item>| {
@@ -59,14 +59,14 @@ impl History {
         projects.sort_by_key(|&(folder, (Project { updated_at, .. }, _))| {
             (Reverse(updated_at), folder)
         });
-        let end = start.saturating_add(PROJECTS_PER_PAGE);
-        let cursor = (end < projects.len()).then(|| end.to_string());
-        let page =
-            projects.into_iter().take(end).skip(start).map(|(folder, (project, worktrees))| {
-                Project { folder: folder.into(), worktrees: worktrees.len() as u64, ..project }
-            });
+        let cursor = page.next_cursor(projects.len());
+        let projects = page.items(projects).map(|(folder, (project, worktrees))| Project {
+            folder: folder.into(),
+            worktrees: worktrees.len() as u64,
+            ..project
+        });
         Ok(Overview {
-            projects: page.collect(),
+            projects: projects.collect(),
             cursor,
             agents: agents.into_iter().map(Into::into).collect(),
             uncounted: examined.saturating_sub(EXAMINED_PER_PAGE) as u64,

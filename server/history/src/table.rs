@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use ringside_model::transcript::is_recent;
+use ringside_model::transcript::{is_recent, now};
 use ringside_protocol::{SessionId, SessionSummary, last_name};
 
 use crate::{
@@ -93,7 +93,7 @@ impl Item {
 
     /// What is read of it after this can be kept under its version.
     pub fn wait_until_settled(&self) {
-        let age = jiff::Timestamp::now().as_millisecond().abs_diff(self.changed_at);
+        let age = now().abs_diff(self.changed_at);
         std::thread::sleep(Duration::from_millis(SETTLING_MILLISECONDS.saturating_sub(age)));
     }
 

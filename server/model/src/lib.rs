@@ -19,6 +19,7 @@ pub mod hash;
 pub mod json;
 pub mod markup;
 pub mod opencode;
+pub mod paging;
 pub mod pattern;
 pub mod progress;
 pub mod rewinds;

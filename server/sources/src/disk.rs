@@ -1,7 +1,7 @@
-//! Files, which are only ever read.
+//! Files and folders. Those of the agents are only ever read.
 
 use std::{
-    fs::{File, Metadata},
+    fs::{DirBuilder, File, Metadata},
     io::{self, Read, Seek, SeekFrom},
     ops::Range,
     path::{Path, PathBuf},
@@ -198,6 +198,14 @@ impl Blob for Buffered {
         let (start, bytes) = &recent[0];
         bytes.read(range.start - start..range.end - start)
     }
+}
+
+/// Makes a folder of Ringside's own, which only its user can look into.
+pub fn make_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
 }
 
 /// Names the file and the cause.

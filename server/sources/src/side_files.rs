@@ -76,7 +76,7 @@ impl SideFiles {
 }
 
 /// Whether a file exists, and no link leads it out of a folder.
-pub(crate) fn lies_in(file: &Path, folder: &Path) -> bool {
+fn lies_in(file: &Path, folder: &Path) -> bool {
     dunce::canonicalize(file)
         .is_ok_and(|file| dunce::canonicalize(folder).is_ok_and(|it| file.starts_with(it)))
 }

@@ -14,13 +14,13 @@ use ringside_sources::copy::{CopiedAs, KeptCopy};
 use ringside_store::Store;
 use tempfile::NamedTempFile;
 
-use super::{CliResult, folders::usual_folders, history::library, progress::Progress, warn};
+use super::{CliResult, folders::usual_folders, history::library, progress::Spinner, warn};
 use crate::library::Archived;
 
 const STEP_BYTES: u64 = 8 << 20;
 
 pub fn archive(store: Store, keep_current: Option<bool>) -> CliResult {
-    let (own, progress) = (library(store, None, Prices::default())?, Progress::new("Archiving"));
+    let (own, progress) = (library(store, None, Prices::default())?, Spinner::new("Archiving"));
     keep_current
         .map(|keep_current| own.choose_archiving(ArchiveChoice { keep_current }))
         .transpose()?;

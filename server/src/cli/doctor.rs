@@ -16,7 +16,7 @@ use ringside_sources::{
 use super::{
     CliResult,
     folders::{disk, with_environment},
-    progress::Progress,
+    progress::Spinner,
 };
 
 /// For each place, so many problems and types are spelled out.
@@ -84,7 +84,7 @@ struct Findings {
 impl Findings {
     fn under(root: Root) -> Self {
         let (catalog, progress) =
-            (Catalog::new(Providers::BUILT_IN, [root], disk()), Progress::new("Reading"));
+            (Catalog::new(Providers::BUILT_IN, [root], disk()), Spinner::new("Reading"));
         let scan = catalog.scan();
         let problems =
             scan.unreachable.iter().map(|it| it.message.clone()).chain(scan.notes.clone());

@@ -41,7 +41,7 @@ pub struct ShareArguments {
     last: Option<u64>,
     /// What to leave out; may be repeated
     #[arg(long, value_enum, value_delimiter = ',', value_name = "PART")]
-    without: Vec<Part>,
+    without: Vec<Omission>,
     /// Further text to remove; may be repeated
     #[arg(long, value_name = "PHRASE")]
     remove: Vec<String>,
@@ -61,7 +61,7 @@ enum Document {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Part {
+enum Omission {
     Thinking,
     Tools,
     Subagents,
@@ -93,7 +93,7 @@ pub fn share(
 ) -> CliResult {
     let (own, id) = locate(store, user.as_deref(), &source)?;
     let [no_thinking, no_tools, no_subagents, no_images] =
-        [Part::Thinking, Part::Tools, Part::Subagents, Part::Images]
+        [Omission::Thinking, Omission::Tools, Omission::Subagents, Omission::Images]
             .map(|it| without.contains(&it));
     let format = if format == Document::Html { ShareFormat::Html } else { ShareFormat::Markdown };
     let options = ShareOptions {

@@ -19,7 +19,7 @@ use serde::Serialize;
 use super::{
     CliResult,
     folders::{cache_folder, disk, notes_folder, usual_folders},
-    progress::Progress,
+    progress::Spinner,
     table::Table,
     warn,
 };
@@ -166,7 +166,7 @@ fn joined(words: &[String]) -> String {
 struct Output {
     /// `None` for JSON.
     table: Option<Table>,
-    progress: Progress,
+    progress: Spinner,
     /// How many more may be printed.
     room: usize,
     is_empty: bool,
@@ -176,7 +176,7 @@ impl Output {
     fn new(common: &Common, doing: &'static str) -> Self {
         let (table, room) =
             ((!common.json).then(Table::new), common.limit.map_or(usize::MAX, NonZero::get));
-        Self { table, progress: Progress::new(doing), room, is_empty: true }
+        Self { table, progress: Spinner::new(doing), room, is_empty: true }
     }
 
     fn print<T: Serialize>(

@@ -33,9 +33,7 @@ pub fn import(store: &Store, user: Option<&str>, paths: &[PathBuf]) -> CliResult
     }
     run.found_under(&Catalog::new(Providers::BUILT_IN, paths.to_vec(), disk()));
     store.sweep_temporary_files();
-    if let Err(error) = namespace.sweep(jiff::Timestamp::now().as_second()) {
-        tracing::warn!("What killed imports left behind was not swept. {error}");
-    }
+    namespace.sweep_now();
     let print = |it: &SessionSummary| writeln!(io::stdout(), "{}\t{}", it.id, printable(&it.title));
     let printed = namespace.summaries(&run.ids)?.iter().try_for_each(print);
     match run.failures {

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use ringside_history::Cache;
+use ringside_sources::disk::make_private_folder;
 
 const FILE: &str = "named-paths.json";
 const MOST: usize = 1000;
@@ -24,6 +24,6 @@ pub fn remember(cache: &Path, named: &[PathBuf]) -> Option<()> {
     (!known.starts_with(&paths)).then_some(())?;
     let earlier: Vec<_> = known.into_iter().filter(|it| !paths.contains(it)).take(MOST).collect();
     paths.extend(earlier);
-    Cache::make_folder(cache).ok()?;
+    make_private_folder(cache).ok()?;
     fs::write(cache.join(FILE), serde_json::to_vec(&paths).ok()?).ok()
 }

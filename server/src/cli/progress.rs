@@ -7,12 +7,12 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 /// Work that is over sooner than this shows no progress.
 const QUIET_TIME: Duration = Duration::from_millis(400);
 
-pub struct Progress {
+pub struct Spinner {
     bar: ProgressBar,
     began: Instant,
 }
 
-impl Progress {
+impl Spinner {
     pub fn new(doing: &'static str) -> Self {
         let style = ProgressStyle::with_template("{spinner} {msg} {prefix}");
         let bar = ProgressBar::new_spinner()

@@ -16,7 +16,7 @@ use super::{
     CliResult,
     folders::prices_file,
     history::{json_line, library},
-    progress::Progress,
+    progress::Spinner,
     warn,
 };
 
@@ -65,7 +65,7 @@ pub fn prices() -> CliResult<Prices> {
 }
 
 pub fn usage(store: Store, Options { by, since, until, json, user }: Options) -> CliResult {
-    let (own, progress) = (library(store, user.as_deref(), prices()?)?, Progress::new("Counting"));
+    let (own, progress) = (library(store, user.as_deref(), prices()?)?, Spinner::new("Counting"));
     let grouping = match by {
         By::Day => Grouping::Day,
         By::Month => Grouping::Month,

@@ -12,7 +12,7 @@ use ringside_model::{
 };
 use ringside_protocol::{BodyKind, Role};
 
-use super::Placed;
+use super::PairedRow;
 use crate::image;
 
 pub struct MarkdownWriter<'a, W> {
@@ -28,7 +28,7 @@ impl<'a, W: Write> MarkdownWriter<'a, W> {
 
     pub fn write(
         &mut self,
-        Placed { entry, showing, partner, is_undone }: Placed,
+        PairedRow { entry, showing, partner, is_undone }: PairedRow,
     ) -> io::Result<()> {
         self.set_undone(is_undone)?;
         write_row(self.out, entry, showing, partner.is_none())

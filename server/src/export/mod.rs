@@ -14,7 +14,7 @@ use serde::Deserialize;
 
 pub use self::{
     markdown::{MarkdownWriter, speaker},
-    pairing::{Pairing, Placed},
+    pairing::{PairedRow, Pairing},
     reading::objects,
 };
 

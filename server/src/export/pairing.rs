@@ -20,7 +20,7 @@ pub struct Pairing {
 
 /// A row in its turn to be written.
 #[derive(Clone, Copy)]
-pub struct Placed<'a> {
+pub struct PairedRow<'a> {
     pub entry: &'a Entry,
     pub showing: Showing,
     /// A call's result, or a result's call.
@@ -34,7 +34,7 @@ impl Pairing {
     pub fn add(
         &mut self,
         rows: Vec<Entry>,
-        write: impl FnMut(Placed) -> io::Result<()>,
+        write: impl FnMut(PairedRow) -> io::Result<()>,
     ) -> io::Result<()> {
         self.count += usize::from(!rows.is_empty());
         self.held.extend(rows);
@@ -42,7 +42,7 @@ impl Pairing {
         self.write_held(OBJECTS_AHEAD, write)
     }
 
-    pub fn finish(mut self, write: impl FnMut(Placed) -> io::Result<()>) -> io::Result<()> {
+    pub fn finish(mut self, write: impl FnMut(PairedRow) -> io::Result<()>) -> io::Result<()> {
         self.write_held(0, write)
     }
 
@@ -50,7 +50,7 @@ impl Pairing {
     fn write_held(
         &mut self,
         patience: usize,
-        mut write: impl FnMut(Placed) -> io::Result<()>,
+        mut write: impl FnMut(PairedRow) -> io::Result<()>,
     ) -> io::Result<()> {
         let held = mem::take(&mut self.held);
         let (calls, mut is_written) = (Calls::new(&held), vec![false; held.len()]);
@@ -63,7 +63,7 @@ impl Pairing {
             for row in [row].into_iter().chain(result) {
                 if !mem::replace(&mut is_written[row], true) {
                     let partner = calls.partner(row).map(|it| &held[it]);
-                    write(Placed {
+                    write(PairedRow {
                         entry: &held[row],
                         showing: calls.showing(row),
                         partner,

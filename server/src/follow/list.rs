@@ -30,15 +30,15 @@ const DUTY: u32 = 20;
 const FIRST_LISTING_WAIT: Duration = Duration::from_secs(1);
 
 /// Differs once a reader could notice a change, with whether the store can be listed.
-type Listing = (u64, bool);
-type Latest = watch::Sender<Option<Listing>>;
+type ListState = (u64, bool);
+type Latest = watch::Sender<Option<ListState>>;
 
 #[derive(Default)]
 pub struct ListWatchers(Registry<Owner, Latest>);
 
 /// The list is watched for as long as this is kept.
 pub struct ListWatch {
-    changes: watch::Receiver<Option<Listing>>,
+    changes: watch::Receiver<Option<ListState>>,
     _in_use: Arc<Latest>,
 }
 
@@ -67,7 +67,7 @@ impl ListWatchers {
     }
 }
 
-fn listing(own: &OwnLibrary) -> Listing {
+fn listing(own: &OwnLibrary) -> ListState {
     let has_store = own.refresh_stored(Deadline::start()).is_ok();
     own.refresh_files(Urgency::Followed);
     own.refresh_reports();

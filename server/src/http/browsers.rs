@@ -31,12 +31,12 @@ pub struct Browsers {
     of_local_owner: Store,
     of_users: Store,
     store_reads: Limiter,
-    known: Arc<Mutex<HashMap<BrowserKey, Arc<Known>>>>,
+    known: Arc<Mutex<HashMap<BrowserKey, Arc<KnownKey>>>>,
 }
 
 /// A key that this server has made, read or ended.
 #[derive(Default)]
-struct Known {
+struct KnownKey {
     /// Its record, until the store has it.
     unsaved: Mutex<Option<BrowserRecord>>,
     is_ended: AtomicBool,
@@ -46,7 +46,7 @@ struct Known {
     store_access: Arc<tokio::sync::Mutex<()>>,
 }
 
-impl Known {
+impl KnownKey {
     fn is_accepted(&self, store: &Store, key: &BrowserKey, deadline: Deadline) -> Result<bool> {
         let unsaved = lock(&self.unsaved).clone();
         let is_accepted = match unsaved {
@@ -94,7 +94,8 @@ impl Browsers {
     pub fn sign_in(&self, owner: &Owner, token: &str) -> Result<String> {
         let (key, text) = BrowserKey::generate(owner)?;
         let unsaved = Mutex::new(Some(BrowserRecord::new(owner, token)));
-        let known = Arc::new(Known { unsaved, is_store_busy: true.into(), ..Known::default() });
+        let known =
+            Arc::new(KnownKey { unsaved, is_store_busy: true.into(), ..KnownKey::default() });
         lock(&self.known).insert(key.clone(), known.clone());
         tokio::spawn(keep_saving(self.store(&key), key, known));
         Ok(text)
@@ -118,7 +119,7 @@ impl Browsers {
             }
         };
         if !known.is_store_busy.load(SeqCst) {
-            let check = move |known: &Known| known.is_accepted(&store, &asked, Deadline::NEVER);
+            let check = move |known: &KnownKey| known.is_accepted(&store, &asked, Deadline::NEVER);
             let mut checking = Box::pin(known.clone().in_turn(check));
             if timeout(BRIEF_WAIT, &mut checking).await.is_err() {
                 known.is_store_busy.store(true, SeqCst);
@@ -159,8 +160,8 @@ impl Browsers {
     }
 }
 
-async fn keep_saving(store: Store, key: BrowserKey, known: Arc<Known>) {
-    let save = move |known: &Known| {
+async fn keep_saving(store: Store, key: BrowserKey, known: Arc<KnownKey>) {
+    let save = move |known: &KnownKey| {
         let unsaved = lock(&known.unsaved).clone().filter(|_| !known.is_ended.load(SeqCst));
         if let Some(record) = unsaved {
             known.is_ended.fetch_or(!store.save_browser(&key, &record)?, SeqCst);

@@ -103,11 +103,11 @@ pub fn all(app: &Arc<App>) -> Router<Arc<App>> {
     security(("token" = [])),
     components(schemas(AttentionListing, ErrorBody, Grouping, Played, UsageColumn, VoiceEvent)),
 )]
-struct Overview;
+struct ApiDescription;
 
 /// The OpenAPI description of Ringside's routes.
 pub fn openapi() -> openapi::OpenApi {
-    let routes = Routes::with_openapi(Overview::openapi()).merge(page());
+    let routes = Routes::with_openapi(ApiDescription::openapi()).merge(page());
     let mut document = routes.nest(API, authenticated().merge(signing_in())).into_openapi();
     let token = HttpBuilder::new().scheme(HttpAuthScheme::Bearer).description(Some(TOKEN)).build();
     document

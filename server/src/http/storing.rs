@@ -92,9 +92,7 @@ pub async fn import(
             let code = upload.failure.as_ref().unwrap_or(&failure).code;
             return Err(ApiError { code, ..failure });
         }
-        if let Err(error) = namespace.sweep(jiff::Timestamp::now().as_second()) {
-            tracing::warn!("What killed imports left behind was not swept. {error}");
-        }
+        namespace.sweep_now();
         let mut sessions = namespace.summaries(&imported.ids)?;
         sessions.extend(imported.skips(&name).enumerate().map(|(index, problem)| {
             problem_entry(format!("skipped-{index}").into(), name.clone(), problem)

@@ -47,18 +47,18 @@ struct EventSender {
 }
 
 impl EventSender {
-    fn format(&self, frame: &EncodedEvent) -> String {
+    fn format(&self, event: &EncodedEvent) -> String {
         let mut cursor = lock(&self.cursor);
-        if let Some(new) = &frame.cursor {
+        if let Some(new) = &event.cursor {
             cursor.clone_from(new);
         }
-        format!("id: {cursor}\ndata: {}\n\n", frame.json)
+        format!("id: {cursor}\ndata: {}\n\n", event.json)
     }
 
     /// `None` if the client has gone.
-    async fn send(&self, frame: &EncodedEvent) -> Option<()> {
+    async fn send(&self, event: &EncodedEvent) -> Option<()> {
         // The place is taken first, so that no heartbeat can carry this event's id ahead of it.
-        self.sender.reserve().await.ok()?.send(self.format(frame));
+        self.sender.reserve().await.ok()?.send(self.format(event));
         Some(())
     }
 
@@ -199,15 +199,15 @@ async fn relay(
     mut reached: Option<Arc<str>>,
 ) -> Option<()> {
     loop {
-        let frame = match joined.opening.is_empty() {
+        let event = match joined.opening.is_empty() {
             true => joined.changes.recv().await,
             false => Ok(joined.opening.remove(0)),
         };
-        match frame {
-            Ok(frame) => {
-                client.send(&frame).await?;
+        match event {
+            Ok(event) => {
+                client.send(&event).await?;
                 reached =
-                    frame.cursor.filter(|cursor| &**cursor != EncodedEvent::MIDWAY).or(reached);
+                    event.cursor.filter(|cursor| &**cursor != EncodedEvent::MIDWAY).or(reached);
             }
             // The cursor tells whether the file was replaced among the events that were missed.
             Err(RecvError::Lagged(_)) => {

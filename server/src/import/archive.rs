@@ -16,7 +16,7 @@ const DEEPEST: usize = 1;
 pub fn read(file: File, drafts: &mut Drafts) -> Result<(), ImportError> {
     let size = file.metadata().map_err(at("its start"))?.len();
     let mut search =
-        Search { drafts, allowance: Compression::Gzip.largest_content(size), found: 0 };
+        ZipSearch { drafts, allowance: Compression::Gzip.largest_content(size), found: 0 };
     search.read(file, 0)?;
     match search.found {
         0 => Err(ImportError::Foreign("is a ZIP archive with no conversations.json in it".into())),
@@ -24,14 +24,14 @@ pub fn read(file: File, drafts: &mut Drafts) -> Result<(), ImportError> {
     }
 }
 
-struct Search<'a, 'b> {
+struct ZipSearch<'a, 'b> {
     drafts: &'a mut Drafts<'b>,
     /// The bytes that may still be unpacked.
     allowance: u64,
     found: usize,
 }
 
-impl Search<'_, '_> {
+impl ZipSearch<'_, '_> {
     fn read(&mut self, file: File, depth: usize) -> Result<(), ImportError> {
         let mut archive = ZipArchive::new(BufReader::new(file)).map_err(at("its list of files"))?;
         for index in 0..archive.len() {

@@ -29,7 +29,8 @@ impl<'a> Unpacked<'a> {
         let mut magic = Vec::new();
         input.by_ref().take(4).read_to_end(&mut magic)?;
         let (kind, packed) = (compression(&magic), Rc::default());
-        let input = Counted { input: Cursor::new(magic).chain(input), count: Rc::clone(&packed) };
+        let input =
+            CountingReader { input: Cursor::new(magic).chain(input), count: Rc::clone(&packed) };
         let input: Box<dyn Read> = match kind {
             Some(Compression::Gzip) => Box::new(flate2::read::MultiGzDecoder::new(input)),
             Some(Compression::Zstd) => Box::new(zstd::Decoder::with_buffer(BufReader::new(input))?),
@@ -84,12 +85,12 @@ pub fn bomb(kind: Compression) -> ApiError {
     too_large(format!("it unpacks to more than {} times its size", kind.ratio()))
 }
 
-struct Counted<R> {
+struct CountingReader<R> {
     input: R,
     count: Rc<Cell<u64>>,
 }
 
-impl<R: Read> Read for Counted<R> {
+impl<R: Read> Read for CountingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.input.read(buffer)?;
         self.count.set(self.count.get() + length as u64);

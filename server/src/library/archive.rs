@@ -10,8 +10,9 @@ use std::{
 use ringside_history::Source;
 use ringside_model::{
     deadline::Deadline,
-    error::{Result, bad_request},
+    error::{Result, bad_request, unavailable},
     sync::lock,
+    transcript::now,
 };
 use ringside_protocol::{ArchiveChoice, Expiring, SessionId};
 use ringside_sources::{
@@ -25,7 +26,7 @@ use super::{Focus, OwnLibrary, files};
 /// Most of a small session's time goes to waiting for the store.
 const WRITERS: usize = 6;
 
-pub static MACHINE: LazyLock<String> =
+static MACHINE: LazyLock<String> =
     LazyLock::new(|| gethostname::gethostname().to_string_lossy().into());
 
 /// What came of bringing the archive up to date.
@@ -61,8 +62,7 @@ impl OwnLibrary {
 
     pub(super) fn expiring(&self) -> Option<Expiring> {
         let is_undecided = lock(&self.state.archive).as_ref().is_some_and(|it| it.choice.is_none());
-        is_undecided
-            .then(|| self.library.catalog.expiring(jiff::Timestamp::now().as_millisecond()))?
+        is_undecided.then(|| self.library.catalog.expiring(now()))?
     }
 
     pub fn choose_archiving(&self, choice: ArchiveChoice) -> Result<()> {
@@ -79,7 +79,18 @@ impl OwnLibrary {
         is_wanted: impl Fn(&Found) -> bool,
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<Archived> {
-        let (archive, scan) = (self.refresh_archive(Deadline::NEVER)?, self.library.catalog.scan());
+        let archive = self.refresh_archive(Deadline::NEVER)?;
+        Ok(self.copy_changed(&archive, is_wanted, progress))
+    }
+
+    /// The same, going by a listing that has just been made.
+    fn copy_changed(
+        &self,
+        archive: &Archive,
+        is_wanted: impl Fn(&Found) -> bool,
+        progress: &(dyn Fn(f64) + Sync),
+    ) -> Archived {
+        let scan = self.library.catalog.scan();
         let kept: HashMap<_, _> =
             archive.copies.iter().map(|it| (&it.label().id, it.label())).collect();
         let wanted =
@@ -98,7 +109,7 @@ impl OwnLibrary {
         );
         let work = || {
             while let Some(found) = { lock(&queue).next() } {
-                let copied = self.copy(found, &archive, &advance);
+                let copied = self.copy(found, archive, &advance);
                 let mut report = lock(&report);
                 match copied {
                     Ok(Some(bytes)) => {
@@ -113,7 +124,7 @@ impl OwnLibrary {
             }
         };
         thread::scope(|scope| (0..WRITERS.min(due.len())).for_each(|_| _ = scope.spawn(work)));
-        Ok(std::mem::take(&mut lock(&report)))
+        std::mem::take(&mut *lock(&report))
     }
 
     fn copy(
@@ -141,18 +152,24 @@ impl OwnLibrary {
 
     /// Copies one session with all that belongs to it, even if it was deleted from the archive before.
     pub(super) fn keep(&self, id: &SessionId) -> Result<()> {
-        let (catalog, deleted) =
-            (&self.library.catalog, &self.refresh_archive(Deadline::NEVER)?.deleted);
+        let (catalog, mut archive) =
+            (&self.library.catalog, self.refresh_archive(Deadline::NEVER)?);
         let Some(found) = catalog.find(id).filter(|_| self.owner == Owner::Local) else {
             return Ok(());
         };
         let family = catalog.family(&found);
-        for found in family.values().filter(|_| !deleted.is_empty()) {
-            catalog.original(found)?.map(|it| self.namespace().allow_copy(&it.key)).transpose()?;
+        if !archive.deleted.is_empty() {
+            for found in family.values() {
+                catalog
+                    .original(found)?
+                    .map(|it| self.namespace().allow_copy(&it.key))
+                    .transpose()?;
+            }
+            archive = self.refresh_archive(Deadline::NEVER)?;
         }
         let Archived { problems, .. } =
-            self.bring_up_to_date(|it| family.contains_key(&it.id), &|_| {})?;
-        problems.first().map_or(Ok(()), |it| Err(ringside_model::error::unavailable(it.clone())))
+            self.copy_changed(&archive, |it| family.contains_key(&it.id), &|_| {});
+        problems.first().map_or(Ok(()), |it| Err(unavailable(it.clone())))
     }
 
     /// Does what a running server owes the archive: all of it after a yes, and otherwise the starred sessions.
@@ -196,6 +213,9 @@ impl OwnLibrary {
     /// False if the archive has no such session.
     pub fn delete_copies(&self, id: &SessionId) -> Result<bool> {
         let copies = self.copies_of(id)?;
+        if copies.is_empty() {
+            return Ok(false);
+        }
         copies.iter().rev().try_for_each(|copy| copy.delete())?;
         self.refresh_stored(Deadline::NEVER)?;
         self.refresh_archive(Deadline::NEVER)?;
@@ -203,6 +223,6 @@ impl OwnLibrary {
         let scan = self.library.catalog.scan();
         let gone = copies.iter().map(|it| &it.label().id).filter(|id| !scan.files.contains_key(id));
         gone.for_each(|id| self.history().forget(Source::Files, id));
-        Ok(!copies.is_empty())
+        Ok(true)
     }
 }

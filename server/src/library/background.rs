@@ -6,8 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ringside_history::Cache;
-use ringside_sources::catalog::Urgency;
+use ringside_sources::{catalog::Urgency, disk::make_private_folder};
 use ringside_store::Owner;
 use tokio::time::sleep;
 
@@ -22,7 +21,7 @@ pub async fn keep_digesting(library: Weak<Library>) {
     let Some(folder) = library.upgrade().and_then(|it| it.cache.clone()) else { return };
     sleep(PAUSE).await;
     let scratch = folder.join("watching");
-    if let (Some(library), Ok(())) = (library.upgrade(), Cache::make_folder(&scratch)) {
+    if let (Some(library), Ok(())) = (library.upgrade(), make_private_folder(&scratch)) {
         library.catalog.watch_from(&scratch);
     }
     let mut swept = HashSet::new();

@@ -14,7 +14,7 @@ use ringside_store::{Owner, Stored};
 
 use crate::workspace::Workspace;
 
-/// Provides transcripts: the store, the demo, or all that the agents' providers have claimed.
+/// A place that finds transcripts: the store, the demo, or the files that providers have claimed.
 pub trait Collection: Send + Sync {
     /// The transcript with this id, if it is here and is this owner's.
     fn find(

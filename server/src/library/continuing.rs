@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ringside_agents::Bookmark;
+use ringside_agents::ResumePoint;
 use ringside_model::{
     deadline::Deadline,
     error::{Result, bad_request},
@@ -82,7 +82,11 @@ impl OwnLibrary {
                     .open(&self.namespace().continuation_of(&log, folder)?, Deadline::NEVER)?,
             };
         let last_row_at = log.progress.as_ref().map_or(0, |it| it.since);
-        workspace.go_on_from(agent, Bookmark::continuing(session, folder, now()), last_row_at)?;
+        workspace.go_on_from(
+            agent,
+            ResumePoint::continuing(session, folder, now()),
+            last_row_at,
+        )?;
         summary_of(id)
     }
 }

@@ -6,11 +6,11 @@ use ringside_history::{Label, WordFilter};
 use ringside_model::{
     deadline::Deadline,
     entry::Kind,
-    error::{Result, bad_cursor, bad_request},
-    markup::strip_ansi,
+    error::{Result, bad_request},
+    paging::ListPage,
     sync::lock,
     text::title_of,
-    transcript::{object_id, object_key},
+    transcript::{now, object_id, object_key},
 };
 use ringside_protocol::{
     Bookmark, BookmarkList, BookmarksQuery, Location, NewBookmark, SessionChange, SessionId,
@@ -82,7 +82,7 @@ impl OwnLibrary {
         let entry = object.entry(new.row)?;
         let excerpt = match &entry.kind {
             Kind::Call(call) if call.speech.is_none() => call.heading(),
-            _ => title_of(&strip_ansi(entry.whole_text().head(4 << 10))),
+            _ => title_of(entry.whole_text().head(4 << 10)),
         };
         let bookmark = StoredBookmark {
             session: id.clone(),
@@ -90,7 +90,7 @@ impl OwnLibrary {
             row: new.row,
             note: new.note.trim().into(),
             excerpt,
-            saved_at: jiff::Timestamp::now().as_millisecond(),
+            saved_at: now(),
         };
         self.marks_of(session)?.set_bookmark(&bookmark)?;
         Ok(on_the_wire(id, bookmark))
@@ -109,15 +109,14 @@ impl OwnLibrary {
     pub fn bookmarks(&self, query: &BookmarksQuery, deadline: Deadline) -> Result<BookmarkList> {
         self.refresh_stored(deadline)?;
         let filter = WordFilter::new(query.q.as_deref().unwrap_or_default())?;
-        let start: usize =
-            query.cursor.as_deref().map_or(Ok(0), str::parse).map_err(|_| bad_cursor())?;
+        let page = ListPage::at(query.cursor.as_deref(), BOOKMARKS_PER_PAGE)?;
         let describe =
             |id: &SessionId| self.library.find(&self.owner, id, deadline)?.describe(deadline);
         let only = query.session_id.as_ref().map(describe).transpose()?;
         let mut all = lock(&self.state.bookmarks).clone();
         all.retain(|(key, _)| only.as_ref().is_none_or(|it| it.mark_key == *key));
-        let cursor = Some(start.saturating_add(BOOKMARKS_PER_PAGE)).filter(|&end| end < all.len());
-        let page: Vec<_> = all.into_iter().skip(start).take(BOOKMARKS_PER_PAGE).collect();
+        let cursor = page.next_cursor(all.len());
+        let page: Vec<_> = page.items(all).collect();
 
         let moved = self.history().with_marks(&page.iter().map(|(key, _)| key).collect());
         let (mut list, mut summaries) = (BookmarkList::default(), HashMap::new());
@@ -136,7 +135,7 @@ impl OwnLibrary {
                 list.bookmarks.push(on_the_wire(&summary.id, bookmark));
             }
         }
-        Ok(BookmarkList { cursor: cursor.map(|it| it.to_string()), ..list })
+        Ok(BookmarkList { cursor, ..list })
     }
 }
 

@@ -103,16 +103,16 @@ impl OwnLibrary {
         {
             return Ok(());
         }
-        let (entries, marks) = (namespace.entries(deadline)?, namespace.marks(deadline)?);
+        let (transcripts, marks) = (namespace.list(deadline)?, namespace.marks(deadline)?);
         let copies = self.refresh_archive(deadline)?.copies.len();
-        let objects = entries.len() + marks.len() + copies;
+        let objects = transcripts.len() + marks.len() + copies;
         let has_any_that_opens =
-            copies > 0 || entries.iter().any(|it| it.summary.problem.is_none());
+            copies > 0 || transcripts.iter().any(|it| it.summary.problem.is_none());
         let mut listed = lock(&self.state.listed);
         // A listing that began later may have ended sooner.
         if listed.is_none_or(|other| other.began < began) {
             let Library { focus, workspaces, .. } = &*self.library;
-            let offered = entries.into_iter().map(|it| store::candidate(it, focus, workspaces));
+            let offered = transcripts.into_iter().map(|it| store::candidate(it, focus, workspaces));
             self.history().replace(Source::Store, offered.collect());
             self.take_in_marks(marks);
             *listed = Some(StoreListing { began, version, objects, has_any_that_opens });

@@ -25,11 +25,11 @@ const ENVELOPE_BYTES: usize = 8 << 10;
 const LABEL_BYTES: usize = 80;
 const ROW_IMAGES: usize = 100;
 
-/// An object is far too small for an index to overflow.
 fn is_said(entry: &Entry) -> bool {
     !entry.is_blank() && !matches!(entry.role(), Role::ToolRun | Role::Thinking)
 }
 
+/// An object is far too small for an index to overflow.
 fn raw(index: usize) -> RawRow {
     RawRow(index as u32)
 }

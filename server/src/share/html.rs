@@ -15,7 +15,7 @@ use super::{
     selection::is_prompt,
 };
 use crate::{
-    export::{Placed, speaker},
+    export::{PairedRow, speaker},
     image,
 };
 
@@ -126,7 +126,7 @@ impl<'a, W: Write> HtmlWriter<'a, W> {
 
     pub fn write(
         &mut self,
-        Placed { entry, showing, partner, is_undone }: Placed,
+        PairedRow { entry, showing, partner, is_undone }: PairedRow,
     ) -> io::Result<()> {
         if !(matches!(entry.kind, Kind::Outcome(_))
             && partner.is_some()

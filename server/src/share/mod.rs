@@ -28,10 +28,10 @@ pub use self::redaction::{Redactor, plain_text};
 use self::{
     html::HtmlWriter,
     redaction::lines_of,
-    selection::{Chosen, Part, has_turn},
+    selection::{Chosen, SharedTranscript, has_turn},
 };
 use crate::{
-    export::{MarkdownWriter, Pairing, Placed},
+    export::{MarkdownWriter, PairedRow, Pairing},
     library::OwnLibrary,
 };
 
@@ -42,7 +42,7 @@ pub struct Sharing {
     options: ShareOptions,
     redactor: Redactor,
     /// The session, and then its subagents.
-    parts: Vec<Part>,
+    parts: Vec<SharedTranscript>,
     prompts: Vec<String>,
     images: Vec<SharedImage>,
     /// Whether the session is named after a prompt, which may be left out.
@@ -54,7 +54,7 @@ impl Sharing {
     pub fn prepare(own: &OwnLibrary, id: &SessionId, options: ShareOptions) -> Result<Self> {
         let part = |id: &SessionId| -> Result<_> {
             let session = own.session(id, Deadline::NEVER)?;
-            Ok(Part { summary: own.summary(&*session, Deadline::NEVER)?, session })
+            Ok(SharedTranscript { summary: own.summary(&*session, Deadline::NEVER)?, session })
         };
         let (redactor, parts, mut seen) =
             (Redactor::new(&options)?, vec![part(id)?], HashSet::from([id.clone()]));
@@ -86,7 +86,7 @@ impl Sharing {
     }
 
     /// Notes what is shared of a part, and gives its subagents.
-    fn note(&mut self, part: &Part, is_main: bool) -> io::Result<Vec<SessionId>> {
+    fn note(&mut self, part: &SharedTranscript, is_main: bool) -> io::Result<Vec<SessionId>> {
         let (Self { options, redactor, prompts, images, has_borrowed_title, .. }, mut subagents) =
             (self, Vec::new());
         part.summary.cwd.iter().for_each(|folder| redactor.note(&format!("{folder}/")));
@@ -118,7 +118,7 @@ impl Sharing {
     }
 
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let title = |part: &Part| self.redactor.redact_line(&part.summary.title);
+        let title = |part: &SharedTranscript| self.redactor.redact_line(&part.summary.title);
         let numbered =
             (1..).zip(&self.prompts).filter(|(number, _)| has_turn(&self.options, *number));
         let prompts: Vec<_> =
@@ -157,7 +157,7 @@ impl Sharing {
     fn write_rows(
         &self,
         part: usize,
-        mut write: impl FnMut(Placed) -> io::Result<()>,
+        mut write: impl FnMut(PairedRow) -> io::Result<()>,
     ) -> io::Result<()> {
         let mut pairing = Pairing::default();
         self.parts[part].read(&self.options, part == 0, |Chosen { mut rows, .. }| {

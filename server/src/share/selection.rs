@@ -22,7 +22,7 @@ const PROMPT_BYTES: usize = 400;
 
 /// The session that is shared, or one of its subagents.
 #[derive(Clone)]
-pub struct Part {
+pub struct SharedTranscript {
     pub session: SessionHandle,
     pub summary: SessionSummary,
 }
@@ -51,7 +51,7 @@ pub fn has_turn(options: &ShareOptions, number: u64) -> bool {
     (options.first.unwrap_or(0)..=options.last.unwrap_or(u64::MAX)).contains(&number)
 }
 
-impl Part {
+impl SharedTranscript {
     /// Only the session itself has numbered prompts.
     pub fn read(
         &self,

@@ -13,7 +13,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Agents {
-    sources: Vec<AgentConfig>,
+    configs: Vec<AgentConfig>,
     /// The one owner who may use them.
     pub owner: Owner,
     /// The folders that they work in, with that of a new workspace first.
@@ -22,21 +22,21 @@ pub struct Agents {
 
 impl Agents {
     /// Names that clash are numbered.
-    pub fn new(sources: Vec<AgentConfig>, owner: Owner) -> Self {
-        let number = |(index, source): (usize, &AgentConfig)| match sources[..index]
+    pub fn new(configs: Vec<AgentConfig>, owner: Owner) -> Self {
+        let number = |(index, config): (usize, &AgentConfig)| match configs[..index]
             .iter()
-            .filter(|earlier| earlier.name() == source.name())
+            .filter(|earlier| earlier.name() == config.name())
             .count()
         {
-            0 => source.clone(),
-            earlier => source.clone().named(&format!("{}-{}", source.name(), earlier + 1)),
+            0 => config.clone(),
+            earlier => config.clone().named(&format!("{}-{}", config.name(), earlier + 1)),
         };
-        let folders = sources.iter().filter_map(AgentConfig::program_folder).take(1).collect();
-        Self { sources: sources.iter().enumerate().map(number).collect(), owner, folders }
+        let folders = configs.iter().filter_map(AgentConfig::program_folder).take(1).collect();
+        Self { configs: configs.iter().enumerate().map(number).collect(), owner, folders }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.sources.is_empty()
+        self.configs.is_empty()
     }
 
     /// Asks the agents where they work, and returns their sessions, each with its agent's name.
@@ -45,9 +45,9 @@ impl Agents {
         // A program works in one folder alone, so with one the others' folders do not count.
         let has_program = !self.folders.is_empty();
         let mut found = Vec::new();
-        for source in &self.sources {
+        for config in &self.configs {
             let ask =
-                async { Ok::<_, Problem>((source.folder().await?, source.sessions().await?)) };
+                async { Ok::<_, Problem>((config.folder().await?, config.sessions().await?)) };
             // An agent that is down says so in the workspace.
             let Ok(Ok((folder, sessions))) =
                 Handle::current().block_on(async { timeout(PATIENCE, ask).await })
@@ -58,13 +58,13 @@ impl Agents {
                 self.folders.extend(folder);
                 self.folders.extend(sessions.iter().map(|session| session.folder.clone()));
             }
-            found.extend(sessions.into_iter().map(|session| (source.name().into(), session)));
+            found.extend(sessions.into_iter().map(|session| (config.name().into(), session)));
         }
         found
     }
 
     pub fn offered_to(&self, owner: Option<&Owner>) -> &[AgentConfig] {
-        if owner == Some(&self.owner) { &self.sources } else { &[] }
+        if owner == Some(&self.owner) { &self.configs } else { &[] }
     }
 
     /// The folder of a new workspace.
@@ -79,7 +79,7 @@ impl Agents {
 
     /// Whether any of an owner's agents works in a folder.
     pub fn has_coder(&self, owner: &Owner) -> bool {
-        self.offered_to(Some(owner)).iter().any(|source| !source.is_voice())
+        self.offered_to(Some(owner)).iter().any(|config| !config.is_voice())
     }
 
     /// The agent that can go on with a log: that which wrote it, else one that may be any agent.
@@ -91,7 +91,7 @@ impl Agents {
         let names = |words: &[String], agent: &str| {
             words.iter().any(|word| agent.split('-').next() == Some(word))
         };
-        let able = || self.sources.iter().filter_map(|it| Some((it.name(), it.identity()?)));
+        let able = || self.configs.iter().filter_map(|it| Some((it.name(), it.identity()?)));
         let is_unknown =
             |words: &[String]| Providers::BUILT_IN.agents().all(|it| !names(words, it.id));
         let own = able().find(|(_, words)| names(words, writer));
@@ -102,10 +102,10 @@ impl Agents {
     pub fn may_work_in(
         &self,
         folder: &WorkingFolder,
-        source: &AgentConfig,
+        config: &AgentConfig,
         has_session: bool,
     ) -> bool {
-        match source.program_folder() {
+        match config.program_folder() {
             _ if folder.continues.is_some() => has_session,
             _ if folder.is_chosen => true,
             Some(own) => own == folder.path,

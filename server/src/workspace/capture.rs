@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ringside_agents::{Bookmark, Envelope};
+use ringside_agents::{Envelope, ResumePoint};
 use ringside_model::{
     deadline::Deadline,
     error::{Result, unavailable},
@@ -189,8 +189,8 @@ impl Capture {
         self.unsaved.len() >= BACKLOG_BYTES
     }
 
-    pub fn resume_at(&mut self, agent: &str, bookmark: Bookmark) {
-        self.queue.bookmarks.insert(agent.into(), bookmark);
+    pub fn resume_at(&mut self, agent: &str, resume_point: ResumePoint) {
+        self.queue.resume_points.insert(agent.into(), resume_point);
         self.ask_for_backup();
     }
 

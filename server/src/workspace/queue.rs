@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use ringside_agents::Bookmark;
+use ringside_agents::ResumePoint;
 use ringside_model::error::{Result, bad_request, not_found, too_large};
 use ringside_protocol::{
     Prompt,
@@ -30,7 +30,8 @@ pub struct Queue {
     held: BTreeMap<String, u32>,
     seen: VecDeque<String>,
     /// Where each agent's conversation goes on.
-    pub bookmarks: BTreeMap<String, Bookmark>,
+    #[serde(rename = "bookmarks")]
+    pub resume_points: BTreeMap<String, ResumePoint>,
 }
 
 impl Queue {

@@ -46,10 +46,9 @@ impl Capture {
         let timeline = self.timeline();
         let index = numbered_index(key, timeline.count())?;
         let (outline, held) = (timeline.outline(index), timeline.rows(index).map(<[_]>::to_vec));
-        let sealed = self.journal.segments(timeline.count(), deadline);
+        let journal = self.journal.clone();
         Ok(move || {
-            let entries =
-                held.map_or_else(|| sealed.read(Some(&outline.key)).map(|it| it.entries), Ok)?;
+            let entries = held.map_or_else(|| journal.sealed_rows(index, deadline), Ok)?;
             Ok(Object { entries, ..outline })
         })
     }

@@ -31,7 +31,7 @@ const CHANGED_ROWS: usize = 2 * OBJECT_ROWS;
 type Key = (u64, usize);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct RowPlace {
+struct OpenPlace {
     key: Key,
     /// The bytes of the text that lie in earlier rows. A reply that never ends goes on in new ones.
     earlier: usize,
@@ -52,7 +52,7 @@ pub struct Timeline {
     objects: VecDeque<Vec<Entry>>,
     /// How many of `objects` can no longer change, and wait to be saved.
     frozen: usize,
-    places: HashMap<String, RowPlace>,
+    places: HashMap<String, OpenPlace>,
     first_source: Option<String>,
     /// Whether a second source has made a row, so that rows need labels.
     pub shows_sources: bool,
@@ -114,17 +114,18 @@ impl Timeline {
         &mut self.objects[(object - self.first) as usize][row]
     }
 
-    fn place(&mut self, id: String, event: &Envelope) -> RowPlace {
+    fn place(&mut self, id: String, event: &Envelope) -> OpenPlace {
         self.places.get(&id).copied().unwrap_or_else(|| self.new_place(id, 0, event))
     }
 
-    fn new_place(&mut self, id: String, earlier: usize, event: &Envelope) -> RowPlace {
+    fn new_place(&mut self, id: String, earlier: usize, event: &Envelope) -> OpenPlace {
         if self.objects.back().is_some_and(|rows| is_full(rows)) {
             self.objects.push_back(Vec::new());
             self.freeze();
         }
         let last = self.objects.len() - 1;
-        let place = RowPlace { key: (self.first + last as u64, self.objects[last].len()), earlier };
+        let place =
+            OpenPlace { key: (self.first + last as u64, self.objects[last].len()), earlier };
         let source = Some(event.source.clone());
         self.objects[last].push(Entry { at: Some(event.timestamp), source, ..blank() });
         self.places.insert(id, place);
@@ -151,7 +152,7 @@ impl Timeline {
         self.places.retain(|_, place| place.key.0 >= first_open);
     }
 
-    fn replace(&mut self, RowPlace { key, earlier }: RowPlace, mut new: Entry) {
+    fn replace(&mut self, OpenPlace { key, earlier }: OpenPlace, mut new: Entry) {
         new.text.drain(..new.text.floor_char_boundary(earlier));
         let old = self.row(key);
         if (&old.kind, &old.text, &old.label, &old.images)

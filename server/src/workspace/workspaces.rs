@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::HashMap, sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
-use ringside_agents::{Agent, Bookmark, RemoteSession};
+use ringside_agents::{Agent, RemoteSession, ResumePoint};
 use ringside_model::{deadline::Deadline, error::Result, transcript::Transcript};
 use ringside_protocol::{SessionId, SessionSummary};
 use ringside_store::{Namespace, Owner, Store, Stored, WorkingFolder, WorkspaceDraft};
@@ -30,11 +30,12 @@ impl Workspaces {
         }
         adopt(&namespace, &sessions)?;
         let all = namespace.list(Deadline::NEVER)?.into_iter();
-        let local = all.filter(|(_, summary)| workspaces.is_local(summary));
-        let first = match local.max_by_key(|(_, it)| (it.updated_at, Reverse(it.id.clone()))) {
-            Some((latest, _)) => latest,
-            None => workspaces.create(store, &workspaces.agents.owner, "", None)?,
-        };
+        let local = all.filter(|it| workspaces.is_local(&it.summary));
+        let first =
+            match local.max_by_key(|it| (it.summary.updated_at, Reverse(it.summary.id.clone()))) {
+                Some(latest) => latest.stored,
+                None => workspaces.create(store, &workspaces.agents.owner, "", None)?,
+            };
         workspaces.open(&first, Deadline::NEVER)?.connect_all()?;
         Ok(workspaces)
     }
@@ -121,8 +122,8 @@ fn adopt(namespace: &Namespace, sessions: &[(String, RemoteSession)]) -> Result<
     let all = if sessions.is_empty() { Vec::new() } else { namespace.list(Deadline::NEVER)? };
     let homeless: HashMap<_, _> = all
         .into_iter()
-        .filter(|(_, it)| it.cwd.is_none())
-        .map(|(stored, it)| (it.id, stored))
+        .filter(|it| it.summary.cwd.is_none())
+        .map(|it| (it.summary.id, it.stored))
         .collect();
     for (agent, session) in sessions {
         let stored = match namespace.workspace_of_session(&session.id)? {
@@ -139,7 +140,7 @@ fn adopt(namespace: &Namespace, sessions: &[(String, RemoteSession)]) -> Result<
 fn workspace_for(namespace: &Namespace, agent: &str, session: &RemoteSession) -> Result<Stored> {
     let new = WorkspaceDraft::new(namespace)?;
     let mut capture = Capture::open(new.journal(), Deadline::NEVER)?;
-    capture.resume_at(agent, Bookmark::of(&session.id));
+    capture.resume_at(agent, ResumePoint::of(&session.id));
     capture.save(Vec::new(), None)?;
     let stored =
         new.finish(Some(session.id.as_bytes()), &session.title, Some(session.updated_at))?;

@@ -34,7 +34,7 @@ struct UnidentifiedImport {
 }
 
 /// A version of a source that is being imported.
-pub struct Version<'a> {
+pub struct SourceVersion<'a> {
     pub rows: &'a Writer,
     pub content_id: &'a SessionId,
     pub title: &'a str,
@@ -46,7 +46,7 @@ pub struct Version<'a> {
 impl Unidentified {
     pub fn on(namespace: &Namespace) -> Result<Self> {
         let mut all = Self::default();
-        for listed in namespace.entries(Deadline::NEVER)? {
+        for listed in namespace.list(Deadline::NEVER)? {
             let Some(revision) = listed.revision.filter(|it| it.lineage.is_none()) else {
                 continue;
             };
@@ -64,7 +64,7 @@ impl Unidentified {
     }
 
     /// The import that is a version of the same source, which now has its lineage.
-    pub fn adopt(&mut self, version: &Version) -> Result<Option<Stored>> {
+    pub fn adopt(&mut self, version: &SourceVersion) -> Result<Option<Stored>> {
         let likely = self.likely(version);
         if likely.is_empty() {
             return Ok(None);
@@ -84,7 +84,7 @@ impl Unidentified {
     }
 
     /// The same content first, then the longest.
-    fn likely(&self, version: &Version) -> Vec<usize> {
+    fn likely(&self, version: &SourceVersion) -> Vec<usize> {
         let times = version.rows.times.into_iter();
         let of_its_time = times.flat_map(|(from, to)| self.by_newest_row.range(from..=to));
         let lists = of_its_time.map(|(_, list)| list).chain(self.by_title.get(version.title));
@@ -111,7 +111,7 @@ impl UnidentifiedImport {
 
     /// The two start alike. So does a log and its fork, so one must hold all of the other, unless
     /// they are branches of a conversation with one title that began in the same millisecond.
-    fn is_version_of(&self, version: &Version, start_has_time: bool) -> Result<bool> {
+    fn is_version_of(&self, version: &SourceVersion, start_has_time: bool) -> Result<bool> {
         if version.has_branches && start_has_time && version.title == self.revision.title {
             return Ok(true);
         }

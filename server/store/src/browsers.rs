@@ -2,7 +2,7 @@
 
 use futures_util::future::try_join;
 use object_store::{PutMode, path::Path};
-use ringside_model::{deadline::Deadline, error::Result, hash::digest};
+use ringside_model::{deadline::Deadline, error::Result, hash::digest, transcript::now};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -71,10 +71,6 @@ impl BrowserRecord {
 #[derive(Serialize, Deserialize)]
 struct SignOut {
     at: i64,
-}
-
-fn now() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
 }
 
 impl Store {

@@ -1,7 +1,7 @@
 //! The folder of a store on disk, which may not be made yet, or may have gone with its disk.
 
 use std::{
-    fs::{self, DirBuilder, File},
+    fs::{self, File},
     io,
     path::PathBuf,
     sync::atomic::{AtomicBool, Ordering::SeqCst},
@@ -10,7 +10,7 @@ use std::{
 
 use object_store::path::Path;
 use ringside_model::error::{Result, unavailable};
-use ringside_sources::disk::file_error;
+use ringside_sources::disk::{file_error, make_private_folder};
 use walkdir::WalkDir;
 
 /// Shows that the store is there. Deleting clears away empty folders, and this file is where that stops.
@@ -43,13 +43,7 @@ impl Folder {
 
     /// Only its user may look in.
     pub fn make(&self) -> Result<()> {
-        let mut builder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder
-            .recursive(true)
-            .create(self.path.join("v1"))
-            .map_err(|it| file_error(&self.path, &it))
+        make_private_folder(&self.path.join("v1")).map_err(|it| file_error(&self.path, &it))
     }
 
     /// Waits until no other writer, in any process, is creating a file. That lasts until the result

@@ -12,7 +12,7 @@ use ringside_model::{
 use ringside_protocol::SessionId;
 
 use crate::{
-    adoption::{Unidentified, Version},
+    adoption::{SourceVersion, Unidentified},
     lineage::Lineage,
     manifest::{Manifest, ManifestBody, Revision},
     namespace::Namespace,
@@ -65,7 +65,7 @@ impl Importer {
         let (content_id, lineage) = (rows.content_id(about.title()), Lineage::new(about, file));
         let (title, identity) = (about.title().unwrap_or(fallback_title), lineage.identity());
         let id = identity.as_ref().map_or(content_id.clone(), |name| self.namespace.id_from(name));
-        let version = Version {
+        let version = SourceVersion {
             rows: &rows,
             content_id: &content_id,
             title,
@@ -88,7 +88,7 @@ impl Importer {
         Ok(Some(stored.id))
     }
 
-    fn find(&mut self, version: &Version) -> Result<Option<Stored>> {
+    fn find(&mut self, version: &SourceVersion) -> Result<Option<Stored>> {
         let Some(name) = version.lineage.identity() else {
             return self.namespace.find(version.content_id, Deadline::NEVER);
         };
@@ -108,7 +108,7 @@ impl Importer {
     }
 
     /// It may have been deleted under an id of its rows, before its own was known.
-    fn was_deleted(&self, id: &SessionId, version: &Version) -> Result<bool> {
+    fn was_deleted(&self, id: &SessionId, version: &SourceVersion) -> Result<bool> {
         if self.namespace.remembers(id)? {
             return Ok(true);
         }

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use object_store::{ObjectStoreExt, PutMode, path::Path};
-use ringside_model::{deadline::Deadline, entry::Entry, error::Result, transcript::Transcript};
+use ringside_model::{deadline::Deadline, entry::Entry, error::Result};
 use ringside_sources::providers::ringside::{write_entry, write_header};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -93,11 +93,11 @@ impl Journal {
             .is_some())
     }
 
-    /// The sealed objects of a transcript that has `count` in all.
-    pub fn segments(&self, count: u64, deadline: Deadline) -> impl Transcript + use<> {
+    /// The rows of an object that was sealed.
+    pub fn sealed_rows(&self, index: u64, deadline: Deadline) -> Result<Vec<Entry>> {
         // They were held in memory while they were written, so they can be again.
         let (store, folder) = (self.store.clone(), self.folder.clone());
-        Segments { store, folder, count, held_bytes: u64::MAX, deadline }
+        Segments { store, folder, count: index + 1, held_bytes: u64::MAX, deadline }.rows(index)
     }
 
     /// Deletes a journal that no manifest claims.

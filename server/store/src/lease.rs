@@ -10,7 +10,7 @@ use std::{
 };
 
 use object_store::{PutMode, path::Path};
-use ringside_model::{deadline::Deadline, error::Result};
+use ringside_model::{deadline::Deadline, error::Result, transcript::now};
 use ringside_sources::disk::file_error;
 use serde::{Deserialize, Serialize};
 
@@ -91,7 +91,7 @@ impl Lease {
 
 impl Term {
     fn extend(&mut self, length: Duration) -> Result<bool> {
-        let (began, now) = (Instant::now(), jiff::Timestamp::now().as_millisecond());
+        let (began, now) = (Instant::now(), now());
         let (number, latest) = self.latest()?;
         // A holder that was replaced once has missed what its successor did.
         let is_free = |record: &TermRecord| record.until <= now && self.renewed.is_none();

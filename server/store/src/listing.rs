@@ -68,12 +68,7 @@ impl Namespace {
     }
 
     /// Every transcript with its summary, in no order.
-    pub fn list(&self, deadline: Deadline) -> Result<Vec<(Stored, SessionSummary)>> {
-        Ok(self.entries(deadline)?.into_iter().map(|it| (it.stored, it.summary)).collect())
-    }
-
-    /// Like [`Self::list`], with all that the list knows.
-    pub fn entries(&self, deadline: Deadline) -> Result<Vec<Listed>> {
+    pub fn list(&self, deadline: Deadline) -> Result<Vec<Listed>> {
         let objects = self.store.read_all(&self.path("transcripts"), deadline)?;
         let listed = objects.iter().filter_map(|(path, manifest)| {
             let stored = self.stored(manifest_id(path)?, manifest);
@@ -95,7 +90,7 @@ impl Namespace {
     /// The summaries of these transcripts, in this order and each once.
     pub fn summaries(&self, ids: &[SessionId]) -> Result<Vec<SessionSummary>> {
         let all = self.list(Deadline::NEVER)?.into_iter();
-        let mut all: HashMap<_, _> = all.map(|(stored, summary)| (stored.id, summary)).collect();
+        let mut all: HashMap<_, _> = all.map(|it| (it.stored.id, it.summary)).collect();
         Ok(ids.iter().filter_map(|id| all.remove(id)).collect())
     }
 }

@@ -51,9 +51,8 @@ enum Wanted<'a> {
 }
 
 impl Segments {
-    fn object(&self, key: Option<&str>, wanted: Wanted) -> Result<Object> {
-        let index = numbered_index(key, self.count)?;
-        self.fill(Object::numbered(index, self.count), index, wanted)
+    pub fn rows(&self, index: u64) -> Result<Vec<Entry>> {
+        Ok(self.fill(Object::default(), index, Wanted::Rows)?.entries)
     }
 
     /// Gives an object the content of a segment.
@@ -92,20 +91,6 @@ impl Segments {
             object.entries.append(&mut Ringside.decode(&record));
         }
         Ok(if wants_facts { object.with_facts(facts) } else { object })
-    }
-}
-
-impl Transcript for Segments {
-    fn read(&self, key: Option<&str>) -> Result<Object> {
-        self.object(key, Wanted::Rows)
-    }
-
-    fn skim(&self, key: Option<&str>, pattern: &Pattern) -> Result<Object> {
-        self.object(key, Wanted::RowsIf(pattern))
-    }
-
-    fn locate(&self, fraction: f64) -> Result<(String, RawRow)> {
-        locate_numbered(self, self.count, fraction)
     }
 }
 

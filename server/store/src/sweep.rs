@@ -25,6 +25,13 @@ impl Store {
 }
 
 impl Namespace {
+    /// Does a [`Self::sweep`]. A failure is logged.
+    pub fn sweep_now(&self) {
+        if let Err(error) = self.sweep(jiff::Timestamp::now().as_second()) {
+            tracing::warn!("What killed imports left behind was not swept. {error}");
+        }
+    }
+
     /// Deletes the segments that no transcript claims. `now` is in seconds since the Unix epoch.
     pub fn sweep(&self, now: i64) -> Result<()> {
         let (_, batches) = self.store.list(&self.path("segments"), Deadline::NEVER)?;
@@ -36,7 +43,7 @@ impl Namespace {
             return Ok(());
         }
         let mut by_id = HashMap::<String, Stored>::new();
-        for listed in self.entries(Deadline::NEVER)? {
+        for listed in self.list(Deadline::NEVER)? {
             // A manifest that cannot be read may claim any of them, so then none goes.
             let Ok(manifest) = &listed.stored.manifest else { return Ok(()) };
             unclaimed.remove(&*manifest.batch);

@@ -4,6 +4,7 @@ use object_store::PutMode;
 use ringside_model::{
     deadline::Deadline,
     error::{Result, bad_request, no_transcript},
+    transcript::now,
 };
 use ringside_protocol::{Progress, SessionId, SessionSummary};
 use serde::Deserialize;
@@ -49,7 +50,7 @@ impl WorkspaceDraft {
         let manifest = Manifest {
             title: title.into(),
             project: None,
-            updated_at: updated_at.unwrap_or_else(|| jiff::Timestamp::now().as_millisecond()),
+            updated_at: updated_at.unwrap_or_else(now),
             bytes: 0,
             batch: self.batch.clone(),
             body: ManifestBody::Workspace,
@@ -118,7 +119,7 @@ impl Stored {
 
     /// Notes that the workspace has just changed.
     pub fn touch(&self, first_prompt: Option<&str>, progress: Option<Progress>) -> Result<()> {
-        let updated_at = jiff::Timestamp::now().as_millisecond();
+        let updated_at = now();
         let head =
             encode(Head { updated_at, first_prompt: first_prompt.map(Into::into), progress });
         self.namespace

@@ -9,6 +9,7 @@ use ringside_model::{
     error::{Result, unavailable},
     facts::Fact,
     rewinds::RowPlace,
+    transcript::now,
 };
 use ringside_protocol::{SessionId, limits::PAGE_RAW_ROWS};
 use ringside_sources::providers::ringside::{add_fact, write_entry, write_header};
@@ -175,7 +176,7 @@ impl Writer {
 
     /// When the rows last changed.
     pub(crate) fn updated_at(&self) -> i64 {
-        self.times.map_or_else(|| jiff::Timestamp::now().as_millisecond(), |(_, newest)| newest)
+        self.times.map_or_else(now, |(_, newest)| newest)
     }
 
     /// The content of each segment, read back.

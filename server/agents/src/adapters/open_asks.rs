@@ -20,7 +20,7 @@ const MOST: usize = 16;
 pub struct OpenAsks {
     /// Each under the id that its protocol gives it, oldest first.
     asks: Vec<Ask>,
-    calls: acp::Calls,
+    calls: acp::KnownCalls,
 }
 
 impl OpenAsks {

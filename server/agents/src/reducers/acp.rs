@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::Dialect;
 use crate::{
-    change::{Changes, Output},
+    change::{Changes, ToolOutput},
     recent::Recent,
     trim::{clip, strip},
 };
@@ -50,7 +50,7 @@ struct ChunkRun {
 struct OpenCall {
     row: String,
     name: String,
-    held: Output,
+    held: ToolOutput,
     /// Whether it failed, once it has ended.
     failed: Option<bool>,
 }
@@ -131,7 +131,8 @@ impl Acp {
             .is_none_or(|call| call.failed.is_some() && update.get("sessionUpdate") == "tool_call");
         if is_new {
             let (row, name) = (changes.fresh_id(), clip(&tool_name(update), NAME_BYTES));
-            self.calls.insert(id, OpenCall { row, name, held: Output::default(), failed: None });
+            self.calls
+                .insert(id, OpenCall { row, name, held: ToolOutput::default(), failed: None });
             self.streaming = None;
         }
         let Some(call) = self.calls.get_mut(id) else { return };
@@ -159,8 +160,9 @@ impl Acp {
             call.failed = Some(status == "failed");
         }
         match (call.failed, output(update)) {
-            (None, Some(Output { text, body, .. })) => {
-                call.held = Output { text: clip(&text, HELD_OUTPUT_BYTES), body, images: vec![] };
+            (None, Some(ToolOutput { text, body, .. })) => {
+                call.held =
+                    ToolOutput { text: clip(&text, HELD_OUTPUT_BYTES), body, images: vec![] };
             }
             (Some(failed), output) if was_running || output.is_some() => {
                 let held = std::mem::take(&mut call.held);
@@ -201,8 +203,8 @@ fn tool_name<'a>(call: &Fields<'a>) -> Cow<'a, str> {
     call.get("name").some_text().or(word).or(kind).unwrap_or("tool".into())
 }
 
-fn output(update: &Fields) -> Option<Output> {
-    let mut output = Output::default();
+fn output(update: &Fields) -> Option<ToolOutput> {
+    let mut output = ToolOutput::default();
     let mut pieces = Vec::new();
     for content in update.get("content").items() {
         if content.get("type") == "diff" {

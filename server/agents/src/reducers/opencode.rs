@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use ringside_model::{
-    entry::{Entry, Kind},
+    entry::{Entry, Kind, labels},
     json::{Fields, Json},
     opencode::{Author, decode_error, decode_part},
 };
@@ -151,7 +151,7 @@ impl OpenCode {
         }
         for (index, mut entry) in entries.into_iter().enumerate() {
             if self.is_subagent && matches!(entry.kind, Kind::Message(_)) {
-                entry.label.get_or_insert("Subagent".into());
+                entry.label.get_or_insert(labels::SUBAGENT.into());
             }
             match entry.kind {
                 Kind::Message(_) if index > 0 => changes.put(&format!("{id}/{index}"), entry),

@@ -23,7 +23,7 @@ impl Dialect for Plain {
         let named = Some(event.get("id").to_text()).filter(|id| !id.is_empty());
         let text = event.get("text").to_text();
         let role = event.get("role").some_text().map(|name| role(&name));
-        let item = match &*event.get("type").text() {
+        let entry = match &*event.get("type").text() {
             "delta" => return self.delta(named, role, &text, changes),
             "message" => Entry::message(role.unwrap_or(Role::Assistant), &text),
             "thinking" => Entry::message(Role::Thinking, &text),
@@ -49,8 +49,8 @@ impl Dialect for Plain {
         };
         self.streaming = None;
         match named {
-            Some(id) => changes.put(&id, item),
-            None => changes.push(item),
+            Some(id) => changes.put(&id, entry),
+            None => changes.push(entry),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use ringside_agents::{AgentConfig, Bookmark, TurnEnd};
+use ringside_agents::{AgentConfig, ResumePoint, TurnEnd};
 use ringside_protocol::{AgentState, Ask, Offer, Prompt};
 use serde_json::{Value, json};
 use tokio::{
@@ -109,7 +109,7 @@ async fn the_real_server() {
     run.assert_replays();
     a_turn_that_died_while_nobody_listened_says_so(run, &mut server).await;
 
-    let mut orphan = Run::start(&server.source, Some(Bookmark::of("ses_gone")));
+    let mut orphan = Run::start(&server.source, Some(ResumePoint::of("ses_gone")));
     assert_eq!(orphan.turn("Hello.").await, TurnEnd::Done);
     orphan.added(&["System: OpenCode no longer has this session…", "User: Hello.", GREETING]);
 }
@@ -220,7 +220,7 @@ async fn history_is_paged(server: &Server) {
     let titles: Vec<_> = sessions.iter().map(|session| &session.title).collect();
     assert_eq!(titles, ["Long", "A title"]);
 
-    let mut run = Run::start(&server.source, Some(Bookmark::of(&sessions[0].id)));
+    let mut run = Run::start(&server.source, Some(ResumePoint::of(&sessions[0].id)));
     run.reaches(AgentState::Idle).await;
     let expected: Vec<_> = notes.iter().map(|note| format!("User: {note}")).collect();
     assert_eq!(run.rows.shown(), expected);
@@ -272,7 +272,7 @@ async fn a_session_keeps_its_folder_and_its_settings(server: &Server) {
     let first = json!({"noReply": true, "agent": "plan", "model": model, "variant": "high", "parts": parts});
     server.post(&format!("/session/{id}/message"), first).await;
 
-    let mut run = Run::start(&server.source, Some(Bookmark::of(id)));
+    let mut run = Run::start(&server.source, Some(ResumePoint::of(id)));
     run.reaches(AgentState::Idle).await;
     let status = run.status.clone().unwrap();
     assert_eq!((status.folder.as_deref(), status.mode.as_deref()), (folder.to_str(), Some("plan")));

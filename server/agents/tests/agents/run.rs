@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ringside_agents::{Agent, AgentConfig, Assignment, Bookmark, Envelope, Report, TurnEnd};
+use ringside_agents::{Agent, AgentConfig, Assignment, Envelope, Report, ResumePoint, TurnEnd};
 use ringside_protocol::{AgentState, AgentStatus, Ask, Prompt};
 use tokio::{sync::mpsc::Receiver, time::timeout};
 
@@ -17,7 +17,7 @@ pub struct Run {
     pub rows: Rows,
     pub capture: Vec<Envelope>,
     pub status: Option<AgentStatus>,
-    pub bookmark: Option<Bookmark>,
+    pub resume_point: Option<ResumePoint>,
     pub asks: Vec<Ask>,
     pub ends: Vec<TurnEnd>,
     pub returned: Vec<Prompt>,
@@ -26,12 +26,13 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn start(source: &AgentConfig, bookmark: Option<Bookmark>) -> Self {
-        Self::assigned(source, Assignment { bookmark, ..Assignment::default() })
+    pub fn start(source: &AgentConfig, resume_point: Option<ResumePoint>) -> Self {
+        Self::assigned(source, Assignment { resume_point, ..Assignment::default() })
     }
 
     pub fn assigned(source: &AgentConfig, assignment: Assignment) -> Self {
-        let (bookmark, (agent, reports)) = (assignment.bookmark.clone(), source.start(assignment));
+        let (resume_point, (agent, reports)) =
+            (assignment.resume_point.clone(), source.start(assignment));
         let (rows, capture, asks, ends, returned) = Default::default();
         Self {
             agent,
@@ -39,7 +40,7 @@ impl Run {
             rows,
             capture,
             status: None,
-            bookmark,
+            resume_point,
             asks,
             ends,
             returned,
@@ -47,11 +48,11 @@ impl Run {
         }
     }
 
-    /// As after a restart of Ringside: a new adapter, with the same rows and bookmark.
+    /// As after a restart of Ringside: a new adapter, with the same rows and resume point.
     pub async fn restart(self, source: &AgentConfig) -> Self {
-        let Self { agent, rows, capture, bookmark, checked, .. } = self;
+        let Self { agent, rows, capture, resume_point, checked, .. } = self;
         agent.shut_down().await;
-        Self { rows, capture, checked, ..Self::start(source, bookmark) }
+        Self { rows, capture, checked, ..Self::start(source, resume_point) }
     }
 
     pub async fn until(&mut self, is_so: impl Fn(&Self) -> bool) {
@@ -133,7 +134,7 @@ impl Run {
                 self.capture.push(event);
             }
             Report::Status(status) => self.status = Some(status),
-            Report::Bookmark(bookmark) => self.bookmark = Some(bookmark),
+            Report::ResumePoint(resume_point) => self.resume_point = Some(resume_point),
             Report::Asked(ask) => self.asks.push(ask),
             Report::AskClosed(id) => self.asks.retain(|ask| ask.id != id),
             Report::Undelivered(prompt) => self.returned.push(prompt),

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use ringside_model::error::{Result, bad_cursor};
+use ringside_model::{error::Result, paging::ListPage};
 use ringside_protocol::{
     ChangedFile, Changes, ChangesQuery, FileChange, LineCounts, relative_path,
 };
 
 use super::{
     Reviewer,
-    held::Placed,
+    held::PlacedObject,
     object::EditPlace,
     whole::{Part, Whole},
 };
@@ -25,7 +25,7 @@ pub struct StandingEdit<'a> {
 }
 
 impl<'a> StandingEdit<'a> {
-    pub fn object(&self) -> &'a Placed {
+    pub fn object(&self) -> &'a PlacedObject {
         &self.part.objects[self.object]
     }
 
@@ -37,13 +37,12 @@ impl<'a> StandingEdit<'a> {
 impl Reviewer<'_> {
     /// One page of the files.
     pub fn changes(&self, query: &ChangesQuery) -> Result<Changes> {
-        let start: usize =
-            query.cursor.as_deref().map_or(Ok(0), str::parse).map_err(|_| bad_cursor())?;
+        let page = ListPage::at(query.cursor.as_deref(), FILES_PER_PAGE)?;
         let whole = self.whole(self.open_own()?)?;
         if !whole.is_complete {
-            return Ok(Changes { files: Vec::new(), cursor: Some(start.to_string()) });
+            return Ok(Changes { files: Vec::new(), cursor: Some(page.cursor()) });
         }
-        let (files, end) = (self.files(&whole), start.saturating_add(FILES_PER_PAGE));
+        let files = self.files(&whole);
         let file = |edits: &Vec<StandingEdit>| {
             let LineCounts { added, removed } = edits.iter().map(|it| it.place().lines).sum();
             let [first, last] = [edits.first(), edits.last()].map(|it| it?.place().change);
@@ -57,8 +56,8 @@ impl Reviewer<'_> {
             }
         };
         Ok(Changes {
-            cursor: (end < files.len()).then(|| end.to_string()),
-            files: files.values().take(end).skip(start).map(file).collect(),
+            cursor: page.next_cursor(files.len()),
+            files: page.items(files.values()).map(file).collect(),
         })
     }
 

@@ -15,7 +15,7 @@ use ringside_protocol::{
 use super::{
     Reviewer,
     changes::StandingEdit,
-    held::Placed,
+    held::PlacedObject,
     net_diff::{hunk_starts, net_diff},
     whole::Part,
     words::prepare,
@@ -130,7 +130,7 @@ fn heading(edit: &StandingEdit, index: usize, session: &Part) -> DiffItem {
     let (place, is_own) = (edit.place(), std::ptr::eq(edit.part, session));
     let prompt = if is_own { Some((edit.object, place.row)) } else { edit.part.call }.and_then(
         |(last, row)| {
-            let before = |(index, object): (usize, &Placed)| {
+            let before = |(index, object): (usize, &PlacedObject)| {
                 object.prompts().rfind(|it| index < last || it.row <= row).cloned()
             };
             session.objects[..=last].iter().enumerate().rev().find_map(before)

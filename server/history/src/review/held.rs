@@ -31,8 +31,8 @@ pub struct Reviews(Mutex<HashMap<SessionId, (Instant, Arc<Reviewed>)>>);
 pub struct Reviewed {
     /// `None` if there is no telling when it changes.
     version: Option<u64>,
-    pub newest: Placed,
-    objects: Mutex<HashMap<String, Placed>>,
+    pub newest: PlacedObject,
+    objects: Mutex<HashMap<String, PlacedObject>>,
     /// It is known once every object has been read.
     pub undone: OnceLock<Undone>,
     pub lacks_facts: bool,
@@ -40,18 +40,18 @@ pub struct Reviewed {
 
 /// An object, and where it lies in one version of its transcript.
 #[derive(Clone)]
-pub struct Placed {
+pub struct PlacedObject {
     object: Arc<ObjectReview>,
     pub share: Share,
 }
 
-impl Placed {
+impl PlacedObject {
     pub fn position(&self, row: RawRow) -> f64 {
         self.share.position_of(row.0.into(), self.rows)
     }
 }
 
-impl Deref for Placed {
+impl Deref for PlacedObject {
     type Target = ObjectReview;
 
     fn deref(&self) -> &ObjectReview {
@@ -78,11 +78,11 @@ impl Reviews {
 
 /// Reads the objects of one transcript for one request.
 pub struct Reader<'a> {
-    source: Source<'a>,
+    source: ObjectSource<'a>,
     pub reviewed: Arc<Reviewed>,
 }
 
-struct Source<'a> {
+struct ObjectSource<'a> {
     reviewer: &'a Reviewer<'a>,
     id: SessionId,
     transcript: OnceCell<Result<Box<dyn Transcript>>>,
@@ -106,7 +106,7 @@ impl Reviewer<'_> {
 impl<'a> Reader<'a> {
     fn new(reviewer: &'a Reviewer, id: &SessionId, version: Option<u64>) -> Result<Self> {
         let (source, reviews) = (
-            Source { reviewer, id: id.clone(), transcript: OnceCell::new() },
+            ObjectSource { reviewer, id: id.clone(), transcript: OnceCell::new() },
             &reviewer.history.reviews,
         );
         let reviewed = match reviews.get(id) {
@@ -131,7 +131,7 @@ impl<'a> Reader<'a> {
     }
 
     /// An object, unless it has to be read and there is no time.
-    pub fn object(&self, key: &str) -> Result<Option<Placed>> {
+    pub fn object(&self, key: &str) -> Result<Option<PlacedObject>> {
         let held = lock(&self.reviewed.objects).get(key).cloned();
         if held.is_some() || !self.source.reviewer.take_time() {
             return Ok(held);
@@ -142,12 +142,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The object that a link of another leads to, likewise.
-    pub fn follow(&self, link: &Option<String>) -> Result<Option<Placed>> {
+    pub fn follow(&self, link: &Option<String>) -> Result<Option<PlacedObject>> {
         link.as_deref().map_or(Ok(None), |key| self.object(key))
     }
 }
 
-impl Source<'_> {
+impl ObjectSource<'_> {
     fn transcript(&self) -> Result<&dyn Transcript> {
         let opened = self
             .transcript
@@ -155,7 +155,7 @@ impl Source<'_> {
         opened.as_deref().map_err(Clone::clone)
     }
 
-    fn read(&self, key: Option<&str>) -> Result<Placed> {
+    fn read(&self, key: Option<&str>) -> Result<PlacedObject> {
         let Reviewer { sessions, session, .. } = self.reviewer;
         let object = self.transcript()?.read_with_facts(key)?;
         let share = object.share.ok_or_else(|| {
@@ -165,7 +165,7 @@ impl Source<'_> {
         })?;
         let (calls, is_subagent) =
             (sessions.calls(&self.id, &object), session.subagent || self.id != session.id);
-        Ok(Placed {
+        Ok(PlacedObject {
             object: Arc::new(ObjectReview::new(&self.id, object, calls, is_subagent)),
             share,
         })
@@ -185,7 +185,7 @@ impl Source<'_> {
             objects.clone_from(&lock(&earlier.objects));
             objects
                 .retain(|_, it| it.next.is_some() && it.share.start < earlier.newest.share.start);
-            for Placed { share, .. } in objects.values_mut() {
+            for PlacedObject { share, .. } in objects.values_mut() {
                 *share = Share { start: share.start * scale, end: share.end * scale };
             }
             objects.insert(grown.key.clone(), grown);

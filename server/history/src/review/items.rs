@@ -19,7 +19,7 @@ const SUMMARY_ROWS: usize = 4;
 const SCANNED_BYTES: usize = 4 << 10;
 
 /// A kind, a text and a detail.
-type Said = (OutlineKind, String, String);
+type Wording = (OutlineKind, String, String);
 
 /// `subagents` are the rows that lead to other transcripts, in order.
 pub fn outline_items(
@@ -28,11 +28,12 @@ pub fn outline_items(
     subagents: Vec<(usize, SessionId)>,
     is_subagent: bool,
 ) -> Vec<OutlineItem> {
-    let rows = Rows { entries: &object.entries, calls: Calls::new(&object.entries), is_subagent };
+    let rows =
+        ObjectRows { entries: &object.entries, calls: Calls::new(&object.entries), is_subagent };
     let (object_id, mut subagents, mut items) =
         (object_id(id, &object.key), subagents.into_iter().peekable(), Vec::new());
     for (row, entry) in object.entries.iter().enumerate() {
-        let item = |(kind, text, detail): Said, session_id| OutlineItem {
+        let item = |(kind, text, detail): Wording, session_id| OutlineItem {
             kind,
             object_id: object_id.clone(),
             row: RawRow(row as u32),
@@ -67,7 +68,7 @@ pub fn outline_items(
 
 /// Those of an object's raw rows that start a turn.
 pub fn prompt_rows(Object { entries, .. }: &Object) -> Vec<usize> {
-    let rows = Rows { entries, calls: Calls::new(entries), is_subagent: false };
+    let rows = ObjectRows { entries, calls: Calls::new(entries), is_subagent: false };
     let may_be = |&row: &usize| matches!(entries[row].role(), Role::User | Role::System);
     (0..entries.len())
         .filter(may_be)
@@ -75,14 +76,14 @@ pub fn prompt_rows(Object { entries, .. }: &Object) -> Vec<usize> {
         .collect()
 }
 
-struct Rows<'a> {
+struct ObjectRows<'a> {
     entries: &'a [Entry],
     calls: Calls<'a>,
     is_subagent: bool,
 }
 
-impl Rows<'_> {
-    fn said(&self, row: usize) -> Option<Said> {
+impl ObjectRows<'_> {
+    fn said(&self, row: usize) -> Option<Wording> {
         let entry = &self.entries[row];
         let plain = |kind| Some((kind, title_of(&entry.text), String::new()));
         let compaction = || {
@@ -168,7 +169,7 @@ impl Rows<'_> {
     }
 
     /// Git says what it has committed, unless it is told to be quiet.
-    fn commits(&self, row: usize) -> Vec<Said> {
+    fn commits(&self, row: usize) -> Vec<Wording> {
         static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"(?m)(^|[;&|(])\s*git(\s+-[cC]\s+\S+)*\s+commit(\s[^\n;&|]*|$)")
                 .expect("the pattern is valid")
@@ -205,7 +206,7 @@ impl Rows<'_> {
     }
 }
 
-fn unsuccessful(heading: String, result: &ToolResult, output: &str) -> Option<Said> {
+fn unsuccessful(heading: String, result: &ToolResult, output: &str) -> Option<Wording> {
     if !result.failed {
         return result.refused.then(|| (OutlineKind::Refusal, title_of(&heading), String::new()));
     }

@@ -31,14 +31,14 @@ struct KnownFile<'a> {
     /// As they first were, by their numbers then.
     before: BTreeMap<u64, &'a str>,
     /// As they are now, in order.
-    now: Vec<Known<'a>>,
+    now: Vec<KnownLines<'a>>,
     /// Its length now, if that is known.
     length: Option<u64>,
     /// Likewise its checksum.
     checksum: Option<u64>,
 }
 
-enum Known<'a> {
+enum KnownLines<'a> {
     Line(&'a str),
     /// So many lines that no edit has shown, and the number that the first of them first had.
     Unseen {
@@ -50,7 +50,7 @@ enum Known<'a> {
 /// The lines of the net diff, with gaps, or `None` if it is not sure.
 pub fn net_diff<'a>(edits: impl IntoIterator<Item = &'a FileEdit>) -> Option<Vec<DiffItem>> {
     let mut file = KnownFile {
-        now: vec![Known::Unseen { first: 1, count: u64::MAX / 2 }],
+        now: vec![KnownLines::Unseen { first: 1, count: u64::MAX / 2 }],
         ..KnownFile::default()
     };
     for (index, edit) in edits.into_iter().enumerate() {
@@ -98,21 +98,21 @@ impl<'a> KnownFile<'a> {
                 *is_anchored |= known.is_some_and(|it| !it.trim().is_empty());
                 known.unwrap_or(text)
             };
-            self.now.extend((sign != "-").then_some(Known::Line(text)));
+            self.now.extend((sign != "-").then_some(KnownLines::Line(text)));
         }
         self.now.extend(rest.into_iter().rev());
         (is_anchored != Some(false)).then_some(())
     }
 
     /// Moves so many lines from `rest`, whose next one is its last, on to what the file is now.
-    fn pass(&mut self, rest: &mut Vec<Known<'a>>, mut lines: u64) -> Option<()> {
+    fn pass(&mut self, rest: &mut Vec<KnownLines<'a>>, mut lines: u64) -> Option<()> {
         while lines > 0 {
             let (passed, length) = match rest.pop()? {
-                Known::Unseen { first, count } if count > lines => {
-                    rest.push(Known::Unseen { first: first + lines, count: count - lines });
-                    (Known::Unseen { first, count: lines }, lines)
+                KnownLines::Unseen { first, count } if count > lines => {
+                    rest.push(KnownLines::Unseen { first: first + lines, count: count - lines });
+                    (KnownLines::Unseen { first, count: lines }, lines)
                 }
-                whole @ Known::Unseen { count, .. } => (whole, count),
+                whole @ KnownLines::Unseen { count, .. } => (whole, count),
                 line => (line, 1),
             };
             self.now.push(passed);
@@ -122,13 +122,17 @@ impl<'a> KnownFile<'a> {
     }
 
     /// Takes the next line, which an edit says is `text`. Gives it as it was known, if it was.
-    fn take_line(&mut self, rest: &mut Vec<Known<'a>>, text: &'a str) -> Option<Option<&'a str>> {
+    fn take_line(
+        &mut self,
+        rest: &mut Vec<KnownLines<'a>>,
+        text: &'a str,
+    ) -> Option<Option<&'a str>> {
         match rest.pop()? {
             // Claude Code's hunks have spaces for the tabs that indent a line.
-            Known::Line(known) => (known.trim() == text.trim()).then_some(Some(known)),
-            Known::Unseen { first, count } => {
+            KnownLines::Line(known) => (known.trim() == text.trim()).then_some(Some(known)),
+            KnownLines::Unseen { first, count } => {
                 rest.extend(
-                    (count > 1).then(|| Known::Unseen { first: first + 1, count: count - 1 }),
+                    (count > 1).then(|| KnownLines::Unseen { first: first + 1, count: count - 1 }),
                 );
                 self.before.insert(first, text);
                 Some(None)
@@ -141,8 +145,8 @@ impl<'a> KnownFile<'a> {
         let (mut items, mut run, mut old_start, mut new_start) = (Vec::new(), Vec::new(), 1, 1);
         for known in &self.now {
             match *known {
-                Known::Line(text) => run.push(text),
-                Known::Unseen { first, count } => {
+                KnownLines::Line(text) => run.push(text),
+                KnownLines::Unseen { first, count } => {
                     let old: Vec<_> =
                         self.before.range(old_start..first).map(|(_, text)| *text).collect();
                     add_hunks(&mut items, (&old, old_start), (&run, new_start));

@@ -10,7 +10,7 @@ use ringside_protocol::{Outline, OutlineItem, OutlineKind, OutlineQuery, Spend, 
 
 use super::{
     Reviewer,
-    held::{Placed, Reader},
+    held::{PlacedObject, Reader},
     whole::Part,
 };
 use crate::usage::Tally;
@@ -71,7 +71,7 @@ impl Reviewer<'_> {
     fn add_items(
         &self,
         reader: &Reader,
-        object: &Placed,
+        object: &PlacedObject,
         items: &mut Vec<OutlineItem>,
     ) -> Result<()> {
         let starts: Vec<_> = object.prompts().map(|it| it.row.0).collect();
@@ -142,7 +142,7 @@ impl<'a> TurnSum<'a> {
     fn add_turn(
         &mut self,
         reader: &Reader,
-        object: &Placed,
+        object: &PlacedObject,
         number: usize,
         rows: Range<u32>,
     ) -> Result<()> {
@@ -162,7 +162,7 @@ impl<'a> TurnSum<'a> {
         }
     }
 
-    fn add_rows(&mut self, object: &Placed, rows: &Range<u32>, start_with_prompt: bool) {
+    fn add_rows(&mut self, object: &PlacedObject, rows: &Range<u32>, start_with_prompt: bool) {
         // A response with no row of its own is placed at the next, which may be a prompt.
         let (responses, items) = (&object.responses.list, &object.items);
         let after = |row: u32| responses.partition_point(|it| it.row <= row);

@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ringside_model::facts::UsageKind;
-use ringside_model::{error::Result, transcript::object_id};
+use ringside_model::{error::Result, facts::UsageKind, transcript::object_id};
 use ringside_protocol::{
     ContextPoint, LineCounts, Location, MarkKind, OutlineKind, RailMark, RawRow, Review, Spend,
     UsageColumn, UsageGroup,
@@ -11,7 +10,7 @@ use ringside_protocol::{
 
 use super::{
     Reviewer,
-    held::Placed,
+    held::PlacedObject,
     whole::{Part, Whole},
 };
 use crate::usage::{Tally, sort};
@@ -22,7 +21,7 @@ const POINTS: usize = 160;
 const PROMPT_BYTES: usize = 80;
 
 /// A raw row, the tokens of the context there, and its time. A compaction has no tokens.
-type Point<'a> = (&'a Placed, u32, Option<u64>, Option<i64>);
+type Point<'a> = (&'a PlacedObject, u32, Option<u64>, Option<i64>);
 
 impl Reviewer<'_> {
     /// Reads on for a moment, and gives the sums so far.

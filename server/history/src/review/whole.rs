@@ -7,7 +7,7 @@ use ringside_protocol::{OutlineItem, RawRow, SessionId, Spend};
 
 use super::{
     Reviewer,
-    held::{Placed, Reader},
+    held::{PlacedObject, Reader},
 };
 use crate::usage::{Response, Tally};
 
@@ -27,7 +27,7 @@ type CallPlace = (usize, RawRow);
 pub struct Part<'a> {
     pub reader: Reader<'a>,
     /// Oldest first. Those that have not been read are the earliest.
-    pub objects: Vec<Placed>,
+    pub objects: Vec<PlacedObject>,
     /// The call in the session that led to it.
     pub call: Option<CallPlace>,
     /// Whether that call, or one between it and this, was taken back.
@@ -57,14 +57,14 @@ impl<'a> Part<'a> {
     }
 
     /// Whether a row was taken back by something outside its own object.
-    pub fn has_undone(&self, object: &Placed, row: RawRow) -> bool {
+    pub fn has_undone(&self, object: &PlacedObject, row: RawRow) -> bool {
         self.is_undone
             || self.reader.reviewed.undone.get().is_some_and(|it| it.has(&object.key, row))
     }
 
     /// The subagents that its calls started, each with its call and whether that was taken back.
     fn called(&self) -> Vec<(SessionId, Option<CallPlace>, bool)> {
-        let of_object = |(index, object): (usize, &Placed)| {
+        let of_object = |(index, object): (usize, &PlacedObject)| {
             let called = |item: &OutlineItem| {
                 Some((
                     item.session_id.clone()?,
@@ -109,7 +109,7 @@ impl Part<'_> {
     pub fn count<'p>(
         &'p self,
         tally: &mut Tally,
-        mut visit: impl FnMut(&'p Placed, &'p Response, &'p str, Spend),
+        mut visit: impl FnMut(&'p PlacedObject, &'p Response, &'p str, Spend),
     ) {
         for object in &self.objects {
             let models = &object.responses.models;

@@ -8,7 +8,10 @@ use std::{
 };
 
 use jiff::{Timestamp, ToSpan, civil::Date, tz::TimeZone};
-use ringside_model::error::{Result, bad_cursor, bad_request};
+use ringside_model::{
+    error::{Result, bad_request},
+    paging::ListPage,
+};
 use ringside_protocol::{
     CostBar, CostChart, Grouping, Spend, UsageColumn, UsageGroup, UsageQuery, UsageReport,
     last_name,
@@ -49,7 +52,7 @@ impl History {
         let zone = time_zone.as_deref().map_or(Ok(TimeZone::system()), TimeZone::get);
         let zone = zone.map_err(|_| bad_request("There is no such time zone."))?;
         let (days, picked) = (days(since, until, &zone)?, days(period, period, &zone)?);
-        let start: usize = cursor.as_deref().map_or(Ok(0), str::parse).map_err(|_| bad_cursor())?;
+        let page = ListPage::at(cursor.as_deref(), request.room)?;
 
         let sums = self.sums(sessions, request, &zone);
         let mut lines: Vec<_> = sums
@@ -69,10 +72,9 @@ impl History {
         groups.iter().for_each(|group| total += group.spend);
         let unpriced: BTreeSet<_> =
             lines.iter().filter(|it| it.spend.unpriced_tokens > 0).map(|it| &*it.model).collect();
-        let end = start.saturating_add(request.room);
         Ok(UsageReport {
-            cursor: (end < groups.len()).then(|| end.to_string()),
-            groups: groups.into_iter().take(end).skip(start).collect(),
+            cursor: page.next_cursor(groups.len()),
+            groups: page.items(groups).collect(),
             total: Spend {
                 cost_usd: total.cost_usd.or((total.tokens() == 0).then_some(0.0)),
                 ..total

@@ -7,8 +7,7 @@ use ringside_model::{
     json::Fields,
     tools,
 };
-use ringside_protocol::Role;
-use ringside_protocol::last_name;
+use ringside_protocol::{Role, last_name};
 use serde_json::json;
 
 use crate::{

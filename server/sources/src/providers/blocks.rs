@@ -12,7 +12,7 @@ use super::gemini_parts::{self, DOCUMENT_NOT_SHOWN};
 
 /// The raw rows of a message whose text is all the speaker's own.
 pub fn plain(role: Role, content: Json) -> Vec<Entry> {
-    if content.is_null() || content.is_array() || content.source().starts_with('"') {
+    if content.is_null() || content.is_array() || content.is_string() {
         decode(role, content, |text| vec![Entry::message(role, text)])
     } else if let Some(text) = content.fields().first_text(&["text"]) {
         vec![Entry::message(role, text)]

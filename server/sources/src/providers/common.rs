@@ -6,7 +6,7 @@ use jiff::{civil::DateTime, tz::TimeZone};
 use ringside_model::{
     edits::{FileEdit, asked_edits},
     entry::{Entry, Kind, labels},
-    facts::{Fact, Usage, UsageKind},
+    facts::{Fact, Usage},
     json::{self, Fields, Json, JsonBuf},
     rewinds::{RecordId, TurnMark},
 };
@@ -60,24 +60,6 @@ pub fn usage_beside_cache(tokens: &Fields, keys: [&str; 4], model: Option<String
     Usage { model, input, output, cache_read, cache_write, ..Usage::default() }
 }
 
-/// What the totals of each model have gained. Totals that have fallen were counted anew.
-pub fn gains(totals: Vec<Usage>, earlier: &[Usage]) -> Vec<Usage> {
-    let gain = |now: &Usage| {
-        let before = earlier.iter().find(|it| it.model == now.model)?;
-        Some(Usage {
-            input: now.input.checked_sub(before.input)?,
-            output: now.output.checked_sub(before.output)?,
-            cache_read: now.cache_read.checked_sub(before.cache_read)?,
-            cache_write: now.cache_write.checked_sub(before.cache_write)?,
-            ..now.clone()
-        })
-    };
-    totals
-        .into_iter()
-        .map(|now| Usage { kind: UsageKind::Sum, ..gain(&now).unwrap_or(now) })
-        .collect()
-}
-
 /// A time that has no zone, from an agent that wrote it by this machine's clock.
 pub fn local_time(time: Json) -> Option<i64> {
     let text = time.text();
@@ -117,11 +99,16 @@ pub fn unquoted(value: Json) -> JsonBuf {
     inner.unwrap_or_else(|| value.into())
 }
 
-/// The place of a record in a tree whose members have these names.
-pub fn tree_mark(record: &Fields, [id, parent]: [&str; 2], rows: &[Entry]) -> Option<TurnMark> {
+/// The id of a record and that of its parent, in a tree whose members have these names.
+pub fn tree_ids(record: &Fields, [id, parent]: [&str; 2]) -> Option<(RecordId, RecordId)> {
     let id = RecordId::of(&record.first_text(&[id])?);
     let parent = record.iter().find(|(key, _)| *key == parent)?.1;
-    let parent = parent.some_text().map_or(RecordId::ROOT, |parent| RecordId::of(&parent));
+    Some((id, parent.some_text().map_or(RecordId::ROOT, |parent| RecordId::of(&parent))))
+}
+
+/// The place of a record in such a tree.
+pub fn tree_mark(record: &Fields, names: [&str; 2], rows: &[Entry]) -> Option<TurnMark> {
+    let (id, parent) = tree_ids(record, names)?;
     Some(match rows {
         _ if rows.iter().any(|row| row.role() == Role::User && row.label.is_none()) => {
             TurnMark::Prompt { id: Some(id), parent: Some(parent) }

@@ -1,8 +1,6 @@
 //! GitHub Copilot CLI's events.
 
-use std::path::Path;
-
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ringside_model::{
     entry::{Entry, ToolResult, labels},
@@ -21,7 +19,7 @@ use crate::{
     opening::{JsonLayout, Opening},
     provider::{ActivityReader, FileRole, Provider, TurnReader},
     providers::common::{
-        activity, dated, gains, name_above, of_subagent_if, unless_known, usage_with_cache,
+        activity, dated, name_above, of_subagent_if, unless_known, usage_with_cache,
     },
     session::SessionFile,
     side_files::SideFiles,
@@ -233,6 +231,24 @@ fn totals(shutdown: &Fields) -> Vec<Usage> {
         ..usage_with_cache(&it.get("usage").fields(), TOKENS, Some(model.into()))
     };
     shutdown.object("data").object("modelMetrics").iter().map(usage).collect()
+}
+
+/// What the totals of each model have gained. Totals that have fallen were counted anew.
+fn gains(totals: Vec<Usage>, earlier: &[Usage]) -> Vec<Usage> {
+    let gain = |now: &Usage| {
+        let before = earlier.iter().find(|it| it.model == now.model)?;
+        Some(Usage {
+            input: now.input.checked_sub(before.input)?,
+            output: now.output.checked_sub(before.output)?,
+            cache_read: now.cache_read.checked_sub(before.cache_read)?,
+            cache_write: now.cache_write.checked_sub(before.cache_write)?,
+            ..now.clone()
+        })
+    };
+    totals
+        .into_iter()
+        .map(|now| Usage { kind: UsageKind::Sum, ..gain(&now).unwrap_or(now) })
+        .collect()
 }
 
 fn result(data: &Fields) -> Vec<Entry> {

@@ -1,8 +1,6 @@
 //! Gemini CLI's chats: one document, or a log in which a message is written again whenever it changes.
 
-use std::collections::HashMap;
-
-use std::path::PathBuf;
+use std::{collections::HashMap, path::PathBuf};
 
 use ringside_model::{
     edits::FileEdit,

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use ringside_model::edits::edits_of_rows;
 use ringside_model::{
-    edits::FileEdit,
+    edits::{FileEdit, edits_of_rows},
     entry::{Entry, ToolResult, labels},
     error::{Result, unavailable},
     facts::{Fact, Usage, UsageKind},

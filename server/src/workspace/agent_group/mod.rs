@@ -28,7 +28,7 @@ const TIME_TO_UNDO: Duration = Duration::from_secs(60);
 pub type ConnectionId = u64;
 
 struct Member {
-    source: AgentConfig,
+    config: AgentConfig,
     /// An agent is not reached until it is needed.
     agent: Option<(ConnectionId, Agent)>,
     status: AgentStatus,
@@ -39,10 +39,10 @@ struct Member {
 }
 
 impl Member {
-    fn new(source: AgentConfig) -> Self {
-        let mut status = AgentStatus::new(source.name(), AgentState::Idle);
-        (status.folder, status.abilities.voice) = (source.program_folder(), source.is_voice());
-        Self { source, agent: None, status, has_prompt: false, tells: None }
+    fn new(config: AgentConfig) -> Self {
+        let mut status = AgentStatus::new(config.name(), AgentState::Idle);
+        (status.folder, status.abilities.voice) = (config.program_folder(), config.is_voice());
+        Self { config, agent: None, status, has_prompt: false, tells: None }
     }
 
     fn agent(&self) -> Option<&Agent> {
@@ -80,18 +80,18 @@ pub struct AgentGroup {
 }
 
 impl AgentGroup {
-    pub fn new(sources: &[AgentConfig], stop: Arc<Stop>) -> Self {
-        let members = sources.iter().cloned().map(Member::new).collect();
+    pub fn new(configs: &[AgentConfig], stop: Arc<Stop>) -> Self {
+        let members = configs.iter().cloned().map(Member::new).collect();
         let (asks, removed, connections, chosen_folder, prompted_at, ended) = Default::default();
         Self { members, asks, removed, connections, stop, chosen_folder, prompted_at, ended }
     }
 
     pub fn retain(&mut self, may_stay: impl Fn(&AgentConfig) -> bool) {
-        self.members.retain(|member| may_stay(&member.source));
+        self.members.retain(|member| may_stay(&member.config));
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.members.iter().map(|member| member.source.name())
+        self.members.iter().map(|member| member.config.name())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -116,7 +116,7 @@ impl AgentGroup {
             if status.state == AgentState::Idle && member.has_prompt {
                 status.state = AgentState::Working;
             }
-            if self.chosen_folder.is_some() && !member.source.is_voice() {
+            if self.chosen_folder.is_some() && !member.config.is_voice() {
                 status.folder.clone_from(&self.chosen_folder);
             }
             status
@@ -160,7 +160,7 @@ impl AgentGroup {
             return;
         }
         for agent in capture.queue.recover() {
-            let goes_on = capture.queue.bookmarks.get(&agent).is_some_and(|it| it.is_busy);
+            let goes_on = capture.queue.resume_points.get(&agent).is_some_and(|it| it.is_busy);
             let notice = match goes_on {
                 // Its history will tell what became of the turn.
                 true if self.member(Some(&agent)).is_ok() => continue,
@@ -185,10 +185,10 @@ impl AgentGroup {
         for member in &mut self.members {
             let name = &member.status.name;
             if member.agent.is_none() && (queue.has_work_for(name) || wanted(name)) {
-                let (agent, reports) = member.source.start(Assignment {
-                    bookmark: queue.bookmarks.get(name).cloned(),
+                let (agent, reports) = member.config.start(Assignment {
+                    resume_point: queue.resume_points.get(name).cloned(),
                     folder: self.chosen_folder.clone(),
-                    said: if member.source.is_voice() {
+                    said: if member.config.is_voice() {
                         capture.said_with(name)
                     } else {
                         Vec::new()
@@ -213,7 +213,7 @@ impl AgentGroup {
     pub fn dismiss(&mut self) -> Vec<Agent> {
         self.asks.clear();
         let vacate = |member: &mut Member| {
-            std::mem::replace(member, Member::new(member.source.clone())).agent
+            std::mem::replace(member, Member::new(member.config.clone())).agent
         };
         self.members.iter_mut().filter_map(vacate).map(|(_, agent)| agent).collect()
     }
@@ -234,9 +234,9 @@ impl AgentGroup {
             Report::Status(status) => {
                 let folder = status.folder.or(member.status.folder.take());
                 member.status = AgentStatus { folder, ..status };
-                member.status.abilities.voice = member.source.is_voice();
+                member.status.abilities.voice = member.config.is_voice();
             }
-            Report::Bookmark(bookmark) => capture.resume_at(name, bookmark),
+            Report::ResumePoint(resume_point) => capture.resume_at(name, resume_point),
             Report::Asked(ask) => self.asks.push(ask),
             Report::AskClosed(id) => self.asks.retain(|ask| ask.id != id),
             Report::Undelivered(prompt) => {

@@ -23,11 +23,11 @@ pub(super) fn sender_of(prompt: &Prompt) -> Option<String> {
 
 impl AgentGroup {
     pub(super) fn coder(&self) -> Option<&Member> {
-        self.members.iter().find(|member| !member.source.is_voice())
+        self.members.iter().find(|member| !member.config.is_voice())
     }
 
     pub fn voice_name(&self) -> Result<String> {
-        let voice = self.members.iter().find(|member| member.source.is_voice());
+        let voice = self.members.iter().find(|member| member.config.is_voice());
         let absent = || bad_request("No voice agent is attached. Start Ringside with --realtime.");
         voice.map(|member| member.status.name.clone()).ok_or_else(absent)
     }

@@ -86,9 +86,9 @@ impl Workspace {
         state.folder = self.stored.folder(deadline)?;
         let State { folder: Some(folder), group, capture, .. } = state else { return Ok(()) };
         group.chosen_folder = folder.is_chosen.then(|| folder.path.clone());
-        group.retain(|source| {
-            let has_session = capture.queue.bookmarks.contains_key(source.name());
-            self.agents.may_work_in(folder, source, has_session)
+        group.retain(|config| {
+            let has_session = capture.queue.resume_points.contains_key(config.name());
+            self.agents.may_work_in(folder, config, has_session)
         });
         Ok(())
     }

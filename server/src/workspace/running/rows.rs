@@ -13,16 +13,16 @@ use super::Workspace;
 
 impl Workspace {
     pub fn transcript(self: Arc<Self>, deadline: Deadline) -> Box<dyn Transcript> {
-        Box::new(Rows { workspace: self, deadline })
+        Box::new(RunningRows { workspace: self, deadline })
     }
 }
 
-struct Rows {
+struct RunningRows {
     workspace: Arc<Workspace>,
     deadline: Deadline,
 }
 
-impl Transcript for Rows {
+impl Transcript for RunningRows {
     fn read(&self, key: Option<&str>) -> Result<Object> {
         let state = self.workspace.state()?;
         let stream_cursor = Some(self.workspace.cursor(&state));

@@ -74,12 +74,12 @@ impl Workspace {
             (_, Some((at, _))) => of_rows(Some(TurnSignal::Ended))
                 .map(|it| Progress { since: it.since.max(*at), ..it }),
             _ => {
-                let is_fed =
-                    now() - heard_at < SILENCE_MILLISECONDS && capture.queue.bookmarks.is_empty();
+                let is_fed = now() - heard_at < SILENCE_MILLISECONDS
+                    && capture.queue.resume_points.is_empty();
                 of_rows((!is_fed).then_some(TurnSignal::Ended))
             }
         };
-        let bookmarks = capture.queue.bookmarks.values().filter(|_| group.is_connected());
+        let resume_points = capture.queue.resume_points.values().filter(|_| group.is_connected());
         *standing = Standing {
             steered: Steered {
                 workspace: self.id().clone(),
@@ -87,7 +87,7 @@ impl Workspace {
                 prompted_at: group.prompted_at,
             },
             continues: folder.as_ref().and_then(|folder| folder.continues.clone()),
-            sessions: bookmarks.map(|bookmark| bookmark.session.clone()).collect(),
+            sessions: resume_points.map(|it| it.session.clone()).collect(),
             heard: Some((timeline.events, heard_at)),
             ask: group.first_ask().map(|ask| ask.id.clone()),
         };

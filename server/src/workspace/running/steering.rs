@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ringside_agents::{Bookmark, Call, Report, TurnEnd, outage_text};
+use ringside_agents::{Call, Report, ResumePoint, TurnEnd, outage_text};
 use ringside_model::{
     deadline::Deadline,
     error::{Result, bad_request},
@@ -72,7 +72,7 @@ impl Workspace {
     pub fn go_on_from(
         self: &Arc<Self>,
         agent: &str,
-        bookmark: Bookmark,
+        resume_point: ResumePoint,
         updated_at: i64,
     ) -> Result<()> {
         self.change(|state| {
@@ -83,8 +83,8 @@ impl Workspace {
             if !knows_all && !state.group.is_in_turn() {
                 state.group =
                     AgentGroup::new(self.agents.offered_to(self.stored.owner()), self.stop.clone());
-                state.capture.queue.bookmarks.clear();
-                state.capture.resume_at(agent, bookmark);
+                state.capture.queue.resume_points.clear();
+                state.capture.resume_at(agent, resume_point);
                 (state.folder, state.loaded_at) = (None, Some(updated_at));
                 self.read_folder(state, Deadline::NEVER)?;
                 self.connect(state, |_| true);
@@ -104,7 +104,7 @@ impl Workspace {
     /// Someone is looking: shows the state of the agents that are about to be, or have been, used.
     pub(super) fn prepare_for_reader(self: &Arc<Self>, state: &mut State) {
         let is_new = state.capture.timeline().events == 0;
-        let used: Vec<_> = state.capture.queue.bookmarks.keys().cloned().collect();
+        let used: Vec<_> = state.capture.queue.resume_points.keys().cloned().collect();
         let is_wanted = |agent: &str| is_new || used.iter().any(|name| name == agent);
         let needs_lease = match state.claim {
             Claim::Ours(_) => false,
@@ -155,8 +155,13 @@ impl Workspace {
     fn hear(self: &Arc<Self>, connection: ConnectionId, reports: Vec<Report>) -> Result<bool> {
         let state = &mut *self.state()?;
         for report in reports {
-            if let Report::Bookmark(new) = &report
-                && state.capture.queue.bookmarks.values().all(|known| known.session != new.session)
+            if let Report::ResumePoint(new) = &report
+                && state
+                    .capture
+                    .queue
+                    .resume_points
+                    .values()
+                    .all(|known| known.session != new.session)
                 && let Err(error) = (self.stored.claim_session(&new.session))
                     .and_then(|()| self.adopt_folder(state, new.folder.as_deref()))
             {

@@ -58,12 +58,12 @@ struct CopyRecord {
 struct KeptFile {
     path: String,
     kind: CopiedAs,
-    pieces: Vec<Piece>,
+    pieces: Vec<PackedPiece>,
 }
 
 /// A stretch of a file, as frames of Zstandard that follow each other in a pack.
 #[derive(Clone, Serialize, Deserialize)]
-struct Piece {
+struct PackedPiece {
     size: u64,
     sha256: String,
     pack: String,
@@ -111,7 +111,7 @@ impl Namespace {
                 _ if path == own_choice => {
                     archive.choice = decode(&bytes)
                         .ok()
-                        .map(|Choice { keep_current }| ArchiveChoice { keep_current });
+                        .map(|ChoiceRecord { keep_current }| ArchiveChoice { keep_current });
                 }
                 _ => {}
             }
@@ -127,7 +127,11 @@ impl Namespace {
         ArchiveChoice { keep_current }: ArchiveChoice,
     ) -> Result<()> {
         self.store
-            .put(&self.choice_path(machine), encode(Choice { keep_current }), PutMode::Overwrite)
+            .put(
+                &self.choice_path(machine),
+                encode(ChoiceRecord { keep_current }),
+                PutMode::Overwrite,
+            )
             .map(drop)
     }
 
@@ -188,7 +192,7 @@ impl Namespace {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Choice {
+struct ChoiceRecord {
     keep_current: bool,
 }
 

@@ -11,7 +11,7 @@ use ringside_model::{
 use ringside_protocol::ApiError;
 use zstd::bulk::Compressor;
 
-use super::{FRAME_BYTES, KeptFile, Piece};
+use super::{FRAME_BYTES, KeptFile, PackedPiece};
 use crate::namespace::Namespace;
 
 const PIECE_BYTES: u64 = 8 << 20;
@@ -72,14 +72,14 @@ impl<'a> Packer<'a> {
         Ok(())
     }
 
-    fn pack(&mut self, bytes: &[u8]) -> Result<Piece> {
+    fn pack(&mut self, bytes: &[u8]) -> Result<PackedPiece> {
         let (size, offset, mut frames) = (bytes.len() as u64, self.open.len() as u64, Vec::new());
         for frame in bytes.chunks(FRAME_BYTES as usize) {
             let packed = self.compressor.compress(frame).map_err(failure)?;
             frames.push(packed.len() as u32);
             self.open.extend(packed);
         }
-        let piece = Piece {
+        let piece = PackedPiece {
             size,
             sha256: digest(bytes, 64),
             pack: self.names.len().to_string(),
@@ -113,7 +113,7 @@ impl<'a> Packer<'a> {
 
 fn is_start_of(kept: &KeptFile, content: &dyn Blob) -> Result<bool> {
     let mut start = 0;
-    for Piece { size, sha256, .. } in &kept.pieces {
+    for PackedPiece { size, sha256, .. } in &kept.pieces {
         if kept.size() > content.size() || digest(&content.read_from(start, *size)?, 64) != *sha256
         {
             return Ok(false);

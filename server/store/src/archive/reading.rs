@@ -11,7 +11,7 @@ use ringside_model::{
     hash::fingerprint,
 };
 
-use super::{FRAME_BYTES, KeptFile, Piece};
+use super::{FRAME_BYTES, KeptFile, PackedPiece};
 use crate::backend::Store;
 
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub(super) struct KeptBlob {
 
 impl KeptBlob {
     /// The frames that hold a range of a piece come in one read.
-    fn read_piece(&self, piece: &Piece, Range { start, end }: Range<u64>) -> Result<Bytes> {
+    fn read_piece(&self, piece: &PackedPiece, Range { start, end }: Range<u64>) -> Result<Bytes> {
         let damaged =
             || unavailable(format!("The archive's copy of {} is damaged.", self.file.path));
         let (first, last) = (start / FRAME_BYTES, end.div_ceil(FRAME_BYTES));

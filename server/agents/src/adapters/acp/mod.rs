@@ -30,9 +30,9 @@ use self::{
     session::{Connection, Responder, Session},
     wire::Recorder,
 };
-pub use self::{permission::Calls, process::Program};
+pub use self::{permission::KnownCalls, process::Program};
 use super::{Adapter, Command, Link, ask::AskDraft, patiently};
-use crate::{Bookmark, Problem, Report, TurnEnd, reducers::acp::complaint};
+use crate::{Problem, Report, ResumePoint, TurnEnd, reducers::acp::complaint};
 
 const PERMISSION: &str = "session/request_permission";
 
@@ -41,11 +41,11 @@ pub struct AcpAdapter {
     /// The one that its sessions work in.
     folder: String,
     /// Set by the first prompt: agents do not keep a session in which nothing was said.
-    bookmark: Option<Bookmark>,
+    resume_point: Option<ResumePoint>,
 }
 
 /// What a captured message asks of the user, if it does.
-pub fn asked_in(message: Json, calls: &Calls) -> Option<AskDraft> {
+pub fn asked_in(message: Json, calls: &KnownCalls) -> Option<AskDraft> {
     let params = message.get("params");
     match &*message.get("method").text() {
         form::METHOD => Some(Form::new(params.into()).question()),
@@ -114,8 +114,12 @@ impl From<acp::Error> for Fault {
 }
 
 impl AcpAdapter {
-    pub fn new(program: Program, folder: Option<String>, bookmark: Option<Bookmark>) -> Self {
-        Self { folder: folder.unwrap_or_else(|| program.folder_name()), program, bookmark }
+    pub fn new(
+        program: Program,
+        folder: Option<String>,
+        resume_point: Option<ResumePoint>,
+    ) -> Self {
+        Self { folder: folder.unwrap_or_else(|| program.folder_name()), program, resume_point }
     }
 
     async fn serve(
@@ -128,7 +132,7 @@ impl AcpAdapter {
         let opened = patiently(self.open_session(&connection).map(Ok)).await;
         let (id, abilities) = opened.map_err(Fault::Said)??;
         link.connected().await;
-        if self.bookmark.take_if(|bookmark| *bookmark.session != *id.0).is_some() {
+        if self.resume_point.take_if(|it| *it.session != *id.0).is_some() {
             link.notice("The agent starts afresh: it does not know what was said above.").await;
         }
         let mut settings = recorder.settings.subscribe();
@@ -168,11 +172,11 @@ impl AcpAdapter {
                 },
                 command = link.command() => {
                     let Some(command) = command else { return Ok(()) };
-                    if matches!(command, Command::Prompt(_)) && self.bookmark.is_none() {
+                    if matches!(command, Command::Prompt(_)) && self.resume_point.is_none() {
                         let folder = Some(self.folder.clone());
-                        let bookmark = Bookmark { folder, ..Bookmark::of(&session.id.0) };
-                        let bookmark = self.bookmark.insert(bookmark);
-                        link.report(Report::Bookmark(bookmark.clone())).await;
+                        let resume_point = ResumePoint { folder, ..ResumePoint::of(&session.id.0) };
+                        let resume_point = self.resume_point.insert(resume_point);
+                        link.report(Report::ResumePoint(resume_point.clone())).await;
                     }
                     session.obey(command, recorder, link).await?;
                 }
@@ -183,7 +187,7 @@ impl AcpAdapter {
         }
     }
 
-    /// The bookmarked session if the agent can load it, or else a new one.
+    /// The session of the resume point if the agent can load it, or else a new one.
     async fn open_session(
         &self,
         connection: &Connection,
@@ -199,10 +203,10 @@ impl AcpAdapter {
             loads_sessions: resumes || abilities.load_session,
         });
         // An agent goes on working in the folder that a loaded session began in.
-        if let Some(bookmark) =
-            self.bookmark.as_ref().filter(|it| it.folder.as_ref() == Some(folder))
+        if let Some(resume_point) =
+            self.resume_point.as_ref().filter(|it| it.folder.as_ref() == Some(folder))
         {
-            let id = SessionId::new(bookmark.session.clone());
+            let id = SessionId::new(resume_point.session.clone());
             // Unlike loading, resuming does not have the whole history sent.
             let loaded = if resumes {
                 let resume = ResumeSessionRequest::new(id.clone(), folder);
@@ -225,7 +229,7 @@ impl AcpAdapter {
             };
             match loaded {
                 Ok(()) => return Ok((id, abilities)),
-                Err(cause) if bookmark.is_required => {
+                Err(cause) if resume_point.is_required => {
                     return Err(Fault::Said(Problem(format!(
                         "it cannot load this session: {cause}"
                     ))));

@@ -14,9 +14,9 @@ use crate::{
 
 /// What has been said of the latest calls. A request need repeat none of it but the call's id.
 #[derive(Default)]
-pub struct Calls(Recent<JsonBuf, 32>);
+pub struct KnownCalls(Recent<JsonBuf, 32>);
 
-impl Calls {
+impl KnownCalls {
     pub fn note(&mut self, update: Json) {
         let known = match (&*update.get("sessionUpdate").text(), &*update.get("status").text()) {
             ("tool_call" | "tool_call_update", "completed" | "failed") => JsonBuf::default(),

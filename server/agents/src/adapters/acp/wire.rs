@@ -21,7 +21,7 @@ use tokio::{
 };
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use super::{permission::Calls, settings::Settings};
+use super::{permission::KnownCalls, settings::Settings};
 use crate::{adapters::link::Reporter, reducers::acp::Acp};
 
 /// Far above what is captured of a line, since a longer one ends the connection.
@@ -32,7 +32,7 @@ pub struct Recorder {
     /// Set by the first prompt. What comes before is set-up, or a loaded session's old rows.
     session: OnceLock<String>,
     prompt_written: AtomicBool,
-    calls: Mutex<Calls>,
+    calls: Mutex<KnownCalls>,
     pub settings: watch::Sender<Settings>,
 }
 
@@ -47,7 +47,7 @@ impl Recorder {
         self.calls().complete(call)
     }
 
-    fn calls(&self) -> MutexGuard<'_, Calls> {
+    fn calls(&self) -> MutexGuard<'_, KnownCalls> {
         ringside_model::sync::lock(&self.calls)
     }
 

@@ -7,7 +7,7 @@ use super::{Api, settings::Settings};
 use crate::adapters::offers;
 
 #[derive(Default)]
-pub struct Catalog {
+pub struct ServerOffers {
     /// The default is the first.
     modes: Vec<Offer>,
     /// Each id is that of its provider, a slash and its own.
@@ -18,7 +18,7 @@ pub struct Catalog {
     commands: Vec<Offer>,
 }
 
-impl Catalog {
+impl ServerOffers {
     /// Whatever the server does not tell is left out.
     pub async fn read(api: &Api) -> Self {
         let get = async |path: &[&str]| api.get(path).await.unwrap_or_default();

@@ -10,7 +10,7 @@ use crate::{Problem, trim::strip};
 ///
 /// The server pages backwards. Only the cursors are kept on the way back, and the pages are fetched
 /// again on the way forward, so a long session costs no more memory than a short one.
-pub struct History<'a> {
+pub struct PastMessages<'a> {
     api: &'a Api,
     session: String,
     after: Option<i64>,
@@ -19,7 +19,7 @@ pub struct History<'a> {
     newest: Option<Vec<JsonBuf>>,
 }
 
-impl<'a> History<'a> {
+impl<'a> PastMessages<'a> {
     pub async fn after(api: &'a Api, session: &str, after: Option<i64>) -> Result<Self, Problem> {
         let reaches_back =
             |page: &[JsonBuf]| page.first().is_none_or(|it| created(it.get("info")) <= after);

@@ -1,7 +1,8 @@
 //! One session of an OpenCode server.
 //!
 //! The server's stream cannot be resumed. So each connection subscribes first, then retells the
-//! history past the bookmark. The two may overlap, which is harmless: parts replace one another.
+//! history past the resume point. The two may overlap, which is harmless: parts replace one
+//! another.
 
 mod api;
 mod asks;
@@ -13,9 +14,9 @@ pub use api::Api;
 use api::PostOutcome;
 pub use asks::asked_in;
 use asks::{Answer, Asks};
-use catalog::Catalog;
+use catalog::ServerOffers;
 use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
-use history::{History, created, retell};
+use history::{PastMessages, created, retell};
 use ringside_model::json::{Json, JsonBuf};
 use ringside_protocol::Prompt;
 use serde_json::json;
@@ -23,7 +24,7 @@ use settings::Settings;
 
 use super::{Adapter, Command, Link, image_parts};
 use crate::{
-    Bookmark, Problem, Report, TurnEnd,
+    Problem, Report, ResumePoint, TurnEnd,
     recent::Recent,
     reducers::opencode::{self as dialect, ending, session_of},
 };
@@ -38,12 +39,12 @@ pub struct OpenCodeAdapter {
     /// The server as it serves `folder`.
     api: Api,
     folder: Option<String>,
-    catalog: Catalog,
+    catalog: ServerOffers,
     settings: Settings,
     /// What the user has chosen for the next prompt.
     chosen: Settings,
     /// Absent until the first prompt, so that an unused workspace leaves no session behind.
-    bookmark: Option<Bookmark>,
+    resume_point: Option<ResumePoint>,
     /// When the latest prompt was created, which tells a new one from an update to an old one.
     prompted: Option<i64>,
     /// Whether the server has been busy since that prompt. It says "idle" twice after a failure,
@@ -51,7 +52,7 @@ pub struct OpenCodeAdapter {
     busy: bool,
     /// How the latest reply ended, once it has.
     end: Option<TurnEnd>,
-    /// Whether a message past the bookmark has been seen. Without one, `end` says nothing.
+    /// Whether a message past the resume point has been seen. Without one, `end` says nothing.
     has_open_message: bool,
     asks: Asks,
     /// Parts whose start this connection saw. The deltas of any other would leave a gap.
@@ -98,8 +99,8 @@ impl Adapter for OpenCodeAdapter {
 }
 
 impl OpenCodeAdapter {
-    pub fn new(api: Api, bookmark: Option<Bookmark>) -> Self {
-        let prompted = bookmark.as_ref().and_then(|bookmark| bookmark.settled);
+    pub fn new(api: Api, resume_point: Option<ResumePoint>) -> Self {
+        let prompted = resume_point.as_ref().and_then(|it| it.settled);
         let (folder, catalog, settings, chosen, busy, end, has_open_message, asks, streaming) =
             Default::default();
         let server = api.clone();
@@ -110,7 +111,7 @@ impl OpenCodeAdapter {
             catalog,
             settings,
             chosen,
-            bookmark,
+            resume_point,
             prompted,
             busy,
             end,
@@ -121,16 +122,16 @@ impl OpenCodeAdapter {
     }
 
     fn session(&self) -> &str {
-        self.bookmark.as_ref().map_or("", |bookmark| &bookmark.session)
+        self.resume_point.as_ref().map_or("", |it| &it.session)
     }
 
     /// Finds the session's folder, or the one that a new session would have.
     async fn locate(&mut self, link: &mut Link) -> Result<(), Problem> {
         let mut session = JsonBuf::default();
-        if self.bookmark.is_some() {
+        if self.resume_point.is_some() {
             session = self.server.get(&["session", self.session()]).await?;
             if session.view().is_null() {
-                if self.bookmark.as_ref().is_some_and(|it| it.is_required) {
+                if self.resume_point.as_ref().is_some_and(|it| it.is_required) {
                     return Err(Problem::new("it does not have this session"));
                 }
                 self.forget_session(link).await;
@@ -146,7 +147,7 @@ impl OpenCodeAdapter {
 
     /// The session's record has them, unless an older OpenCode wrote it. Its last prompt has too.
     async fn read_settings(&self) -> Result<Option<Settings>, Problem> {
-        if self.bookmark.is_none() {
+        if self.resume_point.is_none() {
             return Ok(None);
         }
         let mut settings = Settings::of(self.api.get(&["session", self.session()]).await?.view());
@@ -169,12 +170,12 @@ impl OpenCodeAdapter {
         link.offers(settings, abilities).await;
     }
 
-    /// Notes in the bookmark too whether a turn is under way, for after a restart.
+    /// Notes in the resume point too whether a turn is under way, for after a restart.
     async fn set_busy(&mut self, busy: bool, link: &Link) {
         self.busy = busy;
-        if let Some(bookmark) = self.bookmark.as_mut().filter(|it| it.is_busy != busy) {
-            bookmark.is_busy = busy;
-            link.report(Report::Bookmark(bookmark.clone())).await;
+        if let Some(resume_point) = self.resume_point.as_mut().filter(|it| it.is_busy != busy) {
+            resume_point.is_busy = busy;
+            link.report(Report::ResumePoint(resume_point.clone())).await;
         }
     }
 
@@ -183,9 +184,9 @@ impl OpenCodeAdapter {
         let statuses = self.api.get(&["session", "status"]).await?;
         self.retell_history(link).await?;
         self.settings = self.read_settings().await?.unwrap_or_default();
-        self.catalog = Catalog::read(&self.api).await;
+        self.catalog = ServerOffers::read(&self.api).await;
         self.show_settings(link).await;
-        let was_busy = self.bookmark.as_ref().is_some_and(|bookmark| bookmark.is_busy);
+        let was_busy = self.resume_point.as_ref().is_some_and(|it| it.is_busy);
         self.set_busy(is_busy(statuses.get(self.session())), link).await;
         link.connected().await;
         link.return_lost_prompt().await;
@@ -212,11 +213,13 @@ impl OpenCodeAdapter {
     }
 
     async fn retell_history(&mut self, link: &mut Link) -> Result<(), Problem> {
-        let Some(Bookmark { session, settled, .. }) = self.bookmark.clone() else { return Ok(()) };
+        let Some(ResumePoint { session, settled, .. }) = self.resume_point.clone() else {
+            return Ok(());
+        };
         // A session that is new to the workspace keeps its own times.
         let is_import = self.prompted.is_none() && !link.has_turn();
         let api = self.api.clone();
-        let mut history = History::after(&api, &session, settled).await?;
+        let mut history = PastMessages::after(&api, &session, settled).await?;
         while let Some(messages) = history.next_page().await? {
             for message in &messages {
                 let time = created(message.get("info")).filter(|_| is_import);
@@ -237,7 +240,7 @@ impl OpenCodeAdapter {
             }
             _ => {}
         }
-        if self.bookmark.is_none() || session_of(&about.fields()) != self.session() {
+        if self.resume_point.is_none() || session_of(&about.fields()) != self.session() {
             return Ok(());
         }
         match name.as_str() {
@@ -305,9 +308,9 @@ impl OpenCodeAdapter {
         let mut envelope = link.reporter.tag::<dialect::OpenCode>(self.session(), event);
         envelope.timestamp = time.unwrap_or(envelope.timestamp);
         link.report(Report::Event(envelope)).await;
-        if let Some(bookmark) = self.bookmark.as_mut().filter(|it| it.settled < settled) {
-            bookmark.settled = settled;
-            link.report(Report::Bookmark(bookmark.clone())).await;
+        if let Some(resume_point) = self.resume_point.as_mut().filter(|it| it.settled < settled) {
+            resume_point.settled = settled;
+            link.report(Report::ResumePoint(resume_point.clone())).await;
         }
     }
 
@@ -326,15 +329,15 @@ impl OpenCodeAdapter {
         let Some(Prompt { text, images, .. }) = link.begin_turn(prompt).await else {
             return Ok(None);
         };
-        if self.bookmark.is_none() {
+        if self.resume_point.is_none() {
             let PostOutcome::Accepted(session) = self.api.post(&["session"], json!({})).await?
             else {
                 return Err(Problem::new("it would not create a session"));
             };
             let folder = self.folder.clone();
-            let bookmark = Bookmark { folder, ..Bookmark::of(&session.get("id").text()) };
-            let bookmark = self.bookmark.insert(bookmark);
-            link.report(Report::Bookmark(bookmark.clone())).await;
+            let resume_point = ResumePoint { folder, ..ResumePoint::of(&session.get("id").text()) };
+            let resume_point = self.resume_point.insert(resume_point);
+            link.report(Report::ResumePoint(resume_point.clone())).await;
         }
         self.settings = self.settings.with(&std::mem::take(&mut self.chosen));
         let file =
@@ -370,7 +373,7 @@ impl OpenCodeAdapter {
     async fn consider(&mut self, request: Json<'_>, link: &mut Link) -> Result<(), Problem> {
         let mut session = request.get("sessionID").to_text();
         for _ in 0..DEEPEST_SUBAGENT {
-            if session.is_empty() || self.bookmark.is_none() {
+            if session.is_empty() || self.resume_point.is_none() {
                 break;
             } else if session == self.session() {
                 self.asks.open(request.into(), &self.api, link).await?;
@@ -382,7 +385,7 @@ impl OpenCodeAdapter {
     }
 
     async fn forget_session(&mut self, link: &Link) {
-        (self.bookmark, self.prompted) = (None, None);
+        (self.resume_point, self.prompted) = (None, None);
         link.notice("OpenCode no longer has this session. The next prompt starts a new one.").await;
     }
 }

@@ -21,7 +21,7 @@ struct Said {
 }
 
 #[derive(Default)]
-pub struct History {
+pub struct Dialogue {
     items: VecDeque<Said>,
     /// Whether its start has been let go since the user was last told so.
     is_cut: bool,
@@ -30,7 +30,7 @@ pub struct History {
     has_news: bool,
 }
 
-impl History {
+impl Dialogue {
     pub fn of(said: Vec<(Role, String)>) -> Self {
         let mut history = Self { is_restored: !said.is_empty(), ..Self::default() };
         for (role, text) in said {

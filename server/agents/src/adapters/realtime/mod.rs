@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep_until};
 
 pub use self::socket::Service;
 use self::{
-    history::History,
+    history::Dialogue,
     session::{Session, SessionEnd},
 };
 use super::{Adapter, Link};
@@ -24,14 +24,14 @@ const SHORTEST_SESSION: Duration = Duration::from_secs(1);
 
 pub struct RealtimeAdapter {
     service: Service,
-    history: History,
+    history: Dialogue,
     has_coder: bool,
     call: Option<Call>,
 }
 
 impl RealtimeAdapter {
     pub fn new(service: Service, said: Vec<(Role, String)>, has_coder: bool) -> Self {
-        Self { service, history: History::of(said), has_coder, call: None }
+        Self { service, history: Dialogue::of(said), has_coder, call: None }
     }
 
     async fn converse(&mut self, link: &mut Link) -> Result<(), Problem> {

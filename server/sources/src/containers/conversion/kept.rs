@@ -45,20 +45,20 @@ pub struct Conversions {
 }
 
 struct Kept {
-    label: Label,
-    place: Place,
+    label: ConversionLabel,
+    place: Storage,
 }
 
 /// What a result is of. In the folder it lies beside its log.
 #[derive(Serialize, Deserialize)]
-struct Label {
+struct ConversionLabel {
     source: PathBuf,
     version: String,
     size: u64,
     heading: Heading,
 }
 
-enum Place {
+enum Storage {
     Memory(Bytes),
     Temporary(TempPath),
     Folder(PathBuf),
@@ -91,11 +91,11 @@ impl Conversions {
         // It must finish even if the request that started it has run out of time.
         let mut out = Output::new(file.path.clone(), self.folder.clone());
         let heading = convert(&file.for_one_pass(), &mut out)?;
-        let mut label = Label { source: file.path.clone(), version, size: 0, heading };
+        let mut label = ConversionLabel { source: file.path.clone(), version, size: 0, heading };
         let place = match out.finish()? {
             Written::Memory(bytes) => {
                 label.size = bytes.size();
-                Place::Memory(bytes)
+                Storage::Memory(bytes)
             }
             Written::File(path) => {
                 label.size = path.metadata().map_or(0, |it| it.len());
@@ -119,16 +119,16 @@ impl Conversions {
 
     fn recall(&self, name: &str) -> Option<Kept> {
         let label = read_label(&self.folder.as_ref()?.join(name).with_extension("label"))?;
-        Some(Kept { place: Place::Folder(self.log_path(name, &label)?), label })
+        Some(Kept { place: Storage::Folder(self.log_path(name, &label)?), label })
     }
 
-    fn log_path(&self, name: &str, label: &Label) -> Option<PathBuf> {
+    fn log_path(&self, name: &str, label: &ConversionLabel) -> Option<PathBuf> {
         Some(self.folder.as_ref()?.join(format!("{name}.{}", label.version)))
     }
 
-    fn save(&self, name: &str, label: &Label, written: TempPath) -> Place {
-        let Some(path) = self.log_path(name, label) else { return Place::Temporary(written) };
-        if let Some(Kept { place: Place::Folder(earlier), .. }) = self.recall(name) {
+    fn save(&self, name: &str, label: &ConversionLabel, written: TempPath) -> Storage {
+        let Some(path) = self.log_path(name, label) else { return Storage::Temporary(written) };
+        if let Some(Kept { place: Storage::Folder(earlier), .. }) = self.recall(name) {
             _ = fs::remove_file(earlier);
         }
         match written.persist(&path) {
@@ -137,9 +137,9 @@ impl Conversions {
                     path.with_extension("label"),
                     serde_json::to_vec(label).unwrap_or_default(),
                 );
-                Place::Folder(path)
+                Storage::Folder(path)
             }
-            Err(failure) => Place::Temporary(failure.path),
+            Err(failure) => Storage::Temporary(failure.path),
         }
     }
 
@@ -161,7 +161,7 @@ impl Conversions {
     }
 }
 
-fn read_label(path: &Path) -> Option<Label> {
+fn read_label(path: &Path) -> Option<ConversionLabel> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
@@ -169,9 +169,9 @@ impl Kept {
     fn open(&self, source: &SessionFile) -> Result<(Arc<dyn Blob>, Heading)> {
         let open = |path: &Path| source.disk.open(path, Deadline::NEVER);
         let content: Box<dyn Blob> = match &self.place {
-            Place::Memory(bytes) => Box::new(bytes.clone()),
-            Place::Temporary(path) => Box::new(open(path)?),
-            Place::Folder(path) => Box::new(open(path)?),
+            Storage::Memory(bytes) => Box::new(bytes.clone()),
+            Storage::Temporary(path) => Box::new(open(path)?),
+            Storage::Folder(path) => Box::new(open(path)?),
         };
         if content.size() != self.label.size {
             return Err(no_object());

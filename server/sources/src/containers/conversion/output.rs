@@ -11,7 +11,7 @@ use ringside_protocol::ApiError;
 use serde::Serialize;
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::containers::document::Span;
+use crate::{containers::document::Span, disk::make_private_folder};
 
 /// More than this goes to a file.
 const MEMORY_BYTES: usize = 2 << 20;
@@ -119,14 +119,7 @@ impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.file.is_none() && self.memory.len() + bytes.len() > MEMORY_BYTES {
             let in_folder = self.folder.as_ref().and_then(|folder| {
-                let mut builder = std::fs::DirBuilder::new();
-                #[cfg(unix)]
-                std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-                builder
-                    .recursive(true)
-                    .create(folder)
-                    .and_then(|()| NamedTempFile::new_in(folder))
-                    .ok()
+                make_private_folder(folder).and_then(|()| NamedTempFile::new_in(folder)).ok()
             });
             let file =
                 BufWriter::with_capacity(256 << 10, in_folder.map_or_else(NamedTempFile::new, Ok)?);

@@ -108,7 +108,7 @@ fn usage(record: &Fields, message: &Fields) -> Option<Usage> {
     let (tokens, is_sidechain) = (message.object("usage"), record.is_true("isSidechain"));
     let cache_write = count(&tokens, "cache_creation_input_tokens");
     is_response.then(|| Usage {
-        response_id: message.first_text(&["id"]).map(Into::into),
+        response_id: message.owned(&["id"]),
         // A side question repeats its parent's responses, under new requests.
         request_id: record.first_text(&["requestId"]).filter(|_| !is_sidechain).map(Into::into),
         model: model.map(Into::into),

@@ -18,13 +18,12 @@ use ringside_model::{
 };
 use ringside_protocol::Role;
 
-use self::queue::{Queue, Step, Verdict};
-use super::common::{dated, unless_known};
+use self::queue::{Queue, QueueStep, Verdict};
+use super::common::{dated, side_json, tree_ids, unless_known};
 use crate::{
     agent::{Agent, Base, Home},
     containers::log::EarlierLines,
     provider::{ActivityReader, Decoder, FileRole, Provider, TurnReader},
-    providers::common::side_json,
     session::SessionFile,
     side_files::SideFiles,
 };
@@ -149,7 +148,7 @@ impl Provider for ClaudeCode {
     }
 
     fn describe(&self, record: &Fields) -> Vec<Fact> {
-        let text = |key| record.first_text(&[key]).map(String::from);
+        let text = |key| record.owned(&[key]);
         let mut facts = vec![Fact::Agent("claude-code")];
         let id = |key| record.first_text(&[key]).map(|id| RecordId::of(&id));
         facts.extend(id("leafUuid").zip(text("summary")).map(|(last, it)| Fact::Summary(last, it)));
@@ -184,7 +183,7 @@ struct LogDecoder {
 impl Decoder for LogDecoder {
     fn decode(&mut self, record: &Fields) -> Vec<Entry> {
         let mut entries = ClaudeCode.decode(record);
-        match Step::of(record).map_or(Verdict::Own, |step| self.queue.take(step)) {
+        match QueueStep::of(record).map_or(Verdict::Own, |step| self.queue.take(step)) {
             Verdict::Own => {}
             Verdict::Prompt(content) => {
                 entries = dated(rows::queued(record, content.view()), ClaudeCode.time(record));
@@ -204,10 +203,8 @@ impl Decoder for LogDecoder {
 
 /// Records form a tree, in which a rewind starts a branch. So do parallel calls, but with no prompt.
 fn turn(record: &Fields, rows: &[Entry]) -> Option<TurnMark> {
-    let id =
-        RecordId::of(&record.first_text(&["uuid"]).filter(|_| !record.is_true("isSidechain"))?);
-    let (_, parent) = record.iter().find(|(key, _)| *key == "parentUuid")?;
-    let parent = parent.some_text().map_or(RecordId::ROOT, |parent| RecordId::of(&parent));
+    let (id, parent) =
+        tree_ids(record, ["uuid", "parentUuid"]).filter(|_| !record.is_true("isSidechain"))?;
     let is_prompt = || match rows.iter().map(|row| (row.role(), row.label.as_deref())).next_back() {
         Some((Role::User, None)) => rows.iter().all(|row| row.role() != Role::ToolRun),
         // Commands that the model answers are written in this order, and the program's own in another.

@@ -17,7 +17,7 @@ use crate::containers::log::EarlierLines;
 const REMEMBERED: usize = 64;
 
 /// What a record does to the queue.
-pub enum Step {
+pub enum QueueStep {
     Enqueue(JsonBuf),
     /// A prompt leaves, and another record shows it or nothing should.
     Leave(Option<String>),
@@ -37,7 +37,7 @@ pub enum Verdict {
     Repeat,
 }
 
-impl Step {
+impl QueueStep {
     pub fn of(record: &Fields) -> Option<Self> {
         let content = || record.has("content").then(|| JsonBuf::from(record.get("content")));
         match &*record.text("type") {
@@ -65,7 +65,7 @@ fn text_of(content: Json) -> String {
 pub struct Queue {
     /// They are read only when a verdict depends on them. Until then, steps are only noted.
     earlier: EarlierLines,
-    noted: Vec<Step>,
+    noted: Vec<QueueStep>,
     /// Each prompt that waits, by its text. It is `None` once an attachment has shown it.
     waiting: VecDeque<(String, Option<JsonBuf>)>,
     /// The prompts that were shown as they left, and that an attachment may yet repeat.
@@ -77,35 +77,36 @@ impl Queue {
         Self { earlier, noted: Vec::new(), waiting: VecDeque::new(), absorbed: VecDeque::new() }
     }
 
-    pub fn take(&mut self, step: Step) -> Verdict {
+    pub fn take(&mut self, step: QueueStep) -> Verdict {
         if !self.earlier.is_empty() {
-            if !matches!(step, Step::Absorb(_) | Step::Attach(_)) {
+            if !matches!(step, QueueStep::Absorb(_) | QueueStep::Attach(_)) {
                 self.noted.push(step);
                 return Verdict::Own;
             }
             let records = std::mem::take(&mut self.earlier).containing("\"queue");
-            let earlier = records.iter().filter_map(|record| Step::of(&record.view().fields()));
+            let earlier =
+                records.iter().filter_map(|record| QueueStep::of(&record.view().fields()));
             earlier.chain(std::mem::take(&mut self.noted)).for_each(|step| _ = self.apply(step));
         }
         self.apply(step)
     }
 
-    fn apply(&mut self, step: Step) -> Verdict {
+    fn apply(&mut self, step: QueueStep) -> Verdict {
         match step {
-            Step::Enqueue(content) => {
+            QueueStep::Enqueue(content) => {
                 let text = text_of(content.view());
                 self.absorbed.retain(|absorbed| *absorbed != text);
                 push(&mut self.waiting, (text, Some(content)));
             }
-            Step::Leave(text) => _ = self.remove(text.as_deref()),
-            Step::Absorb(told) => {
+            QueueStep::Leave(text) => _ = self.remove(text.as_deref()),
+            QueueStep::Absorb(told) => {
                 let waited = self.remove(told.as_ref().map(|it| text_of(it.view())).as_deref());
                 if let Some(content) = waited.unwrap_or(told) {
                     push(&mut self.absorbed, text_of(content.view()));
                     return Verdict::Prompt(content);
                 }
             }
-            Step::Attach(text) => {
+            QueueStep::Attach(text) => {
                 if let Some(index) = self.absorbed.iter().position(|absorbed| *absorbed == text) {
                     self.absorbed.remove(index);
                     return Verdict::Repeat;
@@ -113,7 +114,7 @@ impl Queue {
                 let same = self.waiting.iter_mut().find(|it| it.0 == text && it.1.is_some());
                 same.into_iter().for_each(|(_, content)| *content = None);
             }
-            Step::Clear => self.waiting.clear(),
+            QueueStep::Clear => self.waiting.clear(),
         }
         Verdict::Own
     }

@@ -31,7 +31,7 @@ pub fn interpret(record: &Fields, mut entry: Entry) -> Vec<Entry> {
     let details = record.object("toolUseResult");
     result.subagent = details.first_text(&["agentId"]).map(|id| format!("{SUBAGENT}{id}"));
     result.lines = line_counts(&details);
-    result.workflow = details.first_text(&["runId"]).map(Into::into);
+    result.workflow = details.owned(&["runId"]);
     if result.subagent.is_some() || details.has("totalToolUseCount") {
         result.body = BodyKind::Markdown;
     }

@@ -27,7 +27,7 @@ pub fn is_in_subagent_log(record: &Fields) -> bool {
 /// The content of a record's message, or a notice if it has none.
 fn message(record: &Fields, role: Role, read_text: impl Fn(&str) -> Vec<Entry>) -> Vec<Entry> {
     let content = record.object("message").get("content");
-    if content.is_array() || content.source().starts_with('"') {
+    if content.is_array() || content.is_string() {
         blocks::decode(role, content, read_text)
     } else {
         vec![Entry::notice("A message in the log has no readable content.")]

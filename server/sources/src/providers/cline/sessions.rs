@@ -1,8 +1,6 @@
 //! Cline's sessions: a document of messages, and a manifest beside it.
 
-use std::path::Path;
-
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ringside_model::{
     entry::{Entry, ToolResult},

@@ -2,9 +2,10 @@
 //!
 //! They have no ids, so a call and the messages up to the next request to the model make one record.
 
-use std::{borrow::Cow, path::Path};
-
-use std::path::PathBuf;
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
 
 use ringside_model::{
     edits::FileEdit,
@@ -246,7 +247,7 @@ fn heading(file: &SessionFile) -> Heading {
         (side_json(&side_files, "history_item.json"), side_json(&side_files, "task_metadata.json"));
     let all = match item.view().is_null() {
         true => side_json(&side_files.above().above(), "state/taskHistory.json"),
-        false => ringside_model::json::JsonBuf::default(),
+        false => JsonBuf::default(),
     };
     let item = all
         .view()

@@ -9,7 +9,11 @@ use ringside_model::{
     json::{Fields, Json},
 };
 
-use crate::{containers::log::EarlierLines, provider::ActivityReader, providers::common::count};
+use crate::{
+    containers::log::EarlierLines,
+    provider::ActivityReader,
+    providers::common::{count, usage_with_cache},
+};
 
 const TURN_CONTEXT: &str = "\"turn_context\"";
 
@@ -29,7 +33,7 @@ impl ActivityReader for Activity {
         let payload = record.object("payload");
         let edits = match (&*record.text("type"), &*payload.text("type")) {
             ("turn_context", _) => {
-                self.model = payload.first_text(&["model"]).map(Into::into);
+                self.model = payload.owned(&["model"]);
                 Vec::new()
             }
             ("token_usage_record", _) => {
@@ -76,20 +80,13 @@ impl Activity {
             return Vec::new();
         }
         self.running_total = running_total;
-        let tokens = report.object(own);
-        let cache_read = count(&tokens, "cached_input_tokens");
-        let cache_write = count(&tokens, "cache_write_input_tokens");
+        let keys =
+            ["input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens"];
+        let model = report.owned(&["model"]).or_else(|| self.model());
         vec![Fact::Usage(Usage {
-            response_id: report.first_text(&["response_id"]).map(Into::into),
+            response_id: report.owned(&["response_id"]),
             running_total,
-            model: report.first_text(&["model"]).map(Into::into).or_else(|| self.model()),
-            input: count(&tokens, "input_tokens")
-                .saturating_sub(cache_read)
-                .saturating_sub(cache_write),
-            output: count(&tokens, "output_tokens"),
-            cache_read,
-            cache_write,
-            ..Usage::default()
+            ..usage_with_cache(&report.object(own), keys, model)
         })]
     }
 

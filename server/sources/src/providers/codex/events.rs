@@ -89,7 +89,7 @@ fn edit(id: &str, item: &Fields, path: &str, change: Json) -> [Entry; 2] {
 /// The call that starts a subagent does not name its thread, so this event gets a line of its own.
 fn subagent(call_id: &str, item: &Fields) -> Vec<Entry> {
     let id = format!("{call_id}/subagent");
-    let subagent = item.first_text(&["agent_thread_id"]).map(Into::into);
+    let subagent = item.owned(&["agent_thread_id"]);
     vec![
         tools::call_with_text(&id, "subagent", &item.text("agent_path")),
         Entry::outcome(ToolResult { subagent, ..ToolResult::of(&id) }, ""),

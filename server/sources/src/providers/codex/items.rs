@@ -33,7 +33,7 @@ pub fn decode(item: &Fields) -> Vec<Entry> {
         "tool_search_call" => vec![tools::call(&id, "tool_search", item.get("arguments"))],
         "web_search_call" => vec![tools::call(&id, "web_search", item.get("action")), done("")],
         "image_generation_call" => {
-            let image = item.first_text(&["result"]).map(Into::into).into_iter().collect();
+            let image = item.owned(&["result"]).into_iter().collect();
             let call = tools::call(&id, "image_generation", item.get("revised_prompt"));
             vec![call, done("").with_images(image)]
         }
@@ -126,7 +126,7 @@ fn output(call_id: &str, output: Json) -> Vec<Entry> {
             (result.exited(report.object("metadata").get("exit_code").as_i64()), printed)
         }
         None => {
-            let subagent = report.first_text(&["agent_id"]).map(Into::into);
+            let subagent = report.owned(&["agent_id"]);
             let (result, shown) = under_header(ToolResult { subagent, ..result }, text);
             (result, shown.into())
         }

@@ -229,13 +229,13 @@ fn is_bare_header(record: &Fields) -> bool {
 }
 
 fn describe_thread(meta: &Fields) -> Vec<Fact> {
-    let text = |key| meta.first_text(&[key]).map(String::from);
+    let text = |key| meta.owned(&[key]);
     let mut facts = vec![Fact::Agent("codex")];
     facts.extend(text("cwd").map(Fact::Folder));
     facts.extend(meta.object("git").first_text(&["branch"]).map(|name| Fact::Branch(name.into())));
     facts.extend(is_delegated(meta).then_some(Fact::Delegated));
     let spawn = meta.object("source").object("subagent").object("thread_spawn");
-    let spawned_by = spawn.first_text(&["parent_thread_id"]).map(String::from);
+    let spawned_by = spawn.owned(&["parent_thread_id"]);
     let parent = text("parent_thread_id").or(spawned_by).or_else(|| forked_from(meta));
     facts.extend(parent.map(Fact::Parent));
     match reverted_from(meta) {

@@ -8,12 +8,12 @@ mod tree;
 
 use std::path::{Path, PathBuf};
 
-use ringside_model::opencode::{Author, decode_error, decode_part};
 use ringside_model::{
     entry::Entry,
     error::Result,
     facts::{Fact, TitleRank},
     json::Fields,
+    opencode::{Author, decode_error, decode_part},
     progress::TurnSignal,
     rewinds::{RecordId, TurnMark},
 };
@@ -23,8 +23,7 @@ use crate::{
     containers::{conversion::Convert, log::EarlierLines, sqlite::is_database},
     provider::{ActivityReader, FileRole, Provider, Start, TurnReader},
     providers::common::{dated, name_above, undone_if, unless_known},
-    session::HeldSession,
-    session::SessionFile,
+    session::{HeldSession, SessionFile},
 };
 
 const PARTS: &[&str] = &[
@@ -136,7 +135,7 @@ impl Provider for OpenCode {
 
     fn describe(&self, record: &Fields) -> Vec<Fact> {
         let info = record.object("info");
-        let text = |key| info.first_text(&[key]).map(String::from);
+        let text = |key| info.owned(&[key]);
         let mut facts = vec![Fact::Agent("opencode")];
         if record.has("parts") {
             facts.extend(text("sessionID").map(Fact::WrittenIn));

@@ -9,8 +9,7 @@ use ringside_model::{
     markup::join,
     tools,
 };
-use ringside_protocol::Role;
-use ringside_protocol::last_name;
+use ringside_protocol::{Role, last_name};
 
 use crate::providers::common::of_subagent_if;
 
