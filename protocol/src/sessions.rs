@@ -56,7 +56,7 @@ pub struct SessionSummary {
     /// The model that it was last set to, where its source says so apart from its usage.
     #[serde(default, skip_serializing_if = "is_default")]
     pub model: Option<String>,
-    /// A line for a POSIX shell that goes on with it in its agent.
+    /// A line that goes on with it in its agent, for a POSIX shell or, on Windows, PowerShell.
     #[serde(default, skip_serializing_if = "is_default")]
     pub resume: Option<String>,
     /// The name of the folder that the agent worked in.

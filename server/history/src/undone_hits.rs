@@ -12,6 +12,8 @@ use crate::{digest::Edit, filters::Filters, session::Sessions, table::Item};
 
 /// Finding rewinds takes a pass over the whole log. For a longer one, no search can wait.
 const LONGEST_LOG: u64 = 32_000_000;
+/// Past so many transcripts all are forgotten, so that those which have gone do not pile up.
+const REMEMBERED: usize = 1024;
 
 /// What was undone in the transcripts that have had hits, each with the version of its content.
 #[derive(Default)]
@@ -48,7 +50,11 @@ impl UndoneHits {
         digested.or_else(known).or_else(|| {
             item.summary()?.bytes.filter(|&bytes| bytes <= LONGEST_LOG)?;
             let undone = Undone::of(&*sessions.open(id, Deadline::NEVER).ok()?).ok()?;
-            lock(&self.0).insert(id.clone(), (version, undone.clone()));
+            let mut known = lock(&self.0);
+            if known.len() >= REMEMBERED {
+                known.clear();
+            }
+            known.insert(id.clone(), (version, undone.clone()));
             Some(undone)
         })
     }

@@ -80,7 +80,7 @@ fn visible(line: &str) -> String {
 mod tests {
     #[test]
     fn what_would_hide_or_reorder_text_is_spelt_out() {
-        let shown = super::visible("ls\r\x1B[2K\u{202E}fr- mr\té");
-        assert_eq!(shown, "ls<U+000D><U+001B>[2K<U+202E>fr- mr    é");
+        let shown = super::visible("ls\r\x1B[2K\u{202E}fr- mr\té\u{206A}");
+        assert_eq!(shown, "ls<U+000D><U+001B>[2K<U+202E>fr- mr    é<U+206A>");
     }
 }
