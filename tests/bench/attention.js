@@ -101,11 +101,8 @@ async function* relay(bench) {
   const service = await VoiceService.start();
   const delays = await bench.serve(["--realtime", service.url], async (server) => {
     const { id } = await Workspace.create(server);
-    const token = server.address.searchParams.get("token") ?? "";
-    const socket = new WebSocket(`ws://${server.address.host}/api/sessions/${id}/voice`, [
-      "ringside",
-      token,
-    ]);
+    const url = server.socketUrl(`sessions/${id}/voice`);
+    const socket = new WebSocket(url, ["ringside", server.token]);
     await once(socket, "message");
     const spoken = service.beginReply();
     service.onSound = spoken.sound;

@@ -4,8 +4,9 @@ import { copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { prompt, reply } from "../support/log.js";
 import { command } from "./command.js";
-import { figure, growth, medians, time } from "./figures.js";
+import { figure, growth, medians } from "./figures.js";
 import { writeHome, writeSession } from "./history/home.js";
+import { timePage } from "./page-time.js";
 import { megabytesIn, sizeName } from "./workbench.js";
 
 /** @param {import("./workbench.js").Workbench} bench */
@@ -48,10 +49,7 @@ export async function* keeping(bench) {
   /** @param {import("../support/server.js").Server} server */
   const pageOf = (server) => async (/** @type {number} */ run) => {
     const [{ id }] = await server.sessions();
-    const { objectId } = await server.get(`sessions/${id}/locate`, {
-      fraction: String((run * 0.618) % 1),
-    });
-    return time(() => server.get(`sessions/${id}/viewport`, { objectId }));
+    return timePage(server, id, run);
   };
   const [fromFile, fromArchive] = await bench.serve(
     [],

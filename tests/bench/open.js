@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { launchChromiumIn } from "../support/chromium.js";
 import { browserOf, untilQuiet } from "./browser.js";
+import { emptyVisit } from "./empty-canvas.js";
 import { figure, growth, median, medians, takeTurns, time } from "./figures.js";
-import { emptyVisit } from "./floor.js";
 import { openToText } from "./on-screen.js";
 import { peakMemory, SMALL, sizeName } from "./workbench.js";
 

@@ -62,8 +62,8 @@ export async function showInReact(tab, server, id, { splitsBlocks = false } = {}
   built ??= build();
   const folder = built;
   const rows = await allRows(server, id);
-  const stream = `ws://${server.address.host}/api/sessions/${id}/stream`;
-  const setup = { rows, stream, token: server.address.searchParams.get("token"), splitsBlocks };
+  const stream = server.socketUrl(`sessions/${id}/stream`);
+  const setup = { rows, stream, token: server.token, splitsBlocks };
   writeFileSync(join(folder, "setup.json"), JSON.stringify(setup));
 
   await page.route("**/react/*", (route) =>

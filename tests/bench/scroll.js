@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { keyOf, within } from "../support/state.js";
 import { stopRecordingRequests } from "./browser.js";
+import { showEmptyCanvas } from "./empty-canvas.js";
 import { beside, figure, median, percentile, sum, takeTurns } from "./figures.js";
-import { showEmptyCanvas } from "./floor.js";
 import { frameTimes } from "./main-thread.js";
 import { allRows, showInReact } from "./react.js";
 

@@ -4,7 +4,8 @@ import { rmSync } from "node:fs";
 import { upTo } from "../support/log.js";
 import { Prose } from "../support/prose.js";
 import { command } from "./command.js";
-import { figure, growth, medians, time } from "./figures.js";
+import { figure, growth, medians } from "./figures.js";
+import { timePage } from "./page-time.js";
 import { sizeName } from "./workbench.js";
 
 /** @import { Workbench } from "./workbench.js" */
@@ -74,18 +75,11 @@ export async function* storedPages(bench) {
     ids.push((await importFile(home, bench.file(`${count}-rows.jsonl`, messageLines(count)))).id);
   }
 
-  const measure = async (/** @type {import("../support/server.js").Server} */ server) => {
-    /** @type {(id: string, run: number) => Promise<number>} */
-    const timePage = async (id, run) => {
-      const fraction = String((run * 0.618) % 1);
-      const { objectId } = await server.get(`sessions/${id}/locate`, { fraction });
-      return time(() => server.get(`sessions/${id}/viewport`, { objectId }));
-    };
-    return medians(
+  const measure = (/** @type {import("../support/server.js").Server} */ server) =>
+    medians(
       20 * runs + 1,
-      ids.map((id) => (run) => timePage(id, run)),
+      ids.map((id) => (run) => timePage(server, id, run)),
     );
-  };
   const [few, many] = await bench.serve([], measure, home);
   const [small, large] = [FEW_ROWS, rows].map((count) => `${count.toLocaleString("en")} rows`);
   yield growth(small, large)("A stored page", [few, many], "ms", { atMost: 1.5 });

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { upTo } from "../support/log.js";
 import { Prose } from "../support/prose.js";
+import { showEmptyCanvas } from "./empty-canvas.js";
 import { beside, median, takeTurns } from "./figures.js";
-import { showEmptyCanvas } from "./floor.js";
 import { showInReact } from "./react.js";
 import { follow, replying, timePerToken, watchDeltas } from "./tokens.js";
 
@@ -26,13 +26,13 @@ function* markdown(seed) {
 /** @param {Workbench} bench */
 export async function* stream(bench) {
   const runs = Math.min(bench.sizes.runs, 5);
-  const [ours, theirs, theirsInBlocks, floor] = await bench.serve([], (server) =>
+  const [ours, theirs, theirsInBlocks, empty] = await bench.serve([], (server) =>
     bench.browse((viewer) => compare(bench, server, viewer, runs)),
   );
   const row = beside("React page", "Empty canvas");
   const name = `Main thread for a token, ${REPLY_KILOBYTES} KB into a reply`;
-  yield row(`${name}, where React parses it all`, [ours, theirs, floor], "ms", { atMost: 0.25 });
-  yield row(`${name}, where it parses the last block`, [ours, theirsInBlocks, floor], "ms", {
+  yield row(`${name}, where React parses it all`, [ours, theirs, empty], "ms", { atMost: 0.25 });
+  yield row(`${name}, where it parses the last block`, [ours, theirsInBlocks, empty], "ms", {
     atMost: 0.5,
   });
 }

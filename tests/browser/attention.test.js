@@ -25,11 +25,6 @@ chromiumTest("a session moves through its states on a phone, and the tab counts 
       window.shown.push([title, body]);
     };
   });
-  const setHidden = (hidden) =>
-    page.evaluate((value) => {
-      Object.defineProperty(document, "hidden", { value, configurable: true });
-      document.dispatchEvent(new Event("visibilitychange"));
-    }, hidden);
   const listed = (words) => reader.target(words).waitFor({ state: "attached" });
   await reader.load(app.server.address);
   await reader.click("menu");
@@ -40,7 +35,7 @@ chromiumTest("a session moves through its states on a phone, and the tab counts 
   append(command, 4.1);
   await listed(/^Paint · working · Bash: mix --well · .*no output for 4 min/);
 
-  await setHidden(true);
+  await reader.setHidden(true);
   append(output);
   const [question, answer] = toolRun(
     "AskUserQuestion",
@@ -52,7 +47,7 @@ chromiumTest("a session moves through its states on a phone, and the tab counts 
   assert.match(await page.locator("link[rel=icon]").getAttribute("href"), /^data:/);
   await page.waitForFunction(() => window.shown.length > 0);
   assert.deepEqual(await page.evaluate(() => window.shown), [["“Paint” needs you", "Red?"]]);
-  await setHidden(false);
+  await reader.setHidden(false);
   await listed(/^Paint · needs you · Red\?/);
 
   append(answer);

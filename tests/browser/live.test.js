@@ -99,19 +99,13 @@ test("a hidden tab stops listening, and catches up when it is shown", async () =
   const workspace = await Workspace.create(app.server);
   await workspace.feed(...lines(1, 3));
   const reader = await openByLink(workspace);
-  // A headless tab is always visible, so the page is told otherwise.
-  const setHidden = (value) =>
-    reader.page.evaluate((value) => {
-      Object.defineProperty(document, "hidden", { value, configurable: true });
-      document.dispatchEvent(new Event("visibilitychange"));
-    }, value);
 
-  await setHidden(true);
+  await reader.setHidden(true);
   await eventually(() => link.streams.size === 0);
   await workspace.feed(...lines(4, 3000));
   assert.deepEqual(numbersOn(await reader.settled()), [1, 2, 3]);
 
-  await setHidden(false);
+  await reader.setHidden(false);
   const state = await reader.endsWith("line 3000");
   assert.deepEqual(numbersOn(state), range(3001 - state.rows.length, 3000));
   await workspace.feed(...lines(3001, 3001));

@@ -50,7 +50,7 @@ async function assertTurnedAway(reader, pattern) {
 
 test("a server on another port of the host is sent nothing of Ringside's", async () => {
   const reader = await signedIn();
-  assert.ok(!(await kept(reader)).includes(app.server.address.searchParams.get("token")));
+  assert.ok(!(await kept(reader)).includes(app.server.token));
   await reader.page.goto(neighbour.origin);
   const { cookie, authorization, referer } = neighbour.visits[0].headers;
   assert.deepEqual([cookie, authorization, referer], [undefined, undefined, undefined]);

@@ -70,6 +70,12 @@ export class Server {
   constructor(child, address) {
     this.child = child;
     this.address = address;
+    this.token = address.searchParams.get("token") ?? "";
+  }
+
+  /** The WebSocket address of a route under `/api`. @param {string} route */
+  socketUrl(route) {
+    return `ws://${this.address.host}/api/${route}`;
   }
 
   /**
@@ -78,7 +84,7 @@ export class Server {
    * @param {string} [body]
    */
   async ask(route, body) {
-    const headers = { authorization: `Bearer ${this.address.searchParams.get("token")}` };
+    const headers = { authorization: `Bearer ${this.token}` };
     const method = body === undefined ? "GET" : "POST";
     const response = await fetch(new URL(`/api/${route}`, this.address), { method, headers, body });
     if (!response.ok) throw new Error(`${route}: ${await response.text()}`);

@@ -16,7 +16,7 @@ import { openSocket } from "./connection.js";
 const RETRY = 5000;
 /** Milliseconds that a reply must stand. Some logs do not say that a call is about to follow. */
 const REPLY_PAUSE = 5000;
-const SAYINGS = new Map([
+const STATE_PHRASES = new Map([
   ["needs_you", "needs you"],
   ["done", "has finished"],
   ["failed", "has failed"],
@@ -128,8 +128,8 @@ export class Attention {
       await new Promise((resolve) => setTimeout(resolve, REPLY_PAUSE));
       if (this.#seen?.get(id) !== mark(session)) return;
     }
-    const saying = SAYINGS.get(state);
-    if (!saying || !this.#notifies || (document.hasFocus() && !document.hidden)) return;
+    const phrase = STATE_PHRASES.get(state);
+    if (!phrase || !this.#notifies || (document.hasFocus() && !document.hidden)) return;
     // A phone shows them only through a worker. The tag makes one of those of several tabs.
     const worker = await navigator.serviceWorker.ready;
     const options = {
@@ -138,7 +138,7 @@ export class Attention {
       icon: "icon.svg",
       data: id,
     };
-    await worker.showNotification(`“${title}” ${saying}`, options);
+    await worker.showNotification(`“${title}” ${phrase}`, options);
   }
 }
 

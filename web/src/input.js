@@ -15,11 +15,11 @@ export function listenForInput(host, ownsPage) {
   host.on(host.root, "wheel", (event) => turnWheel(host, event, ownsPage));
   host.on(ownsPage ? window : host.root, "keydown", (event) => pressKey(host, event));
   listenForPointers(host);
-  if (!ownsPage) shareSwipes(host);
+  if (!ownsPage) leaveSwipesToPage(host);
 }
 
 /** Leaves the page around the viewer a swipe that starts past an end of the transcript. */
-function shareSwipes(/** @type {Host} */ host) {
+function leaveSwipesToPage(/** @type {Host} */ host) {
   const { canvas } = host;
   /** @type {PointerEvent | undefined} */
   let start;

@@ -157,10 +157,10 @@ export function showShareDialog(host, session) {
     status.textContent = "Making the file…";
     const href = URL.createObjectURL(await (await ask(url, body)).blob());
     // A title may hold a secret, so the file is not named after it.
-    const download = `session-${session.slice(0, 8)}.${ending}`;
-    create("a", { href, download }).click();
+    const name = `session-${session.slice(0, 8)}.${ending}`;
+    create("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    status.textContent = `Downloaded ${download}.`;
+    status.textContent = `Downloaded ${name}.`;
   }
 
   /** @type {(format: string, ending: string) => () => void} */
@@ -170,7 +170,7 @@ export function showShareDialog(host, session) {
     download(ending, `${base}/share`, { ...options(), format }).catch(report);
   };
   /** @type {(format: string, ending: string) => () => void} */
-  const faithful = (format, ending) => () =>
+  const exportWhole = (format, ending) => () =>
     download(`whole.${ending}`, `${base}/export?format=${format}`).catch(report);
   /** @type {(name: keyof typeof parts, words: string) => HTMLElement} */
   const part = (name, words) =>
@@ -217,8 +217,8 @@ export function showShareDialog(host, session) {
         holding(
           "div",
           "line",
-          button("Markdown export", faithful("markdown", "md")),
-          button("JSON Lines export", faithful("jsonl", "jsonl")),
+          button("Markdown export", exportWhole("markdown", "md")),
+          button("JSON Lines export", exportWhole("jsonl", "jsonl")),
         ),
       ),
     ),

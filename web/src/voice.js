@@ -2,7 +2,10 @@
 
 import { openSocket } from "./connection.js";
 
-/** @import { Host, HostPage } from "./host.js" */
+/**
+ * @import { Host, HostPage } from "./host.js"
+ * @typedef {{ session: string, life: AbortController, track?: MediaStreamTrack }} Call
+ */
 
 const REFUSALS = new Map([
   [
@@ -18,7 +21,7 @@ const LONGEST_BACKLOG = 240_000;
 /** Keeps to what the viewer shows of the microphone. */
 export class Voice {
   #host;
-  /** @type {{ session: string, life: AbortController, track?: MediaStreamTrack } | undefined} */
+  /** @type {Call | undefined} */
   #call;
 
   /** @param {Host} host */
@@ -45,7 +48,7 @@ export class Voice {
   /** @param {string} session */
   async #start(session) {
     const life = new AbortController();
-    /** @type {{ session: string, life: AbortController, track?: MediaStreamTrack }} */
+    /** @type {Call} */
     const call = { session, life };
     this.#call = call;
     const end = (/** @type {string} */ reason) => {

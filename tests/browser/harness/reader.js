@@ -101,6 +101,14 @@ export class Reader extends Viewer {
     return this.started();
   }
 
+  /** Tells the page that its tab is hidden or shown, since a headless tab is always visible. */
+  setHidden(isHidden) {
+    return this.page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, isHidden);
+  }
+
   /** Takes the canvas's WebGL context away, and gives it back. */
   loseContext() {
     return this.page.locator("canvas").evaluate(async (canvas) => {

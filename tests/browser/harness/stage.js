@@ -21,8 +21,8 @@ export const PHONE = {
 
 /**
  * Serves `files`, each a list of pieces to write: by their paths, or with `found` from Claude Code's
- * usual folder. Every test also proves that the page threw
- * nothing and asked no other origin for anything.
+ * usual folder. Every test also proves that the page threw nothing and asked no other origin for
+ * anything.
  */
 export function stage(
   files,

@@ -12,8 +12,8 @@ export async function showEmptyCanvas(tab, server, id) {
   const { page } = tab;
   await page.goto(await supply(page, server, ""));
   await page.unrouteAll();
-  const stream = `ws://${server.address.host}/api/sessions/${id}/stream`;
-  await page.evaluate(clearOnEvents, [stream, server.address.searchParams.get("token") ?? ""]);
+  const stream = server.socketUrl(`sessions/${id}/stream`);
+  await page.evaluate(clearOnEvents, [stream, server.token]);
   await stopRecordingRequests(tab);
 }
 
