@@ -1,16 +1,28 @@
 //! Images that are embedded in a transcript as base64.
 
+use std::{ops::Range, sync::LazyLock};
+
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64};
 use imagesize::ImageType;
+use regex::Regex;
 use ringside_model::{
-    error::{Result, bad_request, too_large},
+    entry::Entry,
+    error::{Result, bad_request, not_found, too_large},
     text::WholeText,
 };
+
+use crate::share::plain_text;
 
 /// One image in base64. No model accepts a larger one.
 const ENCODED_BYTES: u64 = 32 << 20;
 /// How much base64 to look through for the size. A photo may start with a thumbnail.
 const HEADER_BYTES: [usize; 2] = [1 << 10, 64 << 10];
+
+/// An image that a text spells out.
+pub static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"data:image/(?:png|jpe?g|gif|webp);base64,[A-Za-z0-9+/]{16,}=*")
+        .expect("the pattern is valid")
+});
 
 /// Width and height, from the header.
 pub fn size(encoded: &str) -> Option<[u32; 2]> {
@@ -36,6 +48,21 @@ pub fn read(encoded: &WholeText) -> Result<(&'static str, Vec<u8>)> {
         _ => return Err(bad_request("The image is not a PNG, JPEG, GIF or WebP file.")),
     };
     Ok((media_type, bytes))
+}
+
+/// Where each [`ADDRESS`] in a text is, and its base64.
+pub fn written_in(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    ADDRESS.find_iter(text).filter_map(|it| Some((it.range(), it.as_str().split_once(',')?.1)))
+}
+
+/// One of a row's images, where those in its text come after those that are attached.
+pub fn read_of(entry: &Entry, index: usize) -> Result<(&'static str, Vec<u8>)> {
+    if let Some(attached) = entry.whole_image(index) {
+        return read(&attached);
+    }
+    let text = plain_text(entry)?;
+    let written = written_in(&text).nth(index - entry.images.len());
+    read(&WholeText::new(written.ok_or_else(|| not_found("The row has no such image."))?.1, None))
 }
 
 /// The image as an address that holds it.

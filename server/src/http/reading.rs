@@ -6,11 +6,7 @@ use std::{
 };
 
 use axum::{Extension, Json, extract::State, http::header, response::IntoResponse};
-use ringside_model::{
-    error::{bad_request, not_found},
-    shown::Reading,
-    transcript::object_id,
-};
+use ringside_model::{error::bad_request, shown::Reading, transcript::object_id};
 use ringside_protocol::{
     HighlightRequest, Highlights, Location, ObjectId, Page, PageQuery, Piece, PieceQuery, RawRow,
     SearchQuery, SearchResults, SessionId, SessionSummary,
@@ -200,8 +196,7 @@ pub async fn image(
 ) -> RouteResult<impl IntoResponse> {
     let read = session.read(move |opened| {
         let object = opened.object(Some(&query.object_id))?;
-        let encoded = object.entry(query.row)?.whole_image(query.index);
-        crate::image::read(&encoded.ok_or_else(|| not_found("The row has no such image."))?)
+        crate::image::read_of(object.entry(query.row)?, query.index)
     });
     read.await.map(|(media_type, bytes)| ([(header::CONTENT_TYPE, media_type)], bytes))
 }

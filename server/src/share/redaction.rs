@@ -16,6 +16,7 @@ use super::{
     MOST_LISTED,
     secrets::{Secret, disjoint, find, is_mixed},
 };
+use crate::image::ADDRESS;
 
 const CONTEXT_BYTES: usize = 40;
 /// A title or an argument that ends in so much of a secret was cut in the middle of it.
@@ -147,9 +148,10 @@ impl Redactor {
         redacted + &text[done..]
     }
 
-    /// The same, for a line that may have been cut short.
+    /// The same, for a line that may have been cut short. No image stays in it.
     pub fn redact_line(&self, line: &str) -> String {
         let line = strip_ansi(line);
+        let line = ADDRESS.replace_all(&line, "[image]");
         let Some(kept) = line.strip_suffix('…') else { return self.redact(&line) };
         let starts =
             self.removals.iter().filter(|it| !self.restored.contains(&it.text)).filter_map(

@@ -8,17 +8,18 @@ use ringside_model::{
     deadline::Deadline,
     entry::{Entry, Kind, labels},
     error::Result,
-    markup::strip_ansi,
+    markup::{join, strip_ansi},
     text::{one_line, title_of},
     transcript::object_id,
 };
 use ringside_protocol::{RawRow, Role, SessionId, SessionSummary, ShareOptions, SharedImage};
 
-use super::redaction::plain_text;
-use crate::{export::objects, library::SessionHandle, page::Links};
+use super::{is_markdown, redaction::plain_text};
+use crate::{export::objects, image::written_in, library::SessionHandle, page::Links};
 
 /// More of a prompt than its title shows.
 const PROMPT_BYTES: usize = 400;
+const LEFT_OUT: &str = "[image left out]";
 
 /// The session that is shared, or one of its subagents.
 #[derive(Clone)]
@@ -98,8 +99,13 @@ impl SharedTranscript {
                             index,
                         }
                     };
-                    let images: Vec<_> = (0..entry.images.len() as u32).map(image).collect();
-                    chosen.rows.push(whole(entry, &images, options).map_err(io::Error::other)?);
+                    let text = plain_text(entry).map_err(io::Error::other)?;
+                    let count = entry.images.len() + written_in(&text).count();
+                    let images: Vec<_> = (0..count as u32).map(image).collect();
+                    let is_chosen = |index: usize| {
+                        options.images.as_ref().is_none_or(|ids| ids.contains(&images[index].id))
+                    };
+                    chosen.rows.push(whole(entry, &text, is_chosen).map_err(io::Error::other)?);
                     chosen.images.extend(images);
                 }
             }
@@ -121,15 +127,33 @@ fn is_left_out(options: &ShareOptions, entry: &Entry, showing: Showing) -> bool 
 }
 
 /// A row with all of its text, and with those of its images that were chosen.
-fn whole(entry: &Entry, images: &[SharedImage], options: &ShareOptions) -> Result<Entry> {
-    let is_chosen =
-        |image: &&SharedImage| options.images.as_ref().is_none_or(|ids| ids.contains(&image.id));
-    let chosen =
-        images.iter().filter(is_chosen).filter_map(|image| entry.whole_image(image.index as usize));
-    let kept = chosen.map(|image| image.windows().collect()).collect::<Result<Vec<String>>>()?;
-    let mut text = plain_text(entry)?;
-    if kept.len() < images.len() && !matches!(entry.kind, Kind::Call(_)) {
-        text += if text.is_empty() { "[image left out]" } else { "\n\n[image left out]" };
+fn whole(entry: &Entry, source: &str, is_chosen: impl Fn(usize) -> bool) -> Result<Entry> {
+    let attached = entry.images.len();
+    let chosen = (0..attached).filter(|&it| is_chosen(it)).filter_map(|it| entry.whole_image(it));
+    let mut kept =
+        chosen.map(|image| image.windows().collect()).collect::<Result<Vec<String>>>()?;
+    let lacks_attached = kept.len() < attached;
+
+    let (mut text, mut done) = (String::with_capacity(source.len()), 0);
+    for (index, (address, encoded)) in (attached..).zip(written_in(source)) {
+        text += &source[done..address.start];
+        done = address.end;
+        // Markdown's images are disarmed, so one that is to be seen joins those that are attached.
+        let mark =
+            image_mark(&text).filter(|_| is_markdown(entry) && source[done..].starts_with(')'));
+        if let Some(start) = mark {
+            text.truncate(start);
+            done += 1;
+        }
+        match (is_chosen(index), mark) {
+            (false, _) => text += LEFT_OUT,
+            (true, Some(_)) => kept.push(encoded.into()),
+            (true, None) => text += &source[address],
+        }
+    }
+    text += &source[done..];
+    if lacks_attached && !matches!(entry.kind, Kind::Call(_)) {
+        text = join([text.as_str(), LEFT_OUT], "\n\n");
     }
     Ok(Entry {
         text,
@@ -139,4 +163,10 @@ fn whole(entry: &Entry, images: &[SharedImage], options: &ShareOptions) -> Resul
         undone: entry.undone,
         ..Entry::new(entry.kind.clone(), "")
     })
+}
+
+/// Where the `![words](` that a text ends with starts.
+fn image_mark(text: &str) -> Option<usize> {
+    let (before, _) = text.strip_suffix("](")?.rsplit_once('[')?;
+    before.strip_suffix('!').map(str::len)
 }

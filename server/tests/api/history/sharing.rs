@@ -1,6 +1,6 @@
 //! Shared files, and the faithful exports beside them.
 
-use ringside_protocol::{ErrorCode, SharePreview};
+use ringside_protocol::{ErrorCode, SharePreview, SharedImage};
 
 use super::*;
 use crate::{
@@ -80,6 +80,33 @@ async fn a_removal_can_be_taken_back_a_phrase_added_and_images_chosen() {
         .await;
     assert!(file.contains(KEY) && !file.contains("Medlar") && !file.contains("<img"));
     assert!(client.shared(json!({"images": [images[0].id]})).await.contains(PIXEL));
+}
+
+#[tokio::test]
+async fn an_image_that_a_text_spells_out_is_shared_only_if_it_is_chosen() {
+    let address = format!("data:image/png;base64,{PIXEL}");
+    let (client, _folder) = Client::of(lines(&[
+        user(format!("Like {address} here")),
+        assistant(&format!("Before ![pic]({address}) after")),
+        call("c", "Bash", json!({"command": "cat a.css"})),
+        result("c", format!("a {{ background: url({address}) }}")),
+    ]))
+    .await;
+    let images = client.preview(json!({})).await.images;
+    assert_eq!(images.len(), 3);
+    for SharedImage { object_id, row, index, .. } in &images {
+        let route =
+            format!("sessions/{}/image?objectId={object_id}&row={row}&index={index}", client.id);
+        assert!(client.ask("GET", &route, String::new()).await.body.starts_with(b"\x89PNG"));
+    }
+    for (format, shown) in [("html", "src=\""), ("markdown", "](")] {
+        let without = client.shared(json!({"format": format, "images": []})).await;
+        assert!(!without.contains(&PIXEL[..16]), "{without}");
+        assert!(without.contains("Before [image left out] after"), "{without}");
+        let with = client.shared(json!({"format": format, "images": [images[1].id]})).await;
+        assert_eq!(with.matches(PIXEL).count(), 1);
+        assert!(with.contains(&format!("{shown}{address}")) && !with.contains("\\!"), "{with}");
+    }
 }
 
 #[tokio::test]
