@@ -111,6 +111,20 @@ async fn a_log_that_its_agent_moves_is_listed_once() {
 }
 
 #[tokio::test]
+async fn a_copy_is_listed_beside_another_agents_session_of_the_same_name() {
+    let home = Folder::new();
+    let own = json!({"type": "user", "sessionId": "abc", "message": {"content": "Kept"}});
+    let other = json!({"role": "user", "message": {"content": [{"type": "text", "text": "Live"}]}});
+    home.write(".claude/projects/p/abc.jsonl", lines(&[own]));
+    home.write(".cursor/projects/p/agent-transcripts/abc/abc.jsonl", lines(&[other]));
+    run(&home, &["archive"]).unwrap();
+    clean_up(&home);
+    let mut titles = Client::at_home(home.path()).await.titles("").await;
+    titles.sort();
+    assert_eq!(titles, ["Kept", "Live"]);
+}
+
+#[tokio::test]
 async fn home_warns_by_the_agents_setting_until_it_is_answered() {
     let home = with_subagent();
     let age = SystemTime::now() - Duration::from_hours(25 * 24);

@@ -24,19 +24,30 @@ impl Scan {
     pub(super) fn add_copies(&mut self, copies: &[Arc<dyn KeptCopy>]) {
         let absent: Vec<_> = copies.iter().filter(|it| self.lacks(it.label())).collect();
         let present = self.files.values().filter(|it| !absent.is_empty() && it.size != Some(0));
-        let present: HashSet<_> = present.filter_map(|it| it.alias(self.providers)).collect();
+        let named = |found: &Arc<Found>| Some((found.alias(self.providers)?, self.agent_at(found)));
+        let present: HashSet<_> = present.filter_map(named).collect();
         for found in absent.into_iter().filter_map(|copy| self.found_in(copy)).collect::<Vec<_>>() {
             // An agent may move a file that is named after its session, or pack it.
-            let native_id =
-                found.copy.as_ref().and_then(|it| it.label().heading.native_id.as_ref());
-            let alias = found.alias(self.providers).filter(|_| found.in_database.is_none());
-            if !alias
-                .zip(native_id)
-                .is_some_and(|(alias, id)| id.contains(&alias) && present.contains(&alias))
-            {
+            let has_moved = || {
+                let heading = &found.copy.as_ref()?.label().heading;
+                let alias = found.alias(self.providers).filter(|_| found.in_database.is_none())?;
+                let is_at = |agent: Option<&str>| {
+                    present.contains(&(alias.clone(), agent.map(String::from)))
+                };
+                Some(
+                    heading.native_id.as_ref()?.contains(&alias)
+                        && (is_at(heading.agent.as_deref()) || is_at(None)),
+                )
+            };
+            if has_moved() != Some(true) {
                 self.files.insert(found.id.clone(), Arc::new(found));
             }
         }
+    }
+
+    /// The agent in whose usual place a file lies.
+    fn agent_at(&self, found: &Found) -> Option<String> {
+        self.walked.get(found.path.parent()?)?.root.agent.map(String::from)
     }
 
     /// `None` if it is of a database that no provider knows.
