@@ -142,6 +142,7 @@ enum UserTask {
 
 /// Runs the `ringside` command with the process's arguments.
 pub fn run() -> ExitCode {
+    crate::threads::share_heaps();
     terminal::start_logging();
     let arguments: Arguments = terminal::parse_arguments();
     // As with grep, 1 says only that nothing matched.
