@@ -67,7 +67,7 @@ build_web() {
     shift
     local compiled=$target/$WASM/$profile stamp=web/build/stamp inputs
     cargo build --locked "${IN_BROWSER[@]}" --profile "$profile"
-    inputs="$* $(cat "$compiled"/*.wasm web/src/* web/bundle/src/* assets/fonts/lazy/* | cksum)"
+    inputs="$* $(cat "$compiled"/*.wasm web/src/* web/bundle/src/* assets/fonts/*.ttf assets/fonts/lazy/* | cksum)"
     [[ -d web/dist && -f $stamp && $(<$stamp) == "$inputs" ]] && return
     rm -f $stamp
     cargo run --locked --quiet --release --package ringside-bundle -- "$compiled" "$@"

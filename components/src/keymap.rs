@@ -62,11 +62,11 @@ pub static BINDINGS: [Binding; 33] = [
     bind(&["["], "Far back", Action::Turn(Earlier)),
     bind(&["]"], "Far ahead", Action::Turn(Newer)),
     bind(&["v"], "Show or hide the review", Action::Review(ReviewAction::Toggle)),
-    bind(&["Ctrl+k"], "Search everything", Action::Home(HomeAction::Search)),
-    bind(&["Ctrl+f", "/"], "Find", Action::Find(FindAction::Open)),
-    bind(&["Ctrl+g", "F3"], "Earlier match", Action::Find(FindAction::Step(Earlier))),
-    bind(&["Ctrl+Shift+g", "Shift+F3"], "Newer match", Action::Find(FindAction::Step(Newer))),
-    bind(&["Ctrl+a"], "Select the loaded rows", Action::SelectAll),
+    bind(&["Ctrl+K"], "Search everything", Action::Home(HomeAction::Search)),
+    bind(&["Ctrl+F", "/"], "Find", Action::Find(FindAction::Open)),
+    bind(&["Ctrl+G", "F3"], "Earlier match", Action::Find(FindAction::Step(Earlier))),
+    bind(&["Ctrl+Shift+G", "Shift+F3"], "Newer match", Action::Find(FindAction::Step(Newer))),
+    bind(&["Ctrl+A"], "Select the loaded rows", Action::SelectAll),
     bind(&["b"], "Bookmark a row", Action::Bookmark(BookmarkAction::Here)),
     bind(&["u"], "Raw record of a row", Action::ShowRecords),
     bind(&["l"], "Filter transcripts", Action::Focus(Field::Filter)),
@@ -94,7 +94,7 @@ impl KeyPress {
         let is_character = key.len() == 1;
         let shift = if self.shift && (self.command || !is_character) { "Shift+" } else { "" };
         match (self.command, is_character) {
-            (true, true) => format!("Ctrl+{shift}{}", key.to_ascii_lowercase()),
+            (true, true) => format!("Ctrl+{shift}{}", key.to_ascii_uppercase()),
             (true, false) => format!("Ctrl+{shift}{key}"),
             (false, _) => format!("{shift}{key}"),
         }

@@ -26,10 +26,34 @@ impl OpenTranscript {
 
     /// Whether it is a log that its agent could go on with, here or in a terminal.
     pub fn can_be_continued(&self) -> bool {
-        self.summary.as_ref().is_some_and(|it| it.resume.is_some() || it.continues_with.is_some())
+        self.command().is_some()
+            || self.summary.as_ref().is_some_and(|it| it.continues_with.is_some())
+    }
+
+    /// What to run to go on with it. One that is read from the archive has to be put back first.
+    pub fn command(&self) -> Option<String> {
+        let SessionSummary { id, archived, resume, .. } = self.summary.as_ref()?;
+        // Another machine may have written the id.
+        let is_one_word = id.as_str().bytes().all(|byte| byte.is_ascii_alphanumeric());
+        (*archived && is_one_word).then(|| format!("ringside restore {id}")).or(resume.clone())
     }
 }
 
 /// How often the view was built from nothing: at the first load and at each switch.
 #[derive(Resource, Default)]
 pub struct Rebuilds(pub u64);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_archived_session_is_put_back_by_an_id_that_is_safe_in_a_shell() {
+        let command = |id: &str| {
+            let summary = SessionSummary { id: id.into(), archived: true, ..Default::default() };
+            OpenTranscript { summary: Some(summary), ..Default::default() }.command()
+        };
+        assert_eq!(command("5f3e").as_deref(), Some("ringside restore 5f3e"));
+        assert_eq!(command("5f; reboot"), None);
+    }
+}

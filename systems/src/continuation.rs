@@ -43,9 +43,9 @@ fn act(
     time: Res<Time>,
     transcript: Res<OpenTranscript>,
 ) {
-    let Some(SessionSummary { id, resume, .. }) = &transcript.summary else { return };
+    let Some(SessionSummary { id, .. }) = &transcript.summary else { return };
     for action in actions.iter() {
-        match (action, resume) {
+        match (action, transcript.command()) {
             (Action::Continue, _) => continuing.asked = Some(fetch.send(ContinueLog(id.clone()))),
             (Action::CopyResumeCommand, Some(command)) => {
                 effects.push(Effect::Copy(command.as_str().into()));

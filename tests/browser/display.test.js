@@ -116,6 +116,15 @@ test("the setting of formulas is loaded only for a row that has one, and moves n
   assert.equal(frames.at(-1).rows[0].top, frames[0].rows[0].top);
 });
 
+test("formulas are set by themselves after their module has failed to load", async () => {
+  const reader = await app.tab();
+  const module = await reader.hold(/math_bg/);
+  await reader.page.goto(String(await app.addressOf("Picture")));
+  await eventually(module.count);
+  await module.release({ fail: true });
+  await eventually(() => reader.requests.some((url) => url.includes("fonts/tex-")));
+});
+
 test("an embedded image is drawn, and opens at full size", async () => {
   const reader = await app.open("Picture");
   // The state can be ahead of what the browser has put on screen.

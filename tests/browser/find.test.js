@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { logLines, reply, toolRun } from "../support/log.js";
 import { eventually } from "../support/viewer.js";
-import { chromiumTest } from "./harness/browser.js";
+import { chromiumTest, playwrightTest } from "./harness/browser.js";
 import { boundsOfRow, numbered, range, textsOn } from "./harness/fixtures.js";
 import { stage } from "./harness/stage.js";
 
@@ -117,7 +117,7 @@ test("a bad or explosive pattern is refused with its reason", async () => {
   assert.deepEqual((await reader.state()).rows, before.rows);
 });
 
-test("a search can be stopped, and taken up again", async () => {
+playwrightTest("a search can be stopped, and taken up again", async () => {
   const reader = await find("");
   const searches = await reader.hold(/\/search/);
   await reader.page.keyboard.insertText("first quokka");

@@ -2,15 +2,14 @@
 
 import init, { set } from "./ringside_math.js";
 
-/** Milliseconds before a module that failed to load is asked for again. */
-const RETRY = 5000;
+/** Milliseconds before a module that failed to load is asked for again. Each wait is twice the last. */
+const RETRY = 2000;
 
 /** Fires `change` when formulas that were asked for earlier would now get another answer. */
 export const formulaChanges = new EventTarget();
 
-/** @type {"absent" | "loaded" | "failed"} */
+/** @type {"absent" | "loading" | "loaded" | "failed"} */
 let state = "absent";
-let nextTry = 0;
 
 /**
  * The formula as JSON, which is `null` if it is to be shown as source, or nothing for now.
@@ -19,18 +18,21 @@ let nextTry = 0;
  */
 export function setFormula(tex, isDisplay) {
   if (state === "loaded") return set(tex, isDisplay);
-  if (performance.now() >= nextTry) load();
+  if (state === "absent") {
+    state = "loading";
+    load(RETRY);
+  }
   return state === "failed" ? "null" : undefined;
 }
 
-async function load() {
+/** @param {number} wait */
+async function load(wait) {
   const before = state;
-  nextTry = Number.POSITIVE_INFINITY;
   const address = new URL("./ringside_math_bg.wasm", import.meta.url);
   state = await init({ module_or_path: address }).then(
     () => "loaded",
     () => "failed",
   );
-  nextTry = performance.now() + RETRY;
+  if (state === "failed") setTimeout(load, wait, 2 * wait);
   if (state !== before) formulaChanges.dispatchEvent(new Event("change"));
 }

@@ -194,7 +194,10 @@ export function showShareDialog(host, session) {
       "header",
       "line",
       holding("h2", "", "Share this session"),
-      button("Close", () => dialog.close()),
+      Object.assign(
+        button("×", () => dialog.close(), "close"),
+        { ariaLabel: "Close" },
+      ),
     ),
     holding(
       "div",
@@ -212,8 +215,10 @@ export function showShareDialog(host, session) {
       ),
       section("Remove", removals, holding("div", "line", phrase, button("Add", addPhrase))),
       section("Images cannot be checked. Choose those to include.", pictures),
-      section(
-        "Or download all of it, with any secrets",
+      holding(
+        "details",
+        "",
+        holding("summary", "", "Export all of it instead, with any secrets"),
         holding(
           "div",
           "line",
@@ -234,7 +239,7 @@ export function showShareDialog(host, session) {
       ),
     ),
   );
-  dialog.ariaLabel = "Share this session";
+  Object.assign(dialog, { ariaLabel: "Share this session", tabIndex: -1 });
   // The viewer takes the page's keys.
   for (const type of ["keydown", "copy"])
     dialog.addEventListener(type, (event) => event.stopPropagation());
@@ -249,5 +254,6 @@ export function showShareDialog(host, session) {
   });
   document.body.append(dialog);
   dialog.showModal();
+  dialog.focus();
   preview();
 }

@@ -10,6 +10,7 @@ use ringside_components::{
     layout::Layout,
     live::Live,
     navigation::Navigation,
+    replay::ReplayAction,
     review::OpenFile,
     ring::Ring,
     screen::{CssRect, Viewport},
@@ -98,10 +99,12 @@ fn draw(
     let badge =
         has_news.then(|| dot(14.0, palette.ground).align(1.0, 0.0).child(dot(10.0, palette.warm)));
 
-    let may_go_on =
-        features.has_list && transcript.can_be_continued() && regions.dock.height() == 0.0;
-    let go_on =
-        may_go_on.then(|| Button::worded("continue", "Continue…", Action::Show(Overlay::Continue)));
+    let has_offer =
+        features.has_list && transcript.summary.is_some() && regions.dock.height() == 0.0;
+    let offer = has_offer.then(|| match transcript.can_be_continued() {
+        true => Button::worded("continue", "Continue…", Action::Show(Overlay::Continue)),
+        false => Button::worded("openReplay", "Replay", Action::Replay(ReplayAction::Open)),
+    });
 
     // On a wide screen the buttons' words line up with the rows.
     let (left, right) = match compact {
@@ -113,7 +116,7 @@ fn draw(
         .opaque("bottomBar")
         .rule(Side::Top)
         .children(turns.into_iter().filter(|_| has_turns))
-        .children((!has_turns).then(|| stack().width(WORDED_BUTTON).children(go_on)))
+        .children((!has_turns).then(|| stack().width(WORDED_BUTTON).children(offer)))
         .child(middle.grow().behind(|_, rect| room.0 = rect))
         .child(latest.prominent(!following).wide(WORDED_BUTTON).children(badge));
     ui.show(bar, bottom_bar);

@@ -55,7 +55,7 @@ pub(super) fn draw(mut ui: Ui, overlay: Res<Overlay>, transcript: Res<OpenTransc
             return show(&mut ui, "Bookmark this row", content, remove, save);
         }
         Overlay::Continue if let Some(summary) = &transcript.summary => {
-            return go_on(&mut ui, summary);
+            return go_on(&mut ui, summary, transcript.command());
         }
         Overlay::Delete => (
             "Delete this transcript?",
@@ -76,25 +76,25 @@ pub(super) fn draw(mut ui: Ui, overlay: Res<Overlay>, transcript: Res<OpenTransc
 }
 
 /// Offers the ways to go on with a log, and names the folder that they work in.
-fn go_on(ui: &mut Ui, summary: &SessionSummary) {
-    let SessionSummary { cwd, resume, continues_with, continuation, progress, .. } = summary;
+fn go_on(ui: &mut Ui, summary: &SessionSummary, command: Option<String>) {
+    let SessionSummary { cwd, archived, continues_with, continuation, progress, .. } = summary;
     let palette = ui.palette();
     let is_busy = progress.as_ref().is_some_and(|it| it.step.is_in_turn());
     let words = match (continues_with, cwd) {
+        _ if *archived => "This is the archive's copy. To go on with it, first put it back where its agent looks for it.".into(),
         _ if continuation.is_some() => "To go on in a terminal, run this command.".into(),
         _ if is_busy => "This session is in the middle of a turn. Finish or stop it where it runs, and then go on here or with this command.".into(),
         (Some(agent), Some(folder)) => format!("{agent} will go on with it here, and work in this folder:\n{folder}"),
         _ => "Run this command in a terminal. To go on in this page, start Ringside with its agent attached.".to_owned(),
     };
-    let command = resume.as_ref().map(|command| {
+    let command = command.map(|command| {
         let code = TextView::paragraph(command.clone(), CODE, palette.text).node().pad(10.0, 8.0);
-        let code =
-            code.card(RADIUS, palette.ground, palette.border).readable("resume", command.clone());
+        let code = code.card(RADIUS, palette.ground, palette.border).readable("resume", command);
         stack().padding([10.0, 0.0, 0.0, 0.0]).child(code)
     });
     let words =
         TextView::paragraph(words.clone(), BODY, palette.text).node().status("warning", words);
-    let copy = resume
+    let copy = command
         .as_ref()
         .map(|_| Button::worded("copyResume", "Copy command", Action::CopyResumeCommand));
     let here = Button::worded("confirm", "Continue", (!is_busy).then_some(Action::Continue));

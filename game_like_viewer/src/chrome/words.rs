@@ -91,19 +91,13 @@ pub(super) fn token_counts(spend: &Spend) -> String {
 /// Who worked on a transcript, and where.
 pub(super) fn origin(summary: &SessionSummary) -> String {
     series([
-        archived(summary),
+        summary.archived.then(|| "Archived".into()),
         summary.subagent.then(|| "Subagent".into()),
         summary.agent.as_deref().map(agent),
         summary.project_name().map(Into::into),
         summary.branch.clone(),
+        summary.machine.as_ref().map(|name| format!("from {name}")),
     ])
-}
-
-/// That a session is read from the archive, and where it comes from.
-fn archived(summary: &SessionSummary) -> Option<String> {
-    summary.archived.then(|| {
-        summary.machine.as_ref().map_or("Archived".into(), |name| format!("Archived from {name}"))
-    })
 }
 
 /// What is wrong with a file, for a line under its name. Its path would leave no room for that.

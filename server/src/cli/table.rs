@@ -7,6 +7,7 @@ use jiff::{Timestamp, tz::TimeZone};
 use ringside_model::{markup::join, text::printable};
 use ringside_protocol::{HistoryResults, Role, SessionId, SessionSummary};
 
+const AGENT_WIDTH: usize = 14;
 const PROJECT_WIDTH: usize = 20;
 const BRANCH_WIDTH: usize = 16;
 /// With less than this for the title, the branch is left out.
@@ -60,7 +61,7 @@ impl Table {
 
     /// All but the title, each padded to its width.
     fn columns(&self, cells: [&str; 6]) -> String {
-        let mut widths = [24, 16, 11, PROJECT_WIDTH, BRANCH_WIDTH, 7];
+        let mut widths = [24, 16, AGENT_WIDTH, PROJECT_WIDTH, BRANCH_WIDTH, 7];
         // The id, the branch and the count give way to the title, in that order.
         for spare in [0, 4, 5] {
             let taken: usize = widths.iter().filter(|&&it| it > 0).map(|it| it + 2).sum();

@@ -124,6 +124,7 @@ fn media_type(name: &str) -> &'static str {
         Some("wasm") => "application/wasm",
         Some("svg") => "image/svg+xml",
         Some("png") => "image/png",
+        Some("ttf") => "font/ttf",
         Some("woff2") => "font/woff2",
         _ => "application/octet-stream",
     }

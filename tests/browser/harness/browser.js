@@ -21,7 +21,7 @@ export const chromiumTest = onlyInChromium("needs Chromium's DevTools protocol")
 /** A test that takes seconds, and uses nothing of the browser that a quicker one does not. */
 export const slowTest = onlyInChromium("slow, so Chromium alone runs it");
 
-/** A test that uses what WebKitGTK's driver lacks: a false clock, or a pixel ratio with a fraction. */
+/** A test that uses what WebKitGTK's driver lacks: a false clock, a fractional pixel ratio, or news of an aborted request. */
 export const playwrightTest = (name, body) =>
   test(name, { skip: Boolean(WEBKIT) && "needs more than WebDriver gives" }, body);
 

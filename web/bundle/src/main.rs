@@ -21,6 +21,8 @@ const MODULES: [(&str, &str); 2] =
     [("ringside_viewer", "ringside"), ("ringside_math_wasm", "ringside_math")];
 const PAGE: &str = "web/src";
 const FONTS: &str = "assets/fonts/lazy";
+/// Those of the page's own fields and dialogs.
+const PAGE_FONTS: [&str; 2] = ["assets/fonts/sans.ttf", "assets/fonts/sans-bold.ttf"];
 
 fn main() -> Result<()> {
     let quick = env::args_os().any(|argument| argument == "--quick");
@@ -47,7 +49,7 @@ fn main() -> Result<()> {
     }
     let fonts = dist.join("fonts");
     fs::create_dir_all(&fonts)?;
-    for file in files_in(PAGE)?.iter().chain(&glue) {
+    for file in files_in(PAGE)?.iter().chain(&glue).chain(&PAGE_FONTS.map(PathBuf::from)) {
         compress(file, &dist, quick).with_context(|| format!("compressing {}", file.display()))?;
     }
     // WOFF2 is compressed already.

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// About two lines of a prompt.
-const PROMPT_CHARACTERS: usize = 92;
+const PROMPT_CHARACTERS: usize = 80;
 
 pub(super) fn node<'a>(
     window: &'a OutlineWindow,

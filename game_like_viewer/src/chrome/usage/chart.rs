@@ -64,7 +64,7 @@ fn chart<'a>(ui: &Ui, CostChart { models, bars }: &CostChart, period: Option<&St
     let head = row()
         .height(28.0)
         .child(title.node().grow())
-        .child(small(format!("{} at most", dollars(peak))));
+        .child(small(format!("Highest {unit}: {}", dollars(peak))));
     let date = |bar: Option<&CostBar>| {
         small(bar.map(|bar| ui.calendar().period(&bar.period)).unwrap_or_default())
     };

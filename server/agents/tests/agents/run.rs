@@ -49,6 +49,7 @@ impl Run {
     }
 
     /// As after a restart of Ringside: a new adapter, with the same rows and resume point.
+    #[cfg(unix)]
     pub async fn restart(self, source: &AgentConfig) -> Self {
         let Self { agent, rows, capture, resume_point, checked, .. } = self;
         agent.shut_down().await;
@@ -97,6 +98,7 @@ impl Run {
     }
 
     /// Waits for an ask, and picks the choice with this label.
+    #[cfg(unix)]
     pub async fn answer(&mut self, label: &str) -> Ask {
         self.until(|run| !run.asks.is_empty()).await;
         let ask = self.asks[0].clone();

@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// With more days than this, the chart has a bar for each month, and only the latest of those.
-const BARS: usize = 366;
+const BARS: usize = 120;
 /// More colours could not be told apart.
 const CHARTED_MODELS: usize = 5;
 
@@ -186,10 +186,13 @@ pub(crate) fn sort(groups: &mut [UsageGroup], column: UsageColumn, reverse: bool
 
 /// It covers the days that were asked for, and at an open end those that have a cost.
 fn chart(lines: &[&Line], days: &RangeInclusive<Date>, today: Date) -> Option<CostChart> {
-    let lines: Vec<_> =
-        lines.iter().copied().filter(|line| line.spend.cost_usd.is_some()).collect();
     let (earliest, latest) =
         (lines.iter().map(|it| it.day).min()?, lines.iter().map(|it| it.day).max()?);
+    let lines: Vec<_> =
+        lines.iter().copied().filter(|line| line.spend.cost_usd.is_some()).collect();
+    if lines.is_empty() {
+        return None;
+    }
     let (first, last) = match (*days.start(), *days.end()) {
         (Date::MIN, _) => (earliest, latest),
         (first, last) => (first, last.min(today).max(latest)),
