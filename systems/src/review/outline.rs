@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use ringside_components::{
+    action::Actions,
     anchor::Position,
     fetch::{Fetch, Pending},
     paged::{Listed, same_place},
@@ -12,7 +13,7 @@ use ringside_components::{
 };
 use ringside_protocol::{ObjectId, Outline, OutlineQuery, RawRow, Review};
 
-use crate::{AddToPhase, InitPerTranscript, Phase, Rows};
+use crate::{AddToPhase, InitPerTranscript, Phase, Rows, list::calls_for_refresh};
 
 const SCROLL: ScrollKey = ReviewTab::Outline.scroll();
 /// More is read once the screen is this many items from the start of those in hand.
@@ -28,6 +29,7 @@ pub(super) fn plugin(app: &mut App) {
     };
     app.init_per_transcript::<OutlineWindow>()
         .init_per_transcript::<OutlineReading>()
+        .add_to_phase(Phase::Act, retry)
         .add_to_phase(Phase::ApplyPages, receive)
         .add_to_phase(Phase::Request, (follow, request).chain().run_if(is_shown));
 }
@@ -43,6 +45,12 @@ struct OutlineReading {
     /// Whether the list has yet to follow their last move.
     is_behind: bool,
     is_stale: bool,
+}
+
+fn retry(mut reading: ResMut<OutlineReading>, actions: Res<Actions>, window: Res<OutlineWindow>) {
+    if window.problem.is_some() && actions.iter().any(calls_for_refresh) {
+        reading.is_stale = true;
+    }
 }
 
 fn receive(
@@ -91,6 +99,7 @@ fn follow(
     }
     // Items that were read because the list was scrolled must not pull it back.
     reading.is_behind |= has_moved;
+    reading.is_stale |= has_moved && window.problem.is_some();
     if let Some((index, Outline { items, .. })) = current.zip(window.outline.as_ref())
         && std::mem::take(&mut reading.is_behind)
         && reading.revealed.replace(items[index].key()) != reading.revealed

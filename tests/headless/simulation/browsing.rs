@@ -14,10 +14,10 @@ use ringside_components::{
 use ringside_protocol::{HistoryQuery, OutlineKind};
 use ringside_tests::{Backend, DESKTOP, Rig};
 
-use super::{Simulation, reader, source::Source, try_seeds};
+use super::{Simulation, link::FAILURE, reader, source::Source, try_seeds};
 
 /// Seeds that have found faults, which always run.
-const TELLING_SEEDS: [u64; 0] = [];
+const TELLING_SEEDS: [u64; 2] = [302, 426];
 const QUERIES: [&str; 8] =
     ["", "checkpoint", "checkpoint 4", "role:user point 1", "far", "make", "nowhere", "since:soon"];
 
@@ -29,6 +29,7 @@ fn home_and_the_panels_end_as_a_new_window_shows_them() {
         simulation.run(act);
         simulation.link.mend();
         simulation.rig.viewer.set_screen(DESKTOP);
+        simulation.rig.frame();
         simulation.assert_the_review_is_current();
         simulation.assert_the_cache_changes_no_hit();
         simulation.assert_home_is_current();
@@ -139,8 +140,9 @@ impl Simulation {
         }
         self.rest_after(HomeAction::Search.into());
         let has_failed = |rig: &mut Rig| {
-            let home = rig.viewer.world().resource::<Home>();
-            matches!(home.list.rest, Rest::Failed(_)) && !home.query.spelled().contains("soon")
+            // The server rightly refuses some queries.
+            let rest = &rig.viewer.world().resource::<Home>().list.rest;
+            matches!(rest, Rest::Failed(message) if message == FAILURE)
         };
         self.rest_without_failure(has_failed);
 

@@ -15,6 +15,7 @@ use super::source::Source;
 
 /// Frames until a request that was dropped is given up.
 const TIMEOUT: u32 = 30;
+pub const FAILURE: &str = "The link failed.";
 
 pub struct Link {
     random: Rng,
@@ -105,17 +106,10 @@ impl Link {
         sources: &[Source],
     ) -> Parcel {
         if self.fault(30) {
-            return Parcel {
-                ticket,
-                outcome: Err(wire::failure("Timed out.")),
-                frames_left: TIMEOUT,
-            };
+            return Parcel { ticket, outcome: Err(wire::failure(FAILURE)), frames_left: TIMEOUT };
         }
-        let mut outcome = if self.fault(10) {
-            Err(wire::failure("Failed."))
-        } else {
-            rig.backend.answer(request)
-        };
+        let mut outcome =
+            if self.fault(10) { Err(wire::failure(FAILURE)) } else { rig.backend.answer(request) };
         if let (Request::Page(id, _), Ok(Answer::Page(page))) = (request, &mut outcome) {
             page.stream_cursor = Some(Source::named(id, sources).version.to_string());
         }

@@ -19,7 +19,7 @@ use ringside_components::{
     navigation::{Intent, Navigation},
     ring::Ring,
     screen::Screen,
-    view::Preferences,
+    view::{Overlay, Preferences},
 };
 use ringside_protocol::{Cursor, PageQuery, Role};
 use ringside_tests::{Backend, Rig};
@@ -156,6 +156,8 @@ impl Simulation {
 
     fn assert_convergence(&mut self) {
         self.link.mend();
+        self.rig.viewer.world().insert_resource(Overlay::None);
+        self.rig.frame();
         self.rest();
         if self.rig.state.error.is_some() {
             self.rig.key("r").frame();

@@ -1,7 +1,7 @@
 //! A reader who does anything.
 
 use fastrand::Rng;
-use ringside_components::{action::Action, input::Field};
+use ringside_components::{action::Action, input::Field, keymap::KeyPress};
 use ringside_tests::{DESKTOP, PHONE, Rig, screen};
 
 use super::source::Source;
@@ -17,7 +17,11 @@ pub fn act(rig: &mut Rig, sources: &[Source], random: &mut Rng) {
         0..4 => _ = rig.wheel((random.f32() - 0.6) * 6000.0),
         4..6 => _ = rig.wheel((random.f32() - 0.5) * 300.0),
         6 => _ = rig.swipe((random.f32() - 0.4) * 150.0),
-        7..12 => _ = rig.key(random.choice(KEYS).unwrap()),
+        // A dialog refuses most keys.
+        7..12 => {
+            let key = random.choice(KEYS).unwrap().into();
+            rig.viewer.key(&KeyPress { key, ..KeyPress::default() });
+        }
         12 | 13 if rig.state.controls.contains_key("archive") => {
             rig.click_at(rig.in_control("archive", random.f32(), random.f32()));
         }
