@@ -61,6 +61,18 @@ fn the_demo_reads_the_same_in_every_way() {
 }
 
 #[test]
+fn a_record_that_follows_damage_on_its_line_counts_for_later_slices_too() {
+    let log = r#"{"type":"user","message":{"role":"user","content":"Go."}}
+{"type":"queue-operation","operation":"popA{"type":"queue-operation","operation":"enqueue","content":"Hurry."}
+{"type":"queue-operation","operation":"remove","content":null}
+"#;
+    // The size of the slices follows from that of the file.
+    for padding in (0..241).step_by(40) {
+        assert_eq!(check_file((log.to_owned() + &"\n".repeat(padding)).as_bytes()), 3);
+    }
+}
+
+#[test]
 fn any_query_about_the_demo_is_answered_or_refused() {
     let demo = include_str!("../../../assets/demo/rate-limiter.jsonl");
     for query in ["bucket", r#"file:"a ""b" since:1x (["#] {

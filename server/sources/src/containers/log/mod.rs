@@ -86,7 +86,7 @@ impl Log {
     }
 
     fn before(&self, slice: &Slice) -> EarlierLines {
-        EarlierLines::before(&self.lines.blob, slice.start)
+        EarlierLines::before(&self.lines.blob, slice.start, self.provider)
     }
 
     fn key(&self, offset: u64) -> String {
