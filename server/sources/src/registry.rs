@@ -127,7 +127,12 @@ impl Providers {
 
     /// Whether a stream that starts so can be read only once it lies in a file.
     pub fn needs_file(self, start: &Start) -> bool {
-        self.conversion(start).is_some() || self.iter().any(|it| it.may_hold_sessions(start.head))
+        self.conversion(start).is_some() || self.may_hold_sessions(start.head)
+    }
+
+    /// Whether a file that starts so is taken for one of many sessions, before it is identified.
+    pub fn may_hold_sessions(self, head: &[u8]) -> bool {
+        self.iter().any(|it| it.may_hold_sessions(head))
     }
 
     /// The providers that read what this agent writes.

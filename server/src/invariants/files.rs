@@ -34,7 +34,9 @@ pub fn check_file(bytes: &[u8]) -> usize {
     let (disk, deadline) = (Disk::default(), Deadline::NEVER);
     let file = SessionFile::new(&disk, "file".as_ref(), blob.clone(), deadline);
     // In memory, only a conversion can fail.
-    if let Ok(FileKind::Log(log)) = Providers::BUILT_IN.identify(&file) {
+    if !Providers::BUILT_IN.may_hold_sessions(bytes)
+        && let Ok(FileKind::Log(log)) = Providers::BUILT_IN.identify(&file)
+    {
         let blob = log.converted(&file).expect("it has been converted before").blob;
         let rows = rows_in_place(&blob, log.provider);
         if let Some(imported) = &imported {
