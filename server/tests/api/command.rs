@@ -40,6 +40,9 @@ fn with_no_path_it_serves_the_usual_logs_or_the_demo_and_stores_nothing() {
     assert_eq!(server.url.host_str(), Some("127.0.0.1"));
     assert!(shows_demo_alone(&server));
     assert!(!home.usual_store().join("v1").exists());
+    if cfg!(target_os = "linux") {
+        assert!(home.path().read_dir().unwrap().all(|it| it.unwrap().file_name() == ".cache"));
+    }
 
     home.write(".claude/projects/p/a.jsonl", lines(&[user("at home")]));
     home.write("elsewhere/projects/p/b.jsonl", lines(&[user("configured")]));
