@@ -15,7 +15,7 @@ pub async fn blocking<T: Send + 'static>(
 #[allow(unsafe_code, reason = "the allocator has no safe interface")]
 pub fn share_heaps() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    if let Ok(Ok(cores)) = std::thread::available_parallelism().map(|it| it.get().try_into()) {
+    if let Ok(cores) = (*ringside_model::sync::CORES).try_into() {
         // SAFETY: it takes no pointer, and sets its limit under the allocator's own lock.
         unsafe { libc::mallopt(libc::M_ARENA_MAX, cores) };
     }

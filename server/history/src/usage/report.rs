@@ -184,7 +184,7 @@ pub(crate) fn sort(groups: &mut [UsageGroup], column: UsageColumn, reverse: bool
     }
 }
 
-/// It covers the days that were asked for, and at an open end those that have a cost.
+/// It covers the days that were asked for, and at an open end those that have any usage.
 fn chart(lines: &[&Line], days: &RangeInclusive<Date>, today: Date) -> Option<CostChart> {
     let (earliest, latest) =
         (lines.iter().map(|it| it.day).min()?, lines.iter().map(|it| it.day).max()?);

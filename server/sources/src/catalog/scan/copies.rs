@@ -27,27 +27,25 @@ impl Scan {
         let named = |found: &Arc<Found>| Some((found.alias(self.providers)?, self.agent_at(found)));
         let present: HashSet<_> = present.filter_map(named).collect();
         for found in absent.into_iter().filter_map(|copy| self.found_in(copy)).collect::<Vec<_>>() {
-            // An agent may move a file that is named after its session, or pack it.
-            let has_moved = || {
-                let heading = &found.copy.as_ref()?.label().heading;
-                let alias = found.alias(self.providers).filter(|_| found.in_database.is_none())?;
-                let is_at = |agent: Option<&str>| {
-                    present.contains(&(alias.clone(), agent.map(String::from)))
-                };
-                Some(
-                    heading.native_id.as_ref()?.contains(&alias)
-                        && (is_at(heading.agent.as_deref()) || is_at(None)),
-                )
-            };
-            if has_moved() != Some(true) {
+            if !self.has_moved(&found, &present) {
                 self.files.insert(found.id.clone(), Arc::new(found));
             }
         }
     }
 
-    /// The agent in whose usual place a file lies.
-    fn agent_at(&self, found: &Found) -> Option<String> {
-        self.walked.get(found.path.parent()?)?.root.agent.map(String::from)
+    /// An agent may move a file that is named after its session, or pack it. `present` has the
+    /// alias of each file that is there, with the agent in whose usual place it lies.
+    fn has_moved(&self, found: &Found, present: &HashSet<(String, Option<&str>)>) -> bool {
+        let alias = found.alias(self.providers).filter(|_| found.in_database.is_none());
+        let (Some(alias), Some(copy)) = (alias, &found.copy) else { return false };
+        let heading = &copy.label().heading;
+        let is_at = |agent| present.contains(&(alias.clone(), agent));
+        heading.native_id.as_ref().is_some_and(|id| id.contains(&alias))
+            && (is_at(heading.agent.as_deref()) || is_at(None))
+    }
+
+    fn agent_at(&self, found: &Found) -> Option<&'static str> {
+        self.walked.get(found.path.parent()?)?.root.agent
     }
 
     /// `None` if it is of a database that no provider knows.
